@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.20)
+project(Arcprof VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Exact call counts and trustworthy times for C and C++ on Linux")
+
+option(ARCPROF_WERROR "Treat compiler warnings as errors" OFF)
+option(ARCPROF_SANITIZE "Build the tool and its unit tests with ASan and UBSan" OFF)
+option(ARCPROF_BUILD_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the installed tree's shape, since the parts find each other by relative path.
+set(ARCPROF_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
+set(ARCPROF_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
+
+add_library(arcprof_common INTERFACE)
+target_include_directories(arcprof_common INTERFACE "${PROJECT_SOURCE_DIR}/include"
+                                                    "${PROJECT_SOURCE_DIR}")
+target_compile_options(arcprof_common INTERFACE -Wall -Wextra -Wshadow
+                                                $<$<BOOL:${ARCPROF_WERROR}>:-Werror>)
+
+include(cmake/FindLlvmVersions.cmake)
+add_subdirectory(pass)
+add_subdirectory(runtime)
+add_subdirectory(tools)
+add_subdirectory(cmake)
+
+if(ARCPROF_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

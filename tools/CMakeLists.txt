@@ -1,0 +1,14 @@
+find_package(fmt REQUIRED)
+
+add_library(arcprof_tool_options INTERFACE)
+target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt)
+if(ARCPROF_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers})
+  target_link_options(arcprof_tool_options INTERFACE ${sanitizers})
+endif()
+
+add_subdirectory(profile)
+add_subdirectory(analysis)
+add_subdirectory(formats)
+add_subdirectory(cli)

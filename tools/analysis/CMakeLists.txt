@@ -1,0 +1,2 @@
+add_library(arcprof_analysis INTERFACE)
+target_link_libraries(arcprof_analysis INTERFACE arcprof_profile)

@@ -1,0 +1,2 @@
+add_library(arcprof_profile INTERFACE)
+target_link_libraries(arcprof_profile INTERFACE arcprof_tool_options)

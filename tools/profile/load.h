@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "tools/profile/profile.h"
+
+namespace arcprof::profile {
+
+struct LoadOptions {
+  bool lines = false;  // read debug information, for Profile::locations; slow
+  std::vector<std::filesystem::path> search_paths;  // for moved binaries and debug files
+};
+
+// Reads and merges profile files. Throws Error if none of them can be read.
+Profile load(const std::vector<std::filesystem::path>& files, const LoadOptions& options);
+
+}  // namespace arcprof::profile

@@ -1,0 +1,127 @@
+// The one in-memory model: what was measured, in any number of processes. Ids index the vectors of
+// Profile. Every string comes from the user's program, and may hold any bytes.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace arcprof::profile {
+
+using Id = std::uint32_t;
+inline constexpr Id kNone = std::numeric_limits<Id>::max();
+
+// An executable or a shared library.
+struct Object {
+  std::string path;
+  bool instrumented = false;  // some function of it was counted
+};
+
+struct Function {
+  std::string symbol;
+  std::string name;  // demangled, in full
+  Id object = kNone;
+  std::string file;  // empty if unknown
+  std::uint32_t line = 0;
+  bool instrumented = false;
+  // Stands for time that belongs to no known function, under a name in square brackets.
+  bool placeholder = false;
+};
+
+struct SourceFrame {
+  std::string function;  // demangled; may be empty
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+// A place in the source: the innermost inlined frame first, the real function last. Never empty.
+using Location = std::vector<SourceFrame>;
+
+enum class Mode : std::uint8_t { kAuto, kExact };
+enum class Clock : std::uint8_t { kTsc, kMonotonic };
+enum class Ending : std::uint8_t { kNormal, kExec, kAbnormal, kStillRunning };
+
+// One process image, which is one file.
+struct Process {
+  std::uint32_t pid = 0;
+  std::string program;
+  std::vector<std::string> arguments;  // argv[0] included
+  std::string host;
+  std::int64_t start_unix_ns = 0;
+  double elapsed_ns = 0;
+  Mode mode = Mode::kAuto;
+  Clock clock = Clock::kTsc;
+  Ending ending = Ending::kNormal;
+  double interval_cost_ns = 0;  // what the hooks add to each interval between two clock readings
+  std::uint64_t perf_samples = 0;
+  std::uint64_t timer_samples = 0;
+  std::uint64_t lost_calls = 0;
+};
+
+struct Thread {
+  Id process = kNone;
+  std::uint32_t tid = 0;
+  std::string name;
+  std::uint64_t pooled = 1;  // how many threads used this tree, one after another
+  Id root = kNone;
+  Id open = kNone;         // the innermost context at the end of the recording, if the thread lived
+  double overhead_ns = 0;  // the runtime's own work, measured and kept out of every context
+};
+
+// A calling context. A parent comes before its children.
+struct Context {
+  Id thread = kNone;
+  Id parent = kNone;
+  Id function = kNone;       // kNone for a thread's root and for a system call site
+  bool system_site = false;  // the time that the parent spent in calls that may block
+  bool overflow = false;     // past the memory budget: it serves many callers, not just `parent`
+  // The intervals between clock readings that ended here. They include the time of any context
+  // that is joined to this one by untimed calls.
+  std::uint64_t intervals = 0;
+  double measured_ns = 0;
+  double wait_ns = 0;  // the part of measured_ns spent off the CPU
+};
+
+// The calls from one context to another. Under recursion `callee` need not be a child of `caller`.
+// Timed calls have one Edge for each call site; untimed calls know no site, and have one of their own.
+struct Edge {
+  Id caller = kNone;
+  Id callee = kNone;
+  bool timed = true;
+  Id site = kNone;  // a Location
+  std::uint64_t calls = 0;
+  double duration_ns = 0;  // of the timed calls that returned, the hooks below them included
+  double slowest_ns = 0;
+  double slowest_at_ns = 0;  // when that call began, from the start of the process
+};
+
+struct SampledFrame {
+  Id function = kNone;
+  Id location = kNone;  // where it was: the sampled line, or its call of the next frame
+};
+
+// Samples that had the same context and stack.
+struct Sample {
+  Id context = kNone;
+  Id location = kNone;              // in the context's own function
+  std::vector<SampledFrame> below;  // uninstrumented frames under the context, outermost first
+  bool in_hook = false;             // taken in an inline hook, so the profiler's own time
+  std::uint64_t count = 0;
+  double weight_ns = 0;  // the CPU time that they stand for
+};
+
+struct Profile {
+  std::vector<Object> objects;
+  std::vector<Function> functions;
+  std::vector<Location> locations;  // empty unless loaded with lines
+  std::vector<Process> processes;
+  std::vector<Thread> threads;
+  std::vector<Context> contexts;
+  std::vector<Edge> edges;
+  std::vector<Sample> samples;
+  std::vector<std::string> warnings;  // whole sentences
+  Id outside = kNone;  // the placeholder function for time outside instrumented code, unsampled
+};
+
+}  // namespace arcprof::profile
