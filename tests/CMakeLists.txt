@@ -1,0 +1,21 @@
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt")
+  add_subdirectory(unit)
+endif()
+
+# Debian's pytest belongs to the system's Python, which need not be the first on PATH.
+set(ARCPROF_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest")
+
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/moved-install")
+add_test(NAME install
+         COMMAND "${CMAKE_COMMAND}" "-DBUILD_DIR=${PROJECT_BINARY_DIR}" "-DPREFIX=${prefix}"
+                 "-DCONFIG=$<CONFIG>" -P "${CMAKE_CURRENT_SOURCE_DIR}/InstallAndMove.cmake")
+set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM stem)
+  string(REGEX REPLACE "^test_" "e2e." name "${stem}")
+  add_test(NAME "${name}" COMMAND "${ARCPROF_PYTHON}" -B -m pytest "${suite}")
+  set_tests_properties("${name}" PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
+                                            ENVIRONMENT "ARCPROF_TEST_PREFIX=${prefix}")
+endforeach()
