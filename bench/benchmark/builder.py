@@ -1,0 +1,104 @@
+"""Compiles programs in the ways that the profilers need, and keeps the results for later runs."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from .paths import PROGRAMS
+from .process import Command, Word, progress, run
+from .workloads import Workload
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    flags: tuple[str, ...] = ()
+    plugin: bool = False
+    # Some profilers see nothing of a shared library, so its code goes into the executable.
+    shared: bool = True
+    pic: bool = True
+    hooks: Path | None = None
+
+
+_XRAY_FLAGS = ("-fxray-instrument", "-fxray-instruction-threshold=1")
+
+PLAIN = Variant("plain")
+ARCPROF = Variant("arcprof", plugin=True)
+GPROF = Variant("gprof", ("-pg",), shared=False, pic=False)
+TSC_HOOKS = Variant(
+    "tsc", ("-finstrument-functions-after-inlining",), hooks=PROGRAMS / "tsc_hooks.c"
+)
+XRAY = Variant("xray", _XRAY_FLAGS)
+XRAY_LINKED_IN = Variant("xray-linked-in", _XRAY_FLAGS, shared=False)
+
+
+class Builder:
+    def __init__(self, folder: Path, prefix: Path, clang: int) -> None:
+        self._folder = folder
+        self._clang = clang
+        self._plugins = prefix / "lib" / "arcprof"
+        self._plugin_digest = _digest(path for path in sorted(self._plugins.glob("pass*.so")))
+
+    def compiler(self, source: Path, variant: Variant) -> list[Word]:
+        driver = "clang++" if source.suffix == ".cpp" else "clang"
+        plugin = [f"-fpass-plugin={self._plugins / 'pass.so'}"] if variant.plugin else []
+        # Debian's valgrind cannot read DWARF 5.
+        return [f"{driver}-{self._clang}", "-O2", "-gdwarf-4", *variant.flags, *plugin]
+
+    def library_compiler(self, workload: Workload, variant: Variant) -> list[Word]:
+        pic = ["-fPIC"] if variant.pic else []
+        compiler = self.compiler(workload.library, variant)
+        return [*compiler, *workload.flags, *pic, "-c", workload.library]
+
+    def library(self, workload: Workload, variant: Variant) -> Path:
+        """A shared library, or an object file if the variant has none."""
+        code = self._make(f"{workload.name}.o", self.library_compiler(workload, variant), variant)
+        if not variant.shared:
+            return code
+        link = [*self.compiler(workload.library, variant), "-shared", "-fPIC", code]
+        return self._make(f"lib{workload.name}.so", link + _hooks(variant), variant)
+
+    def workload(self, workload: Workload, variant: Variant) -> Path:
+        words = [*self.compiler(workload.driver, variant), *workload.flags, workload.driver]
+        words += [self.library(workload, variant), *_hooks(variant), "-lm"]
+        return self._make(workload.name, words, variant)
+
+    def program(self, source: Path, variant: Variant, shared: bool = False) -> Path:
+        """Builds one of the small synthetic programs."""
+        words = [*self.compiler(source, variant), "-pthread", source]
+        if shared:
+            return self._make(f"lib{source.stem}.so", [*words, "-shared", "-fPIC"], variant)
+        return self._make(source.stem, words, variant)
+
+    def prepare(self, workloads: Sequence[Workload], variants: Sequence[Variant]) -> None:
+        """Builds in parallel, ahead of the measurements."""
+        for workload in workloads:
+            with ThreadPoolExecutor(max_workers=2) as pool:
+                list(pool.map(self.workload, [workload] * len(variants), variants))
+
+    def _make(self, name: str, words: Sequence[Word], variant: Variant) -> Path:
+        """Runs a compiler, unless it has run before with the same words, inputs and plugin."""
+        plugin = self._plugin_digest if variant.plugin else ""
+        output = self._folder / _digest([*map(str, words), *words, plugin]) / name
+        if not output.exists():
+            if output.suffix == ".o":
+                progress(f"compiling {output.stem} ({variant.name})")
+            output.parent.mkdir(parents=True, exist_ok=True)
+            unfinished = output.with_name(f"{variant.name}.unfinished")
+            run(Command([*words, "-o", unfinished]))
+            unfinished.rename(output)
+        return output
+
+
+def _hooks(variant: Variant) -> list[Word]:
+    return ["-x", "c", variant.hooks] if variant.hooks else []
+
+
+def _digest(parts: Iterable[Word]) -> str:
+    """A short hash of words, and of the contents of paths."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.read_bytes() if isinstance(part, Path) else f"{part}\0".encode())
+    return digest.hexdigest()[:16]

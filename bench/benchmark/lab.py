@@ -1,0 +1,104 @@
+"""What every section works with: the settings, the builder and a scratch folder for runs."""
+
+import json
+import shutil
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+from .builder import PLAIN, Builder, Variant
+from .process import BenchmarkError, Command, Outcome, Word, run
+from .workloads import Workload
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Named commands against a baseline. Times are medians over the rounds."""
+
+    stdout: str
+    baseline_seconds: float
+    ratios: Mapping[str, float]
+    disk_bytes: Mapping[str, int]
+
+    def added_seconds(self, name: str) -> float:
+        return (self.ratios[name] - 1) * self.baseline_seconds
+
+
+class Lab:
+    def __init__(
+        self,
+        prefix: Path,
+        folder: Path,
+        clang: int,
+        workloads: Sequence[Workload],
+        rounds: int,
+        scale: float,
+    ) -> None:
+        self.folder = folder
+        self.workloads = workloads
+        self.real_workloads = [workload for workload in workloads if not workload.synthetic]
+        self.rounds = rounds
+        self.scale = scale
+        self.builder = Builder(folder / "programs", prefix, clang)
+        self.scratch = folder / "last-run"
+        self.profiles = self.scratch / "arcprof.data"
+        self._tool = prefix / "bin" / "arcprof"
+        self._trial_seconds: dict[Workload, float] = {}
+
+    def scaled(self, count: int) -> int:
+        return max(1, round(count * self.scale))
+
+    def command(self, workload: Workload, variant: Variant, seconds: float) -> Command:
+        """Runs a workload for as much work as takes the plain build about `seconds`."""
+        if workload not in self._trial_seconds:
+            trial = Command([self.builder.workload(workload, PLAIN), workload.trial_argument])
+            self._trial_seconds[workload] = min(run(trial).seconds for _ in range(2))
+        argument = workload.argument_for(seconds * self.scale / self._trial_seconds[workload])
+        return Command([self.builder.workload(workload, variant), argument])
+
+    def run(self, command: Command) -> Outcome:
+        """Runs in an emptied scratch folder, where the command's files stay until the next run."""
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        outcome = run(command.with_env(ARCPROF_DIR=str(self.profiles)), self.scratch)
+        # A program that has stopped recording would look fast.
+        if "arcprof:" in outcome.stderr:
+            raise BenchmarkError(f"{command} did not record: {outcome.stderr}")
+        return outcome
+
+    def compare(
+        self, baseline: Command, commands: Mapping[str, Command], rounds: int | None = None
+    ) -> Comparison:
+        """Holds each run against the baseline runs just before and after it, as machines drift."""
+        ratios: dict[str, list[float]] = {name: [] for name in commands}
+        disk_bytes = {}
+        reference = self.run(baseline)
+        baseline_seconds = [reference.seconds]
+        for _ in range(rounds or self.rounds):
+            for name, command in commands.items():
+                outcome = self.run(command)
+                if outcome.stdout != reference.stdout:
+                    raise BenchmarkError(f"{name} changed the output of {command}")
+                disk_bytes[name] = self.disk_bytes()
+                baseline_seconds.append(self.run(baseline).seconds)
+                ratios[name].append(outcome.seconds / statistics.mean(baseline_seconds[-2:]))
+        medians = {name: statistics.median(values) for name, values in ratios.items()}
+        return Comparison(
+            reference.stdout, statistics.median(baseline_seconds), medians, disk_bytes
+        )
+
+    def tool(self, *arguments: Word) -> Command:
+        """An arcprof command that reads the last run's profiles."""
+        return Command([self._tool, *arguments, self.profiles])
+
+    def export(self) -> Any:
+        """The last run's profiles, as `export json` gives them."""
+        output = self.scratch / "profile.json"
+        run(self.tool("export", "json", "-o", output))
+        return json.loads(output.read_text())
+
+    def disk_bytes(self) -> int:
+        """The disk space of all that the last run wrote."""
+        files = (path for path in self.scratch.rglob("*") if path.is_file())
+        return sum(path.stat().st_blocks * 512 for path in files)

@@ -1,0 +1,61 @@
+"""Runs and times one command."""
+
+import os
+import shlex
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Mapping, Sequence
+
+Word = str | int | Path
+
+
+class BenchmarkError(Exception):
+    """A measurement could not be made, or would mean nothing."""
+
+
+@dataclass(frozen=True)
+class Command:
+    words: Sequence[Word]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def under(self, *launcher: Word) -> "Command":
+        return Command([*launcher, *self.words], self.env)
+
+    def with_env(self, **variables: str) -> "Command":
+        return Command(self.words, {**self.env, **variables})
+
+    def __str__(self) -> str:
+        return shlex.join(map(str, self.words))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    stdout: str
+    stderr: str
+
+
+def run(command: Command, folder: Path | None = None) -> Outcome:
+    """Passes on the environment, so that ARCPROF_SAMPLE_HZ and the like can be tried."""
+    words = [str(word) for word in command.words]
+    env = {**os.environ, **command.env}
+    start = time.perf_counter()
+    done = subprocess.run(
+        words, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+    seconds = time.perf_counter() - start
+    stdout, stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+    if done.returncode != 0:
+        raise BenchmarkError(f"status {done.returncode} from {command}\n{stderr[-2000:]}")
+    return Outcome(seconds, stdout, stderr)
+
+
+def output_of(*words: Word) -> str:
+    return run(Command(words)).stdout
+
+
+def progress(message: str) -> None:
+    sys.stderr.write(f"[{message}]\n")

@@ -1,0 +1,59 @@
+"""How well self times agree with perf's samples of the plain build."""
+
+from ..builder import ARCPROF, GPROF, PLAIN
+from ..lab import Lab
+from ..process import output_of, progress
+from ..self_time import SelfTime, Shares, overlap
+from ..table import Target, print_table
+
+PACKAGES = ("linux-perf", "binutils")
+SECONDS = 5.0
+TARGET = Target("{:.3f}", at_least=0.85)
+DIFFERENCES_SHOWN = 6
+
+AUTO = "arcprof, `auto`"
+
+
+def measure(lab: Lab) -> None:
+    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, GPROF])
+    rows: dict[str, list[str]] = {}
+    differences = []
+    for workload in lab.real_workloads:
+        progress(f"profiling {workload.name}")
+        self_time = SelfTime(lab, workload)
+        reference = self_time.by_perf(SECONDS)
+        profiles = {
+            AUTO: self_time.by_arcprof(SECONDS, "auto"),
+            "a second perf run": self_time.by_perf(SECONDS),
+            # Timing every call needs no long run to gather samples.
+            "arcprof, `exact`, a fifth as long": self_time.by_arcprof(SECONDS / 5, "exact"),
+            "gprof, library linked in": self_time.by_gprof(SECONDS),
+        }
+        for name, shares in profiles.items():
+            rows.setdefault(name, []).append(TARGET.judge(overlap(reference, shares), name == AUTO))
+        differences += [[workload.name, *row] for row in _differences(reference, profiles[AUTO])]
+
+    print_table(
+        f"Overlap with `perf record -e cpu-clock:u` on plain runs of {SECONDS * lab.scale:g} s: the"
+        " sum over rows of the smaller share of self time.\nA row is a function of the workload, or"
+        " a whole system library.",
+        ["profiler", *(workload.name for workload in lab.real_workloads), "target"],
+        ([name, *cells, str(TARGET) if name == AUTO else ""] for name, cells in rows.items()),
+    )
+    print_table(
+        "Where `auto` differs most from perf.", ["workload", "row", "perf", "auto"], differences
+    )
+
+
+def _differences(reference: Shares, shares: Shares) -> list[list[str]]:
+    pairs = {row: (reference.get(row, 0), shares.get(row, 0)) for row in reference | shares}
+    worst = sorted(pairs, key=lambda row: -abs(pairs[row][0] - pairs[row][1]))
+    return [
+        [f"`{_short_name(row)}`", *(f"{share:.1%}" for share in pairs[row])]
+        for row in worst[:DIFFERENCES_SHOWN]
+    ]
+
+
+def _short_name(symbol: str) -> str:
+    name = output_of("c++filt", "--no-params", symbol).strip()
+    return name if len(name) <= 60 else "..." + name[-57:]

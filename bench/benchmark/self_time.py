@@ -1,0 +1,81 @@
+"""Asks each profiler where a workload's time goes, in one common form.
+
+A row is a function of the workload, or a whole system library.
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Iterable, Iterator
+
+from .builder import ARCPROF, GPROF, PLAIN
+from .lab import Lab
+from .process import BenchmarkError, output_of
+from .workloads import Workload
+
+Shares = dict[str, float]
+# An object's path, a mangled symbol, and self time in any unit.
+Cost = tuple[str, str, float]
+
+PERF_HZ = 5000
+
+
+def overlap(first: Shares, second: Shares) -> float:
+    """The sum over rows of the smaller share: 1 is a perfect match."""
+    return sum(min(share, second.get(row, 0)) for row, share in first.items())
+
+
+class SelfTime:
+    def __init__(self, lab: Lab, workload: Workload) -> None:
+        self._lab = lab
+        self._workload = workload
+        plain = [lab.builder.workload(workload, PLAIN), lab.builder.library(workload, PLAIN)]
+        self._own_objects = {path.name for path in plain}
+        self._first_alias = dict(alias for path in plain for alias in _aliases(path))
+
+    def by_perf(self, seconds: float) -> Shares:
+        data = self._lab.scratch / "perf.data"
+        record = ("perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", PERF_HZ, "-o", data)
+        self._lab.run(self._lab.command(self._workload, PLAIN, seconds).under(*record))
+        samples = output_of("perf", "script", "-i", data, "--no-demangle", "-F", "ip,sym,dso")
+        found = re.findall(r"^ *[0-9a-f]+ (.*) \((.*)\)$", samples, re.MULTILINE)
+        return self._shares((path, symbol, 1) for symbol, path in found)
+
+    def by_arcprof(self, seconds: float, mode: str) -> Shares:
+        command = self._lab.command(self._workload, ARCPROF, seconds)
+        self._lab.run(command.with_env(ARCPROF_MODE=mode))
+        return self._shares(
+            (function["object"], function["symbol"], function["self_ns"] - function["wait_ns"])
+            for function in self._lab.export()["functions"]
+        )
+
+    def by_gprof(self, seconds: float) -> Shares:
+        command = self._lab.command(self._workload, GPROF, seconds)
+        self._lab.run(command)
+        program, data = command.words[0], self._lab.scratch / "gmon.out"
+        flat = output_of("gprof", "--brief", "--flat-profile", "--no-demangle", program, data)
+        found = re.findall(r"^ *([\d.]+) +[\d.]+ +[\d.]+ .* (\S+)$", flat, re.MULTILINE)
+        return self._shares((str(program), symbol, float(percent)) for percent, symbol in found)
+
+    def _shares(self, costs: Iterable[Cost]) -> Shares:
+        rows: Shares = defaultdict(float)
+        for path, symbol, cost in costs:
+            rows[self._row(Path(path).name, symbol)] += cost
+        total = sum(rows.values())
+        if total == 0:
+            raise BenchmarkError(f"a profile of {self._workload.name} holds no time")
+        return {row: cost / total for row, cost in rows.items()}
+
+    def _row(self, object_name: str, symbol: str) -> str:
+        if object_name in self._own_objects:
+            return self._first_alias.get(symbol, symbol)
+        # Tools differ in whether they follow a library's version links.
+        return re.sub(r"\.so\..*", ".so", object_name)
+
+
+def _aliases(binary: Path) -> Iterator[tuple[str, str]]:
+    """Pairs each symbol with the first at its address, as a constructor has several names."""
+    first_at: dict[str, str] = {}
+    for line in output_of("nm", "--defined-only", binary).splitlines():
+        address, _, symbol = line.split(maxsplit=2)
+        yield symbol, first_at.setdefault(address, symbol)
