@@ -19,3 +19,6 @@ foreach(suite IN LISTS suites)
   set_tests_properties("${name}" PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
                                             ENVIRONMENT "ARCPROF_TEST_PREFIX=${prefix}")
 endforeach()
+
+# These spend their time in the compiler and hardly in the tool: a sanitized run leaves them out.
+set_tests_properties(e2e.cases e2e.cmake e2e.property e2e.workloads PROPERTIES LABELS slow COST 100)
