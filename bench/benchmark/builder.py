@@ -19,19 +19,22 @@ class Variant:
     # Some profilers see nothing of a shared library, so its code goes into the executable.
     shared: bool = True
     pic: bool = True
-    hooks: Path | None = None
+    # A source file to link into each module.
+    support: Path | None = None
 
 
-_XRAY_FLAGS = ("-fxray-instrument", "-fxray-instruction-threshold=1")
+_XRAY_FLAGS = ("-fxray-instrument", "-fxray-instruction-threshold=1", "-fxray-modes=xray-profiling")
 
 PLAIN = Variant("plain")
 ARCPROF = Variant("arcprof", plugin=True)
 GPROF = Variant("gprof", ("-pg",), shared=False, pic=False)
 TSC_HOOKS = Variant(
-    "tsc", ("-finstrument-functions-after-inlining",), hooks=PROGRAMS / "tsc_hooks.c"
+    "tsc", ("-finstrument-functions-after-inlining",), support=PROGRAMS / "tsc_hooks.c"
 )
 XRAY = Variant("xray", _XRAY_FLAGS)
-XRAY_LINKED_IN = Variant("xray-linked-in", _XRAY_FLAGS, shared=False)
+XRAY_PROFILING = Variant(
+    "xray-profiling", _XRAY_FLAGS, shared=False, support=PROGRAMS / "xray_start.cpp"
+)
 
 
 class Builder:
@@ -58,11 +61,11 @@ class Builder:
         if not variant.shared:
             return code
         link = [*self.compiler(workload.library, variant), "-shared", "-fPIC", code]
-        return self._make(f"lib{workload.name}.so", link + _hooks(variant), variant)
+        return self._make(f"lib{workload.name}.so", link + _support(variant), variant)
 
     def workload(self, workload: Workload, variant: Variant) -> Path:
         words = [*self.compiler(workload.driver, variant), *workload.flags, workload.driver]
-        words += [self.library(workload, variant), *_hooks(variant), "-lm"]
+        words += [self.library(workload, variant), *_support(variant), "-lm"]
         return self._make(workload.name, words, variant)
 
     def program(self, source: Path, variant: Variant, shared: bool = False) -> Path:
@@ -92,8 +95,10 @@ class Builder:
         return output
 
 
-def _hooks(variant: Variant) -> list[Word]:
-    return ["-x", "c", variant.hooks] if variant.hooks else []
+def _support(variant: Variant) -> list[Word]:
+    if variant.support is None:
+        return []
+    return ["-x", "c++" if variant.support.suffix == ".cpp" else "c", variant.support]
 
 
 def _digest(parts: Iterable[Word]) -> str:

@@ -11,6 +11,13 @@ from .builder import PLAIN, Builder, Variant
 from .process import BenchmarkError, Command, Outcome, Word, run
 from .workloads import Workload
 
+# How arcprof and uftrace say that they have stopped recording.
+_COMPLAINTS = ("arcprof:", "is not recorded")
+
+
+class DataLost(BenchmarkError):
+    """A profiler stopped recording, which would make it look fast."""
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -62,9 +69,8 @@ class Lab:
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(parents=True)
         outcome = run(command.with_env(ARCPROF_DIR=str(self.profiles)), self.scratch)
-        # A program that has stopped recording would look fast.
-        if "arcprof:" in outcome.stderr:
-            raise BenchmarkError(f"{command} did not record: {outcome.stderr}")
+        if any(complaint in outcome.stderr for complaint in _COMPLAINTS):
+            raise DataLost(f"{command} did not record everything: {outcome.stderr}")
         return outcome
 
     def compare(

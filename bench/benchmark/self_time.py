@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Iterable, Iterator
 
+from . import callgrind_file
 from .builder import ARCPROF, GPROF, PLAIN
 from .lab import Lab
 from .process import BenchmarkError, output_of
@@ -18,6 +19,8 @@ Shares = dict[str, float]
 Cost = tuple[str, str, float]
 
 PERF_HZ = 5000
+UFTRACE = ("uftrace", "record", "--no-libcall", "--no-event")
+_NANOSECONDS_IN = {"us": 1e3, "ms": 1e6, "s": 1e9}
 
 
 def overlap(first: Shares, second: Shares) -> float:
@@ -56,6 +59,23 @@ class SelfTime:
         flat = output_of("gprof", "--brief", "--flat-profile", "--no-demangle", program, data)
         found = re.findall(r"^ *([\d.]+) +[\d.]+ +[\d.]+ .* (\S+)$", flat, re.MULTILINE)
         return self._shares((str(program), symbol, float(percent)) for percent, symbol in found)
+
+    def by_uftrace(self, seconds: float) -> Shares:
+        command = self._lab.command(self._workload, GPROF, seconds)
+        self._lab.run(command.under(*UFTRACE))
+        data = self._lab.scratch / "uftrace.data"
+        report = output_of("uftrace", "report", "-d", data, "--demangle=no", "-f", "self")
+        found = re.findall(r"^ *([\d.]+) +(us|ms|s) +(\S+)$", report, re.MULTILINE)
+        return self._shares(
+            (str(command.words[0]), symbol, float(time) * _NANOSECONDS_IN[unit])
+            for time, unit, symbol in found
+        )
+
+    def by_callgrind(self, seconds: float) -> Shares:
+        command = self._lab.command(self._workload, PLAIN, seconds)
+        self._lab.run(command.under(*callgrind_file.LAUNCHER))
+        instructions = callgrind_file.read(self._lab.scratch).instructions
+        return self._shares((*function, count) for function, count in instructions.items())
 
     def _shares(self, costs: Iterable[Cost]) -> Shares:
         rows: Shares = defaultdict(float)

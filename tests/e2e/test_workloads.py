@@ -2,13 +2,13 @@
 
 import re
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from harness import CHECKOUT, MODES, Workspace
 
 sys.path.append(str(CHECKOUT / "bench"))
+from benchmark import callgrind_file  # noqa: E402
 from benchmark.workloads import ALL_WORKLOADS  # noqa: E402
 
 WORKLOADS = {workload.name: workload for workload in ALL_WORKLOADS}
@@ -45,28 +45,15 @@ def test_the_checksum_is_unchanged(tmp_path, name, clang):
         assert counted == [calls], mode
 
 
-def callgrind_calls(text, library):
-    """Calls of each symbol of a library, from output written with --compress-strings=no."""
-    calls = Counter()
-    fields = {}
-    for key, value in re.findall(r"^(ob|cob|cfn|calls)=(.*)$", text, re.MULTILINE):
-        fields[key] = value
-        if key == "calls" and Path(fields.pop("cob", fields["ob"])).name == library:
-            calls[fields["cfn"]] += int(value.split()[0])
-    return calls
-
-
 def test_counts_on_json_equal_callgrinds_on_the_plain_build(work):
     plain = build(work, WORKLOADS["json"], plugin=False)
-    work.run(
-        *("valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out", "--demangle=no"),
-        *("--compress-strings=no", "--separate-recs=1", plain, 1),
-        env={"LD_BIND_NOW": 1},
-        timeout=300,
-    )
-    seen = callgrind_calls((work.folder / "callgrind.out").read_text(), "libjson.so")
-    # The rest is start-up code that the linker adds.
-    expected = {symbol: calls for symbol, calls in seen.items() if symbol.startswith("_Z")}
+    work.run(*callgrind_file.LAUNCHER, plain, 1, env={"LD_BIND_NOW": 1}, timeout=300)
+    # Symbols that are not C++ are start-up code from the linker.
+    expected = {
+        symbol: calls
+        for (library, symbol), calls in callgrind_file.read(work.folder).calls.items()
+        if library == "libjson.so" and symbol.startswith("_Z")
+    }
     assert len(expected) > 20
 
     work.run(build(work, WORKLOADS["json"]), 1)

@@ -1,17 +1,27 @@
 """How well self times agree with perf's samples of the plain build."""
 
+from typing import Callable
+
 from ..builder import ARCPROF, GPROF, PLAIN
-from ..lab import Lab
+from ..lab import DataLost, Lab
 from ..process import output_of, progress
 from ..self_time import SelfTime, Shares, overlap
 from ..table import Target, print_table
 
-PACKAGES = ("linux-perf", "binutils")
+PACKAGES = ("linux-perf", "binutils", "uftrace", "valgrind")
 SECONDS = 5.0
 TARGET = Target("{:.3f}", at_least=0.85)
 DIFFERENCES_SHOWN = 6
 
 AUTO = "arcprof, `auto`"
+OTHERS: dict[str, Callable[[SelfTime], Shares]] = {
+    "a second perf run": lambda self_time: self_time.by_perf(SECONDS),
+    "gprof, library linked in": lambda self_time: self_time.by_gprof(SECONDS),
+    # These need no long run to gather samples.
+    "arcprof, `exact`": lambda self_time: self_time.by_arcprof(SECONDS / 10, "exact"),
+    "uftrace, library linked in": lambda self_time: self_time.by_uftrace(SECONDS / 100),
+    "callgrind": lambda self_time: self_time.by_callgrind(SECONDS / 100),
+}
 
 
 def measure(lab: Lab) -> None:
@@ -22,21 +32,20 @@ def measure(lab: Lab) -> None:
         progress(f"profiling {workload.name}")
         self_time = SelfTime(lab, workload)
         reference = self_time.by_perf(SECONDS)
-        profiles = {
-            AUTO: self_time.by_arcprof(SECONDS, "auto"),
-            "a second perf run": self_time.by_perf(SECONDS),
-            # Timing every call needs no long run to gather samples.
-            "arcprof, `exact`, a fifth as long": self_time.by_arcprof(SECONDS / 5, "exact"),
-            "gprof, library linked in": self_time.by_gprof(SECONDS),
-        }
-        for name, shares in profiles.items():
-            rows.setdefault(name, []).append(TARGET.judge(overlap(reference, shares), name == AUTO))
-        differences += [[workload.name, *row] for row in _differences(reference, profiles[AUTO])]
+        auto = self_time.by_arcprof(SECONDS, "auto")
+        rows.setdefault(AUTO, []).append(TARGET.judge(overlap(reference, auto)))
+        differences += [[workload.name, *row] for row in _differences(reference, auto)]
+        for name, profile in OTHERS.items():
+            try:
+                cell = TARGET.judge(overlap(reference, profile(self_time)), applies=False)
+            except DataLost:
+                cell = "loses data"
+            rows.setdefault(name, []).append(cell)
 
     print_table(
         f"Overlap with `perf record -e cpu-clock:u` on plain runs of {SECONDS * lab.scale:g} s: the"
         " sum over rows of the smaller share of self time.\nA row is a function of the workload, or"
-        " a whole system library.",
+        " a whole system library. The tools that take no samples get shorter runs.",
         ["profiler", *(workload.name for workload in lab.real_workloads), "target"],
         ([name, *cells, str(TARGET) if name == AUTO else ""] for name, cells in rows.items()),
     )

@@ -1,8 +1,9 @@
 """Run time and disk beside gperftools, XRay, uftrace and callgrind."""
 
-from ..builder import ARCPROF, GPROF, PLAIN, XRAY_LINKED_IN
-from ..lab import Lab
+from ..builder import ARCPROF, GPROF, PLAIN, XRAY_PROFILING
+from ..lab import DataLost, Lab
 from ..process import BenchmarkError, Command, progress
+from ..self_time import UFTRACE
 from ..table import MEGABYTE, print_table
 from ..workloads import Workload
 
@@ -19,7 +20,7 @@ MOST_ROUNDS = 3
 
 
 def measure(lab: Lab) -> None:
-    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, GPROF, XRAY_LINKED_IN])
+    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, GPROF, XRAY_PROFILING])
     rounds = min(lab.rounds, MOST_ROUNDS)
     rows: dict[str, list[str]] = {}
     for workload in lab.real_workloads:
@@ -45,19 +46,18 @@ def _commands(lab: Lab, workload: Workload, plain: Command) -> dict[str, Command
             LD_PRELOAD="libprofiler.so.0", CPUPROFILE="cpu.prof"
         ),
         "gprof, library linked in": with_mcount,
-        "XRay's profiling mode, library linked in": lab.command(
-            workload, XRAY_LINKED_IN, SECONDS
-        ).with_env(XRAY_OPTIONS="patch_premain=true xray_mode=xray-profiling"),
-        "uftrace, library linked in": with_mcount.under(
-            "uftrace", "record", "--no-libcall", "--no-event"
-        ),
+        "XRay's profiling mode, library linked in": lab.command(workload, XRAY_PROFILING, SECONDS),
+        "uftrace, library linked in": with_mcount.under(*UFTRACE),
         "callgrind (instructions, not time)": plain.under("valgrind", "-q", "--tool=callgrind"),
     }
 
 
 def _cell(lab: Lab, plain: Command, name: str, command: Command, rounds: int) -> str:
-    comparison = lab.compare(plain, {name: command}, rounds)
+    try:
+        comparison = lab.compare(plain, {name: command}, rounds)
+    except DataLost:
+        return "loses data"
     disk = comparison.disk_bytes[name]
     if disk == 0:
         raise BenchmarkError(f"{name} recorded nothing")
-    return f"{comparison.ratios[name]:.2f}x, {disk / MEGABYTE:.2f} MB"
+    return f"{comparison.ratios[name]:.2f}x, {disk / MEGABYTE:.3g} MB"
