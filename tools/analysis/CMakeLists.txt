@@ -1,2 +1,9 @@
-add_library(arcprof_analysis INTERFACE)
-target_link_libraries(arcprof_analysis INTERFACE arcprof_profile)
+add_library(arcprof_analysis STATIC
+  call_graph.cpp
+  components.cpp
+  find_function.cpp
+  names.cpp
+  object_summary.cpp
+  short_name.cpp
+  source_lines.cpp)
+target_link_libraries(arcprof_analysis PUBLIC arcprof_profile)

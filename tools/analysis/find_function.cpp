@@ -1,0 +1,57 @@
+#include "tools/analysis/find_function.h"
+
+#include <algorithm>
+
+#include "tools/analysis/short_name.h"
+
+namespace arcprof::analysis {
+namespace {
+
+bool names_loosely(const std::string& query, const std::string& full_name) {
+  return ("::" + bare_name(full_name)).ends_with("::" + query);
+}
+
+std::string without_place(const std::string& query, const std::string& object,
+                          const std::string& file) {
+  for (const std::string& place : {"@" + object, "@" + base_name(file)}) {
+    if (query.ends_with(place)) return query.substr(0, query.size() - place.size());
+  }
+  return query;
+}
+
+}  // namespace
+
+std::vector<Id> find_functions(const profile::Profile& profile, const CallGraph& graph,
+                               const std::vector<FunctionName>& names, const std::string& query) {
+  std::vector<Id> exact;
+  std::vector<Id> loose;
+  for (Id id = 0; id < graph.vertices.size(); ++id) {
+    const profile::Function& function = profile.functions[graph.vertices[id].function];
+    const std::string wanted = without_place(query, names[id].object, function.file);
+    if (wanted == names[id].name || wanted == function.name || wanted == function.symbol) {
+      exact.push_back(id);
+    } else if (names_loosely(wanted, function.name)) {
+      loose.push_back(id);
+    }
+  }
+  return exact.empty() ? loose : exact;
+}
+
+std::vector<Id> find_inliners(const profile::Profile& profile, const SourceLines& lines,
+                              const std::string& query) {
+  const auto is_wanted = [&](const profile::SourceFrame& frame) {
+    return frame.function == query || names_loosely(query, frame.function);
+  };
+  const auto inlines_it = [&](const auto& entry) {
+    if (entry.first == kNone) return false;
+    const profile::Location& frames = profile.locations[entry.first];
+    return std::any_of(frames.begin(), frames.end() - 1, is_wanted);
+  };
+  std::vector<Id> found;
+  for (Id id = 0; id < lines.of_vertex.size(); ++id) {
+    if (std::ranges::any_of(lines.of_vertex[id].self, inlines_it)) found.push_back(id);
+  }
+  return found;
+}
+
+}  // namespace arcprof::analysis
