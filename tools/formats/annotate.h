@@ -1,0 +1,21 @@
+// One function's source lines with their time.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tools/analysis/names.h"
+#include "tools/analysis/source_lines.h"
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// The lines of a source file; none if it cannot be read.
+using ReadSource = std::function<const std::vector<std::string>&(const std::string& file)>;
+
+// `places` are the vertex's. Throws Error if no line of the function is known.
+std::string annotate(const Results& results, Id vertex, const analysis::Places& places,
+                     analysis::NameLength length, const ReadSource& read_source);
+
+}  // namespace arcprof::formats

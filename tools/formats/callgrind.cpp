@@ -1,0 +1,200 @@
+#include "tools/formats/callgrind.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "tools/analysis/source_lines.h"
+#include "tools/formats/text.h"
+
+namespace arcprof::formats {
+namespace {
+
+using analysis::Cost;
+using analysis::Places;
+using analysis::SiteCalls;
+
+constexpr const char* kUnknown = "???";
+
+// Gives "(n) name" at first and "(n)" after that. The number also keeps a name that starts with
+// "(1)" from being read as one.
+class NameTable {
+ public:
+  std::string operator()(const std::string& name) {
+    const auto [entry, is_new] = numbers_.try_emplace(name, numbers_.size() + 1);
+    return is_new ? fmt::format("({}) {}", entry->second, name)
+                  : fmt::format("({})", entry->second);
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> numbers_;
+};
+
+struct Position {
+  std::string file;
+  std::uint32_t line = 0;  // 0 if unknown
+
+  auto operator<=>(const Position&) const = default;
+};
+
+struct Identity {
+  std::string object;
+  std::string name;
+  Position start;
+};
+
+std::string or_unknown(const std::string& path) {
+  return path.find_first_not_of(' ') == std::string::npos ? kUnknown : printable(path);
+}
+
+// The readers merge functions of one name, whatever their objects, so these names are distinct.
+std::vector<Identity> identify(const Results& results) {
+  const auto names = printable_names(results, analysis::NameLength::kFull);
+  std::unordered_map<std::string_view, int> uses;
+  for (const analysis::FunctionName& name : names) ++uses[name.name];
+
+  std::vector<Identity> identities;
+  for (Id id = 0; id < names.size(); ++id) {
+    const profile::Function& function = results.function(id);
+    std::string name = uses[names[id].name] > 1 ? names[id].qualified : names[id].name;
+    if (!results.graph.vertices[id].calls && !function.placeholder) name += " [sampled]";
+    const Id object = function.object;
+    identities.push_back(
+        {.object = object == kNone ? kUnknown : or_unknown(results.profile.objects[object].path),
+         .name = std::move(name),
+         .start = {.file = or_unknown(function.file), .line = function.line}});
+  }
+  return identities;
+}
+
+using Sites = std::map<Position, SiteCalls>;
+
+// The format cannot say "no calls" or "unknown", so such a site gets a count of 1. To keep true
+// counts exact, it instead gives its time to a counted site of the same arc, where there is one.
+void settle_counts(Sites& sites) {
+  const auto uncounted = [](const auto& site) { return site.second.count.value_or(0) == 0; };
+  const auto counted = std::ranges::find_if_not(sites, uncounted);
+  for (auto& site : sites) {
+    if (!uncounted(site)) continue;
+    if (counted == sites.end()) {
+      site.second.count = 1;
+    } else {
+      counted->second.total += site.second.total;
+    }
+  }
+  std::erase_if(sites, uncounted);
+}
+
+class BodyWriter {
+ public:
+  explicit BodyWriter(const Results& results)
+      : locations_(results.profile.locations), identities_(identify(results)) {
+    const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
+    // Readers sum a function's incoming arcs for its total, so a thread's root needs a caller too.
+    add_function({.object = kUnknown, .name = "[root]", .start = {.file = kUnknown}},
+                 lines.of_roots);
+    for (Id id = 0; id < identities_.size(); ++id) {
+      add_function(identities_[id], lines.of_vertex[id]);
+    }
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::string totals() const { return fmt::format("{} {}", ns_, running_ns_); }
+
+ private:
+  void add_function(const Identity& function, const Places& places) {
+    home_file_ = current_file_ = function.start.file;
+    text_ += fmt::format("\nob={}\nfl={}\nfn={}\n", objects_(function.object), files_(home_file_),
+                         functions_(function.name));
+    add_self_costs(function, places);
+    add_calls(places);
+    move_to(home_file_);
+  }
+
+  void add_self_costs(const Identity& function, const Places& places) {
+    // A cost at the first line, even 0, lets the readers find the function's source.
+    std::map<Position, Cost> costs{{function.start, {}}};
+    for (const auto& [location, cost] : places.self) {
+      costs[location == kNone ? Position{home_file_} : position(locations_[location].front())] +=
+          cost;
+    }
+    for (const auto& [where, cost] : costs) {
+      move_to(where.file);
+      add_cost(where.line, cost);
+      ns_ += whole_ns(cost.ns);
+      running_ns_ += whole_ns(cost.ns - cost.wait_ns);
+    }
+  }
+
+  void add_calls(const Places& places) {
+    std::map<Id, Sites> by_callee;
+    for (const auto& [key, calls] : places.calls) {
+      const auto [callee, location] = key;
+      // The caller's own line, not an inlined one: callgrind_annotate would split the caller.
+      by_callee[callee][location == kNone ? Position{home_file_}
+                                          : position(locations_[location].back())] += calls;
+    }
+    for (auto& [id, sites] : by_callee) {
+      settle_counts(sites);
+      const Identity& callee = identities_[id];
+      for (const auto& [where, calls] : sites) {
+        move_to(where.file);
+        text_ += fmt::format("cob={}\ncfi={}\ncfn={}\ncalls={} {}\n", objects_(callee.object),
+                             files_(callee.start.file), functions_(callee.name),
+                             calls.count.value_or(1), callee.start.line);
+        add_cost(where.line, calls.total);
+      }
+    }
+  }
+
+  void move_to(const std::string& file) {
+    if (file == current_file_) return;
+    text_ += fmt::format("{}={}\n", file == home_file_ ? "fe" : "fi", files_(file));
+    current_file_ = file;
+  }
+
+  void add_cost(std::uint32_t line, const Cost& cost) {
+    text_ += fmt::format("{} {} {}\n", line, whole_ns(cost.ns), whole_ns(cost.ns - cost.wait_ns));
+  }
+
+  static Position position(const profile::SourceFrame& frame) {
+    return {.file = or_unknown(frame.file), .line = frame.line};
+  }
+
+  const std::vector<profile::Location>& locations_;
+  std::vector<Identity> identities_;
+  NameTable objects_;
+  NameTable files_;
+  NameTable functions_;
+  std::string home_file_;
+  std::string current_file_;
+  std::string text_;
+  std::uint64_t ns_ = 0;
+  std::uint64_t running_ns_ = 0;
+};
+
+}  // namespace
+
+std::string callgrind(const Results& results) {
+  const std::vector<profile::Process>& processes = results.profile.processes;
+  const BodyWriter body(results);
+  return fmt::format(
+      "# callgrind format\n"
+      "version: 1\n"
+      "creator: arcprof " ARCPROF_VERSION
+      "\n"
+      "cmd: {0}\n"
+      "positions: line\n"
+      "event: ns : Elapsed time (ns)\n"
+      "event: run_ns : Running time (ns)\n"
+      "events: ns run_ns\n"
+      "summary: {1}\n"
+      "{2}\n"
+      "totals: {1}\n",
+      or_unknown(processes.empty() ? "" : command_line(processes.front())), body.totals(),
+      body.text());
+}
+
+}  // namespace arcprof::formats

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// For KCachegrind, callgrind_annotate and gprof2dot. It has source lines if the profile has.
+std::string callgrind(const Results& results);
+
+}  // namespace arcprof::formats

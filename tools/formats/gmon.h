@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// gprof reads one executable. So every function of every object gets an address in an invented
+// one, which holds nothing but symbols.
+struct GmonFiles {
+  std::string gmon_out;
+  std::string symbols_elf;
+};
+
+GmonFiles gmon(const Results& results);
+
+}  // namespace arcprof::formats

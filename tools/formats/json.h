@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// Schema 1, as docs/reports.md describes it. Fields may be added, but never changed or removed.
+std::string json(const Results& results);
+
+}  // namespace arcprof::formats

@@ -1,0 +1,102 @@
+#include "tools/formats/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace arcprof::formats {
+namespace {
+
+bool is_printable(char32_t code) {
+  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool breaks_or_reorders =
+      (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  const bool invalid = (code >= 0xd800 && code < 0xe000) || code > 0x10ffff;
+  return !control && !breaks_or_reorders && !invalid;
+}
+
+// The length of the printable UTF-8 character that starts `text`, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return is_printable(lead) ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    const auto byte = static_cast<unsigned char>(next);
+    if (std::countl_one(byte) != 1) return 0;
+    code = (code << 6U) | (byte & 0x3fU);
+  }
+  constexpr std::array<char32_t, 5> kLowestOfLength{0, 0, 0x80, 0x800, 0x10000};
+  return code >= kLowestOfLength[length] && is_printable(code) ? length : 0;
+}
+
+// Readers of the text formats skip leading blanks, and could be left with no name at all.
+std::string printable_name(std::string_view name) {
+  return name.starts_with(' ') ? "\\x20" + printable(name.substr(1)) : printable(name);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    result += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::vector<analysis::FunctionName> printable_names(const Results& results,
+                                                    analysis::NameLength length) {
+  auto names = analysis::name_functions(results.profile, results.graph, length);
+  for (analysis::FunctionName& each : names) {
+    each = {.name = printable_name(each.name),
+            .object = printable_name(each.object),
+            .qualified = printable_name(each.qualified)};
+  }
+  return names;
+}
+
+std::string command_line(const profile::Process& process) {
+  std::string line = process.program;
+  for (std::size_t i = 1; i < process.arguments.size(); ++i) line += " " + process.arguments[i];
+  return printable(line);
+}
+
+std::string duration(double ns) {
+  if (ns <= 0) return "0";
+  constexpr std::array<std::string_view, 4> kUnits{"ns", "us", "ms", "s"};
+  double value = ns;
+  std::size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < kUnits.size(); ++unit) value /= 1000;
+  const int decimals = static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995);
+  return fmt::format("{:.{}f}{}", value, decimals, kUnits[unit]);
+}
+
+Seconds::Seconds(double whole_ns) {
+  // The last digit is at most a thousandth of the whole.
+  for (double step_ns = 1e7; decimals_ < 9 && step_ns * 1000 > whole_ns; step_ns /= 10) ++decimals_;
+}
+
+std::string Seconds::operator()(double ns) const {
+  return fmt::format("{:.{}f}", ns > 0 ? ns / 1e9 : 0.0, decimals_);
+}
+
+double percent(double part, double whole) { return whole > 0 && part > 0 ? 100 * part / whole : 0; }
+
+std::string count_of(std::uint64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::uint64_t whole_ns(double ns) {
+  constexpr double kLargest = 0x1p62;
+  return ns > 0 ? static_cast<std::uint64_t>(std::llround(std::min(ns, kLargest))) : 0;
+}
+
+}  // namespace arcprof::formats
