@@ -149,7 +149,7 @@ void measure_cycles(const CallTree& tree, CallGraph& graph) {
     const bool inside = arc.caller != kNone && graph.vertices[arc.caller].cycle == id;
     (inside ? cycle.calls_inside : cycle.calls_from_outside) += arc.calls.value_or(0);
   }
-  std::ranges::stable_sort(graph.cycles, std::greater{}, &Cycle::total_ns);
+  std::ranges::sort(graph.cycles, std::greater{}, &Cycle::total_ns);
   number_members(graph);
 }
 

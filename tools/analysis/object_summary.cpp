@@ -40,7 +40,7 @@ std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile,
     summary.object = object;
     summaries.push_back(summary);
   }
-  std::ranges::stable_sort(summaries, std::greater{}, &ObjectSummary::running_ns);
+  std::ranges::sort(summaries, std::greater{}, &ObjectSummary::running_ns);
   return summaries;
 }
 

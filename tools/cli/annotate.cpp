@@ -23,7 +23,7 @@ constexpr std::size_t kCandidatesListed = 20;
 void list_candidates(const formats::Results& results, const std::vector<FunctionName>& names,
                      std::vector<Id> ids) {
   const auto self_ns = [&](Id id) { return results.graph.vertices[id].self_ns; };
-  std::ranges::stable_sort(ids, std::greater{}, self_ns);
+  std::ranges::sort(ids, std::greater{}, self_ns);
   for (std::size_t i = 0; i < std::min(ids.size(), kCandidatesListed); ++i) {
     const FunctionName& name = names[ids[i]];
     tell(fmt::format("{:>8}  {}{}{}", formats::duration(self_ns(ids[i])), name.name,

@@ -38,7 +38,7 @@ std::optional<fs::path> SourceFiles::find(const fs::path& file) const {
   const std::string path = "/" + file.relative_path().string();
   for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
     for (const std::string& folder : search_paths_) {
-      const fs::path candidate = folder + path.substr(slash);
+      fs::path candidate = folder + path.substr(slash);
       if (is_plain_file(candidate)) return candidate;
     }
   }

@@ -33,6 +33,7 @@ struct Listing {
   std::string file;
   std::map<std::uint32_t, Line> lines;
   double self_ns = 0;
+  std::ptrdiff_t depth = 0;  // of inlining
 };
 
 // By inlined function and file, so the annotated function's own come first.
@@ -54,6 +55,7 @@ void charge(Listings& listings, const profile::Location& frames, const Cost& cos
     if (!charged.insert(&listing).second) continue;
     listing.lines[frame.line].self += cost;
     listing.self_ns += cost.ns;
+    listing.depth = &frames.back() - &frame;
   }
 }
 
@@ -205,7 +207,9 @@ std::string annotate(const Results& results, Id vertex, const analysis::Places& 
       ++minor;
     }
   }
-  std::ranges::stable_sort(inlined, std::greater{}, &Listing::self_ns);
+  // Of two with equal time, the one that inlines the other comes first.
+  std::ranges::sort(inlined, {},
+                    [](const Listing* each) { return std::pair(-each->self_ns, each->depth); });
   for (const Listing* listing : inlined)
     text += writer.section(*listing, read_source(listing->file));
   if (minor > 0) {

@@ -66,7 +66,7 @@ void append_times(std::string& bytes, const analysis::CallGraph& graph) {
 
 // Sampled arcs are left out, so that gprof shows the callee's count as unknown.
 void append_arcs(std::string& bytes, const analysis::CallGraph& graph) {
-  append_calls(bytes, kNone, kNone, 0);  // gprof refuses a file without an arc
+  const std::size_t start = bytes.size();
   std::uint64_t extra_records = 0;
   for (const analysis::Arc& arc : graph.arcs) {
     std::uint64_t calls = arc.calls.value_or(0);
@@ -78,6 +78,7 @@ void append_arcs(std::string& bytes, const analysis::CallGraph& graph) {
       append_calls(bytes, arc.caller, arc.callee, std::min(calls, kCallsPerRecord));
     }
   }
+  if (bytes.size() == start) append_calls(bytes, kNone, kNone, 0);  // gprof insists on an arc
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 #include "tools/formats/report_sections.h"
 #include "tools/formats/text.h"
@@ -69,7 +70,9 @@ class GraphWriter {
     for (Id id = 0; id < graph_.vertices.size(); ++id) {
       entries_.push_back({.vertex = id, .total_ns = graph_.vertices[id].total_ns});
     }
-    std::ranges::stable_sort(entries_, std::greater{}, &Entry::total_ns);
+    std::ranges::sort(entries_, {}, [](const Entry& entry) {
+      return std::tuple(-entry.total_ns, entry.cycle, entry.vertex);
+    });
     std::size_t functions = 0;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       if (entries_[i].vertex == kNone) continue;
@@ -167,7 +170,7 @@ class GraphWriter {
   }
 
   [[nodiscard]] std::vector<Id> by_falling_time(std::vector<Id> arcs) const {
-    std::ranges::stable_sort(arcs, std::greater{}, [&](Id arc) {
+    std::ranges::sort(arcs, std::greater{}, [&](Id arc) {
       return std::pair(graph_.arcs[arc].total_ns, graph_.arcs[arc].calls.value_or(0));
     });
     return arcs;
