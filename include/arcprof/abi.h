@@ -1,0 +1,74 @@
+// The contract between instrumented code and the runtime. Any change to it needs a new kVersion.
+//
+//   entry:  token = 0
+//           if (link.tls_offset != 0)
+//             thread = *(thread pointer + link.tls_offset)
+//             token  = thread->current                      // the caller's table of callees
+//             key    = descriptor.key + address of thread
+//             slot   = token + kTableSlots + (key & token->mask)
+//             if (slot->key == key)  slot->calls++, thread->current = slot->next
+//             else                   token = link.enter(&descriptor, return address)
+//   exit:   if (token > 0)       thread->current = token    // `thread` is read afresh
+//           else if (token < 0)  link.leave(token)          // a timed call
+//
+// A key includes its thread, so a table that belongs to another thread (a fiber has moved) or to
+// the parent process (after a fork) never matches, and the runtime gets to repair the path.
+//
+// On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
+// keep every other register except the flags, and need no stack alignment.
+#pragma once
+
+#include <cstdint>
+
+namespace arcprof::abi {
+
+inline constexpr std::uint32_t kVersion = 1;
+
+// One for each executable or library: hidden, and all zero until the runtime fills it.
+struct Link {
+  std::int64_t tls_offset;
+  void (*enter)();   // (descriptor, return address) -> token
+  void (*leave)();   // (unused, token), for any token but 0
+  void (*resume)();  // (descriptor, token): the frame runs again after a throw, jump or switch
+  void (*site)();    // (Site, argument)
+};
+
+// Each module has an ELF note of this name, whose type is the ABI version and whose content is the
+// 32-bit distance from that content to the module's Link.
+inline constexpr char kNoteName[] = "arcprof";
+
+// void arcprof_attach(Link*, uint32_t version) has this signature in every version.
+inline constexpr char kAttachSymbol[] = "arcprof_attach";
+inline constexpr char kRuntimeName[] = "libarcprof.so";
+
+// One for each instrumented function. Strings are given by their distance from the descriptor, so
+// that the loader has nothing to relocate.
+struct Descriptor {
+  std::uint64_t key;  // 0 until the runtime has seen the function
+  std::int32_t symbol;
+  std::int32_t file;
+  std::uint32_t line;
+};
+
+// What instrumented code is about to ask, or has just asked, of the C library.
+enum class Site : std::uint8_t {
+  kNone,
+  kSystemCall,      // before a call that enters the kernel, and may block
+  kSignalWait,      // before one that could also observe a pending signal
+  kExec,            // before one that replaces the process image
+  kReturned,        // after any of those three
+  kMayHaveWaited,   // after a call that seldom enters the kernel: a lock, or buffered I/O
+  kSignalAction,    // before a handler is set; the argument is the signal
+  kSignalsChanged,  // after a handler or an alternate stack was set
+  kDropAccess,      // before the process may lose access to its profile's path
+};
+
+// Byte offsets that the inline hooks use.
+inline constexpr int kThreadCurrent = 8;
+inline constexpr int kTableMask = 8;
+inline constexpr int kTableSlots = 32;
+inline constexpr int kSlotKey = 0;
+inline constexpr int kSlotCalls = 8;
+inline constexpr int kSlotNext = 16;
+
+}  // namespace arcprof::abi

@@ -1,0 +1,243 @@
+// The profile file, which is also the runtime's working memory. docs/format.md explains it.
+//
+// A Header, then records up to Header::end. Each starts with a Record and fills whole 64-byte
+// units.
+//
+// Invariants:
+// - A record never moves, and is never freed. It is complete before `end` covers it.
+// - Node::parent, Node::function, Function::object and the ends of an Edge refer to earlier
+// records.
+// - An edge's calls are Edge::calls plus Slot::calls of every slot, in any table, that names it.
+// - A node's ancestors hold exactly the functions that were on the stack, unless it is kOverflow.
+// - A reader skips kinds that it does not know, and bytes past the end of a struct that it knows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::format {
+
+inline constexpr char kMagic[8] = {'\x89', 'A', 'R', 'C', 'P', 'R', 'F', '\n'};
+inline constexpr std::uint32_t kVersion = 1;
+inline constexpr char kExtension[] = ".arcprof";
+inline constexpr std::size_t kUnit = 64;
+
+// A record's place in units: its file offset is (ref - Header::first_ref) * kUnit. 0 is none.
+using Ref = std::uint32_t;
+
+enum class Mode : std::uint8_t { kAuto, kExact };
+enum class Clock : std::uint8_t { kTsc, kMonotonic };
+enum class Ending : std::uint8_t { kUnknown, kExit, kExec };
+
+struct ClockPair {
+  std::uint64_t ticks;
+  std::uint64_t monotonic_ns;
+};
+
+// A pid alone can be reused; with the kernel's start time it cannot.
+struct ProcessId {
+  std::uint32_t pid;
+  std::uint32_t start_time;
+};
+
+struct alignas(kUnit) Header {
+  // Bits of `flags`.
+  static constexpr std::uint32_t kOutOfSpace = 1;   // the file could not grow
+  static constexpr std::uint32_t kSignalTaken = 2;  // the program handles the sampler's signal
+  static constexpr std::uint32_t kSamplesCut = 4;   // some samples kept less than they might have
+
+  char magic[8];
+  std::uint32_t version;
+  std::uint32_t size;
+  std::uint64_t end;           // in bytes
+  std::uint64_t base_address;  // where Ref 0 was in the process
+  Ref first_ref;               // of this header; not 0 in a forked child
+  std::uint32_t flags;
+  Mode mode;
+  Clock clock;
+  Ending ending;
+  std::uint8_t latest;  // which of latest_clock is whole
+  std::uint32_t sample_hz;
+  std::int64_t start_unix_ns;
+  ClockPair start_clock;
+  ClockPair latest_clock[2];
+  std::uint64_t exit_tick;
+  std::uint64_t interval_cost;  // in 1/256 ticks: what the hooks add to each Node::intervals
+  std::uint64_t lost_calls;
+  std::uint64_t perf_samples;
+  std::uint64_t timer_samples;
+  ProcessId lineage[16];  // this process, its parent, and so on
+  char host[72];
+};
+
+enum class Kind : std::uint32_t {
+  kCommand = 1,
+  kObject,
+  kFunction,
+  kThread,
+  kNode,
+  kTable,
+  kEdge,
+  kSample,
+};
+
+struct Record {
+  Kind kind;
+  std::uint32_t size;  // in bytes, with this and the padding
+};
+
+// Followed by the program's path and its arguments, each ending in NUL.
+struct Command {
+  static constexpr Kind kKind = Kind::kCommand;
+  Record record;
+  std::uint32_t text_size;
+};
+
+// An executable or library. Followed by its path, ending in NUL, then image_size bytes of its file.
+struct Object {
+  static constexpr Kind kKind = Kind::kObject;
+  static constexpr std::uint32_t kRuntime = 1;  // arcprof's own
+
+  Record record;
+  std::uint32_t flags;
+  std::uint32_t image_size;  // only the vDSO, which is on no disk
+  std::uint64_t bias;        // of its latest load
+  std::uint64_t file_size;
+  std::int64_t modified_ns;
+  std::uint64_t image_checksum;
+  std::uint32_t build_id_size;
+  std::uint8_t build_id[36];
+};
+
+inline std::uint64_t checksum(const char* bytes, std::size_t size) {
+  std::uint64_t sum = 0;
+  for (std::size_t at = 0; at < size; ++at) sum = sum * 257 + static_cast<unsigned char>(bytes[at]);
+  return sum;
+}
+
+// Followed by its symbol and its source file, each ending in NUL.
+struct Function {
+  static constexpr Kind kKind = Kind::kFunction;
+  Record record;
+  Ref object;
+  std::uint32_t number;  // the runtime's name for it
+  std::uint64_t start;   // the object's own address
+  std::uint32_t size;    // 0 if it has no unwind information
+  std::uint32_t line;
+};
+
+struct Thread {
+  static constexpr Kind kKind = Kind::kThread;
+  static constexpr std::uint32_t kEnded = 1;
+  static constexpr std::uint32_t kUnsampled = 2;    // its signal settings kept the sampler out
+  static constexpr std::uint32_t kCalibration = 4;  // not the program's: readers drop it
+
+  Record record;
+  std::uint64_t current;    // the address of a Table of the innermost open frame
+  std::uint64_t last_tick;  // time is accounted for up to here
+  std::uint64_t overhead_ticks;
+  std::uint64_t exit_wait_ns;  // of the time from last_tick to Header::exit_tick
+  std::uint32_t tid;
+  std::uint32_t flags;
+  std::uint64_t pooled;  // how many threads have used this tree
+  char name[16];
+};
+
+// A calling context.
+struct Node {
+  static constexpr Kind kKind = Kind::kNode;
+  static constexpr std::uint16_t kSystemSite = 1;  // its parent's calls that may block
+  static constexpr std::uint16_t kRecursive = 2;   // its function is among its ancestors
+  static constexpr std::uint16_t kOverflow = 4;    // past the budget: shared by all callers
+
+  Record record;
+  Ref thread;
+  Ref parent;    // none for the root
+  Ref function;  // none for the root and a system site
+  std::uint16_t flags;
+  std::uint16_t reserved;
+  Ref table;          // runtime only: its newest table
+  Ref untimed_edges;  // runtime only: a list of the edges whose slots point to that table
+  std::uint64_t ticks;
+  std::uint64_t intervals;
+  std::uint64_t wait_ns;
+  std::uint64_t entered_at;
+};
+
+struct Slot {
+  std::uint64_t key;    // 0 while the edge is timed, and once the table is replaced
+  std::uint64_t calls;  // untimed ones
+  std::uint64_t next;
+  Ref edge;
+  std::uint32_t function;  // Function::number; 0 in an empty slot
+};
+
+// A node's callees. Followed by mask / sizeof(Slot) + 1 slots.
+struct Table {
+  static constexpr Kind kKind = Kind::kTable;
+  Record record;
+  std::uint32_t mask;
+  Ref node;
+  Ref owner;  // the thread that may use it; none once it is replaced
+  std::uint32_t used;
+  std::uint64_t collisions;
+};
+
+// The timed calls from one node to another, at one call site.
+struct Edge {
+  static constexpr Kind kKind = Kind::kEdge;
+  Record record;
+  Ref caller;
+  Ref callee;
+  Ref next_site;          // runtime only
+  Ref next_untimed;       // runtime only
+  std::uint32_t site;     // the return address within the caller's function, from its start; or 0
+  std::uint32_t address;  // runtime only: the low half of the return address
+  std::uint64_t calls;
+  std::uint64_t ticks;
+  std::uint64_t slowest_ticks;
+  std::uint64_t slowest_at;
+};
+
+struct Mapping {
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t bias;
+  Ref object;
+  std::uint32_t reserved;
+};
+
+// The start of a stack excerpt. Followed by its mappings, then stack_size bytes from the stack.
+struct Excerpt {
+  std::uint64_t registers[17];  // by DWARF number
+  std::uint32_t mappings;
+  std::uint32_t stack_size;
+};
+
+// Samples with one node, address and way there. May be followed by an Excerpt.
+struct Sample {
+  static constexpr Kind kKind = Kind::kSample;
+  static constexpr std::uint32_t kInHook = 1;
+  static constexpr std::uint32_t kInRuntime = 2;
+  static constexpr std::uint32_t kHasExcerpt = 4;
+  static constexpr std::uint64_t kGeneratedCode = 1;  // the address, if it lay in no object
+
+  Record record;
+  Ref node;
+  Ref object;             // none for generated code, or if the address was not kept
+  std::uint64_t address;  // the object's own
+  std::uint64_t count;
+  std::uint64_t weight_ns;
+  std::uint32_t flags;
+  std::uint32_t reserved;
+};
+
+static_assert(sizeof(Node) == kUnit && sizeof(Edge) == kUnit && sizeof(Slot) == 32);
+static_assert(offsetof(Thread, current) == abi::kThreadCurrent);
+static_assert(offsetof(Table, mask) == abi::kTableMask && sizeof(Table) == abi::kTableSlots);
+static_assert(offsetof(Slot, key) == abi::kSlotKey && offsetof(Slot, calls) == abi::kSlotCalls &&
+              offsetof(Slot, next) == abi::kSlotNext);
+
+}  // namespace arcprof::format

@@ -1,0 +1,76 @@
+#include "pass/descriptors.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Path.h>
+
+#include <cstddef>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::pass {
+namespace {
+
+static_assert(offsetof(abi::Descriptor, symbol) == 8 && offsetof(abi::Descriptor, file) == 12 &&
+              offsetof(abi::Descriptor, line) == 16);
+
+llvm::SmallString<128> source_file(const llvm::Function& function) {
+  const llvm::DISubprogram* debug = function.getSubprogram();
+  if (debug == nullptr || debug->getFilename().empty()) {
+    return llvm::StringRef(function.getParent()->getSourceFileName());
+  }
+  llvm::SmallString<128> path;
+  if (!llvm::sys::path::is_absolute(debug->getFilename())) path = debug->getDirectory();
+  llvm::sys::path::append(path, debug->getFilename());
+  llvm::sys::path::remove_dots(path);
+  return path;
+}
+
+}  // namespace
+
+llvm::Constant* distance(llvm::Constant* from, llvm::Constant* to) {
+  using llvm::ConstantExpr;
+  llvm::Type* word = llvm::Type::getInt64Ty(from->getContext());
+  return ConstantExpr::getTrunc(ConstantExpr::getSub(ConstantExpr::getPtrToInt(to, word),
+                                                     ConstantExpr::getPtrToInt(from, word)),
+                                llvm::Type::getInt32Ty(from->getContext()));
+}
+
+llvm::Constant* Descriptors::text(llvm::StringRef content) {
+  llvm::Constant*& known = texts_[content];
+  if (known != nullptr) return known;
+  llvm::Constant* bytes = llvm::ConstantDataArray::getString(module_->getContext(), content);
+  auto* global =
+      new llvm::GlobalVariable(*module_, bytes->getType(), /*isConstant=*/true,
+                               llvm::GlobalValue::PrivateLinkage, bytes, "__llvm_arcprof_text");
+  global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);  // the linker merges equal ones
+  global->setAlignment(llvm::Align(1));
+  known = global;
+  return known;
+}
+
+llvm::Constant* Descriptors::describe(llvm::Function& function) {
+  llvm::IntegerType* i64 = llvm::Type::getInt64Ty(module_->getContext());
+  llvm::IntegerType* i32 = llvm::Type::getInt32Ty(module_->getContext());
+  auto* type = llvm::StructType::get(i64, i32, i32, i32);
+  // Sanitizers leave globals alone whose names start with __llvm.
+  auto* descriptor = new llvm::GlobalVariable(*module_, type, /*isConstant=*/false,
+                                              llvm::GlobalValue::PrivateLinkage, nullptr,
+                                              "__llvm_arcprof_function");
+  const llvm::StringRef symbol = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
+  const llvm::DISubprogram* debug = function.getSubprogram();
+  descriptor->setInitializer(llvm::ConstantStruct::get(
+      type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(symbol)),
+             distance(descriptor, text(source_file(function))),
+             llvm::ConstantInt::get(i32, debug != nullptr ? debug->getLine() : 0)}));
+  descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));
+
+  // It is discarded with its function, unless link-time inlining may refer to it from elsewhere.
+  if (module_->getModuleFlag("EnableSplitLTOUnit") == nullptr) {
+    descriptor->setComdat(function.getComdat());
+  }
+  return descriptor;
+}
+
+}  // namespace arcprof::pass

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Module.h>
+
+namespace arcprof::pass {
+
+// Emits each function's abi::Descriptor.
+class Descriptors {
+ public:
+  explicit Descriptors(llvm::Module& module) : module_(&module) {}
+
+  llvm::Constant* describe(llvm::Function& function);
+
+ private:
+  llvm::Constant* text(llvm::StringRef content);
+
+  llvm::Module* module_;
+  llvm::StringMap<llvm::Constant*> texts_;
+};
+
+// The 32-bit distance from `from` to `to`, which the linker works out.
+llvm::Constant* distance(llvm::Constant* from, llvm::Constant* to);
+
+}  // namespace arcprof::pass

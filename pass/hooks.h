@@ -1,0 +1,31 @@
+// Emits the machine code of include/arcprof/abi.h. One source file for each architecture.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::pass {
+
+bool is_supported_target(const llvm::Module& module);
+
+// The hooks of one function. Each is placed before the given instruction, and may split its block.
+class Hooks {
+ public:
+  // Emits the entry hook.
+  Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor);
+
+  void exit(llvm::Instruction* before) const;
+  // Smaller and slower, for paths that are slow anyway.
+  void exit_out_of_line(llvm::Instruction* before) const;
+  void resume(llvm::Instruction* before) const;
+  void site(llvm::Instruction* before, abi::Site site, llvm::Value* argument = nullptr) const;
+
+ private:
+  llvm::Constant* link_;
+  llvm::Constant* descriptor_;
+  llvm::Value* token_;
+};
+
+}  // namespace arcprof::pass

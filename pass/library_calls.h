@@ -1,0 +1,30 @@
+// What the pass knows about functions of the C and C++ libraries.
+#pragma once
+
+#include <llvm/IR/InstrTypes.h>
+
+#include <cstdint>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::pass {
+
+// What the runtime must be told around a call.
+struct CallNeeds {
+  enum class Resume : std::uint8_t { kNever, kIfNonZero, kAlways };
+
+  abi::Site before = abi::Site::kNone;
+  abi::Site after = abi::Site::kNone;
+  Resume resume = Resume::kNever;  // the call may come back by a jump, or from another stack
+
+  [[nodiscard]] bool any() const {
+    return before != abi::Site::kNone || after != abi::Site::kNone || resume != Resume::kNever;
+  }
+};
+
+CallNeeds needs_of(const llvm::CallBase& call);
+
+// The function that a call names, also through a cast or an alias; null for an indirect call.
+llvm::Function* direct_callee(const llvm::CallBase& call);
+
+}  // namespace arcprof::pass

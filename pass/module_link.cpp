@@ -1,0 +1,220 @@
+#include "pass/module_link.h"
+
+#include <dlfcn.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <sys/mman.h>
+
+#include <string>
+
+#include "arcprof/abi.h"
+#include "pass/descriptors.h"
+#include "pass/selection.h"
+
+namespace arcprof::pass {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Value;
+
+constexpr int kConstructorPriority = 0;  // before any of the user's
+
+// Without a runtime the modules share no variable, so the first to map this page reports for all.
+constexpr std::uint64_t kReportedPage = 0x1a000;
+
+// The runtime that was installed with this plugin.
+std::string runtime_path() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&runtime_path), &self);
+  llvm::SmallString<128> plugin;
+  if (llvm::sys::fs::real_path(self.dli_fname, plugin)) return abi::kRuntimeName;
+  using llvm::sys::path::parent_path;
+  return (parent_path(parent_path(plugin)) + "/" + abi::kRuntimeName).str();
+}
+
+// The version is part of every name, so that objects from different releases can be linked
+// together.
+std::string name_of(const char* part) {
+  return "__llvm_arcprof" + std::to_string(abi::kVersion) + "_" + part;
+}
+
+// ThinLTO needs every member of the comdat to be linkonce_odr.
+void join_comdat(llvm::GlobalObject& member) {
+  member.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  member.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  member.setComdat(member.getParent()->getOrInsertComdat(name_of("link")));
+}
+
+llvm::GlobalVariable* add_variable(llvm::Module& module, const char* name, llvm::Constant* value,
+                                   bool constant) {
+  auto* variable = new llvm::GlobalVariable(
+      module, value->getType(), constant, llvm::GlobalValue::ExternalLinkage, value, name_of(name));
+  join_comdat(*variable);
+  return variable;
+}
+
+void emit_note(llvm::Module& module, llvm::Constant* link) {
+  static_assert(sizeof abi::kNoteName % 4 == 0, "the content follows without padding");
+  llvm::IRBuilder<> builder(module.getContext());
+  llvm::Constant* name = llvm::ConstantDataArray::getString(module.getContext(), abi::kNoteName);
+  llvm::Type* i32 = builder.getInt32Ty();
+  auto* type = llvm::StructType::get(i32, i32, i32, name->getType(), i32);
+  llvm::GlobalVariable* note = add_variable(module, "note", llvm::UndefValue::get(type), true);
+  llvm::Constant* to_link = llvm::ConstantExpr::getSub(
+      distance(note, link), builder.getInt32(3 * 4 + sizeof abi::kNoteName));
+  note->setInitializer(
+      llvm::ConstantStruct::get(type, {builder.getInt32(sizeof abi::kNoteName), builder.getInt32(4),
+                                       builder.getInt32(abi::kVersion), name, to_link}));
+  note->setSection(".note.arcprof");
+  note->setAlignment(llvm::Align(4));
+  llvm::appendToCompilerUsed(module, {note});
+}
+
+// Builds, with errno kept:
+//
+//   if (link.tls_offset != 0 || ARCPROF_MODE is "off") return;
+//   attach = the one already loaded, or else from ARCPROF_RUNTIME if that is set, or else from the
+//            plugin's own installation, or else from the loader's search path;
+//   if (attach) attach(&link, version); else say so, once for the process;
+class ConstructorBuilder {
+ public:
+  explicit ConstructorBuilder(llvm::Function& function)
+      : function_(&function),
+        builder_(BasicBlock::Create(function.getContext(), "", &function)),
+        pointer_(llvm::PointerType::getUnqual(builder_.getInt8Ty())),
+        int_(builder_.getInt32Ty()),
+        long_(builder_.getInt64Ty()) {}
+
+  void build(llvm::Constant* link) {
+    BasicBlock* done = block();
+    Value* errno_address = call(llvm::PointerType::getUnqual(int_), "__errno_location", {});
+    Value* saved_errno = builder_.CreateLoad(int_, errno_address);
+    Value* tls_offset = builder_.CreateLoad(
+        long_, builder_.CreatePointerCast(link, llvm::PointerType::getUnqual(long_)));
+    leave_if(builder_.CreateIsNotNull(tls_offset), done);
+    leave_if(mode_is_off(), done);
+
+    BasicBlock* found = block();
+    llvm::PHINode* attach = llvm::PHINode::Create(pointer_, 4, "", found);
+    look_for_runtime(attach);
+    report_missing_runtime(done);
+
+    builder_.SetInsertPoint(found);
+    auto* attach_type = llvm::FunctionType::get(builder_.getVoidTy(), {pointer_, int_}, false);
+    builder_.CreateCall(
+        attach_type, builder_.CreatePointerCast(attach, llvm::PointerType::getUnqual(attach_type)),
+        {builder_.CreatePointerCast(link, pointer_), builder_.getInt32(abi::kVersion)});
+    builder_.CreateBr(done);
+
+    builder_.SetInsertPoint(done);
+    builder_.CreateStore(saved_errno, errno_address);
+    builder_.CreateRetVoid();
+  }
+
+ private:
+  Value* mode_is_off() {
+    Value* mode = call(pointer_, "secure_getenv", {text("mode", "ARCPROF_MODE")});
+    Value* off = text("off", "off");
+    Value* readable = builder_.CreateSelect(builder_.CreateIsNull(mode), text("none", ""), mode);
+    return builder_.CreateIsNull(call(int_, "strcmp", {readable, off}));
+  }
+
+  // Ends in the block where all attempts have failed.
+  void look_for_runtime(llvm::PHINode* attach) {
+    Value* symbol = text("attach", abi::kAttachSymbol);
+    const auto try_handle = [&](Value* handle) {
+      Value* entry = call(pointer_, "dlsym", {handle, symbol});
+      attach->addIncoming(entry, builder_.GetInsertBlock());
+      leave_if(builder_.CreateIsNotNull(entry), attach->getParent());
+    };
+    try_handle(llvm::ConstantPointerNull::get(pointer_));  // RTLD_DEFAULT
+
+    Value* chosen = call(pointer_, "secure_getenv", {text("variable", "ARCPROF_RUNTIME")});
+    Value* unset = builder_.CreateIsNull(chosen);
+    for (Value* path : {text("path", runtime_path()), text("soname", abi::kRuntimeName)}) {
+      Value* flags = builder_.getInt32(RTLD_NOW | RTLD_GLOBAL);
+      try_handle(call(pointer_, "dlopen", {builder_.CreateSelect(unset, path, chosen), flags}));
+    }
+  }
+
+  void report_missing_runtime(BasicBlock* done) {
+    call(pointer_, "dlerror", {});  // or the program would find our error
+    Value* page = builder_.CreateIntToPtr(builder_.getInt64(kReportedPage), pointer_);
+    Value* mapped = call(pointer_, "mmap",
+                         {page, builder_.getInt64(1), builder_.getInt32(PROT_NONE),
+                          builder_.getInt32(MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE),
+                          builder_.getInt32(-1), builder_.getInt64(0)});
+    leave_if(builder_.CreateICmpNE(mapped, page), done);
+    const std::string message =
+        "arcprof: not recording: cannot load the runtime. Set ARCPROF_RUNTIME to the path of "
+        "libarcprof.so, or ARCPROF_MODE=off.\n";
+    call(long_, "write",
+         {builder_.getInt32(2), text("message", message), builder_.getInt64(message.size())});
+    builder_.CreateBr(done);
+  }
+
+  BasicBlock* block() { return BasicBlock::Create(function_->getContext(), "", function_); }
+
+  void leave_if(Value* condition, BasicBlock* target) {
+    BasicBlock* next = block();
+    builder_.CreateCondBr(condition, target, next);
+    builder_.SetInsertPoint(next);
+  }
+
+  Value* text(const char* name, llvm::StringRef content) {
+    llvm::Constant* bytes = llvm::ConstantDataArray::getString(function_->getContext(), content);
+    return builder_.CreatePointerCast(add_variable(*function_->getParent(), name, bytes, true),
+                                      pointer_);
+  }
+
+  Value* call(llvm::Type* result, llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
+    llvm::Module& module = *function_->getParent();
+    // The file may have a static `write` of its own.
+    llvm::GlobalValue* namesake = module.getNamedValue(name);
+    if (namesake != nullptr && namesake->hasLocalLinkage()) namesake->setName(name + ".local");
+
+    llvm::SmallVector<llvm::Type*, 6> types;
+    for (const Value* argument : arguments) types.push_back(argument->getType());
+    return builder_.CreateCall(
+        module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+  }
+
+  llvm::Function* function_;
+  llvm::IRBuilder<> builder_;
+  llvm::PointerType* pointer_;
+  llvm::Type* int_;
+  llvm::Type* long_;
+};
+
+}  // namespace
+
+llvm::Constant* emit_link(llvm::Module& module) {
+  if (llvm::GlobalVariable* existing = module.getNamedGlobal(name_of("link"))) return existing;
+
+  llvm::LLVMContext& context = module.getContext();
+  auto* type = llvm::ArrayType::get(llvm::Type::getInt64Ty(context), sizeof(abi::Link) / 8);
+  llvm::GlobalVariable* link =
+      add_variable(module, "link", llvm::Constant::getNullValue(type), false);
+  link->setAlignment(llvm::Align(alignof(abi::Link)));
+  emit_note(module, link);
+
+  llvm::Function* constructor = llvm::Function::createWithDefaultAttr(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+      llvm::GlobalValue::ExternalLinkage, 0, name_of("start"), &module);
+  join_comdat(*constructor);
+  mark_done(*constructor);
+  // Every file carries a copy, so it should take little time to compile.
+  for (const auto attribute :
+       {llvm::Attribute::OptimizeNone, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind,
+        llvm::Attribute::DisableSanitizerInstrumentation}) {
+    constructor->addFnAttr(attribute);
+  }
+  ConstructorBuilder(*constructor).build(link);
+  llvm::appendToGlobalCtors(module, constructor, kConstructorPriority, link);
+  return link;
+}
+
+}  // namespace arcprof::pass

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace arcprof::pass {
+
+// Emits the module's abi::Link, the note that points to it and the constructor that loads the
+// runtime. They form one comdat, so each executable or library keeps one copy.
+llvm::Constant* emit_link(llvm::Module& module);
+
+}  // namespace arcprof::pass

@@ -1,0 +1,16 @@
+// Which functions get hooks.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Module.h>
+
+namespace arcprof::pass {
+
+using FunctionSet = llvm::SetVector<llvm::Function*>;
+
+FunctionSet select_functions(llvm::Module& module);
+
+// Keeps a function from being selected, should the pass run again.
+void mark_done(llvm::Function& function);
+
+}  // namespace arcprof::pass
