@@ -1,0 +1,95 @@
+#include "runtime/clock.h"
+
+#include <elf.h>
+#include <sys/auxv.h>
+
+#include <ctime>
+
+#include "runtime/identity.h"
+#include "runtime/settings.h"
+#include "runtime/system.h"
+
+namespace arcprof::runtime {
+
+format::Clock clock_kind = format::Clock::kTsc;
+
+namespace {
+
+using ClockGetTime = int (*)(clockid_t, timespec*);
+ClockGetTime vdso_clock_gettime = nullptr;
+
+// libc's clock_gettime may be wrapped, by the program or to fake the time.
+ClockGetTime find_in_vdso() {
+  const std::uint64_t base = getauxval(AT_SYSINFO_EHDR);
+  if (base == 0) return nullptr;
+  const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(base);
+  const auto* sections = reinterpret_cast<const Elf64_Shdr*>(base + elf->e_shoff);
+  for (int index = 0; index < elf->e_shnum; ++index) {
+    const Elf64_Shdr& table = sections[index];
+    if (table.sh_type != SHT_DYNSYM) continue;
+    const auto* names = reinterpret_cast<const char*>(base + sections[table.sh_link].sh_offset);
+    const auto* symbols = reinterpret_cast<const Elf64_Sym*>(base + table.sh_offset);
+    for (std::size_t at = 0; at < table.sh_size / sizeof *symbols; ++at) {
+      if (equal(names + symbols[at].st_name, "__vdso_clock_gettime")) {
+        return reinterpret_cast<ClockGetTime>(base + table.sh_offset - table.sh_addr +
+                                              symbols[at].st_value);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// A hypervisor may hide the invariant flag from a guest whose kernel knows better.
+bool kernel_trusts_counter() {
+  static Path source;
+  return read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                         source) &&
+         equal(source.c_str(), "tsc\n");
+}
+
+std::uint64_t in_ns(const timespec& time) {
+  return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec);
+}
+
+}  // namespace
+
+void choose_clock() {
+  vdso_clock_gettime = find_in_vdso();
+  if (settings.force_monotonic_clock ||
+      !(cpu::has_invariant_counter() || kernel_trusts_counter())) {
+    clock_kind = format::Clock::kMonotonic;
+  }
+}
+
+std::uint64_t monotonic_ns() {
+  timespec now{};
+  if (vdso_clock_gettime == nullptr || vdso_clock_gettime(CLOCK_MONOTONIC, &now) != 0) {
+    sys(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  }
+  return in_ns(now);
+}
+
+format::ClockPair read_clock_pair() {
+  // The tightest of a few tries, since an interrupt may fall between the readings.
+  format::ClockPair best{};
+  std::uint64_t best_span = ~std::uint64_t{0};
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const std::uint64_t before = read_clock();
+    const std::uint64_t ns = monotonic_ns();
+    const std::uint64_t span = read_clock() - before;
+    if (span < best_span) {
+      best = {clock_kind == format::Clock::kTsc ? before + span / 2 : ns, ns};
+      best_span = span;
+    }
+  }
+  return best;
+}
+
+std::uint64_t thread_cpu_ns(std::uint32_t tid) {
+  constexpr std::uint32_t kThreadSchedulerClock = 6;
+  timespec used{};
+  sys(SYS_clock_gettime, static_cast<clockid_t>(~tid << 3 | kThreadSchedulerClock), &used);
+  return in_ns(used);
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,17 @@
+// The one line that the runtime may print.
+#pragma once
+
+#include <initializer_list>
+
+namespace arcprof::runtime {
+
+// Notes which file stderr is. A daemon may close it and reuse the number for its own data.
+void remember_stderr();
+
+// Prints the parts as one line, unless this process has complained before.
+void complain(std::initializer_list<const char*> parts);
+
+// In words, for the errors that making a file can meet.
+const char* describe_error(long negative_errno);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,48 @@
+// The guard for every change to shared structures. A function that needs it takes it as an
+// argument.
+#pragma once
+
+#include <csignal>
+
+#include "runtime/system.h"
+
+namespace arcprof::runtime {
+
+// Lives in a page that the kernel clears in a forked child, however the child was made.
+struct ForkWiped {
+  int lock;  // 0 free, 1 held, 2 held and awaited
+  bool same_process;
+};
+
+extern ForkWiped* fork_wiped;
+bool map_fork_wiped_page();
+
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    const SignalSet all = ~SignalSet{0};
+    sys(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before_, sizeof all);
+  }
+  ~SignalsBlocked() { sys(SYS_rt_sigprocmask, SIG_SETMASK, &before_, nullptr, sizeof before_); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+
+  [[nodiscard]] bool was_blocked(int signal) const { return (before_ & signal_bit(signal)) != 0; }
+
+ private:
+  SignalSet before_ = 0;
+};
+
+// Returns whether the signal, which must be blocked, was pending.
+bool take_pending_signal(int signal, siginfo_t* info);
+
+// Signals are blocked while the lock is held, so a handler that makes calls can never wait for it.
+class Exclusive : public SignalsBlocked {
+ public:
+  Exclusive();
+  ~Exclusive();
+  Exclusive(const Exclusive&) = delete;
+  Exclusive& operator=(const Exclusive&) = delete;
+};
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,108 @@
+#include "runtime/functions.h"
+
+#include "runtime/map.h"
+#include "runtime/objects.h"
+
+namespace arcprof::runtime {
+namespace {
+
+constexpr std::uint32_t kMostFunctions = 1U << 23;
+std::uint32_t last_number = kSystemSiteNumber;
+
+std::uint64_t plus(const void* base, std::int32_t distance) {
+  return address_of(base) + static_cast<std::uint64_t>(std::int64_t{distance});
+}
+
+}  // namespace
+
+// Reads the one encoding that linkers write.
+CodeRange function_around(const std::uint8_t* index, std::uint64_t code) {
+  struct Layout {
+    std::uint32_t version_and_encodings;
+    std::int32_t eh_frame;
+    std::uint32_t count;
+  };
+  struct Row {
+    std::int32_t start;
+    std::int32_t description;
+  };
+  struct Description {
+    std::uint32_t length;
+    std::uint32_t common_part;
+    std::int32_t start;
+    std::uint32_t size;
+  };
+  const auto* layout = reinterpret_cast<const Layout*>(index);
+  if (layout == nullptr || layout->version_and_encodings != 0x3b031b01 || layout->count == 0)
+    return {};
+  const auto* row = reinterpret_cast<const Row*>(layout + 1);
+  for (std::uint32_t count = layout->count; count > 1; count -= count / 2) {
+    if (plus(index, row[count / 2].start) <= code) row += count / 2;
+  }
+  const auto* description = reinterpret_cast<const Description*>(plus(index, row->description));
+  const std::uint64_t start = plus(index, row->start);
+  const CodeRange range{start, start + description->size};
+  const bool understood = plus(&description->start, description->start) == start;
+  return understood && range.holds(code) ? range : CodeRange{};
+}
+
+Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code) {
+  std::uint32_t number = number_of(descriptor);
+  if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
+
+  Loaded loaded{};
+  if (!find_loaded(guard, code, loaded) && is_out_of_space()) return 0;
+  const auto* symbol = reinterpret_cast<const char*>(plus(&descriptor, descriptor.symbol));
+  const auto* file = reinterpret_cast<const char*>(plus(&descriptor, descriptor.file));
+  if (number == 0) {
+    // A library that is loaded again gets its old numbers back.
+    const Key place{Index::kDescriptor, loaded.mapping.object,
+                    mix(address_of(&descriptor) - loaded.mapping.bias, symbol)};
+    number = look_up(guard, place);
+    if (number == 0) {
+      if (last_number == kMostFunctions) return 0;
+      number = ++last_number;
+      remember(guard, place, number);
+    }
+    __atomic_store_n(&descriptor.key, key_of(number), __ATOMIC_RELAXED);
+    if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
+  }
+
+  const std::size_t symbol_size = length_of(symbol) + 1;
+  const std::size_t file_size = length_of(file) + 1;
+  auto* function = allocate<format::Function>(guard, symbol_size + file_size);
+  if (function == nullptr) return 0;
+  const CodeRange range = function_around(loaded.unwind_index, code);
+  function->object = loaded.mapping.object;
+  function->number = number;
+  function->start = (range.end != 0 ? range.start : code) - loaded.mapping.bias;
+  function->size = static_cast<std::uint32_t>(range.end - range.start);
+  function->line = descriptor.line;
+  copy_bytes(copy_bytes(tail_of(*function), symbol, symbol_size), file, file_size);
+  remember(guard, {Index::kFunction, 0, number}, ref_of(function));
+  return ref_of(function);
+}
+
+Ref import_function(const Exclusive& guard, Ref function) {
+  if (!is_inherited(function)) return function;
+  const auto& original = at<format::Function>(function);
+  const Key key{Index::kFunction, 0, original.number};
+  if (const Ref known = look_up(guard, key)) return known;
+  const Ref object = original.object != 0 ? import_object(guard, original.object) : 0;
+  void* copy = allocate_bytes(guard, format::Kind::kFunction, original.record.size);
+  if (copy == nullptr) return 0;
+  copy_bytes(copy, &original, original.record.size);
+  static_cast<format::Function*>(copy)->object = object;
+  remember(guard, key, ref_of(copy));
+  return ref_of(copy);
+}
+
+CodeRange code_of(Ref function) {
+  if (function == 0) return {};
+  const auto& record = at<format::Function>(function);
+  if (record.object == 0) return {};
+  const std::uint64_t start = at<format::Object>(record.object).bias + record.start;
+  return {start, start + record.size};
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,22 @@
+// Who this process is, from the kernel. Every function here needs the lock, or start-up.
+#pragma once
+
+#include "arcprof/format.h"
+#include "runtime/text.h"
+
+namespace arcprof::runtime {
+
+// Reads as much of a file as fits.
+bool read_small_file(const char* path, Path& content);
+
+// Fills in the host, the start time and the lineage, by which the tool groups processes into runs.
+// `parent` is the header of the process that forked this one, or null.
+void identify_process(format::Header& header, const format::Header* parent);
+
+// The file that is mapped at exactly this range, with all links resolved.
+bool mapped_file_path(std::uint64_t start, std::uint64_t end, Path& path);
+
+// Leaves an absolute path as it is.
+void make_absolute(const char* name, Path& path);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,48 @@
+// Executables and libraries. Each is recorded once, by its file, wherever and however often it is
+// loaded, so nothing depends on an address that dlclose may free.
+#pragma once
+
+#include <elf.h>
+
+#include "runtime/profile_file.h"
+#include "runtime/text.h"
+
+namespace arcprof::runtime {
+
+struct Loaded {
+  format::Mapping mapping;
+  const std::uint8_t* unwind_index;  // .eh_frame_hdr, or null
+};
+
+// Call once, before the others.
+void find_fixed_objects();
+
+// False if no module is loaded there, or if it cannot be recorded. Async-signal-safe.
+bool find_loaded(const Exclusive& guard, std::uint64_t address, Loaded& loaded);
+
+// This process's copy of an object that its parent recorded.
+Ref import_object(const Exclusive& guard, Ref inherited);
+
+bool is_in_runtime(std::uint64_t address);
+
+// Calls visit(type, content, size) for each note of this name.
+template <typename Visit>
+void for_each_note(std::uint64_t bias, const Elf64_Phdr* segments, int count, const char* name,
+                   Visit visit) {
+  for (const Elf64_Phdr* segment = segments; segment != segments + count; ++segment) {
+    if (segment->p_type != PT_NOTE) continue;
+    const std::uint64_t alignment = segment->p_align == 8 ? 8 : 4;
+    const std::uint64_t end = bias + segment->p_vaddr + segment->p_memsz;
+    for (std::uint64_t next = bias + segment->p_vaddr; next + sizeof(Elf64_Nhdr) <= end;) {
+      const auto* note = reinterpret_cast<const Elf64_Nhdr*>(next);
+      const std::uint64_t content = round_up(next + sizeof *note + note->n_namesz, alignment);
+      next = round_up(content + note->n_descsz, alignment);
+      if (content + note->n_descsz <= end && note->n_namesz == length_of(name) + 1 &&
+          starts_with(reinterpret_cast<const char*>(note + 1), name)) {
+        visit(note->n_type, reinterpret_cast<const char*>(content), note->n_descsz);
+      }
+    }
+  }
+}
+
+}  // namespace arcprof::runtime

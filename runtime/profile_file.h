@@ -1,0 +1,52 @@
+// The mapped file that holds every record. No descriptor stays open for it.
+//
+// A forked child maps its own file just past the part of its parent's that was in use. Its open
+// frames still point into that part, which it reads and never writes.
+#pragma once
+
+#include <cstddef>
+
+#include "arcprof/format.h"
+#include "runtime/exclusive.h"
+
+namespace arcprof::runtime {
+
+using format::Ref;
+
+extern std::uint64_t base_address;
+extern format::Header* header;  // null while nothing is recorded
+
+template <typename T>
+T& at(Ref ref) {
+  return *reinterpret_cast<T*>(base_address + std::uint64_t{ref} * format::kUnit);
+}
+
+inline Ref ref_of(const void* record) {
+  return static_cast<Ref>((address_of(record) - base_address) / format::kUnit);
+}
+
+// The bytes that follow a record's fixed part.
+template <typename T>
+char* tail_of(T& record) {
+  return reinterpret_cast<char*>(&record + 1);
+}
+
+inline bool is_inherited(Ref ref) { return ref < header->first_ref; }
+inline bool is_out_of_space() { return (header->flags & format::Header::kOutOfSpace) != 0; }
+
+// Makes the file for this process: the first one, or a forked child's. Complains if it cannot.
+bool create_profile(const Exclusive& guard);
+
+// Zeroed memory, or null if the file cannot grow. It joins the profile at the next publish().
+void* allocate_bytes(const Exclusive& guard, format::Kind kind, std::size_t size);
+void publish(const Exclusive& guard);
+
+template <typename T>
+T* allocate(const Exclusive& guard, std::size_t tail_size = 0) {
+  return static_cast<T*>(allocate_bytes(guard, T::kKind, sizeof(T) + tail_size));
+}
+
+// Gives the file its full length now, as a hole, so that it can grow without its path.
+void prepare_to_lose_access(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

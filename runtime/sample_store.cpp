@@ -1,0 +1,162 @@
+#include "runtime/sample_store.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "runtime/map.h"
+#include "runtime/objects.h"
+#include "runtime/settings.h"
+
+namespace arcprof::runtime {
+namespace {
+
+using format::Excerpt;
+using format::Mapping;
+using format::Sample;
+
+constexpr std::uint64_t kMostExcerptBytes = 3 << 20;
+constexpr std::uint64_t kMostSampleBytes = 24 << 20;
+constexpr std::uint64_t kFarthestFrame = 16 << 10;  // how far up the stack to look for the caller
+constexpr std::uint64_t kBlindExcerpt = 2 << 10;    // kept when it is not found
+constexpr std::uint32_t kMostMappings = 12;
+
+std::uint64_t excerpt_bytes = 0;
+std::uint64_t sample_bytes = 0;
+// Static, since the program may have given the handler a small stack.
+Excerpt excerpt;
+Mapping mappings[kMostMappings];
+
+// The kernel reads the set before it looks at the bad first argument.
+bool is_readable(std::uint64_t address) {
+  return sys(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(SignalSet)) == -EINVAL;
+}
+
+struct Stack {
+  std::uint64_t size = 0;
+  std::uint64_t return_address = 0;
+};
+
+// The stack from its top to the return address into `caller`.
+Stack measure_stack(std::uint64_t top, const CodeRange& caller) {
+  const std::uint64_t farthest = caller.end != caller.start ? kFarthestFrame : kBlindExcerpt;
+  std::uint64_t size = 0;
+  for (; size < farthest && top % 8 == 0; size += 8) {
+    if ((size == 0 || (top + size) % cpu::kPageSize == 0) && !is_readable(top + size)) break;
+    const std::uint64_t word = *reinterpret_cast<const std::uint64_t*>(top + size);
+    if (caller.holds_return(word)) return {size + 8, word};
+  }
+  return {std::min(size, kBlindExcerpt), 0};
+}
+
+// Any word may be a return address, and its library may be gone by the time that the tool runs.
+void collect_mappings(const Exclusive& guard, std::uint64_t top, std::uint64_t size) {
+  for (std::uint64_t offset = 0; offset < size && excerpt.mappings < kMostMappings; offset += 8) {
+    const std::uint64_t word = *reinterpret_cast<const std::uint64_t*>(top + offset);
+    const auto holds = [word](const Mapping& known) {
+      return word >= known.start && word < known.end;
+    };
+    Loaded loaded{};
+    if (std::none_of(mappings, mappings + excerpt.mappings, holds) && word >= cpu::kPageSize &&
+        find_loaded(guard, word, loaded)) {
+      mappings[excerpt.mappings++] = loaded.mapping;
+    }
+  }
+}
+
+Sample* make_sample_with_excerpt(const Exclusive& guard, const Loaded& loaded, const Stack& stack) {
+  const std::uint64_t top = excerpt.registers[cpu::kStackPointer];
+  mappings[0] = loaded.mapping;
+  excerpt.mappings = 1;
+  excerpt.stack_size = static_cast<std::uint32_t>(stack.size);
+  collect_mappings(guard, top, stack.size);
+  const std::size_t mappings_size = excerpt.mappings * sizeof(Mapping);
+  auto* sample = allocate<Sample>(guard, sizeof excerpt + mappings_size + stack.size);
+  if (sample == nullptr) return nullptr;
+  char* rest = copy_bytes(tail_of(*sample), &excerpt, sizeof excerpt);
+  copy_bytes(copy_bytes(rest, mappings, mappings_size), reinterpret_cast<void*>(top), stack.size);
+  sample->flags = Sample::kHasExcerpt;
+  excerpt_bytes += sample->record.size;
+  return sample;
+}
+
+Sample* find_sample(const Exclusive& guard, const Key& key) {
+  const Ref known = look_up(guard, key);
+  return known != 0 ? &at<Sample>(known) : nullptr;
+}
+
+// For samples whose address is of no use, or for which there is no more room.
+Sample* sample_without_address(const Exclusive& guard, const Node& node, std::uint32_t flags) {
+  const Key key{Index::kSample, ref_of(&node), flags};
+  if (Sample* known = find_sample(guard, key)) return known;
+  auto* sample = allocate<Sample>(guard);
+  if (sample == nullptr) return nullptr;
+  sample->node = ref_of(&node);
+  sample->flags = flags;
+  remember(guard, key, ref_of(sample));
+  return sample;
+}
+
+bool has_room(std::uint64_t used, std::uint64_t most) {
+  if (used < std::min(most, settings.max_memory / 8)) return true;
+  header->flags |= format::Header::kSamplesCut;
+  return false;
+}
+
+Sample* sample_for(const Exclusive& guard, const Node& node) {
+  const std::uint64_t pc = excerpt.registers[cpu::kProgramCounter];
+  if (is_in_runtime(pc)) {
+    // One that arrives as signals are unblocked stands for time that is counted as overhead
+    // already.
+    return cpu::follows_system_call(pc) ? nullptr
+                                        : sample_without_address(guard, node, Sample::kInRuntime);
+  }
+  const bool site = (node.flags & Node::kSystemSite) != 0;
+  const CodeRange own = code_of(site ? at<Node>(node.parent).function : node.function);
+  Loaded loaded{};
+  const bool in_module = find_loaded(guard, pc, loaded);
+  // A hook runs partly before its function is current, and partly after.
+  const CodeRange around = own.holds(pc) ? own : function_around(loaded.unwind_index, pc);
+  if (around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end))
+    return sample_without_address(guard, node, Sample::kInHook);
+
+  const bool needs_stack = in_module && !own.holds(pc);
+  const Stack stack =
+      needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
+  // The same address, depth and call site make the frames between the same too, nearly always.
+  const std::uint64_t way = stack.return_address != 0
+                                ? mix(stack.return_address - own.start, stack.size)
+                            : needs_stack ? excerpt.registers[cpu::kStackPointer] % cpu::kPageSize
+                                          : 0;
+  const std::uint64_t address = in_module ? pc - loaded.mapping.bias : Sample::kGeneratedCode;
+  const Key key{Index::kSample, ref_of(&node),
+                mix(mix(mix(0, address), loaded.mapping.object), way)};
+  if (Sample* known = find_sample(guard, key)) return known;
+  if (!has_room(sample_bytes, kMostSampleBytes)) return sample_without_address(guard, node, 0);
+
+  Sample* sample = needs_stack && has_room(excerpt_bytes, kMostExcerptBytes)
+                       ? make_sample_with_excerpt(guard, loaded, stack)
+                       : allocate<Sample>(guard);
+  if (sample == nullptr) return nullptr;
+  sample->node = ref_of(&node);
+  sample->object = loaded.mapping.object;
+  sample->address = address;
+  sample_bytes += format::kUnit;
+  remember(guard, key, ref_of(sample));
+  return sample;
+}
+
+}  // namespace
+
+void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& context,
+                  std::uint64_t weight_ns) {
+  cpu::read_registers(context, excerpt.registers);
+  if (Sample* sample = sample_for(guard, node)) {
+    sample->count += 1;
+    sample->weight_ns += weight_ns;
+  }
+  publish(guard);
+}
+
+void forget_samples(const Exclusive& /*guard*/) { excerpt_bytes = sample_bytes = 0; }
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,16 @@
+// Samples are summed by node, address and the way there, so they take space by variety and not by
+// run time. The stack is never unwound here: the tool does that, from a bounded number of excerpts.
+#pragma once
+
+#include <ucontext.h>
+
+#include "runtime/tables.h"
+
+namespace arcprof::runtime {
+
+void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& context,
+                  std::uint64_t weight_ns);
+
+void forget_samples(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,234 @@
+#include "runtime/sampler.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "runtime/clock.h"
+#include "runtime/profile_file.h"
+#include "runtime/settings.h"
+
+namespace arcprof::runtime {
+namespace {
+
+using Source = Thread::Source;
+
+constexpr std::uint64_t kCpuBeforePerfNs = 40'000'000;
+constexpr std::uint64_t kLongestTickNs = 10'000'000;
+constexpr std::size_t kSignalStackSize = 256 << 10;  // the program's SA_ONSTACK handlers use it too
+// Below this, a sample on top of the program's own handler might overflow its alternate stack.
+constexpr std::size_t kLeastSignalStack = 16 << 10;
+constexpr unsigned long kHasRestorer = 0x04000000;
+
+struct KernelAction {
+  SignalHandler handler;
+  unsigned long flags;
+  void (*restorer)();
+  SignalSet mask;
+};
+
+SignalHandler our_handler = nullptr;
+bool installed = false;
+std::uint64_t period_ns = 0;
+std::uint64_t tick_ns = kLongestTickNs;
+
+SignalHandler current_handler() {
+  KernelAction action{};
+  sys(SYS_rt_sigaction, kSampleSignal, nullptr, &action, sizeof action.mask);
+  return action.handler;
+}
+
+void set_timer(const Thread& thread, std::uint64_t ns) {
+  const itimerspec once{
+      {}, {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)}};
+  sys(SYS_timer_settime, thread.timer, 0, &once, nullptr);
+}
+
+// Returns whether the thread's alternate stack has room for a sample.
+bool provide_signal_stack(Thread& thread) {
+  stack_t stack{};
+  sys(SYS_sigaltstack, nullptr, &stack);
+  if ((stack.ss_flags & SS_DISABLE) == 0) return stack.ss_size >= kLeastSignalStack;
+  if (thread.signal_stack == nullptr) {
+    thread.signal_stack = map_private(kSignalStackSize);
+    if (thread.signal_stack == nullptr) return false;
+    sys(SYS_mprotect, thread.signal_stack, cpu::kPageSize, PROT_NONE);
+  }
+  stack = {thread.signal_stack, 0, kSignalStackSize};
+  return sys(SYS_sigaltstack, &stack, nullptr) == 0;
+}
+
+bool open_perf_event(Thread& thread) {
+  // A seccomp filter may answer the call by killing the process.
+  if (sys(SYS_prctl, PR_GET_SECCOMP) > 0) return false;
+  static perf_event_attr event;
+  event.size = PERF_ATTR_SIZE_VER0;
+  event.type = PERF_TYPE_SOFTWARE;
+  event.config = PERF_COUNT_SW_TASK_CLOCK;
+  event.sample_period = period_ns;
+  event.exclude_kernel = 1;
+  event.exclude_hv = 1;
+  const long file = sys(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  if (file < 0) return false;
+  // The mapping keeps the event alive without its descriptor.
+  const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(thread.tid)};
+  long page = -1;
+  if (sys(SYS_fcntl, file, F_SETOWN_EX, &owner) == 0 &&
+      sys(SYS_fcntl, file, F_SETSIG, kSampleSignal) == 0 &&
+      sys(SYS_fcntl, file, F_SETFL, O_ASYNC) == 0) {
+    page = sys(SYS_mmap, nullptr, cpu::kPageSize, PROT_READ, MAP_SHARED, file, 0);
+  }
+  sys(SYS_close, file);
+  if (page < 0) return false;
+  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::kPageSize);
+  thread.perf_page = reinterpret_cast<void*>(page);
+  thread.switches = &static_cast<const perf_event_mmap_page*>(thread.perf_page)->lock;
+  return true;
+}
+
+bool is_sample(const siginfo_t& info, const Thread& thread) {
+  return (info.si_code == SI_TIMER && info.si_timerid == thread.timer) || info.si_code == POLL_IN;
+}
+
+// Keeps the program from finding our signal with sigwait, or by unblocking it in ppoll.
+void drop_pending_sample(const Thread& thread) {
+  static siginfo_t info;
+  if (take_pending_signal(kSampleSignal, &info) && !is_sample(info, thread)) {
+    sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), thread.tid, kSampleSignal, &info);
+  }
+}
+
+}  // namespace
+
+void install_sampler(const Exclusive& guard, SignalHandler handler) {
+  if (settings.sample_hz == 0) return;
+  our_handler = handler;
+  // Slightly off the round figure, so as not to keep step with a program's own rhythm.
+  period_ns = 1'003'000'000 / settings.sample_hz;
+  timespec tick{};
+  if (sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0) {
+    tick_ns = static_cast<std::uint64_t>(tick.tv_nsec);
+  }
+  reclaim_signal(guard);
+}
+
+void uninstall_sampler(const Exclusive& /*guard*/) {
+  if (installed && current_handler() == our_handler) {
+    const KernelAction standard{};  // this also discards any that are pending
+    sys(SYS_rt_sigaction, kSampleSignal, &standard, nullptr, sizeof standard.mask);
+  }
+  installed = false;
+}
+
+bool reclaim_signal(const Exclusive& /*guard*/) {
+  if (our_handler == nullptr) return false;
+  const SignalHandler handler = current_handler();
+  if (handler == our_handler && installed) return false;
+  installed =
+      handler == our_handler || address_of(reinterpret_cast<void*>(handler)) <= 1;  // SIG_IGN
+  if (!installed) {
+    header->flags |= format::Header::kSignalTaken;
+    return false;
+  }
+  const KernelAction action{our_handler, SA_SIGINFO | SA_RESTART | SA_ONSTACK | kHasRestorer,
+                            arcprof_signal_return, ~SignalSet{0}};
+  sys(SYS_rt_sigaction, kSampleSignal, &action, nullptr, sizeof action.mask);
+  return true;
+}
+
+void start_sampling(const Exclusive& guard, Thread& thread) {
+  thread.timer = -1;
+  thread.source = Source::kNone;
+  thread.perf_refused = false;
+  if (our_handler == nullptr) return;
+  static sigevent event;
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kSampleSignal;
+  event._sigev_un._tid = static_cast<pid_t>(thread.tid);
+  sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
+  reclaim_signal(guard);
+  thread.stack_fits = installed && provide_signal_stack(thread);
+  resume_sampling(guard, thread);
+}
+
+void resume_sampling(const Exclusive& /*guard*/, Thread& thread) {
+  if (!installed || !thread.stack_fits || thread.timer < 0 || thread.source == Source::kPerf)
+    return;
+  thread.source = Source::kTimer;
+  set_timer(thread, period_ns);
+}
+
+void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
+  if (thread.source == Source::kTimer) set_timer(thread, 0);
+  if (thread.source == Source::kPerf) {
+    // Covered rather than unmapped, since its thread may be about to read it.
+    thread.switches = nullptr;
+    sys(SYS_mmap, thread.perf_page, cpu::kPageSize, PROT_READ,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  }
+  thread.source = Source::kNone;
+}
+
+void release_sampling(const Exclusive& /*guard*/, Thread& thread) {
+  if (thread.timer >= 0) sys(SYS_timer_delete, thread.timer);
+  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::kPageSize);
+  thread.timer = -1;
+  thread.perf_page = nullptr;
+  thread.switches = nullptr;
+  thread.source = Source::kNone;
+}
+
+std::uint64_t accept_sample(const Exclusive& /*guard*/, Thread& thread, const siginfo_t& info,
+                            std::uint64_t cpu_ns) {
+  if (thread.source == Source::kNone || !is_sample(info, thread)) return 0;
+  const std::uint64_t since_last = cpu_ns - thread.cpu_at_sample_ns;
+  thread.cpu_at_sample_ns = cpu_ns;
+  if (thread.source == Source::kPerf) {
+    ++header->perf_samples;
+    return period_ns;
+  }
+  ++header->timer_samples;
+  const bool wants_perf =
+      period_ns < tick_ns && (settings.sample_hz_given || cpu_ns >= kCpuBeforePerfNs);
+  if (wants_perf && !thread.perf_refused) {
+    thread.perf_refused = !open_perf_event(thread);
+    if (!thread.perf_refused) thread.source = Source::kPerf;
+  }
+  if (thread.source == Source::kTimer) set_timer(thread, period_ns);
+  // A signal that was held back does not stand for all the time that it waited.
+  return std::clamp<std::uint64_t>(since_last, 1, period_ns + tick_ns);
+}
+
+bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns) {
+  return our_handler != nullptr && thread.timer >= 0 &&
+         cpu_ns > std::max(thread.cpu_at_sample_ns, thread.cpu_at_review_ns) + period_ns +
+                      2 * kLongestTickNs;
+}
+
+void review_sampling(const Exclusive& guard, Thread& thread) {
+  if (our_handler == nullptr || thread.timer < 0) return;
+  const std::uint64_t cpu_ns = thread_cpu_ns(thread.tid);
+  if (cpu_ns == 0) return;  // a child of vfork, which has signal settings of its own
+  const bool overdue = is_sample_overdue(thread, cpu_ns);
+  if (overdue) thread.cpu_at_review_ns = cpu_ns;
+  reclaim_signal(guard);
+  thread.stack_fits = installed && provide_signal_stack(thread);
+  const bool blocked = guard.was_blocked(kSampleSignal);
+  if (installed && overdue && (blocked || !thread.stack_fits)) thread.flags |= Thread::kUnsampled;
+  if (thread.stack_fits) {
+    if (!blocked) resume_sampling(guard, thread);
+  } else {
+    pause_sampling(guard, thread);
+  }
+}
+
+void hide_sampler(const Exclusive& guard, Thread& thread) {
+  if (thread.source == Source::kNone || !guard.was_blocked(kSampleSignal)) return;
+  pause_sampling(guard, thread);
+  drop_pending_sample(thread);
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,41 @@
+// Where samples come from. Both sources count the thread's CPU time, so their signal never
+// interrupts a call that is waiting. Neither holds a descriptor or needs a thread.
+//
+// A thread starts on a one-shot CPU timer, which is cheap to make but fires only at the kernel's
+// tick. A busy thread moves on to a perf event, whose first use can stall for milliseconds.
+#pragma once
+
+#include <csignal>
+
+#include "runtime/thread_state.h"
+
+namespace arcprof::runtime {
+
+// Ignored by default, so one that is still pending after exec does no harm.
+inline constexpr int kSampleSignal = SIGURG;
+
+using SignalHandler = void (*)(int, siginfo_t*, void*);
+void install_sampler(const Exclusive& guard, SignalHandler handler);
+
+// These act on the calling thread.
+void start_sampling(const Exclusive& guard, Thread& thread);
+// The CPU time that this signal stands for; 0 if it is not a sample. Asks for the next one.
+std::uint64_t accept_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
+                            std::uint64_t cpu_ns);
+// Stops or restarts sampling to suit the program's handlers, mask and alternate stack.
+void review_sampling(const Exclusive& guard, Thread& thread);
+// Stops sampling if the signal is blocked, where the program could come upon it.
+void hide_sampler(const Exclusive& guard, Thread& thread);
+bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
+
+// These act on any thread.
+void pause_sampling(const Exclusive& guard, Thread& thread);
+void resume_sampling(const Exclusive& guard, Thread& thread);
+void release_sampling(const Exclusive& guard, Thread& thread);
+
+// Gives the signal back its default action, once every thread is paused.
+void uninstall_sampler(const Exclusive& guard);
+// Takes the signal again, unless the program now handles it. Returns whether it did so.
+bool reclaim_signal(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,92 @@
+#include "runtime/settings.h"
+
+#include <unistd.h>
+
+#include "runtime/complaint.h"
+#include "runtime/text.h"
+
+namespace arcprof::runtime {
+
+Settings settings;
+
+namespace {
+
+constexpr std::uint64_t kMostSampleHz = 10'000;
+constexpr std::uint64_t kLeastMemory = std::uint64_t{64} << 10;
+constexpr std::uint64_t kMostMemory = std::uint64_t{2} << 30;
+
+// Not getenv: a shell brings its own, which does not work yet. An empty value counts as unset.
+const char* variable(const char* name) {
+  const std::size_t length = length_of(name);
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    if (starts_with(*entry, name) && (*entry)[length] == '=' && (*entry)[length + 1] != '\0') {
+      return *entry + length + 1;
+    }
+  }
+  return nullptr;
+}
+
+bool read_mode() {
+  const char* value = variable("ARCPROF_MODE");
+  if (value == nullptr || equal(value, "auto")) return true;
+  if (equal(value, "exact")) {
+    settings.mode = format::Mode::kExact;
+    return true;
+  }
+  if (!equal(value, "off")) {
+    complain({"not recording: ARCPROF_MODE is '", value, "'. Use auto, exact or off."});
+  }
+  return false;
+}
+
+void read_clock() {
+  const char* value = variable("ARCPROF_CLOCK");
+  if (value == nullptr || equal(value, "auto")) return;
+  settings.force_monotonic_clock = equal(value, "monotonic");
+  if (!settings.force_monotonic_clock) {
+    complain({"ignoring ARCPROF_CLOCK='", value, "'. Use auto or monotonic."});
+  }
+}
+
+void read_sample_rate() {
+  const char* value = variable("ARCPROF_SAMPLE_HZ");
+  if (value == nullptr) return;
+  const char* rest = value;
+  const std::uint64_t rate = read_number(rest);
+  if (*rest != '\0' || rate > kMostSampleHz) {
+    complain({"ignoring ARCPROF_SAMPLE_HZ='", value, "'. Use a whole number from 0 to 10000."});
+    return;
+  }
+  settings.sample_hz = static_cast<std::uint32_t>(rate);
+  settings.sample_hz_given = true;
+}
+
+void read_max_memory() {
+  const char* value = variable("ARCPROF_MAX_MEMORY");
+  if (value == nullptr) return;
+  const char* rest = value;
+  const std::uint64_t number = read_number(rest);
+  const char unit = static_cast<char>(*rest | ' ');
+  const int shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
+  if (shift != 0) ++rest;
+  const bool ends = *rest == '\0' || equal(rest, "B") || equal(rest, "b") || equal(rest, "iB");
+  if (!ends || number > kMostMemory >> shift || number << shift < kLeastMemory) {
+    complain(
+        {"ignoring ARCPROF_MAX_MEMORY='", value, "'. Use a size from 64K to 2G, such as 256M."});
+    return;
+  }
+  settings.max_memory = number << shift;
+}
+
+}  // namespace
+
+bool read_settings() {
+  if (!read_mode()) return false;
+  settings.folder = variable("ARCPROF_DIR");
+  read_clock();
+  read_sample_rate();
+  read_max_memory();
+  return true;
+}
+
+}  // namespace arcprof::runtime

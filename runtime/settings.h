@@ -1,0 +1,25 @@
+// The ARCPROF_* variables, read once at the start.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/format.h"
+
+namespace arcprof::runtime {
+
+struct Settings {
+  format::Mode mode = format::Mode::kAuto;
+  bool force_monotonic_clock = false;
+  bool sample_hz_given = false;
+  std::uint32_t sample_hz = 500;
+  std::uint64_t max_memory = std::uint64_t{256} << 20;
+  const char* folder = nullptr;  // null for the default; valid only during start-up
+};
+
+extern Settings settings;
+
+// Returns whether to record. Complains of a bad value, and goes on with the default unless the
+// value might have meant `off`.
+bool read_settings();
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,145 @@
+#include "runtime/thread.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "runtime/sampler.h"
+#include "runtime/settings.h"
+#include "runtime/timing.h"
+#include "runtime/tree.h"
+
+namespace arcprof::runtime {
+namespace {
+
+constexpr std::uint64_t kThreadsKeptApart = 256;
+// glibc stores the values of this many keys in the thread itself. Any other would call malloc.
+constexpr pthread_key_t kKeysWithoutMalloc = 32;
+
+struct {
+  Table table;
+  Slot slot;
+} empty_table;
+
+pthread_key_t end_key = kKeysWithoutMalloc;
+Thread* live = nullptr;
+Thread** sweep_position = &live;
+Thread* free_threads = nullptr;
+std::uint64_t records = 0;
+
+void on_thread_end(void* round) {
+  if (tls.thread == &unattached || !fork_wiped->same_process) return;
+  const Exclusive guard;
+  // Other destructors may still make calls, so come back in the last round.
+  const std::uint64_t next_round = address_of(round) + 1;
+  if (next_round <= PTHREAD_DESTRUCTOR_ITERATIONS) {
+    call_libc(guard, [&] { pthread_setspecific(end_key, reinterpret_cast<void*>(next_round)); });
+    if (next_round == 2) {
+      bring_up_to_date(guard, *tls.thread);
+      // pthread_exit and cancellation leave frames open, and no destructor is called from those.
+      tls.thread->current = table_address(at<Node>(tls.thread->root));
+    }
+    return;
+  }
+  bring_up_to_date(guard, *tls.thread);
+  release_sampling(guard, *tls.thread);
+  tls.thread->flags |= Thread::kEnded;
+}
+
+// A thread may make calls even after its last destructor, so only the kernel can say that it is
+// gone. Looking at a few for each new one keeps the dead from piling up.
+void sweep(const Exclusive& guard) {
+  const long pid = sys(SYS_getpid);
+  for (int count = 0; count < 3 && live != nullptr; ++count) {
+    if (*sweep_position == nullptr) sweep_position = &live;
+    Thread& thread = **sweep_position;
+    if (sys(SYS_tgkill, pid, thread.tid, 0) != -ESRCH) {
+      sweep_position = &thread.next;
+      continue;
+    }
+    release_sampling(guard, thread);
+    thread.flags |= Thread::kEnded;
+    *sweep_position = thread.next;
+    thread.next = free_threads;
+    free_threads = &thread;
+  }
+}
+
+Thread* reuse_or_make_thread(const Exclusive& guard) {
+  sweep(guard);
+  const bool plenty = records < kThreadsKeptApart && header->end < settings.max_memory / 8;
+  if (free_threads == nullptr || (plenty && !is_out_of_space())) return make_thread(guard);
+  Thread* thread = free_threads;
+  free_threads = thread->next;
+  return thread;
+}
+
+}  // namespace
+
+Thread unattached;
+constinit thread_local ThreadLocal tls{&unattached, 0, false};
+
+void prepare_threads() {
+  unattached.current = address_of(&empty_table);
+  unattached.self = ~Ref{0};  // the owner of no table
+  if (pthread_key_create(&end_key, on_thread_end) != 0) end_key = kKeysWithoutMalloc;
+}
+
+Thread* make_thread(const Exclusive& guard) {
+  auto* thread = allocate<Thread>(guard);
+  if (thread == nullptr) return nullptr;
+  thread->self = ref_of(thread);
+  if (!make_root(guard, *thread)) return nullptr;
+  thread->current = table_address(at<Node>(thread->root));
+  ++records;
+  return thread;
+}
+
+Thread* attach_thread(const Exclusive& guard) {
+  const std::uint64_t start = read_clock();
+  Thread* thread = reuse_or_make_thread(guard);
+  if (thread == nullptr) return nullptr;
+  thread->current = table_address(at<Node>(thread->root));
+  thread->last_tick = start;
+  thread->tid = static_cast<std::uint32_t>(sys(SYS_gettid));
+  thread->flags &= ~Thread::kEnded;
+  thread->pooled += 1;
+  sys(SYS_prctl, PR_GET_NAME, thread->name);
+  thread->next = live;
+  live = thread;
+  publish(guard);
+
+  if (end_key < kKeysWithoutMalloc) {
+    call_libc(guard, [] { pthread_setspecific(end_key, reinterpret_cast<void*>(1)); });
+  }
+  start_sampling(guard, *thread);
+  thread->unchecked_site_ticks = 0;
+  thread->cpu_at_sample_ns = thread->cpu_at_review_ns = compare_clocks(*thread).used_ns;
+  thread->overhead_ticks += end_interval(*thread).ticks;
+  tls.thread = thread;
+  return thread;
+}
+
+void bring_up_to_date(const Exclusive& guard, Thread& thread) {
+  const Table& table = table_at(thread.current);
+  Node* node = table.node != 0 ? own_node(guard, thread, table) : nullptr;
+  if (node == nullptr) node = &at<Node>(thread.root);
+  charge(*node, end_interval(thread));
+  const CpuTime time = compare_clocks(thread);
+  charge_wait(thread, *node, time.wait_ns);
+  if (is_sample_overdue(thread, time.used_ns)) review_sampling(guard, thread);
+  sys(SYS_prctl, PR_GET_NAME, thread.name);
+}
+
+Thread* first_thread(const Exclusive& /*guard*/) { return live; }
+
+void forget_threads(const Exclusive& /*guard*/) {
+  live = free_threads = nullptr;
+  sweep_position = &live;
+  records = 0;
+  tls.thread = &unattached;
+}
+
+}  // namespace arcprof::runtime

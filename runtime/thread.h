@@ -1,0 +1,25 @@
+// A thread's life. Its record outlives it, and once there are many, passes to a later thread.
+#pragma once
+
+#include "runtime/thread_state.h"
+
+namespace arcprof::runtime {
+
+void prepare_threads();
+
+// A record with a tree and nothing else. Null if the file is full.
+Thread* make_thread(const Exclusive& guard);
+
+// Gives the calling thread a record, at the root of its tree. Null if the file is full.
+Thread* attach_thread(const Exclusive& guard);
+
+// Charges the calling thread's time so far, with any wait, to its current node.
+void bring_up_to_date(const Exclusive& guard, Thread& thread);
+
+// The first of those that may be alive, linked by Thread::next.
+Thread* first_thread(const Exclusive& guard);
+
+// In a forked child.
+void forget_threads(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,58 @@
+// What the runtime keeps for each thread, and its only thread-local storage.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/format.h"
+#include "runtime/exclusive.h"
+
+namespace arcprof::runtime {
+
+// Readers of the profile see only the format::Thread.
+struct Thread : format::Thread {
+  format::Ref self;
+  format::Ref root;
+  Thread* next;  // among the threads that may be alive, or among the free ones
+
+  // For finding waits.
+  std::uint64_t off_cpu_ns;            // the monotonic clock less the CPU clock, when last compared
+  std::uint64_t unchecked_site_ticks;  // spent in system sites since then
+  std::uint64_t compared_at;
+  format::Ref unchecked_site;
+  std::uint32_t switches_seen;
+  const std::uint32_t* switches;  // the kernel changes it at each context switch; may be null
+
+  // For the sampler.
+  enum class Source : std::uint8_t { kNone, kTimer, kPerf };
+  Source source;
+  bool perf_refused;
+  bool stack_fits;
+  int timer;  // -1 for none
+  void* perf_page;
+  void* signal_stack;
+  std::uint64_t cpu_at_sample_ns;
+  std::uint64_t cpu_at_review_ns;
+};
+
+struct ThreadLocal {
+  Thread* thread;  // the hooks read this; `unattached` until the thread's first call
+  // Thread::current is in the shared file, where the parent changes it before a child can look.
+  std::uint64_t current_at_fork;
+  bool in_libc;  // on the runtime's behalf: calls back into the program are not the program's
+};
+
+extern Thread unattached;
+extern constinit thread_local ThreadLocal tls __attribute__((tls_model("initial-exec")));
+
+// Calls into libc from a hook. The program may have replaced the function with an instrumented one.
+template <typename Function>
+void call_libc(const Exclusive& /*guard*/, Function function) {
+  Thread* thread = tls.thread;
+  tls.thread = &unattached;
+  tls.in_libc = true;
+  cpu::keeping_vector_state([](void* call) { (*static_cast<Function*>(call))(); }, &function);
+  tls.in_libc = false;
+  tls.thread = thread;
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,93 @@
+#include "runtime/timing.h"
+
+#include <algorithm>
+
+namespace arcprof::runtime {
+
+Thresholds thresholds;
+
+namespace {
+
+// Timing a call costs about 40 ns, and comparing clocks up to 700 ns: each stays near 1% or less.
+constexpr std::uint64_t kShortCallNs = 8'000;
+constexpr std::uint64_t kLongIntervalNs = 60'000;
+constexpr std::uint64_t kBetweenComparisonsNs = 5'000'000;
+constexpr std::uint64_t kCallsToProve = 24;
+constexpr std::int64_t kClockJitterNs = 1'500;
+
+std::uint64_t ticks_per_1024_ns = 1024;
+
+}  // namespace
+
+std::uint64_t ticks_in(std::uint64_t ns) { return ns * ticks_per_1024_ns / 1024; }
+
+void set_thresholds() {
+  const format::ClockPair& start = header->start_clock;
+  const format::ClockPair& latest = header->latest_clock[header->latest];
+  ticks_per_1024_ns = std::max<std::uint64_t>(
+      (latest.ticks - start.ticks) * 1024 /
+          std::max<std::uint64_t>(latest.monotonic_ns - start.monotonic_ns, 1),
+      1);
+  thresholds = {ticks_in(kShortCallNs), ticks_in(kLongIntervalNs), ticks_in(kBetweenComparisonsNs)};
+}
+
+CpuTime compare_clocks(Thread& thread) {
+  if (const std::uint32_t* switches = thread.switches) thread.switches_seen = read_once(*switches);
+  const std::uint64_t before = read_once(thread.off_cpu_ns);
+  // In this order a preemption between the readings is put off to the next comparison.
+  const std::uint64_t now = monotonic_ns();
+  const std::uint64_t used = thread_cpu_ns(thread.tid);
+  const auto waited = static_cast<std::int64_t>(now - used - before);
+  if (used == 0 || (waited > -kClockJitterNs && waited < kClockJitterNs)) return {used, 0};
+  const bool claimed = cpu::replace(thread.off_cpu_ns, before, now - used);
+  return {used, claimed && waited > 0 ? static_cast<std::uint64_t>(waited) : 0};
+}
+
+void end_overhead(Thread& thread) {
+  const std::uint64_t ticks = end_interval(thread).ticks;
+  cpu::add(thread.overhead_ticks, ticks);
+  if (ticks > thresholds.long_interval) compare_clocks(thread);
+}
+
+void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns) {
+  const std::uint64_t site_ticks = thread.unchecked_site_ticks;
+  thread.unchecked_site_ticks = 0;
+  if (site_ticks != 0 && (node.flags & Node::kSystemSite) == 0) {
+    const std::uint64_t share = std::min(wait_ns, site_ticks * 1024 / ticks_per_1024_ns);
+    cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
+    wait_ns -= share;
+  }
+  cpu::add(node.wait_ns, wait_ns);
+}
+
+bool is_clock_pair_stale(std::uint64_t now) {
+  const std::uint64_t start = header->start_clock.ticks;
+  return now > start && (now - start) / 2 > header->latest_clock[header->latest].ticks - start;
+}
+
+void store_clock_pair(const Exclusive& /*guard*/) {
+  const auto spare = static_cast<std::uint8_t>(header->latest ^ 1);
+  header->latest_clock[spare] = read_clock_pair();
+  __atomic_store_n(&header->latest, spare, __ATOMIC_RELEASE);
+}
+
+bool is_hot_and_short(Ref first_edge) {
+  const auto& callee = at<Node>(at<Edge>(first_edge).callee);
+  std::uint64_t calls = 0;
+  std::uint64_t ticks = 0;
+  for (Ref edge = first_edge; edge != 0; edge = at<Edge>(edge).next_site) {
+    calls += at<Edge>(edge).calls;
+    ticks += at<Edge>(edge).ticks;
+  }
+  // An inner activation adds nothing to a total, and its duration says nothing of its cost. Calls
+  // that never returned show only in the node's own time.
+  const bool outermost = callee.flags == 0 && callee.parent == at<Edge>(first_edge).caller;
+  if (outermost) {
+    ticks = std::max(ticks, callee.ticks);
+  } else {
+    ticks = calls * (2 * callee.ticks / std::max<std::uint64_t>(callee.intervals, 1));
+  }
+  return calls * thresholds.short_call >= ticks + kCallsToProve * thresholds.short_call;
+}
+
+}  // namespace arcprof::runtime

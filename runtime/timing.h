@@ -1,0 +1,69 @@
+// Each clock reading ends an interval, which is charged to the node that was current. So no frame
+// has to be popped for the times to be right, and a thread's intervals add up to its elapsed time.
+#pragma once
+
+#include "runtime/clock.h"
+#include "runtime/tables.h"
+
+namespace arcprof::runtime {
+
+// In ticks.
+struct Thresholds {
+  std::uint64_t short_call;           // calls that average less are not worth timing
+  std::uint64_t long_interval;        // may hide a wait, and is worth a system call to find out
+  std::uint64_t between_comparisons;  // at most, so that a sampler that has gone quiet is noticed
+};
+
+extern Thresholds thresholds;
+void set_thresholds();
+
+struct Interval {
+  std::uint64_t end;
+  std::uint64_t ticks;
+};
+
+inline Interval end_interval(Thread& thread) {
+  for (;;) {  // again, if a signal handler has ended one meanwhile
+    const std::uint64_t start = read_once(thread.last_tick);
+    const std::uint64_t end = read_clock();
+    if (cpu::replace(thread.last_tick, start, end)) [[likely]] {
+      return {end, end > start ? end - start : 0};
+    }
+  }
+}
+
+inline void charge(Node& node, const Interval& interval) {
+  cpu::add(node.ticks, interval.ticks);
+  cpu::add(node.intervals, 1);
+}
+
+// False only if the thread is known to have kept its CPU since the clocks were last compared.
+inline bool may_have_waited(const Thread& thread) {
+  const std::uint32_t* switches = read_once(thread.switches);
+  return switches == nullptr || read_once(*switches) != thread.switches_seen;
+}
+
+struct CpuTime {
+  std::uint64_t used_ns;  // by the thread, in all
+  std::uint64_t wait_ns;  // since the last comparison
+};
+
+// Holds the monotonic clock against the thread's CPU clock.
+CpuTime compare_clocks(Thread& thread);
+
+// Ends an interval that was the runtime's own. If it was long, any wait in it is the runtime's too.
+void end_overhead(Thread& thread);
+
+// Gives a wait to the system sites that were too short to check, and the rest to `node`.
+void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns);
+
+// Keeps the rate of ticks in the header as exact as the run so far allows.
+bool is_clock_pair_stale(std::uint64_t now);
+void store_clock_pair(const Exclusive& guard);
+
+// Whether a function's calls from one caller have proved many and short.
+bool is_hot_and_short(Ref first_edge);
+
+std::uint64_t ticks_in(std::uint64_t ns);
+
+}  // namespace arcprof::runtime

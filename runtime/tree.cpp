@@ -1,0 +1,143 @@
+#include "runtime/tree.h"
+
+#include "runtime/map.h"
+#include "runtime/settings.h"
+
+namespace arcprof::runtime {
+namespace {
+
+constexpr int kMostSites = 16;  // for one caller and callee: each timed call searches them
+
+// The rest of the budget is for the edges that lead out of the tree.
+bool is_over_budget() { return header->end > settings.max_memory / 3 * 2; }
+
+Node* make_node(const Exclusive& guard, const Thread& thread, Ref parent, Ref function,
+                std::uint16_t flags) {
+  auto* node = allocate<Node>(guard);
+  if (node == nullptr) return nullptr;
+  node->thread = thread.self;
+  node->parent = parent;
+  node->function = function;
+  node->flags = flags;
+  const Table* table = make_table(guard, *node, 1);
+  if (table == nullptr) return nullptr;
+  node->table = ref_of(table);
+  return node;
+}
+
+bool is_on_path(const Node& node, Ref function) {
+  for (const Node* next = &node; next->parent != 0; next = &at<Node>(next->parent)) {
+    if (next->function == function) return true;
+  }
+  return false;
+}
+
+Node& group_of(Node& node) {
+  Node* next = &node;
+  while ((next->flags & (Node::kRecursive | Node::kSystemSite)) != 0)
+    next = &at<Node>(next->parent);
+  return *next;
+}
+
+Node* shared_node(const Exclusive& guard, const Thread& thread, Ref scope, const Node& caller,
+                  Ref function, std::uint16_t flag) {
+  const Key key{Index::kFolded, scope, function};
+  if (const Ref known = look_up(guard, key)) return &at<Node>(known);
+  if (flag == Node::kRecursive && is_over_budget()) return nullptr;
+  Node* node = make_node(guard, thread, ref_of(&caller), function, flag);
+  return node != nullptr && remember(guard, key, ref_of(node)) ? node : nullptr;
+}
+
+Node* choose_callee(const Exclusive& guard, const Thread& thread, Node& caller, Ref function) {
+  if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
+  Node& group = group_of(caller);
+  if ((group.flags & Node::kOverflow) == 0) {
+    if (group.function == function) return &group;
+    if (is_on_path(group, function)) {
+      Node* node = shared_node(guard, thread, ref_of(&group), caller, function, Node::kRecursive);
+      if (node != nullptr) return node;
+    } else if (!is_over_budget()) {
+      return make_node(guard, thread, ref_of(&caller), function, 0);
+    }
+  }
+  return shared_node(guard, thread, thread.self, caller, function, Node::kOverflow);
+}
+
+Edge* make_edge(const Exclusive& guard, const Node& caller, Ref callee,
+                std::uint64_t return_address) {
+  auto* edge = allocate<Edge>(guard);
+  if (edge == nullptr) return nullptr;
+  edge->caller = ref_of(&caller);
+  edge->callee = callee;
+  edge->address = static_cast<std::uint32_t>(return_address);
+  const CodeRange code = code_of(caller.function);
+  if (code.holds_return(return_address)) {
+    edge->site = static_cast<std::uint32_t>(return_address - code.start);
+  }
+  return edge;
+}
+
+void add_site(const Exclusive& guard, const Node& caller, Ref first, std::uint64_t return_address) {
+  auto* last = &at<Edge>(first);
+  int count = 1;
+  for (; last->next_site != 0; ++count) last = &at<Edge>(last->next_site);
+  const Edge* edge =
+      make_edge(guard, caller, last->callee, count + 1 < kMostSites ? return_address : kAnySite);
+  if (edge == nullptr) return;
+  publish(guard);
+  last->next_site = ref_of(edge);
+}
+
+Node* already_own(const Exclusive& guard, const Thread& thread, Node& node) {
+  if (node.thread == thread.self) return &node;
+  if (node.parent == 0) return &at<Node>(thread.root);
+  const Ref known = look_up(guard, {Index::kAdopted, thread.self, ref_of(&node)});
+  return known != 0 ? &at<Node>(known) : nullptr;
+}
+
+}  // namespace
+
+bool make_root(const Exclusive& guard, Thread& thread) {
+  const Node* root = make_node(guard, thread, 0, 0, 0);
+  if (root == nullptr) return false;
+  thread.root = ref_of(root);
+  return true;
+}
+
+Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
+            std::uint64_t return_address) {
+  const std::uint32_t number =
+      function != 0 ? at<format::Function>(function).number : kSystemSiteNumber;
+  if (const Ref first = find_slot(thread, at<Table>(caller.table), number).edge) {
+    if (return_address != kAnySite && edge_for_site(first, return_address) == nullptr) {
+      add_site(guard, caller, first, return_address);
+    }
+    return first;
+  }
+  const Node* callee = choose_callee(guard, thread, caller, function);
+  const Edge* edge =
+      callee != nullptr ? make_edge(guard, caller, ref_of(callee), return_address) : nullptr;
+  return edge != nullptr && add_slot(guard, thread, caller, number, ref_of(edge)) ? ref_of(edge)
+                                                                                  : 0;
+}
+
+Node* own_node(const Exclusive& guard, Thread& thread, const Table& table) {
+  // Each round adopts the outermost frame that is still foreign: a hook has no stack to recurse on.
+  for (;;) {
+    Node* foreign = nullptr;
+    Node* next = &at<Node>(table.node);
+    Node* own = nullptr;
+    for (; (own = already_own(guard, thread, *next)) == nullptr; next = &at<Node>(next->parent)) {
+      foreign = next;
+    }
+    if (foreign == nullptr) return own;
+
+    const Ref function = foreign->function != 0 ? import_function(guard, foreign->function) : 0;
+    if (function == 0 && foreign->function != 0) return nullptr;
+    const Ref edge = connect(guard, thread, *own, function, kAnySite);
+    const Key key{Index::kAdopted, thread.self, ref_of(foreign)};
+    if (edge == 0 || !remember(guard, key, at<Edge>(edge).callee)) return nullptr;
+  }
+}
+
+}  // namespace arcprof::runtime

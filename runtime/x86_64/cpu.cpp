@@ -1,0 +1,98 @@
+#include "runtime/x86_64/cpu.h"
+
+#include <cpuid.h>
+
+#include <cstddef>
+
+namespace arcprof::runtime::cpu {
+namespace {
+
+using Byte = std::uint8_t;
+
+constexpr unsigned kVectorComponents = 0xe7;  // x87, SSE, AVX and AVX-512
+alignas(64) Byte vector_state[4096];
+
+bool has_xsave() {
+  static int known = 0;  // cpuid traps in a virtual machine, so ask once
+  if (known == 0) {
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    __cpuid(1, eax, ebx, ecx, edx);
+    known = (ecx & bit_OSXSAVE) != 0 ? 1 : -1;
+  }
+  return known > 0;
+}
+
+// Each hook starts `test token, token; [js slow;] jz 1f`, and label 1 is its end. What follows the
+// jz tells it from the compiler's own code: a load relative to rip, then a load through fs.
+std::size_t hook_size_at(const Byte* test, const Byte* end) {
+  constexpr std::ptrdiff_t kShortestHook = 22;
+  if (end - test < kShortestHook || (test[0] & 0xf8) != 0x48 || test[1] != 0x85) return 0;
+  const Byte* at = test + 3;
+  const auto skip_jump = [&](Byte condition) {
+    const int size = at[0] == 0x70 + condition                    ? 2
+                     : at[0] == 0x0f && at[1] == 0x80 + condition ? 6
+                                                                  : 0;
+    at += size;
+    return size;
+  };
+  skip_jump(8);
+  const int jump_size = skip_jump(4);
+  if (jump_size == 0 || end - at < 8 || at[0] != 0x4c || at[1] != 0x8b || at[7] != 0x64) return 0;
+  return static_cast<std::size_t>(at - test) + at[-(jump_size == 2 ? 1 : 4)];
+}
+
+}  // namespace
+
+bool has_invariant_counter() {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) != 0 && (edx & 1U << 8) != 0;
+}
+
+__attribute__((force_align_arg_pointer, noinline)) void keeping_vector_state(
+    void (*function)(void*), void* argument) {
+  if (has_xsave()) {
+    asm volatile("xsave64 %0" : "+m"(vector_state) : "a"(kVectorComponents), "d"(0));
+    function(argument);
+    asm volatile("xrstor64 %0" : : "m"(vector_state), "a"(kVectorComponents), "d"(0));
+  } else {
+    asm volatile("fxsave64 %0" : "+m"(vector_state));
+    function(argument);
+    asm volatile("fxrstor64 %0" : : "m"(vector_state));
+  }
+}
+
+void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[17]) {
+  static constexpr Byte kOrder[17] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                      REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                      REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  for (int number = 0; number < 17; ++number) {
+    by_dwarf_number[number] = static_cast<std::uint64_t>(context.uc_mcontext.gregs[kOrder[number]]);
+  }
+}
+
+// A sample names the instruction after the one that took the time. So the hook's first instruction
+// is not its own, and the one that follows it is.
+bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
+  constexpr std::uint64_t kLongestHook = 72;
+  for (std::uint64_t test = pc; test >= start && pc - test <= kLongestHook; --test) {
+    const auto* code = reinterpret_cast<const Byte*>(test);
+    const std::size_t size = hook_size_at(code, reinterpret_cast<const Byte*>(end));
+    if (size == 0) continue;
+    const bool entry = test - start >= 7 && code[-6] == 0x8b && (code[-5] & 0xc7) == 0x05;
+    if (pc > test || entry) return pc <= test + size;
+  }
+  return false;
+}
+
+bool follows_system_call(std::uint64_t pc) {
+  const auto* code = reinterpret_cast<const Byte*>(pc);
+  return code[-2] == 0x0f && code[-1] == 0x05;
+}
+
+}  // namespace arcprof::runtime::cpu

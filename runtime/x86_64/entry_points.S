@@ -1,0 +1,54 @@
+// From the hooks' convention (include/arcprof/abi.h) to C's. The stack stays unaligned: the runtime
+// uses no vector register, so only its calls of libc need alignment.
+
+.macro save register
+        pushq   \register
+        .cfi_adjust_cfa_offset 8
+        .cfi_rel_offset \register, 0
+.endm
+
+.macro restore register
+        popq    \register
+        .cfi_adjust_cfa_offset -8
+        .cfi_restore \register
+.endm
+
+.macro entry_point name
+        .globl  arcprof_\name\()_hook
+        .hidden arcprof_\name\()_hook
+        .type   arcprof_\name\()_hook, @function
+        .p2align 4
+arcprof_\name\()_hook:
+        .cfi_startproc
+        endbr64
+        .irp    register, %rax, %rcx, %rdx, %rsi, %rdi, %r8, %r9
+        save    \register
+        .endr
+        movq    %r10, %rdi
+        movq    %r11, %rsi
+        movq    56(%rsp), %rdx
+        call    arcprof_\name
+        movq    %rax, %r11
+        .irp    register, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
+        restore \register
+        .endr
+        ret
+        .cfi_endproc
+        .size   arcprof_\name\()_hook, . - arcprof_\name\()_hook
+.endm
+
+        .text
+        entry_point enter
+        entry_point leave
+        entry_point resume
+        entry_point site
+
+// Unwinders know a signal frame by exactly these two instructions, and look one byte before them.
+        nop
+        .globl  arcprof_signal_return
+        .hidden arcprof_signal_return
+arcprof_signal_return:
+        movq    $15, %rax
+        syscall
+
+        .section .note.GNU-stack, "", @progbits
