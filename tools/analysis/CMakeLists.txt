@@ -1,5 +1,7 @@
 add_library(arcprof_analysis STATIC
+  attribution.cpp
   call_graph.cpp
+  call_tree.cpp
   components.cpp
   find_function.cpp
   names.cpp

@@ -24,8 +24,8 @@ struct Node {
   double wait_ns = 0;   // the part of self_ns spent off the CPU
   double total_ns = 0;  // self_ns over the subtree
   double total_wait_ns = 0;
-  bool self_estimated = false;   // self_ns rests on samples
-  bool total_estimated = false;  // total_ns does too
+  bool self_estimated = false;    // self_ns rests on samples
+  bool total_estimated = false;   // total_ns does too
   bool below_resolution = false;  // timed, but its calls are too short for the clock to tell
 };
 

@@ -1,2 +1,17 @@
-add_library(arcprof_profile INTERFACE)
-target_link_libraries(arcprof_profile INTERFACE arcprof_tool_options)
+list(GET ARCPROF_LLVM_FOUND -1 llvm)
+arcprof_llvm_config(${llvm} llvm_headers --includedir)
+# Static, since loading the whole of libLLVM takes longer than most reports.
+arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles symbolize object demangle)
+arcprof_llvm_config(${llvm} llvm_system_libraries --link-static --system-libs)
+list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
+
+find_library(ARCPROF_UNWIND_REMOTE unwind-x86_64 REQUIRED)
+
+add_library(arcprof_profile STATIC
+  binary.cpp catalog.cpp demangle.cpp diagnose.cpp load.cpp locate.cpp mapped_file.cpp reader.cpp records.cpp
+  resolver.cpp source_lines.cpp symbols.cpp unwinder.cpp)
+target_include_directories(arcprof_profile SYSTEM PRIVATE ${llvm_headers})
+# libunwind has _Unwind_* functions of its own: libgcc's must come first, for our exceptions.
+target_link_libraries(arcprof_profile PUBLIC arcprof_tool_options
+  PRIVATE ${llvm_libraries} ${llvm_system_libraries} gcc_s ${ARCPROF_UNWIND_REMOTE})
+target_link_options(arcprof_profile INTERFACE LINKER:--gc-sections)

@@ -15,7 +15,8 @@ struct Run {
   std::string description;  // for telling the user which run was taken
 };
 
-// The process in `folder` that was started last, with its descendants. Throws Error if there is none.
+// The process in `folder` that was started last, with its descendants. Throws Error if there is
+// none.
 Run newest_run(const std::filesystem::path& folder);
 
 }  // namespace arcprof::profile

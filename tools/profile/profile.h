@@ -45,6 +45,7 @@ enum class Ending : std::uint8_t { kNormal, kExec, kAbnormal, kStillRunning };
 // One process image, which is one file.
 struct Process {
   std::uint32_t pid = 0;
+  std::uint32_t kernel_start_time = 0;  // with the pid, tells a process from any other on its host
   std::string program;
   std::vector<std::string> arguments;  // argv[0] included
   std::string host;
@@ -56,7 +57,11 @@ struct Process {
   double interval_cost_ns = 0;  // what the hooks add to each interval between two clock readings
   std::uint64_t perf_samples = 0;
   std::uint64_t timer_samples = 0;
+  std::uint32_t sample_hz = 0;
   std::uint64_t lost_calls = 0;
+  bool out_of_space = false;
+  bool signal_taken = false;  // the program has its own handler for the sampler's signal
+  bool samples_cut = false;
 };
 
 struct Thread {
@@ -64,6 +69,7 @@ struct Thread {
   std::uint32_t tid = 0;
   std::string name;
   std::uint64_t pooled = 1;  // how many threads used this tree, one after another
+  bool unsampled = false;    // its signal settings kept the sampler out for a time
   Id root = kNone;
   Id open = kNone;         // the innermost context at the end of the recording, if the thread lived
   double overhead_ns = 0;  // the runtime's own work, measured and kept out of every context
@@ -84,7 +90,8 @@ struct Context {
 };
 
 // The calls from one context to another. Under recursion `callee` need not be a child of `caller`.
-// Timed calls have one Edge for each call site; untimed calls know no site, and have one of their own.
+// Timed calls have one Edge for each call site; untimed calls know no site, and have one of their
+// own.
 struct Edge {
   Id caller = kNone;
   Id callee = kNone;
@@ -106,7 +113,10 @@ struct Sample {
   Id context = kNone;
   Id location = kNone;              // in the context's own function
   std::vector<SampledFrame> below;  // uninstrumented frames under the context, outermost first
-  bool in_hook = false;             // taken in an inline hook, so the profiler's own time
+  Id callee = kNone;  // an untimed callee's context, if the sample fell outside its hooks
+  // The profiler's own time.
+  bool in_hook = false;
+  bool in_runtime = false;
   std::uint64_t count = 0;
   double weight_ns = 0;  // the CPU time that they stand for
 };

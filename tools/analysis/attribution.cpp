@@ -1,0 +1,166 @@
+#include "tools/analysis/attribution.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace arcprof::analysis {
+namespace {
+
+using profile::Context;
+using profile::Id;
+using profile::kNone;
+using profile::Profile;
+using profile::Sample;
+
+// With this many, samples of the runtime tell its cost better than the calibration, which ran with
+// warm caches.
+constexpr std::uint64_t kSamplesToMeasureRuntime = 16;
+
+// For each context, the first context of its region.
+std::vector<Id> find_regions(const Profile& profile) {
+  std::vector<Id> leader(profile.contexts.size());
+  std::iota(leader.begin(), leader.end(), Id{0});
+  const auto find = [&](Id context) {
+    while (leader[context] != context) context = leader[context] = leader[leader[context]];
+    return context;
+  };
+  for (const profile::Edge& edge : profile.edges) {
+    if (edge.timed) continue;
+    const Id a = find(edge.caller);
+    const Id b = find(edge.callee);
+    leader[std::max(a, b)] = std::min(a, b);
+  }
+  for (Id context = 0; context < leader.size(); ++context) leader[context] = find(context);
+  return leader;
+}
+
+struct Region {
+  double measured_ns = 0;
+  double wait_ns = 0;
+  double intervals = 0;
+  double program_weight = 0;
+  double hook_weight = 0;
+  double runtime_weight = 0;
+  std::uint64_t runtime_samples = 0;
+  double guessed_ns = 0;  // for its untimed contexts together, from their timed calls
+  double running_ns = 0;  // what is left for the program
+  bool shared = false;    // among several contexts
+};
+
+class Attributor {
+ public:
+  explicit Attributor(const Profile& profile)
+      : profile_(profile), leaders_(find_regions(profile)), regions_(profile.contexts.size()) {
+    result_.estimated.resize(profile.contexts.size());
+    result_.overhead_ns.resize(profile.threads.size());
+  }
+
+  Attribution run() {
+    gather();
+    for (Id context = 0; context < regions_.size(); ++context) {
+      if (leaders_[context] == context) settle(context);
+    }
+    share_by_samples();
+    share_by_guesses();
+    return std::move(result_);
+  }
+
+ private:
+  Region& region_of(Id context) { return regions_[leaders_[context]]; }
+
+  [[nodiscard]] double interval_cost(const Context& context) const {
+    return profile_.processes[profile_.threads[context.thread].process].interval_cost_ns;
+  }
+
+  void gather() {
+    for (Id id = 0; id < profile_.contexts.size(); ++id) {
+      const Context& context = profile_.contexts[id];
+      Region& region = region_of(id);
+      region.measured_ns += context.measured_ns;
+      region.wait_ns += context.wait_ns;
+      region.intervals += static_cast<double>(context.intervals);
+      region.shared |= leaders_[id] != id;
+    }
+    for (const Sample& sample : profile_.samples) {
+      Region& region = region_of(sample.context);
+      (sample.in_runtime ? region.runtime_weight
+       : sample.in_hook  ? region.hook_weight
+                         : region.program_weight) += sample.weight_ns;
+      if (sample.in_runtime) region.runtime_samples += sample.count;
+    }
+  }
+
+  // Takes out waiting and overhead. A wait that no system site claimed is only known to lie
+  // somewhere in the region, so it goes to the context whose total it certainly belongs to.
+  void settle(Id leader) {
+    const Context& context = profile_.contexts[leader];
+    Region& region = regions_[leader];
+    const double wait_ns = std::min(region.wait_ns, region.measured_ns);
+    const double busy_ns = region.measured_ns - wait_ns;
+    const double inline_weight = region.program_weight + region.hook_weight;
+
+    // Samples may not see the kernel, so a system site's say nothing of proportions.
+    if (region.runtime_samples >= kSamplesToMeasureRuntime && inline_weight > 0 &&
+        !context.system_site) {
+      region.running_ns = busy_ns * inline_weight / (inline_weight + region.runtime_weight);
+    } else {
+      region.running_ns = std::max(0.0, busy_ns - region.intervals * interval_cost(context));
+    }
+    if (region.program_weight > 0 && !context.system_site) {
+      region.running_ns *= region.program_weight / inline_weight;
+    }
+    result_.overhead_ns[context.thread] += busy_ns - region.running_ns;
+    if (wait_ns > 0) result_.shares.push_back({leader, nullptr, 0, wait_ns});
+  }
+
+  void share_by_samples() {
+    for (const Sample& sample : profile_.samples) {
+      const Region& region = region_of(sample.context);
+      if (sample.in_hook || sample.in_runtime || sample.weight_ns <= 0) continue;
+      const Id context = sample.callee != kNone ? sample.callee : sample.context;
+      result_.shares.push_back(
+          {context, &sample, region.running_ns * sample.weight_ns / region.program_weight, 0});
+      if (!sample.below.empty()) result_.estimated[context] = true;
+    }
+  }
+
+  // A region without samples: an untimed call is taken to cost what the timed ones did.
+  void share_by_guesses() {
+    std::vector<double> timed_calls(regions_.size());
+    std::vector<double> all_calls(regions_.size());
+    for (const profile::Edge& edge : profile_.edges) {
+      all_calls[edge.callee] += static_cast<double>(edge.calls);
+      if (edge.timed) timed_calls[edge.callee] += static_cast<double>(edge.calls);
+    }
+    std::vector<double> guesses(regions_.size());
+    for (Id id = 0; id < regions_.size(); ++id) {
+      const Context& context = profile_.contexts[id];
+      if (leaders_[id] == id || timed_calls[id] == 0) continue;
+      const double own_ns = context.measured_ns - context.wait_ns -
+                            static_cast<double>(context.intervals) * interval_cost(context);
+      guesses[id] = std::max(0.0, own_ns) * all_calls[id] / timed_calls[id];
+      region_of(id).guessed_ns += guesses[id];
+    }
+    for (Id id = 0; id < regions_.size(); ++id) {
+      const Region& region = region_of(id);
+      if (region.shared) result_.estimated[id] = true;
+      if (region.program_weight > 0) continue;
+      const double scale =
+          region.guessed_ns > region.running_ns ? region.running_ns / region.guessed_ns : 1;
+      const double ns =
+          leaders_[id] == id ? region.running_ns - region.guessed_ns : guesses[id] * scale;
+      if (ns > 0) result_.shares.push_back({id, nullptr, ns, 0});
+    }
+  }
+
+  const Profile& profile_;
+  std::vector<Id> leaders_;
+  std::vector<Region> regions_;  // only the leaders' are used
+  Attribution result_;
+};
+
+}  // namespace
+
+Attribution share_out_time(const Profile& profile) { return Attributor(profile).run(); }
+
+}  // namespace arcprof::analysis

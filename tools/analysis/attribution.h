@@ -1,0 +1,29 @@
+// Divides measured time among contexts and the uninstrumented code below them.
+//
+// Contexts that are joined by untimed calls form a region. The clock gives each region's time
+// exactly; the samples that fell in it say how that time is shared out.
+#pragma once
+
+#include <vector>
+
+#include "tools/profile/profile.h"
+
+namespace arcprof::analysis {
+
+// Some of a thread's time, and where it was spent.
+struct Share {
+  profile::Id context;
+  const profile::Sample* sample;  // says more exactly where; may be null
+  double running_ns;
+  double wait_ns;
+};
+
+struct Attribution {
+  std::vector<Share> shares;
+  std::vector<bool> estimated;      // for each context: its self time is not simply measured
+  std::vector<double> overhead_ns;  // for each thread: the hooks' time, which is in no share
+};
+
+Attribution share_out_time(const profile::Profile& profile);
+
+}  // namespace arcprof::analysis

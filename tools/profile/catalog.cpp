@@ -1,0 +1,54 @@
+#include "tools/profile/catalog.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "tools/profile/demangle.h"
+
+namespace arcprof::profile {
+namespace {
+
+template <typename T, typename Make>
+Id intern(std::unordered_map<std::string, Id>& ids, std::vector<T>& items, std::string key,
+          Make make) {
+  const auto [place, fresh] = ids.try_emplace(std::move(key), static_cast<Id>(items.size()));
+  if (fresh) items.push_back(make());
+  return place->second;
+}
+
+}  // namespace
+
+Id Catalog::object(const std::string& path) {
+  return intern(objects_, profile_->objects, path, [&] { return Object{path}; });
+}
+
+Id Catalog::function(Function function, std::uint64_t variant) {
+  if (function.instrumented) profile_->objects[function.object].instrumented = true;
+  std::string key = fmt::format("{} {} {} {}{}{}", function.object, function.instrumented, variant,
+                                function.symbol, '\0', function.file);
+  return intern(functions_, profile_->functions, std::move(key), [&] {
+    function.name = demangle(function.symbol);
+    return std::move(function);
+  });
+}
+
+Id Catalog::placeholder(const std::string& name, Id object) {
+  Function unknown;
+  unknown.symbol = name;
+  unknown.object = object;
+  unknown.placeholder = true;
+  return function(std::move(unknown));
+}
+
+Id Catalog::location(Location location) {
+  if (location.empty()) return kNone;
+  std::string key;
+  for (const SourceFrame& frame : location) {
+    key += fmt::format("{} {}{}{}{}", frame.line, frame.file, '\0', frame.function, '\0');
+  }
+  return intern(locations_, profile_->locations, std::move(key),
+                [&] { return std::move(location); });
+}
+
+}  // namespace arcprof::profile

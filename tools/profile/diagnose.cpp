@@ -1,0 +1,111 @@
+#include "tools/profile/diagnose.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace arcprof::profile {
+namespace {
+
+constexpr std::size_t kMostProcessesNamed = 5;
+constexpr std::size_t kMostThreadsNamed = 8;
+constexpr std::size_t kMostFramesNamed = 32;
+
+std::string name_of(const Process& process) {
+  return fmt::format("{} (pid {})", std::filesystem::path(process.program).filename().string(),
+                     process.pid);
+}
+
+// Outermost first. Empty if none is open.
+std::string open_frames(const Profile& profile, const Thread& thread) {
+  std::vector<std::string_view> names;
+  for (Id context = thread.open; context != kNone; context = profile.contexts[context].parent) {
+    const Id function = profile.contexts[context].function;
+    if (function == kNone) continue;
+    if (names.size() == kMostFramesNamed) {
+      names.emplace_back("...");
+      break;
+    }
+    names.emplace_back(profile.functions[function].name);
+  }
+  return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), " > "));
+}
+
+std::string describe_ending(const Profile& profile, Id id) {
+  const Process& process = profile.processes[id];
+  std::string text = name_of(process);
+  text += process.ending == Ending::kStillRunning
+              ? " is still running: this is its profile so far."
+              : " did not end normally: it was killed, crashed or called _exit. Its calls are all "
+                "counted, but its time since the last clock reading is missing.";
+  std::size_t threads = 0;
+  for (const Thread& thread : profile.threads) {
+    const std::string frames = thread.process == id ? open_frames(profile, thread) : "";
+    if (!frames.empty() && ++threads <= kMostThreadsNamed) {
+      text += fmt::format(" Open frames in thread {}: {}.", thread.tid, frames);
+    }
+  }
+  if (threads > kMostThreadsNamed)
+    text += fmt::format(" {} more threads had open frames.", threads - kMostThreadsNamed);
+  return text;
+}
+
+void diagnose_endings(Profile& profile) {
+  std::size_t unfinished = 0;
+  for (Id id = 0; id < profile.processes.size(); ++id) {
+    const Ending ending = profile.processes[id].ending;
+    if ((ending == Ending::kAbnormal || ending == Ending::kStillRunning) &&
+        ++unfinished <= kMostProcessesNamed) {
+      profile.warnings.push_back(describe_ending(profile, id));
+    }
+  }
+  if (unfinished > kMostProcessesNamed) {
+    profile.warnings.push_back(
+        fmt::format("{} more processes did not end normally, or are still running.",
+                    unfinished - kMostProcessesNamed));
+  }
+}
+
+}  // namespace
+
+void diagnose(Profile& profile) {
+  std::vector<std::string>& warnings = profile.warnings;
+  std::uint64_t lost = 0;
+  for (const Process& process : profile.processes) lost += process.lost_calls;
+  if (lost != 0 || std::ranges::any_of(profile.processes, &Process::out_of_space)) {
+    warnings.push_back(fmt::format(
+        "The profile could not grow during the run, and {} calls were lost, so counts are too low. "
+        "Check the free space in ARCPROF_DIR, ulimit -f and ulimit -v.",
+        lost));
+  }
+  diagnose_endings(profile);
+  if (std::ranges::any_of(profile.contexts, &Context::overflow)) {
+    warnings.emplace_back(
+        "The memory budget was reached, and later calling contexts were recorded as plain arcs. "
+        "Counts and self times hold, but totals near those arcs may be far off, and are marked as "
+        "estimates. Raise ARCPROF_MAX_MEMORY.");
+  }
+  if (std::ranges::any_of(profile.processes, &Process::signal_taken)) {
+    warnings.emplace_back(
+        "The program has its own handler for SIGURG, the sampler's signal, so sampling stopped. "
+        "Counts hold, but short functions and uninstrumented code lack their share of the time. "
+        "ARCPROF_MODE=exact times every call without samples.");
+  }
+  if (const auto threads = std::ranges::count_if(profile.threads, &Thread::unsampled);
+      threads != 0) {
+    warnings.push_back(fmt::format(
+        "{} ran with SIGURG, the sampler's signal, blocked, or with an alternate signal stack "
+        "under "
+        "16 KB, so samples are missing. Counts hold, but short functions and uninstrumented code "
+        "lack their share of the time. Unblock the signal, or use ARCPROF_MODE=exact.",
+        threads == 1 ? "One thread" : fmt::format("{} threads", threads)));
+  }
+  if (std::ranges::any_of(profile.processes, &Process::samples_cut)) {
+    warnings.emplace_back(
+        "The room for samples ran out, so some of the later ones lack their line, or the frames "
+        "between an instrumented function and the library code that it was in.");
+  }
+}
+
+}  // namespace arcprof::profile

@@ -1,0 +1,75 @@
+// Turns one process's addresses into functions and source positions.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "tools/profile/binary.h"
+#include "tools/profile/catalog.h"
+#include "tools/profile/load.h"
+#include "tools/profile/source_lines.h"
+#include "tools/profile/unwinder.h"
+
+namespace arcprof::profile {
+
+// What the files of one load share.
+struct Workbench {
+  Workbench(Profile& profile, const LoadOptions& options)
+      : catalog(profile), binaries(options.search_paths) {
+    if (options.lines) lines.emplace();
+  }
+
+  Catalog catalog;
+  Binaries binaries;
+  std::optional<SourceLines> lines;
+  Unwinder unwinder;
+};
+
+// An address in one of the process's modules, as that module's file has it.
+struct Address {
+  Id module = kNone;
+  std::uint64_t offset = 0;
+  auto operator<=>(const Address&) const = default;
+};
+
+class Resolver {
+ public:
+  explicit Resolver(Workbench& workbench) : workbench_(&workbench) {}
+
+  Id add_module(const BinaryIdentity& identity, bool is_runtime);
+  [[nodiscard]] const Binary& binary_of(Id module) const { return *modules_[module].binary; }
+  [[nodiscard]] Id object_of(Id module) const { return modules_[module].object; }
+
+  // `size` is 0 if `start` is only some address inside the function.
+  void add_instrumented(Address start, std::uint64_t size, Id function);
+
+  // kNone unless lines were asked for and are known.
+  Id location_of(Address address);
+
+  // Fills in the sample's location and the frames below its context. Returns the instrumented
+  // function that its stack leads to, or kNone.
+  Id resolve(Address sampled, const Snapshot* snapshot, Sample& sample);
+
+ private:
+  struct Module {
+    Binary* binary;
+    Id object;
+    bool is_runtime;
+  };
+  struct Extent {
+    std::uint64_t size;
+    Id function;
+  };
+
+  Id instrumented_at(Address address);
+  Id uninstrumented_at(Address address);
+
+  Workbench* workbench_;
+  std::vector<Module> modules_;
+  std::map<Address, Extent> instrumented_;
+  std::map<Address, Id> locations_;
+};
+
+}  // namespace arcprof::profile

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "tools/profile/binary.h"
+#include "tools/profile/profile.h"
+
+namespace llvm::symbolize {
+class LLVMSymbolizer;
+}
+
+namespace arcprof::profile {
+
+// Source positions from DWARF, through LLVM's symbolizer.
+class SourceLines {
+ public:
+  SourceLines();
+  ~SourceLines();
+  SourceLines(const SourceLines&) = delete;
+  SourceLines& operator=(const SourceLines&) = delete;
+
+  // Empty if there is no debug information for the address.
+  Location locate(Binary& binary, std::uint64_t address);
+
+ private:
+  std::unique_ptr<llvm::symbolize::LLVMSymbolizer> symbolizer_;
+};
+
+}  // namespace arcprof::profile
