@@ -1,9 +1,11 @@
 // Usage: contexts DEPTH [FORKS]
 // Each of ten functions on a level calls all ten of the next, which gives the leaf 10^DEPTH
-// calling contexts. Then FORKS children, one after another, each make one more call.
+// calling contexts. Then FORKS children, one after another, each make one more call;
+// the seconds that they take go to stderr.
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "leaf.h"
@@ -31,12 +33,19 @@ static void (*const kAtDepth[])(void) = {
     step_1_0, step_2_0, step_3_0, step_4_0, step_5_0, step_6_0, step_7_0};
 // clang-format on
 
+static double seconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
 int main(int argc, char** argv) {
   int depth = argc > 1 ? atoi(argv[1]) : -1;
   int forks = argc > 2 ? atoi(argv[2]) : 0;
   if (depth < 0 || depth >= (int)(sizeof kAtDepth / sizeof *kAtDepth)) return 2;
 
   kAtDepth[depth]();
+  double start = seconds();
   for (int i = 0; i < forks; i++) {
     pid_t child = fork();
     if (child == 0) {
@@ -45,6 +54,7 @@ int main(int argc, char** argv) {
     }
     if (child < 0 || waitpid(child, NULL, 0) != child) return 1;
   }
+  fprintf(stderr, "%f\n", seconds() - start);
 
   long calls = 1;
   for (int level = 0; level < depth; level++) calls *= 10;

@@ -1,6 +1,7 @@
 """Ten times the usual functions, contexts, threads and libraries; short threads; forks."""
 
 import shutil
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Iterator
@@ -14,8 +15,8 @@ from ..table import MEGABYTE, Target, print_table
 PACKAGES = ("time",)
 MOST_ROUNDS = 3
 CALLS_PER_FUNCTION = 1000
-SIZE = Target("{:.1f} MB")
-SHORT_THREADS_SIZE = Target("{:.1f} MB", at_most=64)
+SIZE = Target("{:.2f} MB")
+SHORT_THREADS_SIZE = Target("{:.2f} MB", at_most=64)
 
 # Gives the command that runs a scenario in a variant's build. It prints "calls N".
 Build = Callable[[Variant], Command]
@@ -37,7 +38,7 @@ def measure(lab: Lab) -> None:
     )
     print_table(
         "A fork whose child makes one call and exits.",
-        ["contexts in the parent", "plain", "added", "disk for each child"],
+        ["leaf contexts in the parent", "plain", "added", "disk for each child"],
         [_fork_row(lab, depth) for depth in (0, 3, 5)],
     )
 
@@ -111,17 +112,23 @@ def _scenario_row(lab: Lab, scenario: Scenario) -> list[str]:
 
 
 def _fork_row(lab: Lab, depth: int) -> list[str]:
-    """Takes the difference between runs with and without the forks."""
     forks = lab.scaled(200)
-    build, build_alone = (_program(lab, PROGRAMS / "contexts.c", depth, n) for n in (forks, 0))
-    alone = lab.compare(build_alone(PLAIN), {"auto": build_alone(ARCPROF)})
-    forking = lab.compare(build(PLAIN), {"auto": build(ARCPROF)})
-    _check_calls(lab, "forks", lab.run(build(ARCPROF)).stdout)
+    forking, alone = (_program(lab, PROGRAMS / "contexts.c", depth, n) for n in (forks, 0))
+    lab.run(alone(ARCPROF))
+    parent_disk = lab.disk_bytes()
+
+    plain_seconds, added_seconds = [], []
+    for _ in range(lab.rounds):
+        plain, profiled = lab.run(forking(PLAIN)), lab.run(forking(ARCPROF))
+        plain_seconds.append(float(plain.stderr))
+        added_seconds.append(float(profiled.stderr) - float(plain.stderr))
+    children_disk = lab.disk_bytes() - parent_disk
+    _check_calls(lab, "forks", profiled.stdout)
     return [
         f"{10**depth:,}",
-        f"{(forking.baseline_seconds - alone.baseline_seconds) / forks * 1e3:.2f} ms",
-        f"{(forking.added_seconds('auto') - alone.added_seconds('auto')) / forks * 1e3:.2f} ms",
-        f"{(forking.disk_bytes['auto'] - alone.disk_bytes['auto']) / forks / 1e3:.0f} kB",
+        f"{statistics.median(plain_seconds) / forks * 1e3:.2f} ms",
+        f"{statistics.median(added_seconds) / forks * 1e3:.2f} ms",
+        f"{children_disk / forks / 1e3:.0f} kB",
     ]
 
 
