@@ -51,7 +51,7 @@ Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::
   if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
 
   Loaded loaded{};
-  if (!find_loaded(guard, code, loaded) && is_out_of_space()) return 0;
+  if (!find_loaded(guard, code, Hold::kRunning, loaded) && is_out_of_space()) return 0;
   const auto* symbol = reinterpret_cast<const char*>(plus(&descriptor, descriptor.symbol));
   const auto* file = reinterpret_cast<const char*>(plus(&descriptor, descriptor.file));
   if (number == 0) {

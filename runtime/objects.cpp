@@ -5,6 +5,9 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
+
+#include <algorithm>
 
 #include "runtime/identity.h"
 #include "runtime/map.h"
@@ -13,6 +16,7 @@
 namespace arcprof::runtime {
 namespace {
 
+const link_map* main_program = nullptr;
 std::uint64_t main_program_segments = 0;
 int main_program_segment_count = 0;
 const char* main_program_name = "unknown";
@@ -24,35 +28,77 @@ std::uint64_t runtime_end = 0;
 dl_find_object found;
 Path path;
 struct stat status;
+link_map copied_module;
+Text<1023> copied_name;
+alignas(8) char copied_page[cpu::kPageSize];
 
+// What identifies a loaded module.
 struct Image {
-  const Elf64_Ehdr* elf = nullptr;
+  std::uint64_t start = 0;
+  std::uint64_t bias = 0;
+  const char* name = "";
   const Elf64_Phdr* segments = nullptr;
   int segment_count = 0;
   const char* build_id = nullptr;
   std::uint32_t build_id_size = 0;
 };
 
-Image read_image(const link_map& module, std::uint64_t start) {
-  Image image;
-  const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(start);
-  if (module.l_prev == nullptr && module.l_name[0] == '\0') {
+// Copies up to the first byte that cannot be read, and returns how many that was.
+long copy_safely(void* to, std::uint64_t from, std::size_t size) {
+  const std::size_t in_page = std::min(size, cpu::kPageSize - from % cpu::kPageSize);
+  const iovec local{to, size};
+  const iovec remote[] = {{reinterpret_cast<void*>(from), in_page},
+                          {reinterpret_cast<void*>(from + in_page), size - in_page}};
+  return sys(SYS_process_vm_readv, sys(SYS_gettid), &local, 1, remote, 2, 0);
+}
+
+// Notes are read at `bias`, and only if they lie in `readable`.
+void find_build_id(Image& image, std::uint64_t bias, std::uint64_t readable_start, std::uint64_t readable_size) {
+  for (int index = 0; index < image.segment_count; ++index) {
+    const Elf64_Phdr& segment = image.segments[index];
+    const std::uint64_t offset = bias + segment.p_vaddr - readable_start;
+    if (offset > readable_size || segment.p_memsz > readable_size - offset) continue;
+    for_each_note(bias, &segment, 1, "GNU", [&](std::uint32_t type, const char* content, std::uint32_t size) {
+      if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
+      image.build_id = content;
+      image.build_id_size = size;
+    });
+  }
+}
+
+bool read_image(Hold hold, Image& image) {
+  const link_map* module = found.dlfo_link_map;
+  image.start = address_of(found.dlfo_map_start);
+  if (module == main_program) {
     // For an executable with gaps, the range that libc gives is only that of one segment.
+    image.bias = module->l_addr;
+    image.name = main_program_name;
     image.segments = reinterpret_cast<const Elf64_Phdr*>(main_program_segments);
     image.segment_count = main_program_segment_count;
-  } else if (starts_with(reinterpret_cast<const char*>(elf), ELFMAG) &&
-             elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) <= cpu::kPageSize) {
-    image.elf = elf;
-    image.segments = reinterpret_cast<const Elf64_Phdr*>(start + elf->e_phoff);
-    image.segment_count = elf->e_phnum;
+    find_build_id(image, image.bias, 0, ~std::uint64_t{0});
+    return true;
   }
-  for_each_note(module.l_addr, image.segments, image.segment_count, "GNU",
-                [&](std::uint32_t type, const char* content, std::uint32_t size) {
-                  if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
-                  image.build_id = content;
-                  image.build_id_size = size;
-                });
-  return image;
+  const auto* page = static_cast<const char*>(found.dlfo_map_start);
+  if (hold == Hold::kRunning) {
+    image.name = module->l_name;
+  } else {
+    if (copy_safely(&copied_module, address_of(module), sizeof copied_module) != sizeof copied_module ||
+        copy_safely(copied_page, image.start, sizeof copied_page) != sizeof copied_page ||
+        !copied_name.take(copy_safely(copied_name.data(), address_of(copied_module.l_name), copied_name.capacity()))) {
+      return false;
+    }
+    module = &copied_module;
+    page = copied_page;
+    image.name = copied_name.c_str();
+  }
+  image.bias = module->l_addr;
+  const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(page);
+  if (starts_with(page, ELFMAG) && elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) <= cpu::kPageSize) {
+    image.segments = reinterpret_cast<const Elf64_Phdr*>(page + elf->e_phoff);
+    image.segment_count = elf->e_phnum;
+    find_build_id(image, image.bias + address_of(page) - image.start, address_of(page), cpu::kPageSize);
+  }
+  return true;
 }
 
 std::uint64_t mix_build_id(std::uint64_t hash, const Image& image) {
@@ -63,28 +109,30 @@ std::uint64_t mix_build_id(std::uint64_t hash, const Image& image) {
 }
 
 // The loader's name for it may be relative to a folder that the program has left.
-void find_path(const link_map& module, const Image& image) {
+void find_path(const Image& image) {
   for (int index = 0; index < image.segment_count; ++index) {
     const Elf64_Phdr& segment = image.segments[index];
-    const std::uint64_t start = module.l_addr + segment.p_vaddr;
+    const std::uint64_t start = image.bias + segment.p_vaddr;
     if (segment.p_type == PT_LOAD &&
         mapped_file_path(start / cpu::kPageSize * cpu::kPageSize,
                          round_up(start + segment.p_filesz, cpu::kPageSize), path)) {
       return;
     }
   }
-  make_absolute(module.l_name[0] != '\0' ? module.l_name : main_program_name, path);
+  make_absolute(image.name, path);
 }
 
-Ref record_object(const Exclusive& guard, const link_map& module, const Image& image) {
+Ref record_object(const Exclusive& guard, const Image& image) {
+  const auto* bytes = reinterpret_cast<const char*>(image.start);
   std::uint64_t image_size = 0;
   status.st_size = 0;
   status.st_mtim = {};
-  if (image.elf != nullptr && address_of(image.elf) == vdso_start) {
+  if (image.start == vdso_start) {
+    const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(bytes);
     path.clear().add("[vdso]");
-    image_size = image.elf->e_shoff + image.elf->e_shnum * sizeof(Elf64_Shdr);
+    image_size = elf->e_shoff + elf->e_shnum * sizeof(Elf64_Shdr);
   } else {
-    find_path(module, image);
+    find_path(image);
     sys(SYS_newfstatat, AT_FDCWD, path.c_str(), &status, 0);
   }
   const std::int64_t modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
@@ -95,14 +143,14 @@ Ref record_object(const Exclusive& guard, const link_map& module, const Image& i
 
   auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size);
   if (object == nullptr) return 0;
-  object->flags = is_in_runtime(address_of(image.elf)) ? format::Object::kRuntime : 0;
+  object->flags = is_in_runtime(image.start) ? format::Object::kRuntime : 0;
   object->image_size = static_cast<std::uint32_t>(image_size);
-  object->image_checksum = format::checksum(reinterpret_cast<const char*>(image.elf), image_size);
+  object->image_checksum = format::checksum(bytes, image_size);
   object->file_size = static_cast<std::uint64_t>(status.st_size);
   object->modified_ns = modified_ns;
   object->build_id_size = image.build_id_size;
   copy_bytes(object->build_id, image.build_id, image.build_id_size);
-  copy_bytes(copy_bytes(tail_of(*object), path.c_str(), path.size() + 1), image.elf, image_size);
+  copy_bytes(copy_bytes(tail_of(*object), path.c_str(), path.size() + 1), bytes, image_size);
   remember(guard, file, ref_of(object));
   return ref_of(object);
 }
@@ -115,31 +163,31 @@ void find_fixed_objects() {
   const auto* name = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
   if (name != nullptr) main_program_name = name;
   vdso_start = getauxval(AT_SYSINFO_EHDR);
+  if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &found) == 0) {
+    main_program = found.dlfo_link_map;
+  }
   if (_dl_find_object(&found, &found) == 0) {
     runtime_start = address_of(found.dlfo_map_start);
     runtime_end = address_of(found.dlfo_map_end);
   }
 }
 
-bool find_loaded(const Exclusive& guard, std::uint64_t address, Loaded& loaded) {
+bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loaded& loaded) {
   int result = -1;
   call_libc(guard, [&] { result = _dl_find_object(reinterpret_cast<void*>(address), &found); });
-  if (result != 0) return false;
-  const link_map& module = *found.dlfo_link_map;
-  const std::uint64_t start = address_of(found.dlfo_map_start);
+  Image image;
+  if (result != 0 || !read_image(hold, image)) return false;
   const std::uint64_t end = address_of(found.dlfo_map_end);
-  const Image image = read_image(module, start);
-
-  const std::uint64_t place = mix(mix(start, end), address_of(found.dlfo_eh_frame));
-  const Key load{Index::kLoad, 0, mix_build_id(mix(place, module.l_name), image)};
+  const std::uint64_t place = mix(mix(image.start, end), address_of(found.dlfo_eh_frame));
+  const Key load{Index::kLoad, 0, mix_build_id(mix(place, image.name), image)};
   Ref object = look_up(guard, load);
   if (object == 0) {
-    object = record_object(guard, module, image);
+    object = record_object(guard, image);
     if (object == 0) return false;
     remember(guard, load, object);
   }
-  at<format::Object>(object).bias = module.l_addr;
-  loaded = {{start, end, module.l_addr, object, 0},
+  if (hold == Hold::kRunning) at<format::Object>(object).bias = image.bias;
+  loaded = {{image.start, end, image.bias, object, 0},
             static_cast<const std::uint8_t*>(found.dlfo_eh_frame)};
   return true;
 }

@@ -14,11 +14,16 @@ struct Loaded {
   const std::uint8_t* unwind_index;  // .eh_frame_hdr, or null
 };
 
+enum class Hold : std::uint8_t {
+  kRunning,  // this thread is in the module's code, so it stays loaded
+  kNone,     // dlclose may be unmapping it at this moment
+};
+
 // Call once, before the others.
 void find_fixed_objects();
 
 // False if no module is loaded there, or if it cannot be recorded. Async-signal-safe.
-bool find_loaded(const Exclusive& guard, std::uint64_t address, Loaded& loaded);
+bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loaded& loaded);
 
 // This process's copy of an object that its parent recorded.
 Ref import_object(const Exclusive& guard, Ref inherited);

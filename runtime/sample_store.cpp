@@ -57,7 +57,7 @@ void collect_mappings(const Exclusive& guard, std::uint64_t top, std::uint64_t s
     };
     Loaded loaded{};
     if (std::none_of(mappings, mappings + excerpt.mappings, holds) && word >= cpu::kPageSize &&
-        find_loaded(guard, word, loaded)) {
+        find_loaded(guard, word, Hold::kNone, loaded)) {
       mappings[excerpt.mappings++] = loaded.mapping;
     }
   }
@@ -113,7 +113,7 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
   const bool site = (node.flags & Node::kSystemSite) != 0;
   const CodeRange own = code_of(site ? at<Node>(node.parent).function : node.function);
   Loaded loaded{};
-  const bool in_module = find_loaded(guard, pc, loaded);
+  const bool in_module = find_loaded(guard, pc, Hold::kRunning, loaded);
   // A hook runs partly before its function is current, and partly after.
   const CodeRange around = own.holds(pc) ? own : function_around(loaded.unwind_index, pc);
   if (around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end))

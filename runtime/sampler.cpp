@@ -134,7 +134,7 @@ bool reclaim_signal(const Exclusive& /*guard*/) {
     return false;
   }
   const KernelAction action{our_handler, SA_SIGINFO | SA_RESTART | SA_ONSTACK | kHasRestorer,
-                            arcprof_signal_return, ~SignalSet{0}};
+                            arcprof_sigaction_return, ~SignalSet{0}};
   sys(SYS_rt_sigaction, kSampleSignal, &action, nullptr, sizeof action.mask);
   return true;
 }

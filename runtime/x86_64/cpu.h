@@ -13,7 +13,7 @@ void arcprof_enter_hook();
 void arcprof_leave_hook();
 void arcprof_resume_hook();
 void arcprof_site_hook();
-void arcprof_signal_return();
+void arcprof_sigaction_return();
 }
 
 namespace arcprof::runtime::cpu {

@@ -44,11 +44,17 @@ arcprof_\name\()_hook:
         entry_point site
 
 // Unwinders know a signal frame by exactly these two instructions, and look one byte before them.
+// gdb looks only if the name holds "sigaction".
+        .type   arcprof_before_sigaction_return, @function
+arcprof_before_sigaction_return:
         nop
-        .globl  arcprof_signal_return
-        .hidden arcprof_signal_return
-arcprof_signal_return:
+        .size   arcprof_before_sigaction_return, 1
+        .type   arcprof_sigaction_return, @function
+        .globl  arcprof_sigaction_return
+        .hidden arcprof_sigaction_return
+arcprof_sigaction_return:
         movq    $15, %rax
         syscall
+        .size   arcprof_sigaction_return, . - arcprof_sigaction_return
 
         .section .note.GNU-stack, "", @progbits
