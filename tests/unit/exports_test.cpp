@@ -12,6 +12,8 @@
 namespace arcprof::test {
 namespace {
 
+constexpr auto kShort = analysis::NameLength::kShort;
+
 BOOST_FIXTURE_TEST_SUITE(json_export, TreeBuilder)
 
 BOOST_AUTO_TEST_CASE(unknowns_are_null) {
@@ -37,7 +39,7 @@ BOOST_AUTO_TEST_CASE(inlined_lines_and_call_sites_have_their_files) {
   tree.lines[main].location = location({{"mix", "mix.h", 7}, {"main", "main.c", 3}});
   const Id foo = call(main, function("foo", kLibrary, "foo.c"), 5, 600);
   tree.calls[foo].site = location({{"main", "main.c", 4}});
-  const std::string text = formats::callgrind(finish());
+  const std::string text = formats::callgrind(finish(), kShort);
   BOOST_TEST(has(text,
                  "fi=(3) mix.h\n7 100 60\nfe=(2)\n"
                  "cob=(3) /x/libfoo.so\ncfi=(4) foo.c\ncfn=(3) foo\ncalls=5 1\n4 600 600\n"));
@@ -47,7 +49,7 @@ BOOST_AUTO_TEST_CASE(inlined_lines_and_call_sites_have_their_files) {
 
 BOOST_AUTO_TEST_CASE(no_arc_has_a_count_of_zero) {
   call(call(kNone, function("inherited"), 0, 10), function("malloc", kLibc), std::nullopt, 20);
-  const std::string text = formats::callgrind(finish());
+  const std::string text = formats::callgrind(finish(), kShort);
   BOOST_TEST(has(text, " inherited\ncalls=1 0\n0 30 30\n"));
   BOOST_TEST(has(text, " malloc [sampled]\ncalls=1 0\n0 20 20\n"));
 }
@@ -57,12 +59,12 @@ BOOST_AUTO_TEST_CASE(an_inherited_frame_does_not_add_to_a_true_count) {
   const Id work = function("work");
   tree.calls[call(main, work, 3, 10)].site = location({{"main", "main.c", 4}});
   call(main, work, 0, 20);
-  BOOST_TEST(has(formats::callgrind(finish()), " work\ncalls=3 0\n4 30 30\n\n"));
+  BOOST_TEST(has(formats::callgrind(finish(), kShort), " work\ncalls=3 0\n4 30 30\n\n"));
 }
 
 BOOST_AUTO_TEST_CASE(namesakes_in_two_objects_differ) {
   call(call(kNone, function("init", kApp, "a.c"), 1, 1), function("init", kLibrary, "a.c"), 1, 1);
-  BOOST_TEST(has(formats::callgrind(finish()), ") init@libfoo.so\n"));
+  BOOST_TEST(has(formats::callgrind(finish(), kShort), ") init@libfoo.so\n"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -98,7 +100,7 @@ BOOST_FIXTURE_TEST_SUITE(gmon_export, TreeBuilder)
 
 BOOST_AUTO_TEST_CASE(hours_and_billions_do_not_wrap) {
   call(kNone, function("main"), 10'000'000'000, 36000e9);
-  const GmonSums sums = sum_records(formats::gmon(finish()).gmon_out);
+  const GmonSums sums = sum_records(formats::gmon(finish(), kShort).gmon_out);
   BOOST_TEST(sums.calls == 10'000'000'000U);
   BOOST_TEST(sums.ticks <= UINT32_MAX);
   BOOST_TEST(sums.seconds == 36000, boost::test_tools::tolerance(1e-9));
@@ -106,7 +108,7 @@ BOOST_AUTO_TEST_CASE(hours_and_billions_do_not_wrap) {
 
 BOOST_AUTO_TEST_CASE(an_absurd_count_is_refused) {
   call(kNone, function("main"), UINT64_MAX, 1);
-  BOOST_CHECK_THROW(formats::gmon(finish()), Error);
+  BOOST_CHECK_THROW(formats::gmon(finish(), kShort), Error);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -117,7 +119,7 @@ struct Annotated : TreeBuilder {
     for (int line = 1; line <= 50; ++line) source.push_back("\ttext" + std::to_string(line) + "\r");
     const formats::Results results = finish();
     const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
-    return formats::annotate(results, 0, lines.of_vertex[0], analysis::NameLength::kShort,
+    return formats::annotate(results, 0, lines.of_vertex[0], kShort,
                              [&](const std::string&) -> const auto& { return source; });
   }
 };

@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(only_a_hot_library_of_the_users_should_be_rebuilt) {
   tree.nodes[vendor].self_ns = 1;
   const std::string text = report(finish(), {});
   BOOST_TEST(!has(text, "rebuild"));
-  BOOST_TEST(has(text, "libc.so.6 takes 42%. Its heaviest caller is main."));
+  BOOST_TEST(has(text, "libc.so.6 takes 42%. Its heaviest caller is\nmain."));
 }
 
 BOOST_AUTO_TEST_CASE(the_call_graph_has_gprofs_layout) {

@@ -17,9 +17,9 @@ struct Files {
 
 void run_flags();
 void run_report(const Files& files, const formats::ReportOptions& options);
-void run_export_json(const Files& files);
-void run_export_callgrind(const Files& files);
-void run_export_gmon(const Files& files);
+void run_export_json(const Files& files, analysis::NameLength length);
+void run_export_callgrind(const Files& files, analysis::NameLength length);
+void run_export_gmon(const Files& files, analysis::NameLength length);
 void run_annotate(const Files& files, const std::string& function, analysis::NameLength length);
 
 }  // namespace arcprof::cli

@@ -10,26 +10,26 @@ namespace arcprof::cli {
 
 namespace fs = std::filesystem;
 
-void run_export_json(const Files& files) {
+void run_export_json(const Files& files, analysis::NameLength /*always full*/) {
   const formats::Results results = read_input(files.input, Detail::kFunctions, {files.output});
   print_warnings(results);
   write_output(files.output, formats::json(results));
 }
 
-void run_export_callgrind(const Files& files) {
+void run_export_callgrind(const Files& files, analysis::NameLength length) {
   const formats::Results results = read_input(files.input, Detail::kLines, {files.output});
   print_warnings(results);
-  write_output(files.output, formats::callgrind(results));
+  write_output(files.output, formats::callgrind(results, length));
 }
 
-void run_export_gmon(const Files& files) {
+void run_export_gmon(const Files& files, analysis::NameLength length) {
   const fs::path folder = files.output;
   const fs::path data_path = folder / "gmon.out";
   const fs::path symbols_path = folder / "symbols.elf";
   const formats::Results results =
       read_input(files.input, Detail::kFunctions, {data_path, symbols_path});
   print_warnings(results);
-  const formats::GmonFiles gmon = formats::gmon(results);
+  const formats::GmonFiles gmon = formats::gmon(results, length);
 
   std::error_code error;
   fs::create_directories(folder, error);

@@ -74,20 +74,21 @@ void add_report(CLI::App& app, Arguments& arguments) {
 }
 
 void add_export(CLI::App& app, Arguments& arguments) {
-  static const std::map<std::string, void (*)(const Files&)> kFormats{
+  static const std::map<std::string, void (*)(const Files&, analysis::NameLength)> kFormats{
       {"json", run_export_json}, {"callgrind", run_export_callgrind}, {"gmon", run_export_gmon}};
   CLI::App& command = *app.add_subcommand("export", "Write the profile for another program");
   command.add_option("FORMAT", arguments.format, "For scripts, KCachegrind or gprof")
       ->type_name("")
       ->required()
       ->check(CLI::IsMember(kFormats));
+  add_full_names(command, arguments);
   add_files(command, arguments.files,
             "Write to this file instead of standard output; for gmon, a folder");
   command.callback([&] {
     if (arguments.format == "gmon" && arguments.files.output == kStandardOutput) {
       throw CLI::ValidationError("export gmon writes two files: name their folder with -o");
     }
-    kFormats.at(arguments.format)(arguments.files);
+    kFormats.at(arguments.format)(arguments.files, arguments.names);
   });
 }
 

@@ -136,7 +136,8 @@ class AnnotationWriter {
                  {"", "source", Table::Align::kLeft}});
     std::uint64_t previous = 0;
     for (const std::uint64_t number : lines_to_show(listing, source.size())) {
-      if (previous != 0 && number > previous + 1) table.add({"", "", "", "...", ""});
+      const bool skipped = previous != 0 && number > previous + 1;
+      if (skipped && !source.empty()) table.add({"", "", "", "...", ""});
       const auto line = listing.lines.find(static_cast<std::uint32_t>(number));
       add_line(table, line == listing.lines.end() ? Line{} : line->second, std::to_string(number),
                number <= source.size() ? source_text(source[number - 1]) : "");

@@ -49,9 +49,14 @@ std::string or_unknown(const std::string& path) {
   return path.find_first_not_of(' ') == std::string::npos ? kUnknown : printable(path);
 }
 
+// callgrind_annotate trips over a file that has only line 0, so such a place goes to `fallback`.
+Position position(const std::string& file, std::uint32_t line, const std::string& fallback) {
+  return {.file = line == 0 ? fallback : or_unknown(file), .line = line};
+}
+
 // The readers merge functions of one name, whatever their objects, so these names are distinct.
-std::vector<Identity> identify(const Results& results) {
-  const auto names = printable_names(results, analysis::NameLength::kFull);
+std::vector<Identity> identify(const Results& results, analysis::NameLength length) {
+  const auto names = printable_names(results, length);
   std::unordered_map<std::string_view, int> uses;
   for (const analysis::FunctionName& name : names) ++uses[name.name];
 
@@ -64,7 +69,7 @@ std::vector<Identity> identify(const Results& results) {
     identities.push_back(
         {.object = object == kNone ? kUnknown : or_unknown(results.profile.objects[object].path),
          .name = std::move(name),
-         .start = {.file = or_unknown(function.file), .line = function.line}});
+         .start = position(function.file, function.line, kUnknown)});
   }
   return identities;
 }
@@ -89,8 +94,8 @@ void settle_counts(Sites& sites) {
 
 class BodyWriter {
  public:
-  explicit BodyWriter(const Results& results)
-      : locations_(results.profile.locations), identities_(identify(results)) {
+  BodyWriter(const Results& results, analysis::NameLength length)
+      : locations_(results.profile.locations), identities_(identify(results, length)) {
     const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
     // Readers sum a function's incoming arcs for its total, so a thread's root needs a caller too.
     add_function({.object = kUnknown, .name = "[root]", .start = {.file = kUnknown}},
@@ -114,12 +119,10 @@ class BodyWriter {
   }
 
   void add_self_costs(const Identity& function, const Places& places) {
-    // A cost at the first line, even 0, lets the readers find the function's source.
+    // Readers list only lines near a cost, so the first line and the call sites get one, even 0.
     std::map<Position, Cost> costs{{function.start, {}}};
-    for (const auto& [location, cost] : places.self) {
-      costs[location == kNone ? Position{home_file_} : position(locations_[location].front())] +=
-          cost;
-    }
+    for (const auto& [key, calls] : places.calls) costs.try_emplace(call_site(key.second));
+    for (const auto& [location, cost] : places.self) costs[innermost_line(location)] += cost;
     for (const auto& [where, cost] : costs) {
       move_to(where.file);
       add_cost(where.line, cost);
@@ -132,9 +135,7 @@ class BodyWriter {
     std::map<Id, Sites> by_callee;
     for (const auto& [key, calls] : places.calls) {
       const auto [callee, location] = key;
-      // The caller's own line, not an inlined one: callgrind_annotate would split the caller.
-      by_callee[callee][location == kNone ? Position{home_file_}
-                                          : position(locations_[location].back())] += calls;
+      by_callee[callee][call_site(location)] += calls;
     }
     for (auto& [id, sites] : by_callee) {
       settle_counts(sites);
@@ -159,8 +160,19 @@ class BodyWriter {
     text_ += fmt::format("{} {} {}\n", line, whole_ns(cost.ns), whole_ns(cost.ns - cost.wait_ns));
   }
 
-  static Position position(const profile::SourceFrame& frame) {
-    return {.file = or_unknown(frame.file), .line = frame.line};
+  [[nodiscard]] Position innermost_line(Id location) const {
+    if (location == kNone) return {.file = home_file_};
+    for (const profile::SourceFrame& frame : locations_[location]) {
+      if (frame.line != 0) return position(frame.file, frame.line, home_file_);
+    }
+    return {.file = home_file_};
+  }
+
+  // The caller's own line, not an inlined one: callgrind_annotate would split the caller by file.
+  [[nodiscard]] Position call_site(Id location) const {
+    if (location == kNone) return {.file = home_file_};
+    const profile::SourceFrame& frame = locations_[location].back();
+    return position(frame.file, frame.line, home_file_);
   }
 
   const std::vector<profile::Location>& locations_;
@@ -177,9 +189,9 @@ class BodyWriter {
 
 }  // namespace
 
-std::string callgrind(const Results& results) {
+std::string callgrind(const Results& results, analysis::NameLength length) {
   const std::vector<profile::Process>& processes = results.profile.processes;
-  const BodyWriter body(results);
+  const BodyWriter body(results, length);
   return fmt::format(
       "# callgrind format\n"
       "version: 1\n"

@@ -2,11 +2,12 @@
 
 #include <string>
 
+#include "tools/analysis/names.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {
 
 // For KCachegrind, callgrind_annotate and gprof2dot. It has source lines if the profile has.
-std::string callgrind(const Results& results);
+std::string callgrind(const Results& results, analysis::NameLength length);
 
 }  // namespace arcprof::formats

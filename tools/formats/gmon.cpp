@@ -83,7 +83,7 @@ void append_arcs(std::string& bytes, const analysis::CallGraph& graph) {
 
 }  // namespace
 
-GmonFiles gmon(const Results& results) {
+GmonFiles gmon(const Results& results, analysis::NameLength length) {
   std::string bytes = "gmon";
   append_bytes(bytes, kVersion);
   append_bytes(bytes, std::array<char, 12>{});
@@ -91,7 +91,7 @@ GmonFiles gmon(const Results& results) {
   append_arcs(bytes, results.graph);
 
   std::vector<std::string> symbols{"[root]"};
-  for (analysis::FunctionName& name : printable_names(results, analysis::NameLength::kFull)) {
+  for (analysis::FunctionName& name : printable_names(results, length)) {
     symbols.push_back(std::move(name.qualified));
   }
   symbols.emplace_back("[end]");  // gprof loses the time of the last symbol

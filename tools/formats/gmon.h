@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "tools/analysis/names.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {
@@ -13,6 +14,6 @@ struct GmonFiles {
   std::string symbols_elf;
 };
 
-GmonFiles gmon(const Results& results);
+GmonFiles gmon(const Results& results, analysis::NameLength length);
 
 }  // namespace arcprof::formats

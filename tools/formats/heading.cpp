@@ -60,7 +60,7 @@ std::string heading(const Results& results) {
   text += fmt::format("Time:     {} running, {} waiting{}\n", duration(graph.running_ns),
                       duration(graph.wait_ns),
                       results.profile.threads.size() > 1 ? ", summed over threads" : "");
-  text += fmt::format("Overhead: {} more was the profiler's own, and is left out below\n",
+  text += fmt::format("Overhead: {} in the profiler itself, left out of the other figures\n",
                       duration(graph.overhead_ns));
   for (const std::string& warning : results.tree.warnings) {
     text += fmt::format("Warning:  {}\n", printable(warning));

@@ -38,8 +38,8 @@ std::string hint(const Results& results, const Names& names, const ObjectSummary
         name, share);
   }
   if (summary.main_caller == kNone) return "";
-  return fmt::format("Hint: the system's {} takes {:.0f}%. Its heaviest caller is {}.\n", name,
-                     share, names[summary.main_caller].name);
+  return fmt::format("Hint: the system's {} takes {:.0f}%. Its heaviest caller is\n      {}.\n",
+                     name, share, names[summary.main_caller].name);
 }
 
 }  // namespace
