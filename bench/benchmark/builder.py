@@ -42,7 +42,8 @@ class Builder:
         self._folder = folder
         self._clang = clang
         self._plugins = prefix / "lib" / "arcprof"
-        self._plugin_digest = _digest(path for path in sorted(self._plugins.glob("pass*.so")))
+        self._plugin_digest = _digest(sorted(self._plugins.glob("pass*.so")))
+        self._headers_digest = _digest(sorted(PROGRAMS.glob("*.h")))
 
     def compiler(self, source: Path, variant: Variant) -> list[Word]:
         driver = "clang++" if source.suffix == ".cpp" else "clang"
@@ -84,7 +85,8 @@ class Builder:
     def _make(self, name: str, words: Sequence[Word], variant: Variant) -> Path:
         """Runs a compiler, unless it has run before with the same words, inputs and plugin."""
         plugin = self._plugin_digest if variant.plugin else ""
-        output = self._folder / _digest([*map(str, words), *words, plugin]) / name
+        key = _digest([*map(str, words), *words, self._headers_digest, plugin])
+        output = self._folder / key / name
         if not output.exists():
             if output.suffix == ".o":
                 progress(f"compiling {output.stem} ({variant.name})")

@@ -75,7 +75,7 @@ def _compile_time_ratio(lab: Lab, workload: Workload) -> float:
     ]
     ratios = []
     with ThreadPoolExecutor(max_workers=2) as pool:
-        for _ in range(min(lab.rounds, 3)):
+        for _ in range(max(1, lab.rounds // 3)):
             plain, profiled = pool.map(run, pair)
             ratios.append(profiled.seconds / plain.seconds)
     return statistics.median(ratios)

@@ -9,7 +9,7 @@ from ..table import Target, print_table
 from ..workloads import Workload
 
 PACKAGES = ("libclang-rt-14-dev", "libclang-rt-19-dev")
-SECONDS = 0.25
+SECONDS = 0.2
 
 AUTO, EXACT, OFF = "arcprof, `auto`", "arcprof, `exact`", "arcprof, `off`"
 GPROF_LINKED_IN = "gprof, library linked in"

@@ -16,7 +16,7 @@ DIFFERENCES_SHOWN = 6
 AUTO = "arcprof, `auto`"
 OTHERS: dict[str, Callable[[SelfTime], Shares]] = {
     "a second perf run": lambda self_time: self_time.by_perf(SECONDS),
-    "gprof, library linked in": lambda self_time: self_time.by_gprof(SECONDS),
+    "gprof, library linked in": lambda self_time: self_time.by_gprof(SECONDS / 2),
     # These need no long run to gather samples.
     "arcprof, `exact`": lambda self_time: self_time.by_arcprof(SECONDS / 10, "exact"),
     "uftrace, library linked in": lambda self_time: self_time.by_uftrace(SECONDS / 100),
@@ -45,7 +45,7 @@ def measure(lab: Lab) -> None:
     print_table(
         f"Overlap with `perf record -e cpu-clock:u` on plain runs of {SECONDS * lab.scale:g} s: the"
         " sum over rows of the smaller share of self time.\nA row is a function of the workload, or"
-        " a whole system library. The tools that take no samples get shorter runs.",
+        " a whole system library. The slower tools get shorter runs.",
         ["profiler", *(workload.name for workload in lab.real_workloads), "target"],
         ([name, *cells, str(TARGET) if name == AUTO else ""] for name, cells in rows.items()),
     )

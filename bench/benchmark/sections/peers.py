@@ -15,7 +15,7 @@ PACKAGES = (
     "valgrind",
 )
 # Short, since a tracer writes gigabytes a second and callgrind is some 70 times slower.
-SECONDS = 0.08
+SECONDS = 0.06
 MOST_ROUNDS = 3
 
 

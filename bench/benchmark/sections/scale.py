@@ -13,7 +13,6 @@ from ..process import BenchmarkError, Command, Word, progress, run
 from ..table import MEGABYTE, Target, print_table
 
 PACKAGES = ("time",)
-MOST_ROUNDS = 3
 CALLS_PER_FUNCTION = 1000
 SIZE = Target("{:.2f} MB")
 SHORT_THREADS_SIZE = Target("{:.2f} MB", at_most=64)
@@ -27,6 +26,7 @@ class Scenario:
     name: str
     build: Build
     size_target: Target = SIZE
+    most_rounds: int = 3
 
 
 def measure(lab: Lab) -> None:
@@ -57,7 +57,7 @@ def _scenarios(lab: Lab) -> Iterator[Scenario]:
         yield Scenario(f"{count} libraries", _libraries(lab, count))
     count = lab.scaled(100_000)
     short = _program(lab, PROGRAMS / "short_threads.c", count)
-    yield Scenario(f"{count:,} short threads", short, SHORT_THREADS_SIZE)
+    yield Scenario(f"{count:,} short threads", short, SHORT_THREADS_SIZE, most_rounds=1)
 
 
 def _program(lab: Lab, source: Path, *arguments: Word) -> Build:
@@ -95,7 +95,7 @@ def _write_functions(lab: Lab, count: int) -> Path:
 def _scenario_row(lab: Lab, scenario: Scenario) -> list[str]:
     progress(scenario.name)
     plain, profiled = scenario.build(PLAIN), scenario.build(ARCPROF)
-    comparison = lab.compare(plain, {"auto": profiled}, min(lab.rounds, MOST_ROUNDS))
+    comparison = lab.compare(plain, {"auto": profiled}, min(lab.rounds, scenario.most_rounds))
     plain_peak = _peak_bytes(lab, plain)
     added_peak = _peak_bytes(lab, profiled) - plain_peak
     report_seconds = run(lab.tool("report")).seconds
