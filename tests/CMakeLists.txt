@@ -1,6 +1,4 @@
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt")
-  add_subdirectory(unit)
-endif()
+add_subdirectory(unit)
 
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 set(ARCPROF_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest")
