@@ -14,8 +14,8 @@ target_compile_definitions(arcprof_pass PRIVATE ARCPROF_LLVM_VERSIONS="${version
 foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
   arcprof_add_plugin(${target} pass-${major}
-    descriptors.cpp hooks_x86_64.cpp instrument.cpp library_calls.cpp module_link.cpp plugin.cpp
-    selection.cpp tail_calls.cpp unwinding.cpp)
+    descriptors.cpp hooks_x86_64.cpp instrument.cpp library_calls.cpp module_link.cpp opt_out.cpp
+    plugin.cpp selection.cpp source_search.cpp tail_calls.cpp unwinding.cpp)
   arcprof_llvm_config(${major} headers --includedir)
   target_include_directories(${target} SYSTEM PRIVATE ${headers})
   # No LLVM library is linked: the symbols come from the compiler that loads the plugin.

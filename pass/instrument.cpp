@@ -140,7 +140,7 @@ bool instrument(llvm::Module& module) {
 
   for (std::size_t index = 0; index < functions.size(); ++index) {
     llvm::Function& function = *functions[index];
-    mark_done(function);
+    exclude(function);
     drop_stale_attributes(function);
     llvm::EliminateUnreachableBlocks(function);  // returns that were all duplicated
 

@@ -205,7 +205,7 @@ llvm::Constant* emit_link(llvm::Module& module) {
       llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
       llvm::GlobalValue::ExternalLinkage, 0, name_of("start"), &module);
   join_comdat(*constructor);
-  mark_done(*constructor);
+  exclude(*constructor);
   // Every file carries a copy, so it should take little time to compile.
   for (const auto attribute :
        {llvm::Attribute::OptimizeNone, llvm::Attribute::NoInline, llvm::Attribute::NoUnwind,

@@ -4,6 +4,7 @@
 #include <llvm/Passes/PassPlugin.h>
 
 #include "pass/instrument.h"
+#include "pass/opt_out.h"
 
 namespace {
 
@@ -17,7 +18,18 @@ struct ArcprofPass : llvm::PassInfoMixin<ArcprofPass> {
   static bool isRequired() { return true; }  // also at -O0
 };
 
+struct OptOutPass : llvm::PassInfoMixin<OptOutPass> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*unused*/) {
+    arcprof::pass::exclude_opted_out(module);
+    return llvm::PreservedAnalyses::all();
+  }
+
+  static bool isRequired() { return true; }
+};
+
 void register_callbacks(llvm::PassBuilder& builder) {
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager& passes, auto... /*level*/) { passes.addPass(OptOutPass()); });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager& passes, auto... /*level*/) { passes.addPass(ArcprofPass()); });
 }

@@ -5,17 +5,12 @@
 namespace arcprof::pass {
 namespace {
 
-constexpr char kDoneAttribute[] = "arcprof-done";
+constexpr char kExcludedAttribute[] = "arcprof-excluded";
 
 // Conventions under which r10 or r11 carry arguments, or must survive the call.
 bool needs_hook_registers(const llvm::Function& function) {
   return function.getCallingConv() == llvm::CallingConv::X86_INTR ||
          function.hasFnAttribute("no_caller_saved_registers");
-}
-
-bool is_opted_out(const llvm::Function& function) {
-  return function.hasFnAttribute(llvm::Attribute::NoProfile) ||
-         function.hasFnAttribute("arcprof-no-instrument");
 }
 
 }  // namespace
@@ -27,9 +22,9 @@ FunctionSet select_functions(llvm::Module& module) {
 
   FunctionSet selected;
   for (llvm::Function& function : module) {
-    if (function.isDeclarationForLinker() || function.hasFnAttribute(kDoneAttribute) ||
+    if (function.isDeclarationForLinker() || function.hasFnAttribute(kExcludedAttribute) ||
         function.hasFnAttribute(llvm::Attribute::Naked) || function.isPresplitCoroutine() ||
-        resolvers.contains(&function) || needs_hook_registers(function) || is_opted_out(function)) {
+        resolvers.contains(&function) || needs_hook_registers(function) || function.hasFnAttribute(llvm::Attribute::NoProfile)) {
       continue;
     }
     selected.insert(&function);
@@ -37,6 +32,6 @@ FunctionSet select_functions(llvm::Module& module) {
   return selected;
 }
 
-void mark_done(llvm::Function& function) { function.addFnAttr(kDoneAttribute); }
+void exclude(llvm::Function& function) { function.addFnAttr(kExcludedAttribute); }
 
 }  // namespace arcprof::pass

@@ -10,7 +10,7 @@ using FunctionSet = llvm::SetVector<llvm::Function*>;
 
 FunctionSet select_functions(llvm::Module& module);
 
-// Keeps a function from being selected, should the pass run again.
-void mark_done(llvm::Function& function);
+// Keeps a function from being selected, now or when the pass runs again.
+void exclude(llvm::Function& function);
 
 }  // namespace arcprof::pass

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace arcprof::pass {
+
+// Whether `word` stands on the compiler's command line, in the source file, or in a header that it
+// may include from outside the compiler's own folders. A quick look at the text: conditions are
+// ignored, and an #include that needs a macro is not followed.
+bool source_mentions(llvm::StringRef word, llvm::StringRef source,
+                     llvm::ArrayRef<const char*> arguments);
+
+}  // namespace arcprof::pass
