@@ -91,7 +91,8 @@ bool ask_front_end(llvm::Module& module, const Arguments& own) {
   for (const llvm::Function& probed : **probe) {
     llvm::Function* function = module.getFunction(probed.getName());
     if (probed.isDeclaration() || function == nullptr) continue;
-    if (probed.hasFnAttribute("instrument-function-entry-inlined") || probed.hasFnAttribute("fentry-call")) {
+    if (probed.hasFnAttribute("instrument-function-entry-inlined") ||
+        probed.hasFnAttribute("fentry-call")) {
       any_hooked = true;
     } else {
       left_out.push_back(function);

@@ -19,7 +19,8 @@ struct ArcprofPass : llvm::PassInfoMixin<ArcprofPass> {
 };
 
 struct OptOutPass : llvm::PassInfoMixin<OptOutPass> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*unused*/) {
+  static llvm::PreservedAnalyses run(llvm::Module& module,
+                                     llvm::ModuleAnalysisManager& /*unused*/) {
     arcprof::pass::exclude_opted_out(module);
     return llvm::PreservedAnalyses::all();
   }

@@ -24,7 +24,8 @@ FunctionSet select_functions(llvm::Module& module) {
   for (llvm::Function& function : module) {
     if (function.isDeclarationForLinker() || function.hasFnAttribute(kExcludedAttribute) ||
         function.hasFnAttribute(llvm::Attribute::Naked) || function.isPresplitCoroutine() ||
-        resolvers.contains(&function) || needs_hook_registers(function) || function.hasFnAttribute(llvm::Attribute::NoProfile)) {
+        resolvers.contains(&function) || needs_hook_registers(function) ||
+        function.hasFnAttribute(llvm::Attribute::NoProfile)) {
       continue;
     }
     selected.insert(&function);

@@ -28,7 +28,9 @@ class Search {
 
   // Takes every match, not just the first, which also covers #include_next.
   void add_header(StringRef name, StringRef own_folder) {
-    add_file(llvm::sys::path::is_absolute(name) || own_folder.empty() ? name.str() : (own_folder + "/" + name).str());
+    add_file(llvm::sys::path::is_absolute(name) || own_folder.empty()
+                 ? name.str()
+                 : (own_folder + "/" + name).str());
     if (!looked_up_.insert(name).second) return;
     for (const StringRef folder : folders_) add_file(folder + "/" + name);
   }
@@ -83,7 +85,8 @@ bool source_mentions(StringRef word, StringRef source, llvm::ArrayRef<const char
       search.add_folder(value());
     } else if (argument.consume_front("-include") || argument.consume_front("-imacros")) {
       forced.push_back(value());
-    } else if (const StringRef type = llvm::sys::path::extension(argument); type == ".i" || type == ".ii") {
+    } else if (const StringRef type = llvm::sys::path::extension(argument);
+               type == ".i" || type == ".ii") {
       search.add_file(argument);  // preprocessed elsewhere, as by distcc
     }
   }

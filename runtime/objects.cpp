@@ -53,16 +53,18 @@ long copy_safely(void* to, std::uint64_t from, std::size_t size) {
 }
 
 // Notes are read at `bias`, and only if they lie in `readable`.
-void find_build_id(Image& image, std::uint64_t bias, std::uint64_t readable_start, std::uint64_t readable_size) {
+void find_build_id(Image& image, std::uint64_t bias, std::uint64_t readable_start,
+                   std::uint64_t readable_size) {
   for (int index = 0; index < image.segment_count; ++index) {
     const Elf64_Phdr& segment = image.segments[index];
     const std::uint64_t offset = bias + segment.p_vaddr - readable_start;
     if (offset > readable_size || segment.p_memsz > readable_size - offset) continue;
-    for_each_note(bias, &segment, 1, "GNU", [&](std::uint32_t type, const char* content, std::uint32_t size) {
-      if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
-      image.build_id = content;
-      image.build_id_size = size;
-    });
+    for_each_note(bias, &segment, 1, "GNU",
+                  [&](std::uint32_t type, const char* content, std::uint32_t size) {
+                    if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
+                    image.build_id = content;
+                    image.build_id_size = size;
+                  });
   }
 }
 
@@ -82,9 +84,11 @@ bool read_image(Hold hold, Image& image) {
   if (hold == Hold::kRunning) {
     image.name = module->l_name;
   } else {
-    if (copy_safely(&copied_module, address_of(module), sizeof copied_module) != sizeof copied_module ||
+    if (copy_safely(&copied_module, address_of(module), sizeof copied_module) !=
+            sizeof copied_module ||
         copy_safely(copied_page, image.start, sizeof copied_page) != sizeof copied_page ||
-        !copied_name.take(copy_safely(copied_name.data(), address_of(copied_module.l_name), copied_name.capacity()))) {
+        !copied_name.take(copy_safely(copied_name.data(), address_of(copied_module.l_name),
+                                      copied_name.capacity()))) {
       return false;
     }
     module = &copied_module;
@@ -93,10 +97,12 @@ bool read_image(Hold hold, Image& image) {
   }
   image.bias = module->l_addr;
   const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(page);
-  if (starts_with(page, ELFMAG) && elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) <= cpu::kPageSize) {
+  if (starts_with(page, ELFMAG) &&
+      elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) <= cpu::kPageSize) {
     image.segments = reinterpret_cast<const Elf64_Phdr*>(page + elf->e_phoff);
     image.segment_count = elf->e_phnum;
-    find_build_id(image, image.bias + address_of(page) - image.start, address_of(page), cpu::kPageSize);
+    find_build_id(image, image.bias + address_of(page) - image.start, address_of(page),
+                  cpu::kPageSize);
   }
   return true;
 }

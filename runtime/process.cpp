@@ -60,8 +60,6 @@ void calibrate() {
     thread->last_tick = read_clock();
     tls.thread = thread;
   }
-  const format::Mode mode = settings.mode;
-  settings.mode = format::Mode::kExact;
   constexpr std::uint64_t kCalls = 32;
   std::uint64_t best = ~std::uint64_t{0};
   for (int round = 0; round < 6; ++round) {
@@ -70,7 +68,6 @@ void calibrate() {
     best = std::min(best, read_clock() - start);
   }
   header->interval_cost = best * 256 / (2 * kCalls);
-  settings.mode = mode;
   tls.thread = &unattached;
 }
 

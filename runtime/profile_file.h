@@ -13,7 +13,7 @@ namespace arcprof::runtime {
 
 using format::Ref;
 
-extern std::uint64_t base_address;
+extern std::uint64_t base_address asm("arcprof_base_address");
 extern format::Header* header;  // null while nothing is recorded
 
 template <typename T>

@@ -12,7 +12,8 @@ namespace arcprof::runtime {
 struct Thread : format::Thread {
   format::Ref self;
   format::Ref root;
-  Thread* next;  // among the threads that may be alive, or among the free ones
+  struct EdgeCache* edge_cache;  // may be null
+  Thread* next;                  // among the threads that may be alive, or among the free ones
 
   // For finding waits.
   std::uint64_t off_cpu_ns;            // the monotonic clock less the CPU clock, when last compared
@@ -42,7 +43,7 @@ struct ThreadLocal {
 };
 
 extern Thread unattached;
-extern constinit thread_local ThreadLocal tls __attribute__((tls_model("initial-exec")));
+extern constinit thread_local ThreadLocal tls asm("arcprof_tls");
 
 // Calls into libc from a hook. The program may have replaced the function with an instrumented one.
 template <typename Function>

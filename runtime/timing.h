@@ -14,7 +14,7 @@ struct Thresholds {
   std::uint64_t between_comparisons;  // at most, so that a sampler that has gone quiet is noticed
 };
 
-extern Thresholds thresholds;
+extern Thresholds thresholds asm("arcprof_thresholds");
 void set_thresholds();
 
 struct Interval {

@@ -1,5 +1,6 @@
 // From the hooks' convention (include/arcprof/abi.h) to C's. The stack stays unaligned: the runtime
 // uses no vector register, so only its calls of libc need alignment.
+#include "runtime/x86_64/layout.h"
 
 .macro save register
         pushq   \register
@@ -13,35 +14,171 @@
         .cfi_restore \register
 .endm
 
-.macro entry_point name
-        .globl  arcprof_\name\()_hook
-        .hidden arcprof_\name\()_hook
-        .type   arcprof_\name\()_hook, @function
-        .p2align 4
-arcprof_\name\()_hook:
+.macro begin name
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+        .p2align 6
+\name:
         .cfi_startproc
         endbr64
-        .irp    register, %rax, %rcx, %rdx, %rsi, %rdi, %r8, %r9
+        .irp    register, %rax, %rcx, %rdx, %rsi, %rdi
         save    \register
         .endr
-        movq    %r10, %rdi
-        movq    %r11, %rsi
-        movq    56(%rsp), %rdx
-        call    arcprof_\name
-        movq    %rax, %r11
-        .irp    register, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
+.endm
+
+.macro return
+        .cfi_remember_state
+        .irp    register, %rdi, %rsi, %rdx, %rcx, %rax
         restore \register
         .endr
         ret
+        .cfi_restore_state
+.endm
+
+// Passes r10, r11 and the hook's own address to `function`, and ends the entry point.
+.macro finish_in name, function
+        save    %r8
+        save    %r9
+        movq    %r10, %rdi
+        movq    %r11, %rsi
+        movq    56(%rsp), %rdx
+        call    \function
+        movq    %rax, %r11
+        restore %r9
+        restore %r8
+        return
         .cfi_endproc
-        .size   arcprof_\name\()_hook, . - arcprof_\name\()_hook
+        .size   \name, . - \name
+.endm
+
+// rcx = the thread, rsi = its edge cache.
+.macro find_cache otherwise
+        movq    arcprof_tls@gottpoff(%rip), %rcx
+        movq    %fs:(%rcx), %rcx
+        movq    THREAD_EDGE_CACHE(%rcx), %rsi
+        testq   %rsi, %rsi
+        jz      \otherwise
+.endm
+
+.macro to_address ref
+        shlq    $6, \ref
+        addq    arcprof_base_address(%rip), \ref
+.endm
+
+// With the interval's start in `start`: rdx = now, `start` = the interval's length. Gives up on a
+// long interval, and if a signal handler has ended one since `start` was read, which also proves
+// that everything read since then still holds.
+.macro end_interval start, otherwise
+        rdtsc
+        shlq    $32, %rdx
+        orq     %rax, %rdx
+        movq    \start, %rax
+        negq    \start
+        addq    %rdx, \start
+        cmpq    arcprof_thresholds+THRESHOLDS_LONG_INTERVAL(%rip), \start
+        ja      \otherwise
+        cmpxchgq %rdx, THREAD_LAST_TICK(%rcx)
+        jne     \otherwise
 .endm
 
         .text
-        entry_point enter
-        entry_point leave
-        entry_point resume
-        entry_point site
+
+// The same as enter_timed() in hooks.cpp, for an edge that is in the cache.
+begin arcprof_enter_hook
+        find_cache 2f
+        movq    THREAD_LAST_TICK(%rcx), %rdi
+        movq    THREAD_CURRENT(%rcx), %rax
+        movl    TABLE_NODE(%rax), %edx
+        movq    (%r10), %rax
+        addq    %r11, %rax
+        leal    (%rax,%rdx,8), %edx
+        imull   $CACHE_MULTIPLIER, %edx, %edx
+        shrl    $32-CACHE_BITS, %edx
+        addl    %edx, %edx
+        cmpq    %rax, CACHE_ENTRIES(%rsi,%rdx,8)
+        jne     2f
+        movq    CACHE_ENTRIES+8(%rsi,%rdx,8), %rsi      // the edge
+        movq    THREAD_CURRENT(%rcx), %rax
+        movl    TABLE_NODE(%rax), %eax
+        cmpl    %eax, EDGE_CALLER(%rsi)
+        jne     2f
+        end_interval %rdi, 2f
+
+        incq    EDGE_CALLS(%rsi)
+        movl    EDGE_CALLEE(%rsi), %r10d
+        to_address %r10
+        movl    NODE_TABLE(%r10), %eax
+        to_address %rax
+        movq    %rax, THREAD_CURRENT(%rcx)
+        subq    THREAD_OVERHEAD(%rcx), %rdx
+        movl    EDGE_CALLER(%rsi), %eax
+        movq    NODE_ENTERED_AT(%r10), %r11
+        cmpl    %eax, NODE_PARENT(%r10)
+        cmoveq  %rdx, %r11
+        movq    %r11, NODE_ENTERED_AT(%r10)
+        to_address %rax
+        addq    %rdi, NODE_TICKS(%rax)
+        incq    NODE_INTERVALS(%rax)
+        subq    arcprof_base_address(%rip), %rsi
+        shlq    $TOKEN_START_BITS-6, %rsi
+        andq    start_mask(%rip), %rdx
+        leaq    (%rsi,%rdx), %r11
+        btsq    $63, %r11
+        return
+2:      finish_in arcprof_enter_hook, arcprof_enter
+
+// The same as arcprof_leave(), for a timed call that this thread made, and made not long ago.
+begin arcprof_leave_hook
+        find_cache 2f
+        cmpb    $0, (%rsi)
+        je      2f
+        movq    %r11, %rsi
+        addq    %rsi, %rsi
+        jnc     2f
+        shrq    $TOKEN_START_BITS+1, %rsi
+        to_address %rsi                                 // the edge
+        movq    THREAD_LAST_TICK(%rcx), %rdi
+        movq    THREAD_CURRENT(%rcx), %rax
+        movl    THREAD_SELF(%rcx), %edx
+        cmpl    %edx, TABLE_OWNER(%rax)
+        jne     2f
+        movl    TABLE_NODE(%rax), %r10d
+        cmpl    %r10d, EDGE_CALLEE(%rsi)
+        jne     2f
+        to_address %r10                                 // its callee, which is current
+        movq    %rdi, %rax
+        subq    NODE_ENTERED_AT(%r10), %rax
+        shrq    $TOKEN_START_BITS-1, %rax
+        jnz     2f
+        end_interval %rdi, 2f
+
+        movl    EDGE_CALLER(%rsi), %eax
+        to_address %rax
+        movl    NODE_TABLE(%rax), %eax
+        to_address %rax
+        movq    %rax, THREAD_CURRENT(%rcx)
+        addq    %rdi, NODE_TICKS(%r10)
+        incq    NODE_INTERVALS(%r10)
+        movq    %rdx, %rax
+        subq    THREAD_OVERHEAD(%rcx), %rax
+        subq    %r11, %rax
+        andq    start_mask(%rip), %rax
+        addq    %rax, EDGE_TICKS(%rsi)
+        cmpq    EDGE_SLOWEST(%rsi), %rax
+        ja      1f
+        return
+1:      movq    %rax, EDGE_SLOWEST(%rsi)
+        subq    %rax, %rdx
+        movq    %rdx, EDGE_SLOWEST_AT(%rsi)
+        return
+2:      finish_in arcprof_leave_hook, arcprof_leave
+
+begin arcprof_resume_hook
+        finish_in arcprof_resume_hook, arcprof_resume
+
+begin arcprof_site_hook
+        finish_in arcprof_site_hook, arcprof_site
 
 // Unwinders know a signal frame by exactly these two instructions, and look one byte before them.
 // gdb looks only if the name holds "sigaction".
@@ -56,5 +193,10 @@ arcprof_sigaction_return:
         movq    $15, %rax
         syscall
         .size   arcprof_sigaction_return, . - arcprof_sigaction_return
+
+        .section .rodata
+        .p2align 3
+start_mask:
+        .quad   (1 << TOKEN_START_BITS) - 1
 
         .section .note.GNU-stack, "", @progbits

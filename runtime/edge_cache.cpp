@@ -1,0 +1,74 @@
+#include "runtime/edge_cache.h"
+
+#include "runtime/timing.h"
+#include "runtime/x86_64/layout.h"
+
+namespace arcprof::runtime {
+
+// Wiped in a forked child, where nothing in it may be used.
+struct EdgeCache {
+  struct Entry {
+    std::uint64_t tag;
+    Edge* edge;
+  };
+
+  bool valid;
+  alignas(sizeof(Entry)) Entry entries[1 << CACHE_BITS];
+};
+
+namespace {
+
+constexpr std::uint64_t kCallsBeforeCache = 16;  // of one edge: most short threads never need one
+
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+static_assert(offsetof(Thread, current) == THREAD_CURRENT &&
+              offsetof(Thread, last_tick) == THREAD_LAST_TICK &&
+              offsetof(Thread, overhead_ticks) == THREAD_OVERHEAD &&
+              offsetof(Thread, self) == THREAD_SELF &&
+              offsetof(Thread, edge_cache) == THREAD_EDGE_CACHE);
+static_assert(offsetof(Table, node) == TABLE_NODE && offsetof(Table, owner) == TABLE_OWNER);
+static_assert(offsetof(Node, parent) == NODE_PARENT && offsetof(Node, table) == NODE_TABLE &&
+              offsetof(Node, ticks) == NODE_TICKS && offsetof(Node, intervals) == NODE_INTERVALS &&
+              offsetof(Node, entered_at) == NODE_ENTERED_AT);
+static_assert(offsetof(Edge, caller) == EDGE_CALLER && offsetof(Edge, callee) == EDGE_CALLEE &&
+              offsetof(Edge, calls) == EDGE_CALLS && offsetof(Edge, ticks) == EDGE_TICKS &&
+              offsetof(Edge, slowest_ticks) == EDGE_SLOWEST &&
+              offsetof(Edge, slowest_at) == EDGE_SLOWEST_AT);
+static_assert(offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
+static_assert(offsetof(EdgeCache, entries) == CACHE_ENTRIES && sizeof(EdgeCache::Entry) == 16);
+
+void make_cache(Thread& thread) {
+  const SignalsBlocked blocked;
+  auto* cache = thread.edge_cache == nullptr
+                    ? static_cast<EdgeCache*>(map_private(sizeof(EdgeCache)))
+                    : nullptr;
+  if (cache == nullptr) return;
+  sys(SYS_madvise, cache, sizeof *cache, MADV_WIPEONFORK);
+  cache->valid = true;
+  thread.edge_cache = cache;
+}
+
+}  // namespace
+
+void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
+                std::uint64_t return_address) {
+  if (thread.edge_cache == nullptr) {
+    if (edge.calls == kCallsBeforeCache && clock_kind == format::Clock::kTsc) make_cache(thread);
+    return;
+  }
+  const std::uint64_t tag = descriptor.key + return_address;
+  const auto hash =
+      static_cast<std::uint32_t>(tag + std::uint64_t{edge.caller} * 8) * CACHE_MULTIPLIER;
+  EdgeCache::Entry& entry = thread.edge_cache->entries[hash >> (32 - CACHE_BITS)];
+  // A signal handler may fill the same entry meanwhile. Then neither half can be trusted.
+  const std::uint64_t last_tick = read_once(thread.last_tick);
+  entry.tag = 0;
+  compiler_barrier();
+  entry.edge = &edge;
+  compiler_barrier();
+  entry.tag = tag;
+  compiler_barrier();
+  if (read_once(thread.last_tick) != last_tick) entry.tag = 0;
+}
+
+}  // namespace arcprof::runtime

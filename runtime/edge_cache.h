@@ -1,0 +1,12 @@
+// In mode exact every call is timed, so the search for its edge matters. A busy thread gets a cache
+// of edges by caller, callee and call site, and entry_points.S times the calls that hit it.
+#pragma once
+
+#include "runtime/tables.h"
+
+namespace arcprof::runtime {
+
+void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
+                std::uint64_t return_address);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,39 @@
+// Where the calling thread is in its tree, for hooks that cannot assume that all is in order.
+#pragma once
+
+#include "runtime/timing.h"
+
+namespace arcprof::runtime {
+
+// Attaches the thread, or recovers from a fork, if need be. Null if nothing can be recorded.
+Thread* find_thread();
+
+// This thread's node for a table that may be old or foreign. Null below a lost call.
+Node* find_node(Thread& thread, const Table& table);
+
+// The node for a function's frame or, with no descriptor, a system site. `code` is an address in
+// the function. Null if the file is full.
+Node* callee_node(Thread& thread, Node& caller, abi::Descriptor* descriptor, std::uint64_t code);
+
+// After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
+void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
+
+// Ends an interval, and returns the time.
+inline std::uint64_t account(Thread& thread, Node& node) {
+  const Interval interval = end_interval(thread);
+  charge(node, interval);
+  if (interval.ticks <= thresholds.long_interval) [[likely]]
+    return interval.end;
+  look_for_wait(thread, node, interval.end);
+  return read_once(thread.last_tick);
+}
+
+// Runs the runtime's own slow work, and keeps its time out of the program's.
+template <typename Work>
+void aside(Thread& thread, Node& current, Work work) {
+  account(thread, current);
+  work(Exclusive());
+  end_overhead(thread);
+}
+
+}  // namespace arcprof::runtime

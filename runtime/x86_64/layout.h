@@ -1,0 +1,31 @@
+// What entry_points.S needs to know of C++ structures. edge_cache.cpp checks every figure.
+#pragma once
+
+// NOLINTBEGIN(*-macro-to-enum, *-macro-usage): the assembler reads these too
+#define THREAD_CURRENT 8
+#define THREAD_LAST_TICK 16
+#define THREAD_OVERHEAD 24
+#define THREAD_SELF 72
+#define THREAD_EDGE_CACHE 80
+#define TABLE_NODE 12
+#define TABLE_OWNER 16
+#define NODE_PARENT 12
+#define NODE_TABLE 24
+#define NODE_TICKS 32
+#define NODE_INTERVALS 40
+#define NODE_ENTERED_AT 56
+#define EDGE_CALLER 8
+#define EDGE_CALLEE 12
+#define EDGE_CALLS 32
+#define EDGE_TICKS 40
+#define EDGE_SLOWEST 48
+#define EDGE_SLOWEST_AT 56
+#define THRESHOLDS_LONG_INTERVAL 8
+
+#define CACHE_BITS 12
+#define CACHE_MULTIPLIER 0x61c88647
+#define CACHE_ENTRIES 16
+
+// A timed call's token: the sign bit, its edge, and the low bits of its start.
+#define TOKEN_START_BITS 37
+// NOLINTEND(*-macro-to-enum, *-macro-usage)
