@@ -20,7 +20,9 @@ class Hooks {
   // Smaller and slower, for paths that are slow anyway.
   void exit_out_of_line(llvm::Instruction* before) const;
   void resume(llvm::Instruction* before) const;
-  void site(llvm::Instruction* before, abi::Site site, llvm::Value* argument = nullptr) const;
+  // The runtime takes the hook's source position for that of the call.
+  void site(llvm::Instruction* before, const llvm::CallBase& call, abi::Site site,
+            llvm::Value* argument = nullptr) const;
 
  private:
   llvm::Constant* link_;

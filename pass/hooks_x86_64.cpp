@@ -158,8 +158,10 @@ void Hooks::resume(Instruction* before) const {
        "r,i,i,~{r10},~{r11}");
 }
 
-void Hooks::site(Instruction* before, abi::Site site, Value* argument) const {
+void Hooks::site(Instruction* before, const llvm::CallBase& call, abi::Site site,
+                 Value* argument) const {
   IRBuilder<> builder(before);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
   llvm::SmallVector<Value*, 3> operands{token_, link_};
   std::string arguments = "movl $$" + at(static_cast<std::size_t>(site)) + ", %r10d";
   std::string constraints = "r,i";

@@ -77,14 +77,14 @@ Instruction* after(llvm::CallBase& call) {
 void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) {
   if (needs.before == abi::Site::kSignalAction) {
     if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isIntegerTy()) return;
-    hooks.site(&call, needs.before, call.getArgOperand(0));
+    hooks.site(&call, call, needs.before, call.getArgOperand(0));
   } else if (needs.before != abi::Site::kNone) {
-    hooks.site(&call, needs.before);
+    hooks.site(&call, call, needs.before);
   }
   if (call.doesNotReturn()) return;
 
   Instruction* next = after(call);
-  if (needs.after != abi::Site::kNone) hooks.site(next, needs.after);
+  if (needs.after != abi::Site::kNone) hooks.site(next, call, needs.after);
   if (needs.resume == CallNeeds::Resume::kIfNonZero) {
     llvm::Value* jumped = llvm::IRBuilder<>(next).CreateIsNotNull(&call);
     llvm::MDNode* rarely = llvm::MDBuilder(call.getContext()).createBranchWeights(1, 1000);

@@ -108,6 +108,17 @@ void record_duration(const Thread& thread, Edge& edge, std::uint64_t token, std:
   }
 }
 
+// The node of a frame that is already open. Null if the file is full.
+Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std::uint64_t code) {
+  Ref edge = find_slot(thread, at<Table>(caller.table), number_of(descriptor)).edge;
+  if (edge == 0 && !is_out_of_space()) {  // it was entered on another thread, or before a fork
+    const Exclusive guard;
+    const Ref function = register_function(guard, descriptor, code);
+    if (function != 0) edge = connect(guard, thread, caller, function, kAnySite);
+  }
+  return edge != 0 ? &at<Node>(at<Edge>(edge).callee) : nullptr;
+}
+
 // Makes `node` current, or `lost` for null. Returns the time.
 std::uint64_t move_to(Thread& thread, Node* node) {
   Node* from = node_of(thread, table_at(thread.current));
@@ -152,7 +163,7 @@ extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token,
   Thread* thread = this_thread();
   if (thread == nullptr) return;
   Node* caller = node_of(*thread, callers_table(token));
-  move_to(*thread, caller != nullptr ? callee_node(*thread, *caller, &descriptor, code) : nullptr);
+  move_to(*thread, caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr);
 }
 
 }  // namespace arcprof::runtime

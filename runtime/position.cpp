@@ -22,18 +22,6 @@ Node* find_node(Thread& thread, const Table& table) {
   return own_node(Exclusive(), thread, table);
 }
 
-Node* callee_node(Thread& thread, Node& caller, abi::Descriptor* descriptor, std::uint64_t code) {
-  const std::uint32_t number = descriptor != nullptr ? number_of(*descriptor) : kSystemSiteNumber;
-  Ref edge = find_slot(thread, at<Table>(caller.table), number).edge;
-  if (edge == 0 && !is_out_of_space()) {
-    const Exclusive guard;
-    const Ref function = descriptor != nullptr ? register_function(guard, *descriptor, code) : 0;
-    if (function != 0 || descriptor == nullptr)
-      edge = connect(guard, thread, caller, function, kAnySite);
-  }
-  return edge != 0 ? &at<Node>(at<Edge>(edge).callee) : nullptr;
-}
-
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   if (!may_have_waited(thread) && now - thread.compared_at < thresholds.between_comparisons) {
     thread.unchecked_site_ticks = 0;

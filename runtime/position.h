@@ -11,10 +11,6 @@ Thread* find_thread();
 // This thread's node for a table that may be old or foreign. Null below a lost call.
 Node* find_node(Thread& thread, const Table& table);
 
-// The node for a function's frame or, with no descriptor, a system site. `code` is an address in
-// the function. Null if the file is full.
-Node* callee_node(Thread& thread, Node& caller, abi::Descriptor* descriptor, std::uint64_t code);
-
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
 

@@ -23,6 +23,9 @@ struct Thread : format::Thread {
   std::uint32_t switches_seen;
   const std::uint32_t* switches;  // the kernel changes it at each context switch; may be null
 
+  format::Edge* site_edge;  // of the system site that is open
+  std::uint64_t site_entered_at;
+
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };
   Source source;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 namespace arcprof::analysis {
 namespace {
@@ -62,6 +63,7 @@ class Attributor {
     }
     share_by_samples();
     share_by_guesses();
+    place_system_sites();
     return std::move(result_);
   }
 
@@ -151,6 +153,32 @@ class Attributor {
           leaders_[id] == id ? region.running_ns - region.guessed_ns : guesses[id] * scale;
       if (ns > 0) result_.shares.push_back({id, nullptr, ns, 0});
     }
+  }
+
+  // Splits a system site's unsampled time among the lines that made the calls.
+  void place_system_sites() {
+    std::unordered_map<Id, std::vector<const profile::Edge*>> calls;
+    for (const profile::Edge& edge : profile_.edges) {
+      if (profile_.contexts[edge.callee].system_site && edge.site != kNone)
+        calls[edge.callee].push_back(&edge);
+    }
+    std::vector<Share> placed;
+    for (Share& share : result_.shares) {
+      const auto found = calls.find(share.context);
+      if (share.sample != nullptr || found == calls.end()) continue;
+      double all_ns = 0;
+      for (const profile::Edge* edge : found->second) all_ns += edge->duration_ns;
+      for (const profile::Edge* edge : found->second) {
+        const double part =
+            all_ns > 0 ? edge->duration_ns / all_ns : 1 / static_cast<double>(found->second.size());
+        placed.push_back(
+            {share.context, nullptr, share.running_ns * part, share.wait_ns * part, edge->site});
+      }
+      share.running_ns = share.wait_ns = 0;
+    }
+    std::erase_if(result_.shares,
+                  [](const Share& share) { return share.running_ns + share.wait_ns <= 0; });
+    result_.shares.insert(result_.shares.end(), placed.begin(), placed.end());
   }
 
   const Profile& profile_;

@@ -16,6 +16,7 @@ struct Share {
   const profile::Sample* sample;  // says more exactly where; may be null
   double running_ns;
   double wait_ns;
+  profile::Id location = profile::kNone;  // if there is no sample
 };
 
 struct Attribution {

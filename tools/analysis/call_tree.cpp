@@ -82,7 +82,7 @@ class Builder {
     const Id thread = profile_.contexts[share.context].thread;
     const double ns = share.running_ns + share.wait_ns;
     Id node = node_of_[share.context];
-    Id location = share.sample != nullptr ? share.sample->location : kNone;
+    Id location = share.sample != nullptr ? share.sample->location : share.location;
     if (share.sample != nullptr) {
       for (const profile::SampledFrame& frame : share.sample->below) {
         node = sampled_child(thread, node, frame.function);
@@ -139,8 +139,9 @@ class Builder {
     std::vector<const Edge*> edges;
     edges.reserve(profile_.edges.size());
     for (const Edge& edge : profile_.edges) edges.push_back(&edge);
-    std::ranges::stable_sort(edges, {},
-                             [](const Edge* edge) { return pair_of(edge->callee, edge->caller); });
+    std::ranges::sort(edges, {}, [](const Edge* edge) {
+      return std::pair(pair_of(edge->callee, edge->caller), edge);
+    });
     auto begin = edges.begin();
     for (Id callee = 0; callee < profile_.contexts.size(); ++callee) {
       const auto end = std::find_if(begin, edges.end(),
