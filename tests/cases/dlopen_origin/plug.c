@@ -1,0 +1,1 @@
+int plug_run(int n) { return n + 1; }
