@@ -117,6 +117,12 @@ def test_file_size_limit_midway(work, app, mode):
     check_loss_is_accounted_for(work.profile())
 
 
+def test_child_that_cannot_make_its_file(work, mode):
+    result = work.run(work.compile("faults/limited_child.c"), env={"ARCPROF_MODE": mode})
+    check_complaint(result, "file size limit", f"{101 * 4095}\n")
+    assert work.profile().calls("fan_out") == 100
+
+
 def test_address_space_limit(work, app):
     result = work.run("prlimit", f"--as={64 << 20}", app, ROUNDS)
     assert (result.stdout, result.stderr) == (OUTPUT, "")
