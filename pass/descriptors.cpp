@@ -53,7 +53,7 @@ llvm::Constant* Descriptors::text(llvm::StringRef content) {
 llvm::Constant* Descriptors::describe(llvm::Function& function) {
   llvm::IntegerType* i64 = llvm::Type::getInt64Ty(module_->getContext());
   llvm::IntegerType* i32 = llvm::Type::getInt32Ty(module_->getContext());
-  auto* type = llvm::StructType::get(i64, i32, i32, i32);
+  auto* type = llvm::StructType::get(i64, i32, i32, i32, i32);
   // Sanitizers leave globals alone whose names start with __llvm.
   auto* descriptor = new llvm::GlobalVariable(*module_, type, /*isConstant=*/false,
                                               llvm::GlobalValue::PrivateLinkage, nullptr,
@@ -63,13 +63,11 @@ llvm::Constant* Descriptors::describe(llvm::Function& function) {
   descriptor->setInitializer(llvm::ConstantStruct::get(
       type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(symbol)),
              distance(descriptor, text(source_file(function))),
-             llvm::ConstantInt::get(i32, debug != nullptr ? debug->getLine() : 0)}));
+             llvm::ConstantInt::get(i32, debug != nullptr ? debug->getLine() : 0),
+             llvm::ConstantInt::get(i32, 0)}));
   descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));
 
-  // It is discarded with its function, unless link-time inlining may refer to it from elsewhere.
-  if (module_->getModuleFlag("EnableSplitLTOUnit") == nullptr) {
-    descriptor->setComdat(function.getComdat());
-  }
+  descriptor->setComdat(function.getComdat());  // so that it is discarded with its function
   return descriptor;
 }
 

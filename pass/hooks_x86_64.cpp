@@ -18,7 +18,7 @@ using llvm::IRBuilder;
 using llvm::Value;
 
 std::string at(std::size_t offset) { return std::to_string(offset); }
-std::string in_slot(int offset) { return at(abi::kTableSlots + offset) + "($0,%r11)"; }
+std::string in_slot(int offset) { return at(offset) + "($0,%r11)"; }
 
 llvm::InlineAsm* assembly(llvm::Type* result, llvm::ArrayRef<Value*> operands,
                           const std::string& text, const std::string& constraints) {
@@ -44,7 +44,7 @@ struct Fork {
   Value* result;
 };
 
-Fork emit_fork(Instruction* before, llvm::Type* result, llvm::SmallVector<Value*, 4> operands,
+Fork emit_fork(Instruction* before, llvm::Type* result, llvm::ArrayRef<Value*> inputs,
                const std::string& text, const std::string& constraints,
                const std::string& clobbers) {
   BasicBlock* head = before->getParent();
@@ -56,6 +56,7 @@ Fork emit_fork(Instruction* before, llvm::Type* result, llvm::SmallVector<Value*
   IRBuilder<>(fast).CreateBr(join);
   IRBuilder<>(slow).CreateBr(join);
 
+  llvm::SmallVector<Value*, 4> operands(inputs.begin(), inputs.end());
 #if LLVM_VERSION_MAJOR < 15
   operands.push_back(llvm::BlockAddress::get(slow));
   const std::string label = ",i,";
@@ -97,9 +98,8 @@ Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descript
       "movq ${2:c}(%rip), %r10\n"
       "movq %fs:($0), %rax\n"
       "movq " + current + ", $0\n"
+      "movl %r10d, %r11d\n"
       "addq %rax, %r10\n"
-      "movl " + at(abi::kTableMask) + "($0), %r11d\n"
-      "andl %r10d, %r11d\n"
       "cmpq %r10, " + in_slot(abi::kSlotKey) + "\n"
       "jne ${3:l}\n"
       "incq " + in_slot(abi::kSlotCalls) + "\n"

@@ -142,6 +142,9 @@ bool instrument(llvm::Module& module) {
     llvm::Function& function = *functions[index];
     exclude(function);
     drop_stale_attributes(function);
+    // Its hooks must stay in a frame of its own, also under link-time optimisation.
+    function.removeFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr(Attribute::NoInline);
     llvm::EliminateUnreachableBlocks(function);  // returns that were all duplicated
 
     const Places places = find_places(function, tail_calls);

@@ -83,6 +83,7 @@ llvm::StringMap<CallNeeds> make_table() {
   add(kSignalWaits, {Site::kSignalWait, Site::kReturned});
   add(kSignalActions, {Site::kSignalAction, Site::kSignalsChanged});
   add("sigaltstack", {Site::kNone, Site::kSignalsChanged});
+  add("sigprocmask pthread_sigmask", {Site::kNone, Site::kMaskChanged});
   add(kExecs, {Site::kExec, Site::kReturned});
   add(kAccessDrops, {Site::kDropAccess});
   add(kStackSwitches, {Site::kNone, Site::kNone, Resume::kAlways});

@@ -1,6 +1,7 @@
 #include "pass/module_link.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/FileSystem.h>
@@ -75,10 +76,10 @@ void emit_note(llvm::Module& module, llvm::Constant* link) {
 
 // Builds, with errno kept:
 //
-//   if (link.tls_offset != 0 || ARCPROF_MODE is "off") return;
+//   if (link.tls_offset != 0 || the program is setuid) return;
 //   attach = the one already loaded, or else from ARCPROF_RUNTIME if that is set, or else from the
 //            plugin's own installation, or else from the loader's search path;
-//   if (attach) attach(&link, version); else say so, once for the process;
+//   if (attach) attach(&link, version); else, unless ARCPROF_MODE is "off", say so once;
 class ConstructorBuilder {
  public:
   explicit ConstructorBuilder(llvm::Function& function)
@@ -95,7 +96,9 @@ class ConstructorBuilder {
     Value* tls_offset = builder_.CreateLoad(
         long_, builder_.CreatePointerCast(link, llvm::PointerType::getUnqual(long_)));
     leave_if(builder_.CreateIsNotNull(tls_offset), done);
-    leave_if(mode_is_off(), done);
+    // A privileged program must not load a library from wherever the plugin once lay.
+    Value* secure = call(long_, "getauxval", {builder_.getInt64(AT_SECURE)});
+    leave_if(builder_.CreateIsNotNull(secure), done);
 
     BasicBlock* found = block();
     llvm::PHINode* attach = llvm::PHINode::Create(pointer_, 4, "", found);
@@ -142,6 +145,7 @@ class ConstructorBuilder {
 
   void report_missing_runtime(BasicBlock* done) {
     call(pointer_, "dlerror", {});  // or the program would find our error
+    leave_if(mode_is_off(), done);
     Value* page = builder_.CreateIntToPtr(builder_.getInt64(kReportedPage), pointer_);
     Value* mapped = call(pointer_, "mmap",
                          {page, builder_.getInt64(1), builder_.getInt32(PROT_NONE),

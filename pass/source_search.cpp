@@ -5,6 +5,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
+#include <cstdlib>
 #include <set>
 #include <string>
 #include <vector>
@@ -88,6 +89,14 @@ bool source_mentions(StringRef word, StringRef source, llvm::ArrayRef<const char
     } else if (const StringRef type = llvm::sys::path::extension(argument);
                type == ".i" || type == ".ii") {
       search.add_file(argument);  // preprocessed elsewhere, as by distcc
+    }
+  }
+  search.add_folder("/usr/local/include");
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const char* value = std::getenv(variable);
+    for (StringRef rest = value != nullptr ? value : ""; !rest.empty();
+         rest = rest.split(':').second) {
+      search.add_folder(rest.split(':').first);
     }
   }
   for (const StringRef header : forced) search.add_header(header, "");

@@ -9,17 +9,13 @@ namespace {
 using llvm::BasicBlock;
 using llvm::CallInst;
 
-// C's routine runs cleanups for any language, and needs no C++ library.
+// C's routine runs cleanups for any language. C++'s would also end the program if a signal handler
+// or a cancellation unwound from an instruction that is not a call.
 void ensure_personality(llvm::Function& function) {
   if (function.hasPersonalityFn()) return;
-  llvm::Module& module = *function.getParent();
-  llvm::Constant* routine = module.getFunction("__gxx_personality_v0");
-  if (routine == nullptr) {
-    auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(module.getContext()), true);
-    routine = llvm::cast<llvm::Constant>(
-        module.getOrInsertFunction("__gcc_personality_v0", type).getCallee());
-  }
-  function.setPersonalityFn(routine);
+  auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(function.getContext()), true);
+  function.setPersonalityFn(llvm::cast<llvm::Constant>(
+      function.getParent()->getOrInsertFunction("__gcc_personality_v0", type).getCallee()));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 add_library(arcprof_runtime SHARED
-  call_sites.cpp clock.cpp complaint.cpp edge_cache.cpp exclusive.cpp functions.cpp hooks.cpp
+  call_sites.cpp callees.cpp clock.cpp dead_frames.cpp complaint.cpp edge_cache.cpp exclusive.cpp functions.cpp hooks.cpp
   identity.cpp map.cpp objects.cpp position.cpp
-  process.cpp profile_file.cpp sample_store.cpp sampler.cpp settings.cpp tables.cpp thread.cpp
+  process.cpp profile_file.cpp sample_store.cpp sampler.cpp settings.cpp rows.cpp thread.cpp
   timing.cpp tree.cpp x86_64/cpu.cpp x86_64/entry_points.S)
 target_link_libraries(arcprof_runtime PRIVATE arcprof_common)
 

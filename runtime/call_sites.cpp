@@ -10,14 +10,11 @@
 namespace arcprof::runtime {
 namespace {
 
-bool is_system_site(const Node& node) { return (node.flags & Node::kSystemSite) != 0; }
-
-// A child of vfork runs on its parent's memory, but has signal settings and an image of its own.
-bool is_own_process() { return sys(SYS_getpid) == header->lineage[0].pid; }
+bool is_system_site(const Node& node) { return (node.record.flags & Node::kSystemSite) != 0; }
 
 // The edge to the system site, for the hook at `code`. Null if the file is full.
 Edge* site_edge(Thread& thread, Node& current, std::uint64_t code) {
-  Ref first = find_slot(thread, at<Table>(current.table), kSystemSiteNumber).edge;
+  Ref first = find_edge(current, kSystemSiteNumber);
   if (Edge* edge = edge_for_site(first, code); edge != nullptr || is_out_of_space()) return edge;
   aside(thread, current,
         [&](const Exclusive& guard) { first = connect(guard, thread, current, 0, code); });
@@ -29,7 +26,7 @@ void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
   if (Edge* edge = site_edge(thread, current, code)) {
     thread.site_entered_at = account(thread, current);
     thread.site_edge = edge;
-    thread.current = table_address(at<Node>(edge->callee));
+    thread.current = handle_of(at<Node>(edge->callee));
   }
   tls.current_at_fork = thread.current;
 }
@@ -49,7 +46,7 @@ void leave_system_site(Thread& thread, Node& site) {
   thread.unchecked_site_ticks += interval.ticks;
   if (thread.unchecked_site_ticks > thresholds.long_interval)
     look_for_wait(thread, site, interval.end);
-  thread.current = table_address(at<Node>(site.parent));
+  thread.current = handle_of(at<Node>(site.parent));
 }
 
 // The call was not timed, but a wait since the last clock reading is almost surely its own.
@@ -81,35 +78,28 @@ void yield_signal() {
 void adapt_to_signals(Thread& thread) {
   const Exclusive guard;
   if (reclaim_signal(guard)) {
-    for (Thread* each = first_thread(guard); each != nullptr; each = each->next)
-      resume_sampling(guard, *each);
+    for (Thread* each = first_thread(guard); each != nullptr; each = each->next) {
+      if (!each->was_blocked) resume_sampling(guard, *each);
+    }
   }
   review_sampling(guard, thread);
 }
 
-void on_site(Thread& thread, Node& current, abi::Site site, std::uint64_t argument,
-             std::uint64_t code) {
+// The part that keeps the program from noticing the runtime. It must run even below a lost call.
+void protect_program(Thread& thread, abi::Site site, std::uint64_t argument) {
   using abi::Site;
-  using format::Ending;
   switch (site) {
-    case Site::kSystemCall:
-      enter_system_site(thread, current, code);
-      break;
     case Site::kSignalWait:
-      enter_system_site(thread, current, code);
-      if (thread.source != Thread::Source::kNone && is_own_process())
-        hide_sampler(Exclusive(), thread);
+      if (is_own_process()) hide_sampler(Exclusive(), thread);
       break;
     case Site::kExec:
-      enter_system_site(thread, current, code);
-      if (header->ending == Ending::kUnknown && is_own_process()) header->ending = Ending::kExec;
+      if (!is_own_process()) break;
+      hide_sampler(Exclusive(), thread);
+      tls.in_exec = header->ending == format::Ending::kUnknown;
+      if (tls.in_exec) header->ending = format::Ending::kExec;
       break;
     case Site::kReturned:
-      leave_system_site(thread, current);
-      if (header->ending == Ending::kExec) header->ending = Ending::kUnknown;
-      break;
-    case Site::kMayHaveWaited:
-      look_back_for_wait(thread, current, code);
+      if (std::exchange(tls.in_exec, false)) header->ending = format::Ending::kUnknown;
       break;
     case Site::kSignalAction:
       if (static_cast<int>(argument) == kSampleSignal && is_own_process()) yield_signal();
@@ -117,24 +107,37 @@ void on_site(Thread& thread, Node& current, abi::Site site, std::uint64_t argume
     case Site::kSignalsChanged:
       if (is_own_process()) adapt_to_signals(thread);
       break;
+    case Site::kMaskChanged:
+      follow_signal_mask(thread);
+      break;
     case Site::kDropAccess:
       prepare_to_lose_access(Exclusive());
       break;
-    case Site::kNone:
+    default:
       break;
+  }
+}
+
+void time_site(Thread& thread, Node& current, abi::Site site, std::uint64_t code) {
+  using abi::Site;
+  if (site == Site::kSystemCall || site == Site::kSignalWait || site == Site::kExec) {
+    enter_system_site(thread, current, code);
+  } else if (site == Site::kReturned) {
+    leave_system_site(thread, current);
+  } else if (site == Site::kMayHaveWaited) {
+    look_back_for_wait(thread, current, code);
   }
 }
 
 }  // namespace
 
-extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64_t code) {
-  Thread* thread = tls.thread;
-  const bool attached = thread != &unattached && fork_wiped->same_process;
-  if (attached && site == abi::Site::kMayHaveWaited && !may_have_waited(*thread)) return;
-  if (!attached) thread = find_thread();
-  if (thread == nullptr) return;
-  Node* current = find_node(*thread, table_at(thread->current));
-  if (current != nullptr) on_site(*thread, *current, site, argument, code);
+extern "C" void arcprof_site(abi::Site site, std::uint64_t argument,
+                             const std::uint64_t* hook_frame) {
+  Thread* thread = find_thread();
+  if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
+  protect_program(*thread, site, argument);
+  if (Node* current = find_node(*thread, thread->current))
+    time_site(*thread, *current, site, *hook_frame);
 }
 
 }  // namespace arcprof::runtime

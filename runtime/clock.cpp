@@ -88,6 +88,7 @@ format::ClockPair read_clock_pair() {
 std::uint64_t thread_cpu_ns(std::uint32_t tid) {
   constexpr std::uint32_t kThreadSchedulerClock = 6;
   timespec used{};
+  if (tid == 0) return 0;
   sys(SYS_clock_gettime, static_cast<clockid_t>(~tid << 3 | kThreadSchedulerClock), &used);
   return in_ns(used);
 }

@@ -24,10 +24,12 @@ constexpr std::uint64_t kCallsBeforeCache = 16;  // of one edge: most short thre
 static_assert(offsetof(Thread, current) == THREAD_CURRENT &&
               offsetof(Thread, last_tick) == THREAD_LAST_TICK &&
               offsetof(Thread, overhead_ticks) == THREAD_OVERHEAD &&
-              offsetof(Thread, self) == THREAD_SELF &&
+
               offsetof(Thread, edge_cache) == THREAD_EDGE_CACHE);
-static_assert(offsetof(Table, node) == TABLE_NODE && offsetof(Table, owner) == TABLE_OWNER);
-static_assert(offsetof(Node, parent) == NODE_PARENT && offsetof(Node, table) == NODE_TABLE &&
+static_assert(offsetof(abi::Descriptor, line) == DESCRIPTOR_LINE_AND_NUMBER &&
+              offsetof(abi::Descriptor, number) == DESCRIPTOR_LINE_AND_NUMBER + 4);
+static_assert(offsetof(Thread, self) == THREAD_SELF);
+static_assert(offsetof(Node, thread) == NODE_THREAD && offsetof(Node, parent) == NODE_PARENT &&
               offsetof(Node, ticks) == NODE_TICKS && offsetof(Node, intervals) == NODE_INTERVALS &&
               offsetof(Node, entered_at) == NODE_ENTERED_AT);
 static_assert(offsetof(Edge, caller) == EDGE_CALLER && offsetof(Edge, callee) == EDGE_CALLEE &&
@@ -56,9 +58,10 @@ void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
     if (edge.calls == kCallsBeforeCache && clock_kind == format::Clock::kTsc) make_cache(thread);
     return;
   }
-  const std::uint64_t tag = descriptor.key + return_address;
+  const std::uint64_t tag =
+      (std::uint64_t{descriptor.number} << 32 | descriptor.line) + return_address;
   const auto hash =
-      static_cast<std::uint32_t>(tag + std::uint64_t{edge.caller} * 8) * CACHE_MULTIPLIER;
+      static_cast<std::uint32_t>(tag + address_of(&at<Node>(edge.caller)) * 8) * CACHE_MULTIPLIER;
   EdgeCache::Entry& entry = thread.edge_cache->entries[hash >> (32 - CACHE_BITS)];
   // A signal handler may fill the same entry meanwhile. Then neither half can be trusted.
   const std::uint64_t last_tick = read_once(thread.last_tick);

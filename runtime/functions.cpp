@@ -6,7 +6,6 @@
 namespace arcprof::runtime {
 namespace {
 
-constexpr std::uint32_t kMostFunctions = 1U << 23;
 std::uint32_t last_number = kSystemSiteNumber;
 
 std::uint64_t plus(const void* base, std::int32_t distance) {
@@ -47,7 +46,7 @@ CodeRange function_around(const std::uint8_t* index, std::uint64_t code) {
 }
 
 Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code) {
-  std::uint32_t number = number_of(descriptor);
+  std::uint32_t number = descriptor.number;
   if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
 
   Loaded loaded{};
@@ -60,11 +59,10 @@ Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::
                     mix(address_of(&descriptor) - loaded.mapping.bias, symbol)};
     number = look_up(guard, place);
     if (number == 0) {
-      if (last_number == kMostFunctions) return 0;
       number = ++last_number;
       remember(guard, place, number);
     }
-    __atomic_store_n(&descriptor.key, key_of(number), __ATOMIC_RELAXED);
+    descriptor.number = number;
     if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
   }
 

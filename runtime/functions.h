@@ -9,16 +9,6 @@ namespace arcprof::runtime {
 // Numbers start after this one, which stands for a system site.
 inline constexpr std::uint32_t kSystemSiteNumber = 1;
 
-// The high copy of the number keeps keys apart when a thread's address is added; the low one
-// chooses a slot.
-constexpr std::uint64_t key_of(std::uint32_t number) {
-  return std::uint64_t{number} << 40 | std::uint64_t{number} * sizeof(format::Slot);
-}
-
-inline std::uint32_t number_of(const abi::Descriptor& descriptor) {
-  return static_cast<std::uint32_t>(read_once(descriptor.key) >> 40);
-}
-
 // `code` is any address inside the function. Returns its record, or none if the file is full.
 Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code);
 

@@ -1,4 +1,8 @@
 // What the inline hooks call, through entry_points.S, when they cannot do the work themselves.
+#include <algorithm>
+#include <bit>
+
+#include "runtime/dead_frames.h"
 #include "runtime/edge_cache.h"
 #include "runtime/position.h"
 #include "runtime/settings.h"
@@ -12,29 +16,12 @@ namespace {
 constexpr std::uint64_t kStartMask = (std::uint64_t{1} << TOKEN_START_BITS) - 1;
 constexpr std::uint64_t kTimed = std::uint64_t{1} << 63;
 
-// Current below a call that could not be recorded, so that no arc gets a wrong caller.
-struct {
-  Table table;
-  Slot slot;
-} lost;
-
 Edge& edge_of(std::uint64_t token) {
   return at<Edge>(static_cast<Ref>((token ^ kTimed) >> TOKEN_START_BITS));
 }
 
-const Table& callers_table(std::uint64_t token) {
-  if ((token & kTimed) == 0) return table_at(token);
-  // Its first table, which follows it: a parent process's later ones are not mapped here.
-  return at<Table>(edge_of(token).caller + 1);
-}
-
-// The usual cases first, without a call.
-[[gnu::always_inline]] inline Thread* this_thread() {
-  return tls.thread != &unattached && fork_wiped->same_process ? tls.thread : find_thread();
-}
-
-[[gnu::always_inline]] inline Node* node_of(Thread& thread, const Table& table) {
-  return table.owner == thread.self ? &at<Node>(table.node) : find_node(thread, table);
+Handle caller_of(std::uint64_t token) {
+  return (token & kTimed) != 0 ? address_of(&at<Node>(edge_of(token).caller)) : token;
 }
 
 std::uint64_t enter_timed(Thread& thread, Edge& edge) {
@@ -42,55 +29,69 @@ std::uint64_t enter_timed(Thread& thread, Edge& edge) {
   cpu::add(edge.calls, 1);
   const std::uint64_t start = account(thread, at<Node>(edge.caller)) - thread.overhead_ticks;
   if (callee.parent == edge.caller) callee.entered_at = start;
-  thread.current = table_address(callee);
+  thread.current = handle_of(callee);
   return kTimed | std::uint64_t{ref_of(&edge)} << TOKEN_START_BITS | (start & kStartMask);
 }
 
-// The inline hook missed it because it is not in its home slot, or looked in an old table.
-std::uint64_t enter_untimed(Thread& thread, Node& caller, Slot& slot) {
+// The inline hook missed it because it looked in an old or foreign row, or had no key.
+std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& descriptor) {
+  Slot& slot = slot_at(edge.slot);
+  if (descriptor.key == 0) descriptor.key = slot.key - address_of(&thread);  // it was loaded again
   cpu::add(slot.calls, 1);
-  auto& table = at<Table>(caller.table);
-  if (&slot != &slot_at(table, slot_key(thread, slot.function))) {
-    const std::uint64_t collisions = ++table.collisions;
-    if (collisions >= 64 && (collisions & (collisions - 1)) == 0) {
-      aside(thread, caller, [&](const Exclusive& guard) {
-        resolve_collision(guard, thread, caller, slot.function);
-      });
-    }
-  }
   thread.current = slot.next;
-  return table_address(caller);
+  return handle_of(at<Node>(edge.caller));
+}
+
+// Asks often at first, then ever more seldom, since the answer may stay no.
+void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descriptor& descriptor) {
+  const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
+  if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0) return;
+  if (const std::uint64_t calls = calls_if_hot_and_short(first)) {
+    aside(thread, at<Node>(first.caller),
+          [&](const Exclusive& guard) { stop_timing(guard, thread, descriptor, first, calls); });
+  }
+}
+
+struct Call {
+  abi::Descriptor& descriptor;
+  std::uint64_t return_address;
+  const std::uint64_t* hook_frame;  // the hook's own return address, on the stack
+};
+
+// Returns 0 if this call site has no edge yet.
+std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) {
+  const Ref first = find_edge(caller, call.descriptor.number);
+  if (first != 0 && at<Edge>(first).slot != 0)
+    return enter_untimed(thread, at<Edge>(first), call.descriptor);
+  Edge* edge = edge_for_site(first, call.return_address);
+  if (edge == nullptr) return 0;
+  if (settings.mode == format::Mode::kExact) {
+    cache_edge(thread, *edge, call.descriptor, call.return_address);
+  } else {
+    consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
+  }
+  return enter_timed(thread, *edge);
 }
 
 // Returns 0 if the file is full.
-std::uint64_t enter(Thread& thread, Node& caller, abi::Descriptor& descriptor,
-                    std::uint64_t return_address, std::uint64_t code) {
-  const std::uint32_t number = number_of(descriptor);
-  const Found found = find_slot(thread, at<Table>(caller.table), number);
-  if (found.slot != nullptr && found.slot->key == slot_key(thread, number)) {
-    return enter_untimed(thread, caller, *found.slot);
+[[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
+  if (Node* survivor =
+          find_survivor(thread, *caller, call.return_address, address_of(call.hook_frame))) {
+    account(thread, *caller);
+    thread.current = handle_of(*survivor);
+    caller = survivor;
+    if (const std::uint64_t token = enter_known(thread, *caller, call)) return token;
   }
-
-  Ref first = found.edge;
-  Edge* edge = edge_for_site(first, return_address);
-  if (edge == nullptr) {
-    if (!is_out_of_space()) {
-      aside(thread, caller, [&](const Exclusive& guard) {
-        const Ref function = register_function(guard, descriptor, code);
-        if (function != 0) first = connect(guard, thread, caller, function, return_address);
-      });
-    }
-    if (first == 0) return 0;
-    edge = edge_for_site(first, return_address);
-    if (edge == nullptr) edge = &at<Edge>(first);
-  } else if (settings.mode == format::Mode::kExact) {
-    cache_edge(thread, *edge, descriptor, return_address);
-  } else if (edge->calls % 8 == 7 && (thread.flags & Thread::kCalibration) == 0 &&
-             is_hot_and_short(first)) {
-    aside(thread, caller,
-          [&](const Exclusive& guard) { stop_timing(guard, thread, caller, number); });
+  Ref first = find_edge(*caller, call.descriptor.number);
+  if (!is_out_of_space()) {
+    aside(thread, *caller, [&](const Exclusive& guard) {
+      const Ref function = register_function(guard, call.descriptor, *call.hook_frame);
+      if (function != 0) first = connect(guard, thread, *caller, function, call.return_address);
+    });
   }
-  return enter_timed(thread, *edge);
+  if (first == 0) return 0;
+  Edge* edge = edge_for_site(first, call.return_address);
+  return enter_timed(thread, edge != nullptr ? *edge : at<Edge>(first));
 }
 
 void record_duration(const Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t now) {
@@ -100,7 +101,7 @@ void record_duration(const Thread& thread, Edge& edge, std::uint64_t token, std:
   const std::uint64_t entered_at = at<Node>(edge.callee).entered_at;
   const bool whole = ((entered_at ^ token) & kStartMask) == 0;
   const std::uint64_t ticks = whole ? end - entered_at : (end - token) & kStartMask;
-  if (ticks > (whole ? kTimed : kStartMask / 2)) return;  // the clock went back
+  if (ticks > (whole ? kTimed : kStartMask / 2)) return;  // a sample fell between the two readings
   cpu::add(edge.ticks, ticks);
   if (ticks > edge.slowest_ticks) {
     edge.slowest_ticks = ticks;
@@ -110,7 +111,7 @@ void record_duration(const Thread& thread, Edge& edge, std::uint64_t token, std:
 
 // The node of a frame that is already open. Null if the file is full.
 Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std::uint64_t code) {
-  Ref edge = find_slot(thread, at<Table>(caller.table), number_of(descriptor)).edge;
+  Ref edge = find_edge(caller, descriptor.number);
   if (edge == 0 && !is_out_of_space()) {  // it was entered on another thread, or before a fork
     const Exclusive guard;
     const Ref function = register_function(guard, descriptor, code);
@@ -119,29 +120,31 @@ Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std:
   return edge != 0 ? &at<Node>(at<Edge>(edge).callee) : nullptr;
 }
 
-// Makes `node` current, or `lost` for null. Returns the time.
+// Makes `node` current, or nowhere() for null. Returns the time.
 std::uint64_t move_to(Thread& thread, Node* node) {
-  Node* from = node_of(thread, table_at(thread.current));
+  Node* from = find_node(thread, thread.current);
   if (from == nullptr) from = node != nullptr ? node : &at<Node>(thread.root);
   const std::uint64_t now = account(thread, *from);
-  thread.current = node != nullptr ? table_address(*node) : address_of(&lost);
+  thread.current = node != nullptr ? handle_of(*node) : nowhere();
   return now;
 }
 
 }  // namespace
 
-// `code` is the hook's own address.
 extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor, std::uint64_t return_address,
-                                       std::uint64_t code) {
-  Thread* thread = this_thread();
+                                       const std::uint64_t* hook_frame) {
+  Thread* thread = find_thread();
   std::uint64_t token = 0;
   if (thread != nullptr) {
-    if (Node* caller = node_of(*thread, table_at(thread->current))) {
-      token = enter(*thread, *caller, descriptor, return_address, code);
+    if (Node* caller = find_node(*thread, thread->current)) {
+      if (caller->parent == 0) thread->outermost_call = address_of(hook_frame);
+      const Call call{descriptor, return_address, hook_frame};
+      token = enter_known(*thread, *caller, call);
+      if (token == 0) token = enter_new(*thread, caller, call);
       if (token != 0) return token;
     }
     token = thread->current;
-    thread->current = address_of(&lost);
+    thread->current = nowhere();
   }
   if (header != nullptr && !tls.in_libc)
     __atomic_fetch_add(&header->lost_calls, 1, __ATOMIC_RELAXED);
@@ -149,21 +152,22 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor, std::uint64_
 }
 
 extern "C" void arcprof_leave(std::uint64_t /*unused*/, std::uint64_t token) {
-  Thread* thread = this_thread();
+  Thread* thread = find_thread();
   if (thread == nullptr) return;
-  Node* caller = node_of(*thread, callers_table(token));
+  Node* caller = find_node(*thread, caller_of(token));
   const std::uint64_t now = move_to(*thread, caller);
-  if ((token & kTimed) != 0 && caller == &at<Node>(edge_of(token).caller)) {
+  if ((token & kTimed) != 0 && address_of(caller) == caller_of(token)) {
     record_duration(*thread, edge_of(token), token, now);
   }
 }
 
 extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token,
-                               std::uint64_t code) {
-  Thread* thread = this_thread();
+                               const std::uint64_t* hook_frame) {
+  Thread* thread = find_thread();
   if (thread == nullptr) return;
-  Node* caller = node_of(*thread, callers_table(token));
-  move_to(*thread, caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr);
+  Node* caller = find_node(*thread, caller_of(token));
+  move_to(*thread,
+          caller != nullptr ? frame_node(*thread, *caller, descriptor, *hook_frame) : nullptr);
 }
 
 }  // namespace arcprof::runtime

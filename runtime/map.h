@@ -14,6 +14,7 @@ enum class Index : std::uint8_t {
   kImportedObject,  // the parent process's Object -> ours
   kDescriptor,      // a descriptor's place in a file -> Function::number
   kFunction,        // Function::number -> Function
+  kColumn,          // Function::number -> its column in every row
   kFolded,          // (recursion, Function::number) -> Node
   kAdopted,         // (thread, another thread's Node) -> its own
   kSample,          // (Node, address and way there) -> Sample

@@ -3,11 +3,10 @@
 #include "runtime/process.h"
 #include "runtime/sampler.h"
 #include "runtime/thread.h"
-#include "runtime/tree.h"
 
 namespace arcprof::runtime {
 
-Thread* find_thread() {
+Thread* attach_or_recover() {
   if (tls.in_libc) return nullptr;
   if (!fork_wiped->same_process) recover_from_fork();
   if (tls.thread != &unattached) return tls.thread;
@@ -16,17 +15,12 @@ Thread* find_thread() {
   return tls.thread != &unattached ? tls.thread : attach_thread(guard);
 }
 
-Node* find_node(Thread& thread, const Table& table) {
-  if (table.node == 0) return nullptr;
-  if (at<Node>(table.node).thread == thread.self) return &at<Node>(table.node);
-  return own_node(Exclusive(), thread, table);
-}
-
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   if (!may_have_waited(thread) && now - thread.compared_at < thresholds.between_comparisons) {
     thread.unchecked_site_ticks = 0;
     return;
   }
+  if (thread.tid == 0) identify_thread(Exclusive(), thread);
   const CpuTime time = compare_clocks(thread);
   charge_wait(thread, node, time.wait_ns);
   if (is_clock_pair_stale(now) || is_sample_overdue(thread, time.used_ns)) {
@@ -35,7 +29,7 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
     review_sampling(guard, thread);
   }
   thread.compared_at = now;
-  end_overhead(thread);
+  end_overhead(thread, &node);
 }
 
 }  // namespace arcprof::runtime

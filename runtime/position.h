@@ -2,14 +2,23 @@
 #pragma once
 
 #include "runtime/timing.h"
+#include "runtime/tree.h"
 
 namespace arcprof::runtime {
 
 // Attaches the thread, or recovers from a fork, if need be. Null if nothing can be recorded.
-Thread* find_thread();
+Thread* attach_or_recover();
 
-// This thread's node for a table that may be old or foreign. Null below a lost call.
-Node* find_node(Thread& thread, const Table& table);
+inline Thread* find_thread() {
+  return tls.thread != &unattached && fork_wiped->same_process ? tls.thread : attach_or_recover();
+}
+
+// This thread's node for a handle that may be foreign. Null below a lost call.
+inline Node* find_node(Thread& thread, Handle handle) {
+  Node* node = node_at(handle);
+  return node == nullptr || node->thread == thread.self ? node
+                                                        : own_node(Exclusive(), thread, handle);
+}
 
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
@@ -29,7 +38,7 @@ template <typename Work>
 void aside(Thread& thread, Node& current, Work work) {
   account(thread, current);
   work(Exclusive());
-  end_overhead(thread);
+  end_overhead(thread, nullptr);
 }
 
 }  // namespace arcprof::runtime

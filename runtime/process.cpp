@@ -29,10 +29,9 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   const Interval interval = end_interval(thread);
   const CpuTime time = compare_clocks(thread);
   const Exclusive guard;
+  const Thread::Source source = thread.source;
   const std::uint64_t weight_ns = accept_sample(guard, thread, *info, time.used_ns);
-  const Table& table = table_at(thread.current);
-  Node* node = table.node != 0 ? own_node(guard, thread, table) : nullptr;
-  if (node == nullptr) node = &at<Node>(thread.root);
+  Node* node = &node_to_charge(guard, thread);
   // Charging here means that a killed process loses one period at most.
   cpu::add(node->ticks, interval.ticks);
   charge_wait(thread, *node, time.wait_ns);
@@ -41,7 +40,7 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
     store_clock_pair(guard);
     sys(SYS_prctl, PR_GET_NAME, thread.name);
   }
-  end_overhead(thread);
+  end_overhead(thread, thread.source == source ? node : nullptr);  // opening a perf event blocks
 }
 
 // Measures what timing a call costs, on a tree that readers drop.
@@ -49,7 +48,7 @@ void calibrate() {
   static struct {
     abi::Descriptor descriptor;
     char name[1];
-  } probe{{0, sizeof(abi::Descriptor), sizeof(abi::Descriptor), 0}, ""};
+  } probe{{0, sizeof(abi::Descriptor), sizeof(abi::Descriptor), 0, 0}, ""};
   const SignalsBlocked blocked;
   {
     const Exclusive guard;
@@ -77,8 +76,7 @@ void after_fork_in_parent() { tls.current_at_fork = 0; }
 
 // An earlier handler may have made a call, and so have recovered already.
 void after_fork_in_child() {
-  if (header != nullptr && sys(SYS_getpid) != header->lineage[0].pid)
-    fork_wiped->same_process = false;
+  if (header != nullptr && !is_own_process()) fork_wiped->same_process = false;
   if (!fork_wiped->same_process) recover_from_fork();
 }
 
@@ -164,9 +162,8 @@ void recover_from_fork() {
   forget_samples(guard);
   if (header == nullptr || !create_profile(guard) || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
-    const Table& table = table_at(current);
-    const Node* node = table.node != 0 ? own_node(guard, *thread, table) : nullptr;
-    thread->current = node != nullptr ? table_address(*node) : current;
+    const Node* node = own_node(guard, *thread, current);
+    thread->current = node != nullptr ? handle_of(*node) : current;
   }
 }
 

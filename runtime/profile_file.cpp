@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
+
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -39,12 +39,7 @@ std::uint64_t file_start = 0;
 std::uint64_t used = 0;
 std::uint64_t backed = 0;  // has disk blocks
 std::uint64_t file_end = 0;
-
-std::uint64_t limit_of(int resource) {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  sys(SYS_prlimit64, 0, resource, nullptr, &limit);
-  return limit.rlim_cur;
-}
+std::uint64_t margin = 0;  // past `used`, that hooks may read
 
 long reserve_address_space() {
   // Under `ulimit -v`, leave nearly all of it to the program.
@@ -165,7 +160,7 @@ long back_with_blocks(std::uint64_t end) {
 }
 
 long make_room(std::uint64_t size) {
-  const std::uint64_t needed = round_up(used + size, cpu::kPageSize);
+  const std::uint64_t needed = round_up(used + size + margin, cpu::kPageSize);
   if (needed <= backed) return 0;
   if (needed > file_end) {
     const std::uint64_t wanted = needed + std::max((needed - file_start) / 2, kFirstLength);
@@ -186,7 +181,12 @@ long map_new_file() {
   sys(SYS_close, file);
   if (address >= 0) sys(SYS_madvise, address, address_space - file_start, MADV_RANDOM);
   const long error = address < 0 ? address : make_room(2 * cpu::kPageSize);
-  if (error != 0) sys(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
+  if (error != 0) {
+    sys(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
+    // A forked child's hooks still read here.
+    sys(SYS_mmap, base_address + file_start, address_space - file_start, PROT_READ,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  }
   return error;
 }
 
@@ -246,9 +246,15 @@ void* allocate_bytes(const Exclusive& /*guard*/, format::Kind kind, std::size_t 
     return nullptr;
   }
   auto* record = reinterpret_cast<format::Record*>(base_address + used);
-  *record = {kind, static_cast<std::uint32_t>(size)};
+  *record = {kind, 0, static_cast<std::uint32_t>(size)};
   used += size;
   return record;
+}
+
+bool keep_readable(const Exclusive& /*guard*/, std::size_t size) {
+  if (size > margin && make_room(size - margin) != 0) return false;
+  margin = std::max<std::uint64_t>(margin, size);
+  return true;
 }
 
 void publish(const Exclusive& /*guard*/) {

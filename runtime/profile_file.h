@@ -34,6 +34,9 @@ char* tail_of(T& record) {
 inline bool is_inherited(Ref ref) { return ref < header->first_ref; }
 inline bool is_out_of_space() { return (header->flags & format::Header::kOutOfSpace) != 0; }
 
+// False in a child of vfork, which has its parent's memory but its own signals and image.
+inline bool is_own_process() { return sys(SYS_getpid) == header->lineage[0].pid; }
+
 // Makes the file for this process: the first one, or a forked child's. Complains if it cannot.
 bool create_profile(const Exclusive& guard);
 
@@ -45,6 +48,9 @@ template <typename T>
 T* allocate(const Exclusive& guard, std::size_t tail_size = 0) {
   return static_cast<T*>(allocate_bytes(guard, T::kKind, sizeof(T) + tail_size));
 }
+
+// From now on this many bytes past any record can be read.
+bool keep_readable(const Exclusive& guard, std::size_t size);
 
 // Gives the file its full length now, as a hole, so that it can grow without its path.
 void prepare_to_lose_access(const Exclusive& guard);

@@ -1,7 +1,6 @@
 #include "runtime/sample_store.h"
 
 #include <algorithm>
-#include <cerrno>
 
 #include "runtime/map.h"
 #include "runtime/objects.h"
@@ -26,9 +25,8 @@ std::uint64_t sample_bytes = 0;
 Excerpt excerpt;
 Mapping mappings[kMostMappings];
 
-// The kernel reads the set before it looks at the bad first argument.
-bool is_readable(std::uint64_t address) {
-  return sys(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(SignalSet)) == -EINVAL;
+void invert(char* bytes, std::size_t size) {
+  for (std::size_t at = 0; at < size; ++at) bytes[at] = static_cast<char>(~bytes[at]);
 }
 
 struct Stack {
@@ -73,7 +71,10 @@ Sample* make_sample_with_excerpt(const Exclusive& guard, const Loaded& loaded, c
   auto* sample = allocate<Sample>(guard, sizeof excerpt + mappings_size + stack.size);
   if (sample == nullptr) return nullptr;
   char* rest = copy_bytes(tail_of(*sample), &excerpt, sizeof excerpt);
-  copy_bytes(copy_bytes(rest, mappings, mappings_size), reinterpret_cast<void*>(top), stack.size);
+  rest = copy_bytes(rest, mappings, mappings_size);
+  copy_bytes(rest, reinterpret_cast<void*>(top), stack.size);
+  invert(tail_of(*sample), sizeof excerpt.registers);
+  invert(rest, stack.size);
   sample->flags = Sample::kHasExcerpt;
   excerpt_bytes += sample->record.size;
   return sample;
@@ -110,16 +111,15 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
     return cpu::follows_system_call(pc) ? nullptr
                                         : sample_without_address(guard, node, Sample::kInRuntime);
   }
-  const bool site = (node.flags & Node::kSystemSite) != 0;
+  const bool site = (node.record.flags & Node::kSystemSite) != 0;
   const CodeRange own = code_of(site ? at<Node>(node.parent).function : node.function);
   Loaded loaded{};
   const bool in_module = find_loaded(guard, pc, Hold::kRunning, loaded);
   // A hook runs partly before its function is current, and partly after.
   const CodeRange around = own.holds(pc) ? own : function_around(loaded.unwind_index, pc);
-  if (around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end))
-    return sample_without_address(guard, node, Sample::kInHook);
+  const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
-  const bool needs_stack = in_module && !own.holds(pc);
+  const bool needs_stack = in_module && !in_hook && !own.holds(pc);
   const Stack stack =
       needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
   // The same address, depth and call site make the frames between the same too, nearly always.
@@ -140,6 +140,7 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
   sample->node = ref_of(&node);
   sample->object = loaded.mapping.object;
   sample->address = address;
+  if (in_hook) sample->flags = Sample::kInHook;
   sample_bytes += format::kUnit;
   remember(guard, key, ref_of(sample));
   return sample;

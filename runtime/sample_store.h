@@ -4,7 +4,7 @@
 
 #include <ucontext.h>
 
-#include "runtime/tables.h"
+#include "runtime/rows.h"
 
 namespace arcprof::runtime {
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "runtime/clock.h"
 #include "runtime/profile_file.h"
@@ -16,9 +17,11 @@ namespace {
 
 using Source = Thread::Source;
 
-constexpr std::uint64_t kCpuBeforePerfNs = 40'000'000;
+constexpr std::uint64_t kCpuBeforePerfNs = 1'000'000'000;  // by then its stall is under 1%
 constexpr std::uint64_t kLongestTickNs = 10'000'000;
-constexpr std::size_t kSignalStackSize = 256 << 10;  // the program's SA_ONSTACK handlers use it too
+// The program's SA_ONSTACK handlers land on it too, and expect a thread's stack.
+constexpr std::size_t kSignalStackSize = 8 << 20;
+constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
 // Below this, a sample on top of the program's own handler might overflow its alternate stack.
 constexpr std::size_t kLeastSignalStack = 16 << 10;
 constexpr unsigned long kHasRestorer = 0x04000000;
@@ -32,6 +35,9 @@ struct KernelAction {
 
 SignalHandler our_handler = nullptr;
 bool installed = false;
+KernelAction replaced;
+bool program_takes_signals = false;  // with sigwait, signalfd or the like
+std::size_t signal_stack_size = kSignalStackSize;
 std::uint64_t period_ns = 0;
 std::uint64_t tick_ns = kLongestTickNs;
 
@@ -53,11 +59,11 @@ bool provide_signal_stack(Thread& thread) {
   sys(SYS_sigaltstack, nullptr, &stack);
   if ((stack.ss_flags & SS_DISABLE) == 0) return stack.ss_size >= kLeastSignalStack;
   if (thread.signal_stack == nullptr) {
-    thread.signal_stack = map_private(kSignalStackSize);
+    thread.signal_stack = map_private(signal_stack_size);
     if (thread.signal_stack == nullptr) return false;
     sys(SYS_mprotect, thread.signal_stack, cpu::kPageSize, PROT_NONE);
   }
-  stack = {thread.signal_stack, 0, kSignalStackSize};
+  stack = {thread.signal_stack, 0, signal_stack_size};
   return sys(SYS_sigaltstack, &stack, nullptr) == 0;
 }
 
@@ -106,6 +112,7 @@ void drop_pending_sample(const Thread& thread) {
 void install_sampler(const Exclusive& guard, SignalHandler handler) {
   if (settings.sample_hz == 0) return;
   our_handler = handler;
+  if (limit_of(RLIMIT_AS) != RLIM_INFINITY) signal_stack_size = kSignalStackUnderLimit;
   // Slightly off the round figure, so as not to keep step with a program's own rhythm.
   period_ns = 1'003'000'000 / settings.sample_hz;
   timespec tick{};
@@ -117,8 +124,8 @@ void install_sampler(const Exclusive& guard, SignalHandler handler) {
 
 void uninstall_sampler(const Exclusive& /*guard*/) {
   if (installed && current_handler() == our_handler) {
-    const KernelAction standard{};  // this also discards any that are pending
-    sys(SYS_rt_sigaction, kSampleSignal, &standard, nullptr, sizeof standard.mask);
+    // Either way the signal is ignored, which also discards any that are pending.
+    sys(SYS_rt_sigaction, kSampleSignal, &replaced, nullptr, sizeof replaced.mask);
   }
   installed = false;
 }
@@ -135,7 +142,8 @@ bool reclaim_signal(const Exclusive& /*guard*/) {
   }
   const KernelAction action{our_handler, SA_SIGINFO | SA_RESTART | SA_ONSTACK | kHasRestorer,
                             arcprof_sigaction_return, ~SignalSet{0}};
-  sys(SYS_rt_sigaction, kSampleSignal, &action, nullptr, sizeof action.mask);
+  sys(SYS_rt_sigaction, kSampleSignal, &action, handler != our_handler ? &replaced : nullptr,
+      sizeof action.mask);
   return true;
 }
 
@@ -151,7 +159,8 @@ void start_sampling(const Exclusive& guard, Thread& thread) {
   sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
   reclaim_signal(guard);
   thread.stack_fits = installed && provide_signal_stack(thread);
-  resume_sampling(guard, thread);
+  thread.was_blocked = guard.was_blocked(kSampleSignal);
+  if (!thread.was_blocked) resume_sampling(guard, thread);
 }
 
 void resume_sampling(const Exclusive& /*guard*/, Thread& thread) {
@@ -185,6 +194,9 @@ std::uint64_t accept_sample(const Exclusive& /*guard*/, Thread& thread, const si
                             std::uint64_t cpu_ns) {
   if (thread.source == Source::kNone || !is_sample(info, thread)) return 0;
   const std::uint64_t since_last = cpu_ns - thread.cpu_at_sample_ns;
+  if (std::exchange(thread.was_blocked, false) && since_last > period_ns + 2 * kLongestTickNs) {
+    thread.flags |= Thread::kUnsampled;
+  }
   thread.cpu_at_sample_ns = cpu_ns;
   if (thread.source == Source::kPerf) {
     ++header->perf_samples;
@@ -217,7 +229,8 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
   reclaim_signal(guard);
   thread.stack_fits = installed && provide_signal_stack(thread);
   const bool blocked = guard.was_blocked(kSampleSignal);
-  if (installed && overdue && (blocked || !thread.stack_fits)) thread.flags |= Thread::kUnsampled;
+  if (installed && overdue && (blocked || thread.was_blocked || !thread.stack_fits))
+    thread.flags |= Thread::kUnsampled;
   if (thread.stack_fits) {
     if (!blocked) resume_sampling(guard, thread);
   } else {
@@ -226,9 +239,24 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
 }
 
 void hide_sampler(const Exclusive& guard, Thread& thread) {
+  program_takes_signals = true;
   if (thread.source == Source::kNone || !guard.was_blocked(kSampleSignal)) return;
+  thread.was_blocked = true;
   pause_sampling(guard, thread);
   drop_pending_sample(thread);
+}
+
+// Shells block and unblock signals all the time, so the usual case costs one system call.
+void follow_signal_mask(Thread& thread) {
+  if (thread.timer < 0) return;
+  SignalSet mask = 0;
+  sys(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask, sizeof mask);
+  const bool blocked = (mask & signal_bit(kSampleSignal)) != 0;
+  const bool sampling = thread.source != Source::kNone;
+  thread.was_blocked |= blocked;
+  if (blocked && sampling && program_takes_signals && is_own_process())
+    hide_sampler(Exclusive(), thread);
+  if (!blocked && !sampling && installed && is_own_process()) review_sampling(Exclusive(), thread);
 }
 
 }  // namespace arcprof::runtime

@@ -26,6 +26,7 @@ std::uint64_t accept_sample(const Exclusive& guard, Thread& thread, const siginf
 void review_sampling(const Exclusive& guard, Thread& thread);
 // Stops sampling if the signal is blocked, where the program could come upon it.
 void hide_sampler(const Exclusive& guard, Thread& thread);
+void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 
 // These act on any thread.
@@ -33,7 +34,7 @@ void pause_sampling(const Exclusive& guard, Thread& thread);
 void resume_sampling(const Exclusive& guard, Thread& thread);
 void release_sampling(const Exclusive& guard, Thread& thread);
 
-// Gives the signal back its default action, once every thread is paused.
+// Gives the signal back the action that it had, once every thread is paused.
 void uninstall_sampler(const Exclusive& guard);
 // Takes the signal again, unless the program now handles it. Returns whether it did so.
 bool reclaim_signal(const Exclusive& guard);

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -48,6 +50,17 @@ inline void* map_private(std::size_t size) {
 // The kernel's sigset_t.
 using SignalSet = std::uint64_t;
 constexpr SignalSet signal_bit(int signal) { return SignalSet{1} << (signal - 1); }
+
+// The kernel reads the set before it looks at the bad first argument.
+inline bool is_readable(std::uint64_t address) {
+  return sys(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(SignalSet)) == -EINVAL;
+}
+
+inline std::uint64_t limit_of(int resource) {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  sys(SYS_prlimit64, 0, resource, nullptr, &limit);
+  return limit.rlim_cur;
+}
 
 // Keeps the compiler from moving memory accesses across it, for the sake of signal handlers.
 inline void compiler_barrier() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }

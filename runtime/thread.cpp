@@ -18,11 +18,6 @@ constexpr std::uint64_t kThreadsKeptApart = 256;
 // glibc stores the values of this many keys in the thread itself. Any other would call malloc.
 constexpr pthread_key_t kKeysWithoutMalloc = 32;
 
-struct {
-  Table table;
-  Slot slot;
-} empty_table;
-
 pthread_key_t end_key = kKeysWithoutMalloc;
 Thread* live = nullptr;
 Thread** sweep_position = &live;
@@ -39,7 +34,7 @@ void on_thread_end(void* round) {
     if (next_round == 2) {
       bring_up_to_date(guard, *tls.thread);
       // pthread_exit and cancellation leave frames open, and no destructor is called from those.
-      tls.thread->current = table_address(at<Node>(tls.thread->root));
+      tls.thread->current = handle_of(at<Node>(tls.thread->root));
     }
     return;
   }
@@ -51,7 +46,7 @@ void on_thread_end(void* round) {
 // A thread may make calls even after its last destructor, so only the kernel can say that it is
 // gone. Looking at a few for each new one keeps the dead from piling up.
 void sweep(const Exclusive& guard) {
-  const long pid = sys(SYS_getpid);
+  const long pid = header->lineage[0].pid;
   for (int count = 0; count < 3 && live != nullptr; ++count) {
     if (*sweep_position == nullptr) sweep_position = &live;
     Thread& thread = **sweep_position;
@@ -79,11 +74,10 @@ Thread* reuse_or_make_thread(const Exclusive& guard) {
 }  // namespace
 
 Thread unattached;
-constinit thread_local ThreadLocal tls{&unattached, 0, false};
+constinit thread_local ThreadLocal tls{&unattached, 0, false, false};
 
 void prepare_threads() {
-  unattached.current = address_of(&empty_table);
-  unattached.self = ~Ref{0};  // the owner of no table
+  unattached.current = nowhere();
   if (pthread_key_create(&end_key, on_thread_end) != 0) end_key = kKeysWithoutMalloc;
 }
 
@@ -92,18 +86,27 @@ Thread* make_thread(const Exclusive& guard) {
   if (thread == nullptr) return nullptr;
   thread->self = ref_of(thread);
   if (!make_root(guard, *thread)) return nullptr;
-  thread->current = table_address(at<Node>(thread->root));
+  thread->current = handle_of(at<Node>(thread->root));
   ++records;
   return thread;
+}
+
+void identify_thread(const Exclusive& guard, Thread& thread) {
+  if (!is_own_process()) return;
+  thread.tid = static_cast<std::uint32_t>(sys(SYS_gettid));
+  start_sampling(guard, thread);
+  thread.unchecked_site_ticks = 0;
+  thread.cpu_at_sample_ns = thread.cpu_at_review_ns = compare_clocks(thread).used_ns;
 }
 
 Thread* attach_thread(const Exclusive& guard) {
   const std::uint64_t start = read_clock();
   Thread* thread = reuse_or_make_thread(guard);
   if (thread == nullptr) return nullptr;
-  thread->current = table_address(at<Node>(thread->root));
+  thread->current = handle_of(at<Node>(thread->root));
   thread->last_tick = start;
-  thread->tid = static_cast<std::uint32_t>(sys(SYS_gettid));
+  thread->tid = 0;
+  thread->timer = -1;
   thread->flags &= ~Thread::kEnded;
   thread->pooled += 1;
   sys(SYS_prctl, PR_GET_NAME, thread->name);
@@ -114,18 +117,19 @@ Thread* attach_thread(const Exclusive& guard) {
   if (end_key < kKeysWithoutMalloc) {
     call_libc(guard, [] { pthread_setspecific(end_key, reinterpret_cast<void*>(1)); });
   }
-  start_sampling(guard, *thread);
-  thread->unchecked_site_ticks = 0;
-  thread->cpu_at_sample_ns = thread->cpu_at_review_ns = compare_clocks(*thread).used_ns;
+  identify_thread(guard, *thread);
   thread->overhead_ticks += end_interval(*thread).ticks;
   tls.thread = thread;
   return thread;
 }
 
+Node& node_to_charge(const Exclusive& guard, Thread& thread) {
+  Node* node = own_node(guard, thread, thread.current);
+  return node != nullptr ? *node : at<Node>(thread.root);
+}
+
 void bring_up_to_date(const Exclusive& guard, Thread& thread) {
-  const Table& table = table_at(thread.current);
-  Node* node = table.node != 0 ? own_node(guard, thread, table) : nullptr;
-  if (node == nullptr) node = &at<Node>(thread.root);
+  Node* node = &node_to_charge(guard, thread);
   charge(*node, end_interval(thread));
   const CpuTime time = compare_clocks(thread);
   charge_wait(thread, *node, time.wait_ns);

@@ -1,7 +1,7 @@
 // A thread's life. Its record outlives it, and once there are many, passes to a later thread.
 #pragma once
 
-#include "runtime/thread_state.h"
+#include "runtime/rows.h"
 
 namespace arcprof::runtime {
 
@@ -12,6 +12,13 @@ Thread* make_thread(const Exclusive& guard);
 
 // Gives the calling thread a record, at the root of its tree. Null if the file is full.
 Thread* attach_thread(const Exclusive& guard);
+
+// Sets the tid and starts the sampler. If the thread's first call was made by a child of vfork,
+// that has to wait until the thread itself runs.
+void identify_thread(const Exclusive& guard, Thread& thread);
+
+// The current node, or the root below a lost call.
+Node& node_to_charge(const Exclusive& guard, Thread& thread);
 
 // Charges the calling thread's time so far, with any wait, to its current node.
 void bring_up_to_date(const Exclusive& guard, Thread& thread);

@@ -15,6 +15,10 @@ struct Thread : format::Thread {
   struct EdgeCache* edge_cache;  // may be null
   Thread* next;                  // among the threads that may be alive, or among the free ones
 
+  std::uint64_t outermost_call;  // where on the stack the last timed call from the root began
+  format::Slot* free_slots;      // where new rows may start
+  format::Slot* slots_end;
+
   // For finding waits.
   std::uint64_t off_cpu_ns;            // the monotonic clock less the CPU clock, when last compared
   std::uint64_t unchecked_site_ticks;  // spent in system sites since then
@@ -31,7 +35,8 @@ struct Thread : format::Thread {
   Source source;
   bool perf_refused;
   bool stack_fits;
-  int timer;  // -1 for none
+  bool was_blocked;  // at some time since the last sample
+  int timer;         // -1 for none
   void* perf_page;
   void* signal_stack;
   std::uint64_t cpu_at_sample_ns;
@@ -42,6 +47,7 @@ struct ThreadLocal {
   Thread* thread;  // the hooks read this; `unattached` until the thread's first call
   // Thread::current is in the shared file, where the parent changes it before a child can look.
   std::uint64_t current_at_fork;
+  bool in_exec;
   bool in_libc;  // on the runtime's behalf: calls back into the program are not the program's
 };
 

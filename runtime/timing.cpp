@@ -43,16 +43,23 @@ CpuTime compare_clocks(Thread& thread) {
   return {used, claimed && waited > 0 ? static_cast<std::uint64_t>(waited) : 0};
 }
 
-void end_overhead(Thread& thread) {
-  const std::uint64_t ticks = end_interval(thread).ticks;
+void end_overhead(Thread& thread, Node* preempted) {
+  std::uint64_t ticks = end_interval(thread).ticks;
+  const std::uint64_t wait_ns =
+      ticks > thresholds.long_interval ? compare_clocks(thread).wait_ns : 0;
+  if (preempted != nullptr && wait_ns != 0) {
+    const std::uint64_t waited = std::min(ticks_in(wait_ns), ticks);
+    cpu::add(preempted->ticks, waited);
+    cpu::add(preempted->wait_ns, wait_ns);
+    ticks -= waited;
+  }
   cpu::add(thread.overhead_ticks, ticks);
-  if (ticks > thresholds.long_interval) compare_clocks(thread);
 }
 
 void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns) {
   const std::uint64_t site_ticks = thread.unchecked_site_ticks;
   thread.unchecked_site_ticks = 0;
-  if (site_ticks != 0 && (node.flags & Node::kSystemSite) == 0) {
+  if (site_ticks != 0 && (node.record.flags & Node::kSystemSite) == 0) {
     const std::uint64_t share = std::min(wait_ns, site_ticks * 1024 / ticks_per_1024_ns);
     cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
     wait_ns -= share;
@@ -71,23 +78,23 @@ void store_clock_pair(const Exclusive& /*guard*/) {
   __atomic_store_n(&header->latest, spare, __ATOMIC_RELEASE);
 }
 
-bool is_hot_and_short(Ref first_edge) {
-  const auto& callee = at<Node>(at<Edge>(first_edge).callee);
+std::uint64_t calls_if_hot_and_short(const Edge& first) {
+  const auto& callee = at<Node>(first.callee);
   std::uint64_t calls = 0;
   std::uint64_t ticks = 0;
-  for (Ref edge = first_edge; edge != 0; edge = at<Edge>(edge).next_site) {
+  for (Ref edge = ref_of(&first); edge != 0; edge = at<Edge>(edge).next_site) {
     calls += at<Edge>(edge).calls;
     ticks += at<Edge>(edge).ticks;
   }
   // An inner activation adds nothing to a total, and its duration says nothing of its cost. Calls
   // that never returned show only in the node's own time.
-  const bool outermost = callee.flags == 0 && callee.parent == at<Edge>(first_edge).caller;
+  const bool outermost = callee.record.flags == 0 && callee.parent == first.caller;
   if (outermost) {
     ticks = std::max(ticks, callee.ticks);
   } else {
     ticks = calls * (2 * callee.ticks / std::max<std::uint64_t>(callee.intervals, 1));
   }
-  return calls * thresholds.short_call >= ticks + kCallsToProve * thresholds.short_call;
+  return calls * thresholds.short_call >= ticks + kCallsToProve * thresholds.short_call ? calls : 0;
 }
 
 }  // namespace arcprof::runtime

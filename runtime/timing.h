@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/clock.h"
-#include "runtime/tables.h"
+#include "runtime/rows.h"
 
 namespace arcprof::runtime {
 
@@ -51,8 +51,9 @@ struct CpuTime {
 // Holds the monotonic clock against the thread's CPU clock.
 CpuTime compare_clocks(Thread& thread);
 
-// Ends an interval that was the runtime's own. If it was long, any wait in it is the runtime's too.
-void end_overhead(Thread& thread);
+// Ends an interval that was the runtime's own. If the work could not block, name the current node:
+// a wait is then a preemption, which the program would have met anyway.
+void end_overhead(Thread& thread, Node* preempted);
 
 // Gives a wait to the system sites that were too short to check, and the rest to `node`.
 void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns);
@@ -61,8 +62,8 @@ void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns);
 bool is_clock_pair_stale(std::uint64_t now);
 void store_clock_pair(const Exclusive& guard);
 
-// Whether a function's calls from one caller have proved many and short.
-bool is_hot_and_short(Ref first_edge);
+// The number of a function's calls from one caller, if they have proved many and short; else 0.
+std::uint64_t calls_if_hot_and_short(const Edge& first);
 
 std::uint64_t ticks_in(std::uint64_t ns);
 

@@ -18,10 +18,7 @@ Node* make_node(const Exclusive& guard, const Thread& thread, Ref parent, Ref fu
   node->thread = thread.self;
   node->parent = parent;
   node->function = function;
-  node->flags = flags;
-  const Table* table = make_table(guard, *node, 1);
-  if (table == nullptr) return nullptr;
-  node->table = ref_of(table);
+  node->record.flags = flags;
   return node;
 }
 
@@ -34,7 +31,7 @@ bool is_on_path(const Node& node, Ref function) {
 
 Node& group_of(Node& node) {
   Node* next = &node;
-  while ((next->flags & (Node::kRecursive | Node::kSystemSite)) != 0)
+  while ((next->record.flags & (Node::kRecursive | Node::kSystemSite)) != 0)
     next = &at<Node>(next->parent);
   return *next;
 }
@@ -51,7 +48,7 @@ Node* shared_node(const Exclusive& guard, const Thread& thread, Ref scope, const
 Node* choose_callee(const Exclusive& guard, const Thread& thread, Node& caller, Ref function) {
   if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
   Node& group = group_of(caller);
-  if ((group.flags & Node::kOverflow) == 0) {
+  if ((group.record.flags & Node::kOverflow) == 0) {
     if (group.function == function) return &group;
     if (is_on_path(group, function)) {
       Node* node = shared_node(guard, thread, ref_of(&group), caller, function, Node::kRecursive);
@@ -108,7 +105,7 @@ Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
             std::uint64_t return_address) {
   const std::uint32_t number =
       function != 0 ? at<format::Function>(function).number : kSystemSiteNumber;
-  if (const Ref first = find_slot(thread, at<Table>(caller.table), number).edge) {
+  if (const Ref first = find_edge(caller, number)) {
     if (return_address != kAnySite && edge_for_site(first, return_address) == nullptr) {
       add_site(guard, caller, first, return_address);
     }
@@ -117,15 +114,15 @@ Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
   const Node* callee = choose_callee(guard, thread, caller, function);
   const Edge* edge =
       callee != nullptr ? make_edge(guard, caller, ref_of(callee), return_address) : nullptr;
-  return edge != nullptr && add_slot(guard, thread, caller, number, ref_of(edge)) ? ref_of(edge)
-                                                                                  : 0;
+  return edge != nullptr && add_edge(guard, caller, number, ref_of(edge)) ? ref_of(edge) : 0;
 }
 
-Node* own_node(const Exclusive& guard, Thread& thread, const Table& table) {
+Node* own_node(const Exclusive& guard, Thread& thread, Handle handle) {
+  if (handle == nowhere()) return nullptr;
   // Each round adopts the outermost frame that is still foreign: a hook has no stack to recurse on.
   for (;;) {
     Node* foreign = nullptr;
-    Node* next = &at<Node>(table.node);
+    Node* next = node_at(handle);
     Node* own = nullptr;
     for (; (own = already_own(guard, thread, *next)) == nullptr; next = &at<Node>(next->parent)) {
       foreign = next;

@@ -6,7 +6,7 @@
 // outermost activation of each is exact, and a group's size is bounded by the number of functions.
 #pragma once
 
-#include "runtime/tables.h"
+#include "runtime/rows.h"
 
 namespace arcprof::runtime {
 
@@ -20,9 +20,9 @@ bool make_root(const Exclusive& guard, Thread& thread);
 Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
             std::uint64_t return_address);
 
-// The node of a table, or, if that belongs to another thread or process, the node at the same path
-// in this thread's tree. Null if the file is full.
-Node* own_node(const Exclusive& guard, Thread& thread, const Table& table);
+// The node of a handle, or, if that belongs to another thread or process, the node at the same path
+// in this thread's tree. Null for nowhere(), and if the file is full.
+Node* own_node(const Exclusive& guard, Thread& thread, Handle handle);
 
 // Null if this call site has no edge yet.
 inline Edge* edge_for_site(Ref first, std::uint64_t return_address) {

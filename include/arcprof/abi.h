@@ -3,15 +3,15 @@
 //   entry:  token = 0
 //           if (link.tls_offset != 0)
 //             thread = *(thread pointer + link.tls_offset)
-//             token  = thread->current                      // the caller's table of callees
+//             token  = thread->current                      // stands for the caller's context
 //             key    = descriptor.key + address of thread
-//             slot   = token + kTableSlots + (key & token->mask)
+//             slot   = token + low half of descriptor.key
 //             if (slot->key == key)  slot->calls++, thread->current = slot->next
 //             else                   token = link.enter(&descriptor, return address)
 //   exit:   if (token > 0)       thread->current = token    // `thread` is read afresh
 //           else if (token < 0)  link.leave(token)          // a timed call
 //
-// A key includes its thread, so a table that belongs to another thread (a fiber has moved) or to
+// A key includes its thread, so a context that belongs to another thread (a fiber has moved) or to
 // the parent process (after a fork) never matches, and the runtime gets to repair the path.
 //
 // On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
@@ -44,10 +44,11 @@ inline constexpr char kRuntimeName[] = "libarcprof.so";
 // One for each instrumented function. Strings are given by their distance from the descriptor, so
 // that the loader has nothing to relocate.
 struct Descriptor {
-  std::uint64_t key;  // 0 until the runtime has seen the function
+  std::uint64_t key;  // 0 until the function has proved hot
   std::int32_t symbol;
   std::int32_t file;
   std::uint32_t line;
+  std::uint32_t number;  // 0 until the runtime has seen the function
 };
 
 // What instrumented code is about to ask, or has just asked, of the C library.
@@ -60,13 +61,12 @@ enum class Site : std::uint8_t {
   kMayHaveWaited,   // after a call that seldom enters the kernel: a lock, or buffered I/O
   kSignalAction,    // before a handler is set; the argument is the signal
   kSignalsChanged,  // after a handler or an alternate stack was set
+  kMaskChanged,     // after signals were blocked or unblocked
   kDropAccess,      // before the process may lose access to its profile's path
 };
 
 // Byte offsets that the inline hooks use.
 inline constexpr int kThreadCurrent = 8;
-inline constexpr int kTableMask = 8;
-inline constexpr int kTableSlots = 32;
 inline constexpr int kSlotKey = 0;
 inline constexpr int kSlotCalls = 8;
 inline constexpr int kSlotNext = 16;

@@ -7,7 +7,7 @@
 // - A record never moves, and is never freed. It is complete before `end` covers it.
 // - Node::parent, Node::function, Function::object and the ends of an Edge refer to earlier
 // records.
-// - An edge's calls are Edge::calls plus Slot::calls of every slot, in any table, that names it.
+// - An edge's calls are Edge::calls plus Slot::calls of every slot that names it.
 // - A node's ancestors hold exactly the functions that were on the stack, unless it is kOverflow.
 // - A reader skips kinds that it does not know, and bytes past the end of a struct that it knows.
 #pragma once
@@ -72,20 +72,22 @@ struct alignas(kUnit) Header {
   char host[72];
 };
 
-enum class Kind : std::uint32_t {
+enum class Kind : std::uint16_t {
   kCommand = 1,
   kObject,
   kFunction,
   kThread,
   kNode,
-  kTable,
+  kSlots,
   kEdge,
   kSample,
+  kPrivate,  // the runtime's own
 };
 
 struct Record {
   Kind kind;
-  std::uint32_t size;  // in bytes, with this and the padding
+  std::uint16_t flags;  // only a Node has any
+  std::uint32_t size;   // in bytes, with this and the padding
 };
 
 // Followed by the program's path and its arguments, each ending in NUL.
@@ -135,7 +137,7 @@ struct Thread {
   static constexpr std::uint32_t kCalibration = 4;  // not the program's: readers drop it
 
   Record record;
-  std::uint64_t current;    // the address of a Table of the innermost open frame
+  std::uint64_t current;  // the innermost open frame: the address of its Node or of its row's head
   std::uint64_t last_tick;  // time is accounted for up to here
   std::uint64_t overhead_ticks;
   std::uint64_t exit_wait_ns;  // of the time from last_tick to Header::exit_tick
@@ -154,35 +156,32 @@ struct Node {
 
   Record record;
   Ref thread;
-  Ref parent;    // none for the root
-  Ref function;  // none for the root and a system site
-  std::uint16_t flags;
-  std::uint16_t reserved;
-  Ref table;          // runtime only: its newest table
-  Ref untimed_edges;  // runtime only: a list of the edges whose slots point to that table
+  Ref parent;           // none for the root
+  Ref function;         // none for the root and a system site
+  Ref callees;          // runtime only
+  std::uint32_t row;    // runtime only
+  std::uint32_t slots;  // runtime only
   std::uint64_t ticks;
   std::uint64_t intervals;
   std::uint64_t wait_ns;
-  std::uint64_t entered_at;
+  std::uint64_t entered_at;  // runtime only
 };
 
+// Counts the untimed calls along an edge; or heads a node's row of such slots; or is all zero.
 struct Slot {
-  std::uint64_t key;    // 0 while the edge is timed, and once the table is replaced
-  std::uint64_t calls;  // untimed ones
-  std::uint64_t next;
-  Ref edge;
-  std::uint32_t function;  // Function::number; 0 in an empty slot
+  static constexpr std::uint64_t kRowHead = ~std::uint64_t{0};
+
+  std::uint64_t key;
+  std::uint64_t calls;
+  std::uint64_t next;  // runtime only
+  Ref target;          // the Edge, or for a row's head the Node
+  std::uint32_t link;  // runtime only
 };
 
-// A node's callees. Followed by mask / sizeof(Slot) + 1 slots.
-struct Table {
-  static constexpr Kind kKind = Kind::kTable;
+// Followed by slots, to the end of the record.
+struct alignas(sizeof(Slot)) Slots {
+  static constexpr Kind kKind = Kind::kSlots;
   Record record;
-  std::uint32_t mask;
-  Ref node;
-  Ref owner;  // the thread that may use it; none once it is replaced
-  std::uint32_t used;
-  std::uint64_t collisions;
 };
 
 // The timed calls from one node to another, at one call site.
@@ -192,7 +191,7 @@ struct Edge {
   Ref caller;
   Ref callee;
   Ref next_site;          // runtime only
-  Ref next_untimed;       // runtime only
+  std::uint32_t slot;     // runtime only
   std::uint32_t site;     // the return address within the caller's function, from its start; or 0
   std::uint32_t address;  // runtime only: the low half of the return address
   std::uint64_t calls;
@@ -210,6 +209,7 @@ struct Mapping {
 };
 
 // The start of a stack excerpt. Followed by its mappings, then stack_size bytes from the stack.
+// Registers and stack have every bit inverted, so that no slot's key is found among them.
 struct Excerpt {
   std::uint64_t registers[17];  // by DWARF number
   std::uint32_t mappings;
@@ -236,7 +236,6 @@ struct Sample {
 
 static_assert(sizeof(Node) == kUnit && sizeof(Edge) == kUnit && sizeof(Slot) == 32);
 static_assert(offsetof(Thread, current) == abi::kThreadCurrent);
-static_assert(offsetof(Table, mask) == abi::kTableMask && sizeof(Table) == abi::kTableSlots);
 static_assert(offsetof(Slot, key) == abi::kSlotKey && offsetof(Slot, calls) == abi::kSlotCalls &&
               offsetof(Slot, next) == abi::kSlotNext);
 

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include "runtime/system.h"
+
 namespace arcprof::runtime::cpu {
 namespace {
 
@@ -88,6 +90,13 @@ bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
     if (pc > test || entry) return pc <= test + size;
   }
   return false;
+}
+
+bool is_signal_return(std::uint64_t return_address) {
+  constexpr std::uint64_t kCode = 0x0f0000000fc0c748;  // mov $SYS_rt_sigreturn, %rax; syscall
+  using Unaligned [[gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
+  return is_readable(return_address) &&
+         *reinterpret_cast<const Unaligned*>(return_address) == kCode;
 }
 
 bool follows_system_call(std::uint64_t pc) {

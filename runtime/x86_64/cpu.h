@@ -76,5 +76,6 @@ void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[
 // hook.
 bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
 bool follows_system_call(std::uint64_t pc);
+bool is_signal_return(std::uint64_t return_address);
 
 }  // namespace arcprof::runtime::cpu

@@ -36,13 +36,13 @@
         .cfi_restore_state
 .endm
 
-// Passes r10, r11 and the hook's own address to `function`, and ends the entry point.
+// Passes r10, r11 and the place of the hook's return address to `function`, and ends the entry point.
 .macro finish_in name, function
         save    %r8
         save    %r9
         movq    %r10, %rdi
         movq    %r11, %rsi
-        movq    56(%rsp), %rdx
+        leaq    56(%rsp), %rdx
         call    \function
         movq    %rax, %r11
         restore %r9
@@ -66,17 +66,22 @@
         addq    arcprof_base_address(%rip), \ref
 .endm
 
-// With the interval's start in `start`: rdx = now, `start` = the interval's length. Gives up on a
-// long interval, and if a signal handler has ended one since `start` was read, which also proves
-// that everything read since then still holds.
-.macro end_interval start, otherwise
+// rdi = the start of the interval, rdx = now. Done first, so that the rest of the hook runs beside
+// the program's next instructions and not before the clock's.
+.macro read_clock
+        movq    THREAD_LAST_TICK(%rcx), %rdi
         rdtsc
         shlq    $32, %rdx
         orq     %rax, %rdx
-        movq    \start, %rax
-        negq    \start
-        addq    %rdx, \start
-        cmpq    arcprof_thresholds+THRESHOLDS_LONG_INTERVAL(%rip), \start
+.endm
+
+// rdi = the interval's length. Gives up on a long interval, and if a signal handler has ended one
+// since read_clock, which also proves that everything read since then still holds.
+.macro end_interval otherwise
+        movq    %rdi, %rax
+        negq    %rdi
+        addq    %rdx, %rdi
+        cmpq    arcprof_thresholds+THRESHOLDS_LONG_INTERVAL(%rip), %rdi
         ja      \otherwise
         cmpxchgq %rdx, THREAD_LAST_TICK(%rcx)
         jne     \otherwise
@@ -84,42 +89,42 @@
 
         .text
 
-// The same as enter_timed() in hooks.cpp, for an edge that is in the cache.
+// The same as enter_timed() in hooks.cpp, for an edge that is in the cache. In mode exact no node
+// has a row, so each is its own handle.
 begin arcprof_enter_hook
         find_cache 2f
-        movq    THREAD_LAST_TICK(%rcx), %rdi
+        read_clock
         movq    THREAD_CURRENT(%rcx), %rax
-        movl    TABLE_NODE(%rax), %edx
-        movq    (%r10), %rax
+        leal    (%r11,%rax,8), %eax
+        addl    DESCRIPTOR_LINE_AND_NUMBER(%r10), %eax
+        imull   $CACHE_MULTIPLIER, %eax, %eax
+        shrl    $32-CACHE_BITS, %eax
+        shll    $4, %eax
+        addq    %rax, %rsi
+        movq    DESCRIPTOR_LINE_AND_NUMBER(%r10), %rax
         addq    %r11, %rax
-        leal    (%rax,%rdx,8), %edx
-        imull   $CACHE_MULTIPLIER, %edx, %edx
-        shrl    $32-CACHE_BITS, %edx
-        addl    %edx, %edx
-        cmpq    %rax, CACHE_ENTRIES(%rsi,%rdx,8)
+        cmpq    %rax, CACHE_ENTRIES(%rsi)
         jne     2f
-        movq    CACHE_ENTRIES+8(%rsi,%rdx,8), %rsi      // the edge
-        movq    THREAD_CURRENT(%rcx), %rax
-        movl    TABLE_NODE(%rax), %eax
-        cmpl    %eax, EDGE_CALLER(%rsi)
+        movq    CACHE_ENTRIES+8(%rsi), %rsi             // the edge
+        movl    EDGE_CALLER(%rsi), %eax
+        to_address %rax
+        cmpq    %rax, THREAD_CURRENT(%rcx)
         jne     2f
-        end_interval %rdi, 2f
+        end_interval 2f
 
-        incq    EDGE_CALLS(%rsi)
+        movq    THREAD_CURRENT(%rcx), %rax
         movl    EDGE_CALLEE(%rsi), %r10d
         to_address %r10
-        movl    NODE_TABLE(%r10), %eax
-        to_address %rax
-        movq    %rax, THREAD_CURRENT(%rcx)
+        movq    %r10, THREAD_CURRENT(%rcx)
+        incq    EDGE_CALLS(%rsi)
+        addq    %rdi, NODE_TICKS(%rax)
+        incq    NODE_INTERVALS(%rax)
         subq    THREAD_OVERHEAD(%rcx), %rdx
         movl    EDGE_CALLER(%rsi), %eax
         movq    NODE_ENTERED_AT(%r10), %r11
         cmpl    %eax, NODE_PARENT(%r10)
         cmoveq  %rdx, %r11
         movq    %r11, NODE_ENTERED_AT(%r10)
-        to_address %rax
-        addq    %rdi, NODE_TICKS(%rax)
-        incq    NODE_INTERVALS(%rax)
         subq    arcprof_base_address(%rip), %rsi
         shlq    $TOKEN_START_BITS-6, %rsi
         andq    start_mask(%rip), %rdx
@@ -131,6 +136,7 @@ begin arcprof_enter_hook
 // The same as arcprof_leave(), for a timed call that this thread made, and made not long ago.
 begin arcprof_leave_hook
         find_cache 2f
+        read_clock
         cmpb    $0, (%rsi)
         je      2f
         movq    %r11, %rsi
@@ -138,24 +144,20 @@ begin arcprof_leave_hook
         jnc     2f
         shrq    $TOKEN_START_BITS+1, %rsi
         to_address %rsi                                 // the edge
-        movq    THREAD_LAST_TICK(%rcx), %rdi
-        movq    THREAD_CURRENT(%rcx), %rax
-        movl    THREAD_SELF(%rcx), %edx
-        cmpl    %edx, TABLE_OWNER(%rax)
+        movl    EDGE_CALLEE(%rsi), %r10d
+        to_address %r10
+        cmpq    %r10, THREAD_CURRENT(%rcx)
         jne     2f
-        movl    TABLE_NODE(%rax), %r10d
-        cmpl    %r10d, EDGE_CALLEE(%rsi)
+        movl    THREAD_SELF(%rcx), %eax
+        cmpl    %eax, NODE_THREAD(%r10)
         jne     2f
-        to_address %r10                                 // its callee, which is current
         movq    %rdi, %rax
         subq    NODE_ENTERED_AT(%r10), %rax
         shrq    $TOKEN_START_BITS-1, %rax
         jnz     2f
-        end_interval %rdi, 2f
+        end_interval 2f
 
         movl    EDGE_CALLER(%rsi), %eax
-        to_address %rax
-        movl    NODE_TABLE(%rax), %eax
         to_address %rax
         movq    %rax, THREAD_CURRENT(%rcx)
         addq    %rdi, NODE_TICKS(%r10)
@@ -163,11 +165,13 @@ begin arcprof_leave_hook
         movq    %rdx, %rax
         subq    THREAD_OVERHEAD(%rcx), %rax
         subq    %r11, %rax
+        btq     $TOKEN_START_BITS-1, %rax
+        jc      3f                                      // negative: a sample fell in between
         andq    start_mask(%rip), %rax
         addq    %rax, EDGE_TICKS(%rsi)
         cmpq    EDGE_SLOWEST(%rsi), %rax
         ja      1f
-        return
+3:      return
 1:      movq    %rax, EDGE_SLOWEST(%rsi)
         subq    %rax, %rdx
         movq    %rdx, EDGE_SLOWEST_AT(%rsi)

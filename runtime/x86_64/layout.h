@@ -2,15 +2,14 @@
 #pragma once
 
 // NOLINTBEGIN(*-macro-to-enum, *-macro-usage): the assembler reads these too
+#define DESCRIPTOR_LINE_AND_NUMBER 16
 #define THREAD_CURRENT 8
 #define THREAD_LAST_TICK 16
 #define THREAD_OVERHEAD 24
 #define THREAD_SELF 72
 #define THREAD_EDGE_CACHE 80
-#define TABLE_NODE 12
-#define TABLE_OWNER 16
+#define NODE_THREAD 8
 #define NODE_PARENT 12
-#define NODE_TABLE 24
 #define NODE_TICKS 32
 #define NODE_INTERVALS 40
 #define NODE_ENTERED_AT 56

@@ -17,6 +17,16 @@ using profile::Sample;
 // warm caches.
 constexpr std::uint64_t kSamplesToMeasureRuntime = 16;
 
+// A sample names the oldest unfinished instruction. While a hook's loads hold that place, the
+// processor is running the function's own code behind them, so only part of that time is the
+// hook's. bench/ checks the result against the plain build's run time.
+constexpr double kProgramShareOfHookSample = 0.4;
+
+double program_weight(const Sample& sample) {
+  if (sample.in_runtime) return 0;
+  return sample.in_hook ? sample.weight_ns * kProgramShareOfHookSample : sample.weight_ns;
+}
+
 // For each context, the first context of its region.
 std::vector<Id> find_regions(const Profile& profile) {
   std::vector<Id> leader(profile.contexts.size());
@@ -85,9 +95,9 @@ class Attributor {
     }
     for (const Sample& sample : profile_.samples) {
       Region& region = region_of(sample.context);
-      (sample.in_runtime ? region.runtime_weight
-       : sample.in_hook  ? region.hook_weight
-                         : region.program_weight) += sample.weight_ns;
+      region.program_weight += program_weight(sample);
+      (sample.in_runtime ? region.runtime_weight : region.hook_weight) +=
+          sample.weight_ns - program_weight(sample);
       if (sample.in_runtime) region.runtime_samples += sample.count;
     }
   }
@@ -118,10 +128,11 @@ class Attributor {
   void share_by_samples() {
     for (const Sample& sample : profile_.samples) {
       const Region& region = region_of(sample.context);
-      if (sample.in_hook || sample.in_runtime || sample.weight_ns <= 0) continue;
+      if (program_weight(sample) <= 0) continue;
       const Id context = sample.callee != kNone ? sample.callee : sample.context;
-      result_.shares.push_back(
-          {context, &sample, region.running_ns * sample.weight_ns / region.program_weight, 0});
+      result_.shares.push_back({context, &sample,
+                                region.running_ns * program_weight(sample) / region.program_weight,
+                                0});
       if (!sample.below.empty()) result_.estimated[context] = true;
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "tools/profile/error.h"
@@ -58,8 +59,10 @@ class Reader {
         return parse(record, &Reader::read_thread);
       case Kind::kNode:
         return parse(record, &Reader::read_node);
-      case Kind::kTable:
-        return parse(record, &Reader::read_table);
+      case Kind::kSlots:
+        return parse(record, &Reader::read_slots);
+      case Kind::kPrivate:
+        return true;
       case Kind::kEdge:
         return parse(record, &Reader::read_edge);
       case Kind::kSample:
@@ -211,6 +214,7 @@ class Reader {
     process().elapsed_ns = std::max(process().elapsed_ns, since_start(raw.last_tick));
     threads_.emplace_back(static_cast<Id>(profile_.threads.size() - 1), raw);
     keep(threads_.back().first);
+    open_rows_[raw.current] = 0;
     if (!count_time(in_ns(raw.overhead_ticks))) return false;
     thread.overhead_ns = in_ns(raw.overhead_ticks);
     return true;
@@ -221,11 +225,11 @@ class Reader {
     context.thread = find(node.thread, Kind::kThread);
     if (context.thread >= kDropped) return context.thread == kDropped && keep(kDropped);
     const auto id = static_cast<Id>(profile_.contexts.size());
-    context.system_site = (node.flags & format::Node::kSystemSite) != 0;
-    context.overflow = (node.flags & format::Node::kOverflow) != 0;
+    context.system_site = (node.record.flags & format::Node::kSystemSite) != 0;
+    context.overflow = (node.record.flags & format::Node::kOverflow) != 0;
     Id code = kNone;
     if (node.parent == 0) {
-      if (profile_.threads[context.thread].root != kNone || node.flags != 0) return false;
+      if (profile_.threads[context.thread].root != kNone || node.record.flags != 0) return false;
       profile_.threads[context.thread].root = id;
     } else {
       context.parent = find(node.parent, Kind::kNode);
@@ -248,15 +252,17 @@ class Reader {
     return keep(id) && plausible;
   }
 
-  bool read_table(const format::Table& table, Cursor& slots) {
-    const Id context = find(table.node, Kind::kNode);
-    if (context >= kDropped) return context == kDropped;
-    for (std::uint64_t position = 0; position <= table.mask; position += sizeof(format::Slot)) {
-      format::Slot slot{};
-      if (!slots.take(slot)) return false;
-      if (slot.calls != 0) untimed_[slot.edge] += slot.calls;
+  bool read_slots(const format::Slots& /*head*/, Cursor& slots) {
+    std::uint64_t address = header_.base_address + (header_.first_ref + current_) * format::kUnit;
+    for (format::Slot slot{}; slots.take(slot);) {
+      address += sizeof slot;
+      if (slot.key != format::Slot::kRowHead) {
+        if (slot.calls != 0) untimed_[slot.target] += slot.calls;
+      } else if (const auto open = open_rows_.find(address); open != open_rows_.end()) {
+        open->second = slot.target;
+      }
     }
-    return keep(context);
+    return true;
   }
 
   bool read_edge(const format::Edge& raw, Cursor& /*tail*/) {
@@ -294,7 +300,7 @@ class Reader {
   bool read_excerpt(Cursor& tail, Snapshot& snapshot) {
     format::Excerpt excerpt{};
     if (!tail.take(excerpt)) return false;
-    std::ranges::copy(excerpt.registers, snapshot.registers.begin());
+    std::ranges::transform(excerpt.registers, snapshot.registers.begin(), std::bit_not());
     for (std::uint32_t count = 0; count < excerpt.mappings; ++count) {
       format::Mapping mapping{};
       if (count > 64 || !tail.take(mapping)) return false;
@@ -303,7 +309,10 @@ class Reader {
       snapshot.modules.push_back(
           {mapping.start, mapping.end, mapping.bias, &resolver_.binary_of(module), module});
     }
-    return tail.take_bytes(excerpt.stack_size, snapshot.stack);
+    std::string_view stack;
+    if (!tail.take_bytes(excerpt.stack_size, stack)) return false;
+    for (const char byte : stack) snapshot.stack += static_cast<char>(~byte);
+    return true;
   }
 
   bool read_sample(const format::Sample& raw, Cursor& tail) {
@@ -348,7 +357,8 @@ class Reader {
   void finish_thread(Thread& thread, const format::Thread& raw) {
     if ((raw.flags & format::Thread::kEnded) != 0) return;
     const std::uint64_t unit = (raw.current - header_.base_address) / format::kUnit;
-    const Id open = unit <= Ref{kNone} ? find(static_cast<Ref>(unit), Kind::kTable) : kNone;
+    const Ref headed = open_rows_[raw.current];
+    const Id open = find(headed != 0 ? headed : static_cast<Ref>(unit), Kind::kNode);
     if (open >= kDropped || &profile_.threads[profile_.contexts[open].thread] != &thread) return;
     thread.open = open;
 
@@ -374,6 +384,7 @@ class Reader {
   std::vector<Id> code_of_context_;
   std::vector<std::pair<Id, format::Thread>> threads_;
   std::vector<Cursor> samples_;
+  std::map<std::uint64_t, Ref> open_rows_;  // a thread's `current` -> the node of that row
   std::map<Ref, std::uint64_t> untimed_;
   std::map<std::pair<Id, Id>, Id> untimed_callees_;  // (caller, function) -> callee
 };

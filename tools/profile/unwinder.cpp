@@ -61,7 +61,7 @@ int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* valu
   const std::uint64_t offset = address - snapshot.registers[UNW_X86_64_RSP];
   std::string_view bytes;
   if (offset < snapshot.stack.size()) {
-    bytes = snapshot.stack.substr(offset);
+    bytes = std::string_view(snapshot.stack).substr(offset);
   } else if (const Snapshot::Module* module = walk.module_at(address)) {
     bytes = module->binary->memory_at(address - module->bias);
   }

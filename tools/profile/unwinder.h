@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "tools/profile/binary.h"
@@ -23,7 +23,7 @@ struct Snapshot {
   };
 
   std::array<std::uint64_t, 17> registers{};  // by DWARF number
-  std::string_view stack;
+  std::string stack;
   std::vector<Module> modules;
 };
 

@@ -1,0 +1,49 @@
+// Finds a node's first edge to a function: a small open-addressed table that only its thread uses.
+// An entry never changes, and a table that must grow is replaced, so a signal handler may add to it
+// in the middle of a search.
+#pragma once
+
+#include "runtime/functions.h"
+#include "runtime/thread_state.h"
+
+namespace arcprof::runtime {
+
+using format::Edge;
+using format::Node;
+
+struct Callees {
+  static constexpr format::Kind kKind = format::Kind::kPrivate;
+  struct Entry {
+    std::uint32_t function;  // Function::number; 0 in an empty entry
+    Ref edge;
+  };
+
+  format::Record record;
+  std::uint32_t capacity;  // of the entries that follow
+  std::uint32_t used;
+
+  Entry* begin() { return reinterpret_cast<Entry*>(this + 1); }
+  Entry* end() { return begin() + capacity; }
+
+  // The function's entry, or else the empty one where it belongs.
+  Entry& place_of(std::uint32_t function) {
+    Entry* entry = begin() + (std::uint64_t{function * 0x9e3779b9U} * capacity >> 32);
+    while (entry->function != function && entry->function != 0) {
+      if (++entry == end()) entry = begin();
+    }
+    return *entry;
+  }
+};
+
+// None if there is none yet.
+inline Ref find_edge(const Node& caller, std::uint32_t function) {
+  if (caller.callees == 0) return 0;
+  const Callees::Entry& entry = at<Callees>(caller.callees).place_of(function);
+  compiler_barrier();
+  return function != 0 && entry.function == function ? entry.edge : 0;
+}
+
+// False if the file is full.
+bool add_edge(const Exclusive& guard, Node& caller, std::uint32_t function, Ref edge);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,61 @@
+#include "runtime/dead_frames.h"
+
+#include <algorithm>
+
+namespace arcprof::runtime {
+namespace {
+
+constexpr std::uint64_t kDeepestStack = 256 << 10;
+constexpr std::uint64_t kBeyondOutermostCall = 8 << 10;  // it may have begun higher this time
+constexpr int kMostFramesSearched = 64;
+
+struct Words {
+  const std::uint64_t* begin = nullptr;
+  const std::uint64_t* end = nullptr;
+};
+
+// The stack above the function that is being entered. Empty unless it is the thread's own, and not
+// a fiber's or an alternate one.
+Words stack_above(const Thread& thread, std::uint64_t here, std::uint64_t return_address) {
+  const std::uint64_t low = std::min(here, thread.outermost_call);
+  const std::uint64_t high = std::max(here, thread.outermost_call);
+  if (high - low > kDeepestStack) return {};
+  std::uint64_t end = round_up(low, cpu::kPageSize);
+  while (end < high + kBeyondOutermostCall && is_readable(end)) end += cpu::kPageSize;
+  if (end < high) return {};
+  const auto* last = reinterpret_cast<const std::uint64_t*>(end);
+  return {std::find(reinterpret_cast<const std::uint64_t*>(here), last, return_address), last};
+}
+
+// A frame that is open has left a return address on the stack.
+bool may_be_open(const Node& node, const Words& stack) {
+  const CodeRange code = code_of(node.function);
+  if (code.start == code.end) return node.function != 0 || node.parent == 0;
+  return std::any_of(stack.begin, stack.end,
+                     [&](std::uint64_t word) { return code.holds_return(word); });
+}
+
+}  // namespace
+
+Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t return_address,
+                    std::uint64_t stack_pointer) {
+  const Node& innermost =
+      current.function == 0 && current.parent != 0 ? at<Node>(current.parent) : current;
+  const CodeRange own = code_of(innermost.function);
+  if (own.start == own.end || own.holds_return(return_address)) return nullptr;
+  for (Ref next = innermost.parent; next != 0; next = at<Node>(next).parent) {
+    if (code_of(at<Node>(next).function).holds_return(return_address)) return &at<Node>(next);
+  }
+
+  // The caller is uninstrumented.
+  if (cpu::is_signal_return(return_address)) return nullptr;
+  const Words stack = stack_above(thread, stack_pointer, return_address);
+  if (stack.begin == stack.end || may_be_open(innermost, stack)) return nullptr;
+  Node* next = &at<Node>(innermost.parent);
+  for (int depth = 0; depth < kMostFramesSearched; ++depth, next = &at<Node>(next->parent)) {
+    if (may_be_open(*next, stack)) return next;
+  }
+  return nullptr;
+}
+
+}  // namespace arcprof::runtime
