@@ -110,10 +110,10 @@ Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descript
   // clang-format on
 
   IRBuilder<> builder(fork.slow->getTerminator());
-  Value* return_address =
-      builder.CreateIntrinsic(llvm::Intrinsic::returnaddress, {}, {builder.getInt32(0)});
+  Value* frame = builder.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress,
+                                         {llvm::PointerType::getUnqual(builder.getInt8Ty())}, {});
   Value* slow_token =
-      emit(builder, word, {link, descriptor, builder.CreatePtrToInt(return_address, word)},
+      emit(builder, word, {link, descriptor, builder.CreatePtrToInt(frame, word)},
            "leaq ${2:c}(%rip), %r10\n call *${1:c}+" + at(offsetof(abi::Link, enter)) + "(%rip)",
            "={r11},i,i,0,~{r10}");
 

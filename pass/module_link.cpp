@@ -8,6 +8,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <string>
 
@@ -152,12 +153,24 @@ class ConstructorBuilder {
                           builder_.getInt32(MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE),
                           builder_.getInt32(-1), builder_.getInt64(0)});
     leave_if(builder_.CreateICmpNE(mapped, page), done);
+    leave_if(stderr_is_broken(), done);
     const std::string message =
         "arcprof: not recording: cannot load the runtime. Set ARCPROF_RUNTIME to the path of "
         "libarcprof.so, or ARCPROF_MODE=off.\n";
     call(long_, "write",
-         {builder_.getInt32(2), text("message", message), builder_.getInt64(message.size())});
+         {builder_.getInt32(STDERR_FILENO), text("message", message),
+          builder_.getInt64(message.size())});
     builder_.CreateBr(done);
+  }
+
+  // Writing to a closed pipe would end the program. With no events asked for, poll reports only
+  // errors; a pollfd fits one word, the descriptor first.
+  Value* stderr_is_broken() {
+    Value* request = builder_.CreateAlloca(long_);
+    builder_.CreateStore(builder_.getInt64(STDERR_FILENO), request);
+    return builder_.CreateIsNotNull(call(int_, "poll",
+                                         {builder_.CreatePointerCast(request, pointer_),
+                                          builder_.getInt64(1), builder_.getInt32(0)}));
   }
 
   BasicBlock* block() { return BasicBlock::Create(function_->getContext(), "", function_); }

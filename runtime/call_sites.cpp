@@ -90,6 +90,7 @@ void protect_program(Thread& thread, abi::Site site, std::uint64_t argument) {
   using abi::Site;
   switch (site) {
     case Site::kSignalWait:
+      expect_signal_waits();
       if (is_own_process()) hide_sampler(Exclusive(), thread);
       break;
     case Site::kExec:
@@ -131,13 +132,11 @@ void time_site(Thread& thread, Node& current, abi::Site site, std::uint64_t code
 
 }  // namespace
 
-extern "C" void arcprof_site(abi::Site site, std::uint64_t argument,
-                             const std::uint64_t* hook_frame) {
+extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64_t code) {
   Thread* thread = find_thread();
   if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
   protect_program(*thread, site, argument);
-  if (Node* current = find_node(*thread, thread->current))
-    time_site(*thread, *current, site, *hook_frame);
+  if (Node* current = find_node(*thread, thread->current)) time_site(*thread, *current, site, code);
 }
 
 }  // namespace arcprof::runtime

@@ -11,6 +11,8 @@
 namespace arcprof::runtime {
 namespace {
 
+constexpr std::size_t kLongestPart = 400;
+
 struct stat stderr_at_start;
 bool complained = false;
 Text<1023> line;
@@ -29,7 +31,12 @@ void complain(std::initializer_list<const char*> parts) {
   if (__atomic_exchange_n(&complained, true, __ATOMIC_RELAXED) || !stderr_is_unchanged()) return;
   line.clear().add("arcprof: ");
   for (const char* part : parts) {
-    for (; *part != '\0'; ++part) line.add(static_cast<unsigned char>(*part) < ' ' ? '?' : *part);
+    // A long path must not push the cause off the line.
+    const std::size_t limit = line.size() + kLongestPart;
+    for (; *part != '\0' && line.size() < limit; ++part) {
+      line.add(static_cast<unsigned char>(*part) < ' ' ? '?' : *part);
+    }
+    if (*part != '\0') line.add("...");
   }
   if (line.full()) line.cut_to(line.size() - 1);
   line.add('\n');

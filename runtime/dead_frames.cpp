@@ -16,15 +16,15 @@ struct Words {
 
 // The stack above the function that is being entered. Empty unless it is the thread's own, and not
 // a fiber's or an alternate one.
-Words stack_above(const Thread& thread, std::uint64_t here, std::uint64_t return_address) {
+Words stack_above(const Thread& thread, const std::uint64_t* frame) {
+  const std::uint64_t here = address_of(frame);
   const std::uint64_t low = std::min(here, thread.outermost_call);
   const std::uint64_t high = std::max(here, thread.outermost_call);
   if (high - low > kDeepestStack) return {};
-  std::uint64_t end = round_up(low, cpu::kPageSize);
+  std::uint64_t end = round_up(low + 1, cpu::kPageSize);
   while (end < high + kBeyondOutermostCall && is_readable(end)) end += cpu::kPageSize;
   if (end < high) return {};
-  const auto* last = reinterpret_cast<const std::uint64_t*>(end);
-  return {std::find(reinterpret_cast<const std::uint64_t*>(here), last, return_address), last};
+  return {frame, reinterpret_cast<const std::uint64_t*>(end)};
 }
 
 // A frame that is open has left a return address on the stack.
@@ -37,8 +37,8 @@ bool may_be_open(const Node& node, const Words& stack) {
 
 }  // namespace
 
-Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t return_address,
-                    std::uint64_t stack_pointer) {
+Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame) {
+  const std::uint64_t return_address = *frame;
   const Node& innermost =
       current.function == 0 && current.parent != 0 ? at<Node>(current.parent) : current;
   const CodeRange own = code_of(innermost.function);
@@ -49,7 +49,7 @@ Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t ret
 
   // The caller is uninstrumented.
   if (cpu::is_signal_return(return_address)) return nullptr;
-  const Words stack = stack_above(thread, stack_pointer, return_address);
+  const Words stack = stack_above(thread, frame);
   if (stack.begin == stack.end || may_be_open(innermost, stack)) return nullptr;
   Node* next = &at<Node>(innermost.parent);
   for (int depth = 0; depth < kMostFramesSearched; ++depth, next = &at<Node>(next->parent)) {

@@ -7,7 +7,7 @@
 namespace arcprof::runtime {
 
 // The ancestor that is really making this call, or null if nothing shows that `current` is gone.
-Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t return_address,
-                    std::uint64_t stack_pointer);
+// `frame` points to the call's return address.
+Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame);
 
 }  // namespace arcprof::runtime

@@ -54,8 +54,8 @@ void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descr
 
 struct Call {
   abi::Descriptor& descriptor;
-  std::uint64_t return_address;
-  const std::uint64_t* hook_frame;  // the hook's own return address, on the stack
+  const std::uint64_t& return_address;  // in its place on the stack
+  std::uint64_t code;                   // the hook's own address
 };
 
 // Returns 0 if this call site has no edge yet.
@@ -75,8 +75,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
 
 // Returns 0 if the file is full.
 [[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
-  if (Node* survivor =
-          find_survivor(thread, *caller, call.return_address, address_of(call.hook_frame))) {
+  if (Node* survivor = find_survivor(thread, *caller, &call.return_address)) {
     account(thread, *caller);
     thread.current = handle_of(*survivor);
     caller = survivor;
@@ -85,7 +84,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   Ref first = find_edge(*caller, call.descriptor.number);
   if (!is_out_of_space()) {
     aside(thread, *caller, [&](const Exclusive& guard) {
-      const Ref function = register_function(guard, call.descriptor, *call.hook_frame);
+      const Ref function = register_function(guard, call.descriptor, call.code);
       if (function != 0) first = connect(guard, thread, *caller, function, call.return_address);
     });
   }
@@ -131,14 +130,14 @@ std::uint64_t move_to(Thread& thread, Node* node) {
 
 }  // namespace
 
-extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor, std::uint64_t return_address,
-                                       const std::uint64_t* hook_frame) {
+extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
+                                       const std::uint64_t& return_address, std::uint64_t code) {
   Thread* thread = find_thread();
   std::uint64_t token = 0;
   if (thread != nullptr) {
     if (Node* caller = find_node(*thread, thread->current)) {
-      if (caller->parent == 0) thread->outermost_call = address_of(hook_frame);
-      const Call call{descriptor, return_address, hook_frame};
+      if (caller->parent == 0) thread->outermost_call = address_of(&return_address);
+      const Call call{descriptor, return_address, code};
       token = enter_known(*thread, *caller, call);
       if (token == 0) token = enter_new(*thread, caller, call);
       if (token != 0) return token;
@@ -162,12 +161,11 @@ extern "C" void arcprof_leave(std::uint64_t /*unused*/, std::uint64_t token) {
 }
 
 extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token,
-                               const std::uint64_t* hook_frame) {
+                               std::uint64_t code) {
   Thread* thread = find_thread();
   if (thread == nullptr) return;
   Node* caller = find_node(*thread, caller_of(token));
-  move_to(*thread,
-          caller != nullptr ? frame_node(*thread, *caller, descriptor, *hook_frame) : nullptr);
+  move_to(*thread, caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr);
 }
 
 }  // namespace arcprof::runtime

@@ -80,10 +80,26 @@ void after_fork_in_child() {
   if (!fork_wiped->same_process) recover_from_fork();
 }
 
+// There dlopen has brought a second libc, whose threads, keys and forks are not the program's.
+bool is_in_static_executable() {
+  const auto has_loader = [](dl_phdr_info* first, std::size_t /*size*/, void* /*unused*/) {
+    const auto is_interpreter = [](const Elf64_Phdr& segment) {
+      return segment.p_type == PT_INTERP;
+    };
+    return std::any_of(first->dlpi_phdr, first->dlpi_phdr + first->dlpi_phnum, is_interpreter) ? 1
+                                                                                               : -1;
+  };
+  return dl_iterate_phdr(has_loader, nullptr) != 1;
+}
+
 bool start_recording() {
   remember_stderr();
   // Whoever starts a privileged program must not choose where it writes.
   if (getauxval(AT_SECURE) != 0 || !read_settings()) return false;
+  if (is_in_static_executable()) {
+    complain({"not recording: the executable is fully static. Link it without -static."});
+    return false;
+  }
   if (!map_fork_wiped_page()) {
     complain({"not recording: out of memory."});
     return false;

@@ -24,6 +24,7 @@ constexpr std::size_t kSignalStackSize = 8 << 20;
 constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
 // Below this, a sample on top of the program's own handler might overflow its alternate stack.
 constexpr std::size_t kLeastSignalStack = 16 << 10;
+constexpr std::uint64_t kMostPausesForMask = 64;
 constexpr unsigned long kHasRestorer = 0x04000000;
 
 struct KernelAction {
@@ -151,6 +152,7 @@ void start_sampling(const Exclusive& guard, Thread& thread) {
   thread.timer = -1;
   thread.source = Source::kNone;
   thread.perf_refused = false;
+  thread.times_blocked = 0;
   if (our_handler == nullptr) return;
   static sigevent event;
   event.sigev_notify = SIGEV_THREAD_ID;
@@ -238,15 +240,17 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
   }
 }
 
+void expect_signal_waits() { program_takes_signals = true; }
+
 void hide_sampler(const Exclusive& guard, Thread& thread) {
-  program_takes_signals = true;
   if (thread.source == Source::kNone || !guard.was_blocked(kSampleSignal)) return;
   thread.was_blocked = true;
   pause_sampling(guard, thread);
   drop_pending_sample(thread);
 }
 
-// Shells block and unblock signals all the time, so the usual case costs one system call.
+// A shell blocks and unblocks signals so often that a timer which stopped each time would never
+// fire. Such a thread's is left running, unless the program has been seen to wait for signals.
 void follow_signal_mask(Thread& thread) {
   if (thread.timer < 0) return;
   SignalSet mask = 0;
@@ -254,8 +258,9 @@ void follow_signal_mask(Thread& thread) {
   const bool blocked = (mask & signal_bit(kSampleSignal)) != 0;
   const bool sampling = thread.source != Source::kNone;
   thread.was_blocked |= blocked;
-  if (blocked && sampling && program_takes_signals && is_own_process())
-    hide_sampler(Exclusive(), thread);
+  const bool must_hide = blocked && sampling &&
+                         (program_takes_signals || ++thread.times_blocked <= kMostPausesForMask);
+  if (must_hide && is_own_process()) hide_sampler(Exclusive(), thread);
   if (!blocked && !sampling && installed && is_own_process()) review_sampling(Exclusive(), thread);
 }
 

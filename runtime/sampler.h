@@ -29,6 +29,8 @@ void hide_sampler(const Exclusive& guard, Thread& thread);
 void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 
+void expect_signal_waits();
+
 // These act on any thread.
 void pause_sampling(const Exclusive& guard, Thread& thread);
 void resume_sampling(const Exclusive& guard, Thread& thread);

@@ -36,7 +36,8 @@ struct Thread : format::Thread {
   bool perf_refused;
   bool stack_fits;
   bool was_blocked;  // at some time since the last sample
-  int timer;         // -1 for none
+  std::uint64_t times_blocked;
+  int timer;  // -1 for none
   void* perf_page;
   void* signal_stack;
   std::uint64_t cpu_at_sample_ns;

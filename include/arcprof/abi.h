@@ -7,7 +7,7 @@
 //             key    = descriptor.key + address of thread
 //             slot   = token + low half of descriptor.key
 //             if (slot->key == key)  slot->calls++, thread->current = slot->next
-//             else                   token = link.enter(&descriptor, return address)
+//             else                   token = link.enter(&descriptor, &return address)
 //   exit:   if (token > 0)       thread->current = token    // `thread` is read afresh
 //           else if (token < 0)  link.leave(token)          // a timed call
 //
@@ -27,7 +27,7 @@ inline constexpr std::uint32_t kVersion = 1;
 // One for each executable or library: hidden, and all zero until the runtime fills it.
 struct Link {
   std::int64_t tls_offset;
-  void (*enter)();   // (descriptor, return address) -> token
+  void (*enter)();   // (descriptor, place of the return address) -> token
   void (*leave)();   // (unused, token), for any token but 0
   void (*resume)();  // (descriptor, token): the frame runs again after a throw, jump or switch
   void (*site)();    // (Site, argument)

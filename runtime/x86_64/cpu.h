@@ -55,15 +55,16 @@ inline bool replace(std::uint64_t& value, std::uint64_t expected, std::uint64_t 
 
 // Enters and leaves a function as instrumented code would, off the fast path.
 inline void call_hooks(abi::Descriptor& descriptor) {
+  static constexpr std::uint64_t kReturnAddress = 2;
   asm volatile(
       "leaq -128(%%rsp), %%rsp\n"
       "movq %0, %%r10\n"
-      "movl $2, %%r11d\n"
+      "movq %1, %%r11\n"
       "call arcprof_enter_hook\n"
       "call arcprof_leave_hook\n"
       "leaq 128(%%rsp), %%rsp"
       :
-      : "r"(&descriptor)
+      : "r"(&descriptor), "r"(&kReturnAddress)
       : "r10", "r11", "memory");
 }
 

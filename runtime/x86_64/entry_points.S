@@ -36,13 +36,13 @@
         .cfi_restore_state
 .endm
 
-// Passes r10, r11 and the place of the hook's return address to `function`, and ends the entry point.
+// Passes r10, r11 and the hook's own address to `function`, and ends the entry point.
 .macro finish_in name, function
         save    %r8
         save    %r9
         movq    %r10, %rdi
         movq    %r11, %rsi
-        leaq    56(%rsp), %rdx
+        movq    56(%rsp), %rdx
         call    \function
         movq    %rax, %r11
         restore %r9
@@ -95,14 +95,15 @@ begin arcprof_enter_hook
         find_cache 2f
         read_clock
         movq    THREAD_CURRENT(%rcx), %rax
-        leal    (%r11,%rax,8), %eax
+        shll    $3, %eax
+        addl    (%r11), %eax
         addl    DESCRIPTOR_LINE_AND_NUMBER(%r10), %eax
         imull   $CACHE_MULTIPLIER, %eax, %eax
         shrl    $32-CACHE_BITS, %eax
         shll    $4, %eax
         addq    %rax, %rsi
         movq    DESCRIPTOR_LINE_AND_NUMBER(%r10), %rax
-        addq    %r11, %rax
+        addq    (%r11), %rax
         cmpq    %rax, CACHE_ENTRIES(%rsi)
         jne     2f
         movq    CACHE_ENTRIES+8(%rsi), %rsi             // the edge

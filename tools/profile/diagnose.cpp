@@ -28,6 +28,10 @@ std::string open_frames(const Profile& profile, const Thread& thread) {
       break;
     }
     names.emplace_back(profile.functions[function].name);
+    if (profile.contexts[context].overflow) {  // its parent is only its first caller
+      names.emplace_back("...");
+      break;
+    }
   }
   return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), " > "));
 }
