@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
@@ -19,4 +20,5 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 # These spend their time in the compiler and hardly in the tool: a sanitized run leaves them out.
-set_tests_properties(e2e.cases e2e.cmake e2e.property e2e.workloads PROPERTIES LABELS slow COST 100)
+set_tests_properties(e2e.cases e2e.cmake e2e.pass e2e.property e2e.sanitizers e2e.workloads
+                     PROPERTIES LABELS slow COST 100)
