@@ -16,6 +16,7 @@ using profile::Function;
 
 constexpr std::size_t kUsualWidth = 60;
 constexpr std::size_t kWidthForOverloads = 100;
+constexpr std::size_t kLongestShortName = 2000;  // the call graph repeats it for every arc
 
 // The groups of two or more among `ids` that have equal names.
 std::vector<std::vector<Id>> clashes(const std::vector<Id>& ids,
@@ -50,6 +51,8 @@ std::string spell(const Function& function, NameLength length, std::size_t width
   const bool is_demangled = function.name != function.symbol && !function.placeholder;
   std::string name = length == NameLength::kShort && is_demangled ? short_name(function.name, width)
                                                                   : function.name;
+  if (length == NameLength::kShort && name.size() > kLongestShortName)
+    name.replace(kLongestShortName, std::string::npos, "...");
   return name.empty() ? "[unnamed]" : name;
 }
 

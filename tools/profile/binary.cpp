@@ -92,7 +92,7 @@ Binary::File Binary::open(const path& path) {
   std::error_code ignored;
   if (!is_regular_file(path, ignored)) return {};  // opening a device can have effects
   try {
-    return {path, std::make_unique<MappedFile>(path)};
+    return {path, MappedFile(path)};
   } catch (const Error&) {
     return {};
   }
@@ -167,7 +167,11 @@ std::string Binary::warning() const {
 }
 
 Binary& Binaries::get(const BinaryIdentity& identity) {
-  return binaries_.try_emplace(identity, identity, search_paths_).first->second;
+  Binary& binary = binaries_.try_emplace(identity, identity, search_paths_).first->second;
+  // However many names a file goes by, its symbols are read once.
+  std::error_code error;
+  const path real = std::filesystem::canonical(binary.found_at(), error);
+  return error ? binary : *by_real_path_.try_emplace(real, &binary).first->second;
 }
 
 std::vector<std::string> Binaries::warnings() const {

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +36,9 @@ class Binary {
   // The address of .eh_frame_hdr, or 0.
   [[nodiscard]] std::uint64_t unwind_index() const { return unwind_index_; }
 
+  // Where it was found; empty if nowhere.
+  [[nodiscard]] const std::filesystem::path& found_at() const { return file_.path; }
+
   void expect_changes() { changed_ = false; }
   // Empty unless it has changed, or is missing and was needed.
   [[nodiscard]] std::string warning() const;
@@ -44,7 +46,7 @@ class Binary {
  private:
   struct File {
     std::filesystem::path path;
-    std::unique_ptr<MappedFile> mapped;
+    std::optional<MappedFile> mapped;
     [[nodiscard]] std::string_view bytes() const { return mapped ? mapped->bytes() : ""; }
   };
   struct Segment {
@@ -78,6 +80,7 @@ class Binaries {
  private:
   std::vector<std::filesystem::path> search_paths_;
   std::map<BinaryIdentity, Binary> binaries_;
+  std::map<std::filesystem::path, Binary*> by_real_path_;
 };
 
 }  // namespace arcprof::profile

@@ -2,8 +2,9 @@
 
 #include <llvm/Demangle/Demangle.h>
 
-#include <algorithm>
 #include <cstddef>
+
+#include "tools/profile/demangle_cost.h"
 
 namespace arcprof::profile {
 namespace {
@@ -15,8 +16,9 @@ constexpr std::size_t kLongestSymbol = 8 << 10;
 
 std::string demangle(const std::string& symbol) {
   if (!symbol.starts_with("_Z") || symbol.size() > kLongestSymbol) return symbol;
-  const std::size_t suffix = std::min(symbol.find('@'), symbol.size());
-  return llvm::demangle(symbol.substr(0, suffix)) + symbol.substr(suffix);
+  const std::string mangled = symbol.substr(0, symbol.find('@'));
+  if (!is_cheap_to_demangle(mangled)) return symbol;
+  return llvm::demangle(mangled) + symbol.substr(mangled.size());
 }
 
 }  // namespace arcprof::profile

@@ -1,5 +1,7 @@
 #include "tools/profile/load.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -7,11 +9,20 @@
 
 #include "tools/profile/diagnose.h"
 #include "tools/profile/error.h"
-#include "tools/profile/mapped_file.h"
 #include "tools/profile/reader.h"
 
 namespace arcprof::profile {
 namespace {
+
+constexpr std::size_t kMostWarningsOfAKind = 10;
+
+// `rest` completes "N more ...".
+void add_warnings(Profile& profile, const std::vector<std::string>& warnings, const char* rest) {
+  const std::size_t shown = std::min(warnings.size(), kMostWarningsOfAKind);
+  for (std::size_t i = 0; i < shown; ++i) profile.warnings.push_back(warnings[i]);
+  if (shown < warnings.size())
+    profile.warnings.push_back(fmt::format("{} more {}.", warnings.size() - shown, rest));
+}
 
 bool is_being_written(const Process& process, const std::filesystem::path& file) {
   std::error_code ignored;
@@ -48,9 +59,11 @@ Profile load(const std::vector<std::filesystem::path>& files, const LoadOptions&
   Profile profile;
   Workbench workbench(profile, options);
   std::vector<std::string> refusals;
+  std::vector<std::string> damage;
   for (const std::filesystem::path& file : files) {
     try {
-      read_process(MappedFile(file).bytes(), file, workbench);
+      std::string warning = read_process(file, workbench);
+      if (!warning.empty()) damage.push_back(std::move(warning));
     } catch (const Error& error) {
       refusals.emplace_back(error.what());
       continue;
@@ -62,16 +75,16 @@ Profile load(const std::vector<std::filesystem::path>& files, const LoadOptions&
   }
   if (profile.processes.empty())
     throw Error(refusals.empty() ? "no profile was named." : refusals.front());
-  for (const std::string& refusal : refusals)
-    profile.warnings.push_back("A file is left out: " + refusal);
+  add_warnings(profile, damage, "files are damaged");
+  for (std::string& refusal : refusals) refusal.insert(0, "A file is left out: ");
+  add_warnings(profile, refusals, "files are left out");
 
   Catalog& catalog = workbench.catalog;
   profile.outside = catalog.placeholder("[outside instrumented code]",
                                         catalog.object(profile.processes[0].program));
   find_execs(profile.processes);
   diagnose(profile);
-  for (std::string& warning : workbench.binaries.warnings())
-    profile.warnings.push_back(std::move(warning));
+  add_warnings(profile, workbench.binaries.warnings(), "binaries are missing or have changed");
   return profile;
 }
 

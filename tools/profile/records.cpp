@@ -5,13 +5,9 @@
 #include <algorithm>
 
 #include "tools/profile/error.h"
+#include "tools/profile/limits.h"
 
 namespace arcprof::profile {
-namespace {
-
-constexpr std::uint64_t kLargestFile = std::uint64_t{4} << 30;
-
-}  // namespace
 
 bool Cursor::take_bytes(std::size_t size, std::string_view& bytes) {
   if (rest_.size() < size) return false;
@@ -71,7 +67,7 @@ std::optional<RawRecord> RecordStream::next() {
     return std::nullopt;
   }
   const RawRecord raw{record.kind, static_cast<format::Ref>(first_ref_ + offset_ / format::kUnit),
-                      Cursor(bytes_.substr(offset_, record.size))};
+                      bytes_.substr(offset_, record.size)};
   offset_ += record.size;
   return raw;
 }

@@ -19,7 +19,7 @@ class Cursor {
   template <typename T>
   bool take(T& value) {
     if (rest_.size() < sizeof value) return false;
-    std::memcpy(&value, rest_.data(), sizeof value);
+    rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
     rest_.remove_prefix(sizeof value);
     return true;
   }
@@ -37,7 +37,8 @@ format::Header read_header(std::string_view bytes, const std::string& name);
 struct RawRecord {
   format::Kind kind;
   format::Ref ref;
-  Cursor content;  // from the record's first byte
+  std::string_view bytes;
+  Cursor content{bytes};  // what has not been taken yet
 };
 
 class RecordStream {

@@ -9,6 +9,7 @@
 #include "tools/profile/binary.h"
 #include "tools/profile/catalog.h"
 #include "tools/profile/load.h"
+#include "tools/profile/plausibility.h"
 #include "tools/profile/source_lines.h"
 #include "tools/profile/unwinder.h"
 
@@ -25,6 +26,7 @@ struct Workbench {
   Binaries binaries;
   std::optional<SourceLines> lines;
   Unwinder unwinder;
+  Plausibility plausibility;
 };
 
 // An address in one of the process's modules, as that module's file has it.

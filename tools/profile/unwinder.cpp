@@ -16,11 +16,13 @@ namespace arcprof::profile {
 namespace {
 
 constexpr int kMostFrames = 256;
-constexpr int kMostReads = 1 << 20;  // a DWARF expression can loop
+// A DWARF expression can loop. One walk may be long, but not every walk.
+constexpr int kMostReads = 1 << 20;
+constexpr int kReadsEarnedByAWalk = 1 << 15;
 
 struct Walk {
   const Snapshot* snapshot;
-  int reads = 0;
+  int* reads_left;
 
   [[nodiscard]] const Snapshot::Module* module_at(std::uint64_t address) const {
     const auto found = std::ranges::find_if(snapshot->modules, [&](const Snapshot::Module& module) {
@@ -56,7 +58,8 @@ int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* 
 int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int write,
                 void* opaque) {
   Walk& walk = *static_cast<Walk*>(opaque);
-  if (write != 0 || ++walk.reads > kMostReads) return -UNW_EINVAL;
+  if (write != 0 || *walk.reads_left == 0) return -UNW_EINVAL;
+  --*walk.reads_left;
   const Snapshot& snapshot = *walk.snapshot;
   const std::uint64_t offset = address - snapshot.registers[UNW_X86_64_RSP];
   std::string_view bytes;
@@ -81,7 +84,7 @@ int read_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* v
 
 }  // namespace
 
-Unwinder::Unwinder() {
+Unwinder::Unwinder() : reads_left_(kMostReads) {
   unw_accessors_t accessors{};
   accessors.find_proc_info = find_procedure;
   accessors.access_mem = read_memory;
@@ -97,7 +100,8 @@ Unwinder::Unwinder() {
 Unwinder::~Unwinder() { unw_destroy_addr_space(space_); }
 
 void Unwinder::walk(const Snapshot& snapshot, const Visit& visit) {
-  Walk walk{&snapshot};
+  reads_left_ = std::min(reads_left_ + kReadsEarnedByAWalk, kMostReads);
+  Walk walk{&snapshot, &reads_left_};
   unw_cursor_t cursor;
   if (unw_init_remote(&cursor, space_, &walk) != 0) return;
   for (int depth = 0; depth < kMostFrames && unw_step(&cursor) > 0; ++depth) {

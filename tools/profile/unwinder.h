@@ -42,6 +42,7 @@ class Unwinder {
 
  private:
   unw_addr_space* space_;
+  int reads_left_;
 };
 
 }  // namespace arcprof::profile

@@ -1,0 +1,56 @@
+#include "tools/profile/code_reader.h"
+
+#include "tools/profile/limits.h"
+
+namespace arcprof::profile {
+
+using format::Kind;
+
+bool CodeReader::take_image(const format::Object& raw, Cursor& tail, std::string& image) {
+  std::string_view bytes;
+  if (raw.image_size > kMostImageBytes - image_bytes_ || !tail.take_bytes(raw.image_size, bytes))
+    return false;
+  image_bytes_ += bytes.size();
+  if (format::checksum(bytes.data(), bytes.size()) != raw.image_checksum) return false;
+  image = bytes;
+  return true;
+}
+
+bool CodeReader::read(const format::Object& raw, RawRecord& record) {
+  BinaryIdentity identity;
+  if (!record.content.take_text(identity.path) || identity.path.size() > kLongestPath ||
+      raw.build_id_size > sizeof raw.build_id || !take_image(raw, record.content, identity.image)) {
+    return false;
+  }
+  identity.build_id.assign(raw.build_id, raw.build_id + raw.build_id_size);
+  identity.size = raw.file_size;
+  identity.modified_ns = raw.modified_ns;
+  index_.add(record.ref, Kind::kObject,
+             resolver_.add_module(identity, (raw.flags & format::Object::kRuntime) != 0));
+  return true;
+}
+
+bool CodeReader::read(const format::Function& raw, RawRecord& record) {
+  Function function;
+  if (!record.content.take_text(function.symbol) || !record.content.take_text(function.file) ||
+      function.file.size() > kLongestPath) {
+    return false;
+  }
+  const Id module = index_.find(raw.object, Kind::kObject);
+  if (module != kNone && resolver_.object_of(module) == kNone) {
+    index_.add(record.ref, Kind::kFunction, kDropped);
+    return true;
+  }
+  function.object = module != kNone ? resolver_.object_of(module) : catalog_.object(kUnknownObject);
+  function.line = raw.line;
+  function.instrumented = true;
+  // Without debug information the file is as the compiler was given it, and may be ambiguous.
+  const std::uint64_t variant = function.file.starts_with('/') ? 0 : raw.start;
+  const Code code{catalog_.function(std::move(function), variant), {module, raw.start}};
+  if (module != kNone) resolver_.add_instrumented(code.start, raw.size, code.function);
+  index_.add(record.ref, Kind::kFunction, code_.size());
+  code_.push_back(code);
+  return module != kNone || raw.object == 0;
+}
+
+}  // namespace arcprof::profile

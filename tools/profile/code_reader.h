@@ -1,0 +1,41 @@
+// Reads one file's objects and functions. Each `read` returns whether the record made sense.
+#pragma once
+
+#include <vector>
+
+#include "tools/profile/record_index.h"
+#include "tools/profile/records.h"
+#include "tools/profile/resolver.h"
+
+namespace arcprof::profile {
+
+inline constexpr char kUnknownObject[] = "[unknown]";
+
+// A function as one process had it loaded.
+struct Code {
+  Id function = kNone;
+  Address start;
+};
+
+// In the index, an Object's id is the resolver's module, and a Function's is for code().
+class CodeReader {
+ public:
+  CodeReader(Catalog& catalog, Resolver& resolver, RecordIndex& index)
+      : catalog_(catalog), resolver_(resolver), index_(index) {}
+
+  bool read(const format::Object& raw, RawRecord& record);
+  bool read(const format::Function& raw, RawRecord& record);
+
+  [[nodiscard]] const Code& code(Id id) const { return code_[id]; }
+
+ private:
+  bool take_image(const format::Object& raw, Cursor& tail, std::string& image);
+
+  Catalog& catalog_;
+  Resolver& resolver_;
+  RecordIndex& index_;
+  std::vector<Code> code_;
+  std::size_t image_bytes_ = 0;
+};
+
+}  // namespace arcprof::profile

@@ -1,0 +1,20 @@
+// What the reader accepts in one file. Each is well above what the runtime writes, and keeps a
+// damaged or sparse file from choosing how much time and memory it takes. docs/format.md lists
+// them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace arcprof::profile {
+
+inline constexpr std::uint64_t kLargestFile = std::uint64_t{4} << 30;
+inline constexpr double kLongestRunNs = 1e18;  // thirty years
+inline constexpr std::size_t kLargestSlotsRecord = 64 << 20;
+inline constexpr std::size_t kLongestCommand = 64 << 10;
+inline constexpr std::size_t kLongestPath = 16 << 10;
+inline constexpr std::size_t kMostImageBytes = 1 << 20;
+inline constexpr std::size_t kMostExcerptBytes = 64 << 20;
+inline constexpr std::uint32_t kMostMappings = 64;  // in one excerpt
+
+}  // namespace arcprof::profile

@@ -1,0 +1,70 @@
+#include "tools/profile/sample_reader.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "tools/profile/limits.h"
+
+namespace arcprof::profile {
+
+using format::Kind;
+
+bool SampleReader::take_excerpt(Cursor& tail, Snapshot& snapshot) {
+  format::Excerpt excerpt{};
+  if (!tail.take(excerpt) || excerpt.mappings > kMostMappings) return false;
+  std::ranges::transform(excerpt.registers, snapshot.registers.begin(), std::bit_not());
+  for (std::uint32_t count = 0; count < excerpt.mappings; ++count) {
+    format::Mapping mapping{};
+    if (!tail.take(mapping)) return false;
+    const Id module = index_.find(mapping.object, Kind::kObject);
+    if (module == kNone) return false;
+    snapshot.modules.push_back(
+        {mapping.start, mapping.end, mapping.bias, &resolver_.binary_of(module), module});
+  }
+  std::string_view stack;
+  if (excerpt.stack_size > kMostExcerptBytes - excerpt_bytes_ ||
+      !tail.take_bytes(excerpt.stack_size, stack)) {
+    return false;
+  }
+  excerpt_bytes_ += stack.size();
+  snapshot.stack = stack;
+  for (char& byte : snapshot.stack) byte = static_cast<char>(~byte);
+  return true;
+}
+
+bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
+  Sample sample;
+  sample.context = index_.find(raw.node, Kind::kNode);
+  sample.count = raw.count;
+  sample.weight_ns = static_cast<double>(raw.weight_ns);
+  sample.in_hook = (raw.flags & format::Sample::kInHook) != 0;
+  sample.in_runtime = (raw.flags & format::Sample::kInRuntime) != 0;
+  const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0;
+  const Id module = index_.find(raw.object, Kind::kObject);
+  Snapshot snapshot;
+  if (sample.context >= kDropped || (raw.object != 0 && module == kNone) ||
+      (has_excerpt && !take_excerpt(record.content, snapshot))) {
+    return false;
+  }
+  if (module != kNone) {
+    place(sample,
+          resolver_.resolve({module, raw.address}, has_excerpt ? &snapshot : nullptr, sample));
+  } else if (raw.address == format::Sample::kGeneratedCode) {
+    sample.below.push_back(
+        {catalog_.placeholder("[generated code]", catalog_.object(kUnknownObject))});
+  }
+  catalog_.profile().samples.push_back(std::move(sample));
+  return true;
+}
+
+// A function's first and last instructions run while its caller is current.
+void SampleReader::place(Sample& sample, Id reached) const {
+  const std::vector<Context>& contexts = catalog_.profile().contexts;
+  const Context& context = contexts[sample.context];
+  const Id own = context.system_site ? contexts[context.parent].function : context.function;
+  if (reached == own || reached == kNone) return;
+  sample.callee = tree_.untimed_callee(sample.context, reached);
+  if (sample.callee == kNone) sample.location = kNone;
+}
+
+}  // namespace arcprof::profile

@@ -1,0 +1,199 @@
+#include "tools/profile/tree_reader.h"
+
+#include <algorithm>
+
+#include "tools/profile/limits.h"
+
+namespace arcprof::profile {
+namespace {
+
+using format::Kind;
+using format::Ref;
+
+// The runtime calibrates at the exit, and otherwise when it notices that its age has tripled.
+constexpr double kSlackAtExitNs = 1e9;
+constexpr double kMostAgeOverCalibration = 4;
+constexpr double kLongestUnnoticedNs = 24 * 3600e9;
+
+}  // namespace
+
+bool TreeReader::drop(const RawRecord& record) {
+  index_.add(record.ref, record.kind, kDropped);
+  return true;
+}
+
+bool TreeReader::read(const format::Thread& raw, RawRecord& record) {
+  if ((raw.flags & format::Thread::kCalibration) != 0) return drop(record);
+  index_.add(record.ref, Kind::kThread, profile_.threads.size());
+  Thread& thread = profile_.threads.emplace_back();
+  thread.process = static_cast<Id>(profile_.processes.size() - 1);
+  thread.tid = raw.tid;
+  thread.name = text_of(raw.name);
+  thread.pooled = raw.pooled;
+  thread.unsampled = (raw.flags & format::Thread::kUnsampled) != 0;
+  thread.overhead_ns = time_.in_ns(raw.overhead_ticks);
+  threads_.push_back({raw, Cursor(record.bytes)});
+  open_rows_[raw.current] = 0;
+  return true;
+}
+
+bool TreeReader::read(const format::Node& raw, RawRecord& record) {
+  Context context;
+  context.thread = index_.find(raw.thread, Kind::kThread);
+  if (context.thread >= kDropped) return context.thread == kDropped && drop(record);
+  const auto id = static_cast<Id>(profile_.contexts.size());
+  context.system_site = (raw.record.flags & format::Node::kSystemSite) != 0;
+  context.overflow = (raw.record.flags & format::Node::kOverflow) != 0;
+  Id code = kNone;
+  if (raw.parent == 0) {
+    if (profile_.threads[context.thread].root != kNone || raw.record.flags != 0) return false;
+    profile_.threads[context.thread].root = id;
+  } else {
+    context.parent = index_.find(raw.parent, Kind::kNode);
+    if (context.parent >= kDropped || profile_.contexts[context.parent].thread != context.thread)
+      return false;
+    if (!context.system_site) {
+      code = index_.find(raw.function, Kind::kFunction);
+      if (code >= kDropped) return false;
+      context.function = code_.code(code).function;
+    }
+  }
+  context.intervals = raw.intervals;
+  context.measured_ns = time_.in_ns(raw.ticks);
+  context.wait_ns = static_cast<double>(raw.wait_ns);
+  threads_[context.thread - first_thread_].accounted_ns += context.measured_ns;
+  profile_.contexts.push_back(context);
+  code_of_context_.push_back(code);
+  index_.add(record.ref, Kind::kNode, id);
+  return true;
+}
+
+bool TreeReader::read(const format::Slots& /*raw*/, RawRecord& record) {
+  if (record.bytes.size() > kLargestSlotsRecord) return false;
+  std::uint64_t address = header_.base_address + record.ref * format::kUnit;
+  for (format::Slot slot{}; record.content.take(slot);) {
+    address += sizeof slot;
+    if (slot.key != format::Slot::kRowHead) {
+      if (slot.calls != 0) slots_.emplace_back(slot.target, slot.calls);
+    } else if (const auto open = open_rows_.find(address); open != open_rows_.end()) {
+      open->second = slot.target;
+    }
+  }
+  return true;
+}
+
+bool TreeReader::read(const format::Edge& raw, RawRecord& record) {
+  Edge edge;
+  edge.caller = index_.find(raw.caller, Kind::kNode);
+  edge.callee = index_.find(raw.callee, Kind::kNode);
+  if (edge.caller == kDropped && edge.callee == kDropped) return drop(record);
+  if (edge.caller >= kDropped || edge.callee >= kDropped) return false;
+  const Context& callee = profile_.contexts[edge.callee];
+  if (callee.thread != profile_.contexts[edge.caller].thread || callee.parent == kNone)
+    return false;
+  const Id code = code_of_context_[edge.caller - first_context_];
+  if (raw.site != 0 && code != kNone) {
+    const Address start = code_.code(code).start;
+    edge.site = resolver_.location_of({start.module, start.offset + raw.site - 1});
+  }
+  edge.calls = raw.calls;
+  edge.duration_ns = time_.in_ns(raw.ticks);
+  edge.slowest_ns = time_.in_ns(raw.slowest_ticks);
+  if (profile_.contexts[edge.callee].system_site) {
+    edge.wait_ns = std::min(static_cast<double>(raw.wait_ns), edge.duration_ns);
+  } else {
+    edge.slowest_at_ns = time_.since_start(raw.slowest_at);
+  }
+  index_.add(record.ref, Kind::kEdge, profile_.edges.size());
+  profile_.edges.push_back(edge);
+  return true;
+}
+
+std::size_t TreeReader::finish(std::uint64_t unread, std::uint64_t unwritten) {
+  std::size_t damaged = 0;
+  std::vector<std::pair<Id, std::uint64_t>> untimed;
+  for (const auto& [ref, calls] : slots_) {
+    const Id timed = index_.find(ref, Kind::kEdge);
+    const std::uint64_t offset = Ref{ref - header_.first_ref} * format::kUnit;
+    if (timed < kDropped) untimed.emplace_back(timed, calls);
+    if (timed == kNone && (offset < unread || offset >= unwritten)) ++damaged;
+  }
+  // So that the untimed calls from one context to another become one edge.
+  std::ranges::sort(untimed, {}, [&](const auto& slot) {
+    return std::pair(profile_.edges[slot.first].callee, profile_.edges[slot.first].caller);
+  });
+  for (const auto& [timed, calls] : untimed) damaged += add_untimed_calls(timed, calls) ? 0 : 1;
+
+  damaged += find_run_length() ? 0 : 1;
+  for (std::size_t index = 0; index < threads_.size(); ++index)
+    find_open_frame(static_cast<Id>(first_thread_ + index), threads_[index].raw);
+  return damaged;
+}
+
+bool TreeReader::add_untimed_calls(Id timed, std::uint64_t calls) {
+  Edge edge;
+  edge.caller = profile_.edges[timed].caller;
+  edge.callee = profile_.edges[timed].callee;
+  edge.timed = false;
+  edge.calls = calls;
+  Edge& last = profile_.edges.back();
+  if (!last.timed && last.caller == edge.caller && last.callee == edge.callee) {
+    if (last.calls + calls < calls) return false;
+    last.calls += calls;
+  } else {
+    profile_.edges.push_back(edge);
+    untimed_callees_[{edge.caller, profile_.contexts[edge.callee].function}] = edge.callee;
+  }
+  return true;
+}
+
+Id TreeReader::untimed_callee(Id caller, Id function) const {
+  const auto found = untimed_callees_.find({caller, function});
+  return found != untimed_callees_.end() ? found->second : kNone;
+}
+
+// Returns false if it had to pass over an impossible clock reading.
+bool TreeReader::find_run_length() {
+  double& elapsed_ns = profile_.processes.back().elapsed_ns;
+  bool possible = true;
+  const auto extend = [&](std::uint64_t tick, double latest_ns) {
+    const double ns = time_.since_start(tick);
+    if (ns > std::min(latest_ns, kLongestRunNs)) {
+      possible = false;
+    } else {
+      elapsed_ns = std::max(elapsed_ns, ns);
+    }
+  };
+  extend(header_.exit_tick, time_.calibrated_ns() + kSlackAtExitNs);
+  const double noticed_ns =
+      kMostAgeOverCalibration * time_.calibrated_ns() +
+      (header_.ending == format::Ending::kExit ? kSlackAtExitNs : kLongestUnnoticedNs);
+  double busiest_ns = 0;
+  for (const ThreadRecord& thread : threads_)
+    busiest_ns = std::max(busiest_ns, thread.accounted_ns);
+  for (ThreadRecord& thread : threads_) {
+    // A running thread has gone on since its record was read, and its nodes show that.
+    format::Thread now = thread.raw;
+    thread.bytes.take(now);
+    extend(now.last_tick, noticed_ns + busiest_ns);
+  }
+  if (!possible) elapsed_ns = std::max(elapsed_ns, time_.calibrated_ns());
+  return possible;
+}
+
+void TreeReader::find_open_frame(Id thread, const format::Thread& raw) {
+  if ((raw.flags & format::Thread::kEnded) != 0) return;
+  const std::uint64_t unit = (raw.current - header_.base_address) / format::kUnit;
+  const Ref headed = open_rows_[raw.current];
+  const Id open = index_.find(headed != 0 ? headed : static_cast<Ref>(unit), Kind::kNode);
+  if (open >= kDropped || profile_.contexts[open].thread != thread) return;
+  profile_.threads[thread].open = open;
+
+  // It has read no clock since. Only an exit tells whether it was running or waiting.
+  if (header_.ending != format::Ending::kExit || header_.exit_tick <= raw.last_tick) return;
+  const double rest = time_.in_ns(header_.exit_tick - raw.last_tick);
+  profile_.contexts[open].measured_ns += rest;
+  profile_.contexts[open].wait_ns += std::min(rest, static_cast<double>(raw.exit_wait_ns));
+}
+
+}  // namespace arcprof::profile
