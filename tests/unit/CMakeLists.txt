@@ -2,6 +2,7 @@ find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arcprof_unit_tests main.cpp ${suites})
-target_compile_definitions(arcprof_unit_tests PRIVATE BOOST_TEST_DYN_LINK)
-target_link_libraries(arcprof_unit_tests PRIVATE arcprof_formats Boost::unit_test_framework)
+target_compile_definitions(arcprof_unit_tests PRIVATE BOOST_TEST_DYN_LINK
+                           ARCPROF_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
+target_link_libraries(arcprof_unit_tests PRIVATE arcprof_fuzz_target Boost::unit_test_framework)
 add_test(NAME unit COMMAND arcprof_unit_tests)

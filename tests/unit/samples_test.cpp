@@ -1,0 +1,89 @@
+// A stored profile opens in every later release. tests/samples/README.md says how these were made.
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+#include <map>
+
+#include "tools/profile/load.h"
+
+namespace arcprof::test {
+namespace {
+
+using profile::Id;
+using profile::kNone;
+
+struct Version1 {
+  const profile::Profile profile = profile::load({ARCPROF_SAMPLES "/version-1.arcprof"}, {});
+
+  // A system site goes by its function's name.
+  [[nodiscard]] std::string name_of(Id context) const {
+    if (profile.contexts[context].system_site) context = profile.contexts[context].parent;
+    const Id function = profile.contexts[context].function;
+    return function == kNone ? "root" : profile.functions[function].name;
+  }
+};
+
+BOOST_FIXTURE_TEST_SUITE(version_1, Version1)
+
+BOOST_AUTO_TEST_CASE(opens_whole) {
+  BOOST_TEST_REQUIRE(profile.warnings.size() == 1U);
+  BOOST_TEST(profile.warnings[0].starts_with("/tmp/sample/libc.so.6 is missing"));
+  const profile::Process& process = profile.processes.at(0);
+  BOOST_TEST(process.host == "sample");
+  BOOST_TEST(process.arguments == (std::vector<std::string>{"/tmp/sample/app", "one", "two"}));
+  BOOST_TEST((process.ending == profile::Ending::kNormal));
+  BOOST_TEST(std::llround(process.elapsed_ns) == 674'761'356);
+  BOOST_TEST(process.timer_samples == 45U);
+  BOOST_TEST(profile.threads.size() == 3U);
+}
+
+BOOST_AUTO_TEST_CASE(has_its_counts) {
+  std::map<std::string, std::uint64_t> calls;
+  for (const profile::Edge& edge : profile.edges) {
+    if (!profile.contexts[edge.callee].system_site)
+      calls[name_of(edge.caller) + " > " + name_of(edge.callee)] += edge.calls;
+  }
+  BOOST_TEST(calls.size() == 6U);
+  BOOST_TEST(calls["root > main"] == 1U);
+  BOOST_TEST(calls["root > worker(void*)"] == 2U);
+  BOOST_TEST(calls["worker(void*) > shapes::timed(int)"] == 10U);
+  BOOST_TEST(calls["shapes::timed(int) > shapes::hot(int)"] == 50'000'000U);
+  BOOST_TEST(calls["main > shapes::parse(int)"] == 1U);
+  BOOST_TEST(calls["main > nap()"] == 1U);
+}
+
+// As measured: how they are shared out may improve from release to release.
+BOOST_AUTO_TEST_CASE(has_its_times) {
+  std::map<std::string, double> measured_ns;
+  std::map<std::string, double> wait_ns;
+  for (Id id = 0; id < profile.contexts.size(); ++id) {
+    measured_ns[name_of(id)] += profile.contexts[id].measured_ns;
+    wait_ns[name_of(id)] += profile.contexts[id].wait_ns;
+  }
+  BOOST_TEST(std::llround(measured_ns["main"]) == 435'687'440);
+  BOOST_TEST(std::llround(measured_ns["worker(void*)"]) == 80'009);
+  BOOST_TEST(std::llround(measured_ns["shapes::timed(int)"]) == 790'525'108);
+  BOOST_TEST(std::llround(measured_ns["shapes::hot(int)"]) == 71'977'429);
+  BOOST_TEST(std::llround(measured_ns["shapes::parse(int)"]) == 207'821'810);
+  BOOST_TEST(std::llround(measured_ns["nap()"]) == 20'127'788);
+  BOOST_TEST(wait_ns["main"] == 435'529'695);
+  BOOST_TEST(wait_ns["nap()"] == 20'082'171);
+}
+
+BOOST_AUTO_TEST_CASE(has_its_samples) {
+  std::uint64_t all = 0;
+  std::uint64_t in_libc = 0;
+  for (const profile::Sample& sample : profile.samples) {
+    all += sample.count;
+    if (sample.below.empty()) continue;
+    BOOST_TEST(name_of(sample.context) == "shapes::parse(int)");
+    BOOST_TEST(profile.functions[sample.below.back().function].name == "[unknown in libc.so.6]");
+    in_libc += sample.count;
+  }
+  BOOST_TEST(all == 45U);
+  BOOST_TEST(in_libc > 0U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace arcprof::test
