@@ -22,6 +22,10 @@ using profile::Profile;
 constexpr std::uint64_t kSamplesToTrust = 100;
 // A call has to outlast the clock's steps, and the doubt about the hooks' cost, several times over.
 constexpr double kResolutionInIntervalCosts = 3;
+// Untimed calls may last this long and meet no sample: one tick of the slowest kernel's clock.
+constexpr double kUnseenNs = 10e6;
+// Below this share of the running time, what samples found in uninstrumented code misleads nobody.
+constexpr double kNotableSampledShare = 0.05;
 
 std::uint64_t pair_of(Id high, Id low) { return std::uint64_t{high} << 32 | low; }
 
@@ -36,6 +40,7 @@ class Builder {
     mark_outermost();
     sum_totals();
     add_counted_calls();
+    drop_doubtful_slowest_calls();
     mark_overflow();
     add_sampled_calls();
     add_warnings();
@@ -212,6 +217,20 @@ class Builder {
     }
   }
 
+  // A function's slowest timed call is its slowest call only if no untimed one can have been
+  // longer.
+  void drop_doubtful_slowest_calls() {
+    std::vector<double> untimed_ns(profile_.functions.size());
+    for (const Node& node : tree_.nodes) {
+      if (!node.outermost || !node.total_estimated) continue;
+      untimed_ns[node.function] = std::max(untimed_ns[node.function], node.total_ns + kUnseenNs);
+    }
+    for (Call& call : tree_.calls) {
+      if (call.slowest_ns < untimed_ns[tree_.nodes[call.callee].function])
+        call.slowest_ns = call.slowest_at_ns = 0;
+    }
+  }
+
   // A shared node's time lies under its first caller alone, which skews every total above any.
   void mark_overflow() {
     std::vector<bool> skewed(tree_.nodes.size());
@@ -231,18 +250,28 @@ class Builder {
     }
   }
 
+  [[nodiscard]] bool rests_on_samples() const {
+    double running_ns = 0;
+    double sampled_ns = 0;
+    for (const Node& node : tree_.nodes) {
+      running_ns += node.self_ns - node.wait_ns;
+      if (!node.total_estimated) continue;
+      if (profile_.functions[node.function].instrumented) return true;
+      sampled_ns += node.self_ns - node.wait_ns;
+    }
+    return sampled_ns > kNotableSampledShare * running_ns;
+  }
+
   void add_warnings() {
     tree_.warnings = profile_.warnings;
     const std::uint64_t samples = std::accumulate(
         profile_.samples.begin(), profile_.samples.end(), std::uint64_t{0},
         [](std::uint64_t sum, const profile::Sample& sample) { return sum + sample.count; });
-    if (samples >= kSamplesToTrust || std::ranges::none_of(tree_.nodes, &Node::total_estimated))
-      return;
+    if (samples >= kSamplesToTrust || !rests_on_samples()) return;
     const bool off = std::ranges::none_of(profile_.processes, &profile::Process::sample_hz);
     tree_.warnings.push_back(
         off ? "Sampling was off, so the estimated times are guesses from each function's first "
-              "calls. "
-              "Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
+              "calls. Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
             : fmt::format(
                   "The run was too short for the estimated times to mean much: it has {} {}. "
                   "Run it for longer, or raise ARCPROF_SAMPLE_HZ. Counts are exact.",

@@ -38,7 +38,7 @@ struct Call {
   Id site = kNone;                     // a profile::Location
   std::optional<std::uint64_t> count;  // none if the callee was only sampled
   double total_ns = 0;                 // 0 unless the callee is outermost
-  double slowest_ns = 0;               // the slowest timed call; 0 if none returned
+  double slowest_ns = 0;               // 0 if none returned, or an untimed call may be slower
   double slowest_at_ns = 0;            // when it began, from the start of its process
 };
 
