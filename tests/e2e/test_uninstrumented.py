@@ -73,6 +73,11 @@ def test_a_librarys_time_in_the_kernel_is_not_its_callers(play, env):
     assert running(profile.function("read_then_compute")) < 100 * MS
 
 
+def test_time_in_the_kernel_does_not_skew_the_next_function(play):
+    profile, _ = play("read_apart", ARCPROF_SAMPLE_HZ=500)
+    assert running(profile.function("only_compute")) == sampled(20)
+
+
 def test_closed_libraries_keep_their_names(play, module_work, mode):
     for colour in ("red", "tan"):
         build_vendor(module_work, f"lib{colour}.so", [f"-DINNER={colour}_inner"])

@@ -47,6 +47,18 @@ FRAME void read_then_compute(void) {
   BURN_MS(60);
 }
 
+FRAME void only_read(void) { vendor_read(200); }
+
+FRAME void only_compute(void) {
+  BURN_MS(20);
+  vendor_compute(100);
+}
+
+FRAME void read_apart(void) {
+  only_read();
+  only_compute();
+}
+
 int main(int argc, char** argv) {
   SCENARIO(orders)
   SCENARIO(visit)
@@ -54,5 +66,6 @@ int main(int argc, char** argv) {
   SCENARIO(watch_clock)
   SCENARIO(format_numbers)
   SCENARIO(read_then_compute)
+  SCENARIO(read_apart)
   return 2;
 }
