@@ -25,6 +25,7 @@ void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
   if (is_system_site(current)) return;
   if (Edge* edge = site_edge(thread, current, code)) {
     thread.site_entered_at = account(thread, current);
+    thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
     thread.site_edge = edge;
     thread.current = handle_of(at<Node>(edge->callee));
   }
@@ -36,16 +37,17 @@ void leave_system_site(Thread& thread, Node& site) {
   if (!is_system_site(site)) return;
   const Interval interval = end_interval(thread);
   charge(site, interval);
-  // Only for sharing the site's time among its lines, so a visit may go missing.
-  if (Edge* edge = std::exchange(thread.site_edge, nullptr);
-      edge != nullptr && edge->callee == ref_of(&site) && interval.end > thread.site_entered_at) {
-    cpu::add(edge->ticks, interval.end - thread.site_entered_at);
-  }
   // Short visits are checked once they add up, so that many short waits are not taken for work.
   thread.unchecked_site = ref_of(&site);
   thread.unchecked_site_ticks += interval.ticks;
   if (thread.unchecked_site_ticks > thresholds.long_interval)
     look_for_wait(thread, site, interval.end);
+  // Only for sharing the site's time among its lines, so a visit may go missing.
+  if (Edge* edge = std::exchange(thread.site_edge, nullptr);
+      edge != nullptr && edge->callee == ref_of(&site) && interval.end > thread.site_entered_at) {
+    cpu::add(edge->ticks, interval.end - thread.site_entered_at);
+    cpu::add(edge->wait_ns, site.wait_ns - thread.site_wait_before_ns);
+  }
   thread.current = handle_of(at<Node>(site.parent));
 }
 
@@ -53,17 +55,18 @@ void leave_system_site(Thread& thread, Node& site) {
 void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code) {
   if (read_clock() - read_once(thread.last_tick) <= thresholds.long_interval) return;
   Interval interval = end_interval(thread);
-  const std::uint64_t wait_ns = compare_clocks(thread).wait_ns;
+  const CpuTime time = compare_clocks(thread);
   Node* waiter = &current;
   if (Edge* edge =
-          wait_ns != 0 && !is_system_site(current) ? site_edge(thread, current, code) : nullptr) {
-    const std::uint64_t waited = std::min(ticks_in(wait_ns), interval.ticks);
+          time.blocked && !is_system_site(current) ? site_edge(thread, current, code) : nullptr) {
+    const std::uint64_t waited = std::min(ticks_in(time.wait_ns), interval.ticks);
     waiter = &at<Node>(edge->callee);
     cpu::add(edge->ticks, waited);
+    cpu::add(edge->wait_ns, time.wait_ns);
     cpu::add(waiter->ticks, waited);
     interval.ticks -= waited;
   }
-  charge_wait(thread, *waiter, wait_ns);
+  charge_wait(thread, *waiter, time);
   charge(current, interval);
 }
 

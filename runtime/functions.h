@@ -22,7 +22,12 @@ struct CodeRange {
   [[nodiscard]] bool holds(std::uint64_t address) const {
     return address >= start && address < end;
   }
-  [[nodiscard]] bool holds_return(std::uint64_t address) const { return holds(address - 1); }
+  // The end itself is usually a pointer to the next function, unless a call that never returns is
+  // last.
+  [[nodiscard]] bool holds_return(std::uint64_t address) const {
+    return holds(address - 1) &&
+           (address != end || (end - start >= 6 && cpu::follows_call(address)));
+  }
 };
 
 // Looks `code` up in a module's .eh_frame_hdr, which may be null. Empty if it is not there.

@@ -22,7 +22,7 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   }
   if (thread.tid == 0) identify_thread(Exclusive(), thread);
   const CpuTime time = compare_clocks(thread);
-  charge_wait(thread, node, time.wait_ns);
+  charge_wait(thread, node, time);
   if (is_clock_pair_stale(now) || is_sample_overdue(thread, time.used_ns)) {
     const Exclusive guard;
     store_clock_pair(guard);

@@ -34,7 +34,7 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   Node* node = &node_to_charge(guard, thread);
   // Charging here means that a killed process loses one period at most.
   cpu::add(node->ticks, interval.ticks);
-  charge_wait(thread, *node, time.wait_ns);
+  charge_wait(thread, *node, time);
   if (weight_ns != 0) store_sample(guard, *node, *static_cast<ucontext_t*>(context), weight_ns);
   if (is_clock_pair_stale(interval.end)) {
     store_clock_pair(guard);

@@ -62,6 +62,7 @@ void fill_slot(const Thread& thread, Slot* row, Edge& edge, std::uint32_t column
   row[column] = {key_of(column) + address_of(&thread), 0, handle_of(callee), ref_of(&edge),
                  callee.slots};
   edge.slot = callee.slots = index_of(&row[column]);
+  ++row->link;
 }
 
 struct Space {
@@ -70,7 +71,6 @@ struct Space {
 };
 
 Space make_space(const Exclusive& guard, std::uint32_t slots) {
-  if (header->end > settings.max_memory) return {};
   auto* block = allocate<format::Slots>(guard, (slots | 1) * sizeof(Slot));
   if (block == nullptr) return {};
   publish(guard);
@@ -78,9 +78,11 @@ Space make_space(const Exclusive& guard, std::uint32_t slots) {
   return {begin, begin + (slots | 1)};
 }
 
-// Space for a row that reaches `widest`, in which `column` and the node's others are free.
-Space share_space(const Exclusive& guard, Thread& thread, const Node& node, std::uint32_t column,
-                  std::uint32_t widest) {
+// Space for a row in which `column` and the node's others are free.
+Space share_space(const Exclusive& guard, Thread& thread, const Node& node, std::uint32_t column) {
+  std::uint32_t widest = column;
+  for_each_untimed(thread, node,
+                   [&](Edge&, std::uint32_t other) { widest = std::max(widest, other); });
   Slot* row = thread.free_slots;
   for (std::uint32_t tries = 0; tries < kMostTries && thread.slots_end - row > widest;
        ++tries, ++row) {
@@ -103,18 +105,15 @@ Space share_space(const Exclusive& guard, Thread& thread, const Node& node, std:
 // Returns the new row, or null.
 Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t column,
                std::uint64_t calls) {
-  std::uint32_t count = 0;
-  std::uint32_t widest = column;
-  for_each_untimed(thread, node, [&](Edge&, std::uint32_t other) {
-    ++count;
-    widest = std::max(widest, other);
-  });
-  if (calls < count * kCallsPerCopiedSlot) return nullptr;
+  const std::uint32_t count = node.row != 0 ? slot_at(node.row).link : 0;
   const bool alone = count >= kFewestSlotsAlone && count * kColumnsPerSlotAlone >= last_column;
+  if (header->end > settings.max_memory || (!alone && calls < count * kCallsPerCopiedSlot))
+    return nullptr;
   const Space space = alone ? make_space(guard, last_column + last_column / 2 + 1)
-                            : share_space(guard, thread, node, column, widest);
+                            : share_space(guard, thread, node, column);
   if (space.begin == nullptr) return nullptr;
 
+  // A head's `next` is the end of its space, and its `link` the number of its slots.
   *space.begin = {Slot::kRowHead, 0, address_of(space.end), ref_of(&node), 0};
   node.row = index_of(space.begin);
   for_each_untimed(thread, node, [&](Edge& edge, std::uint32_t other) {

@@ -17,6 +17,8 @@ constexpr std::uint64_t kMostExcerptBytes = 3 << 20;
 constexpr std::uint64_t kMostSampleBytes = 24 << 20;
 constexpr std::uint64_t kFarthestFrame = 16 << 10;  // how far up the stack to look for the caller
 constexpr std::uint64_t kBlindExcerpt = 2 << 10;    // kept when it is not found
+constexpr std::uint64_t kBeyondMatch = 4 << 10;
+constexpr int kMostMatches = 6;
 constexpr std::uint32_t kMostMappings = 12;
 
 std::uint64_t excerpt_bytes = 0;
@@ -31,19 +33,24 @@ void invert(char* bytes, std::size_t size) {
 
 struct Stack {
   std::uint64_t size = 0;
-  std::uint64_t return_address = 0;
+  std::uint64_t way = 0;  // a hash of the return addresses into the caller, and their depths
 };
 
-// The stack from its top to the return address into `caller`.
+// The stack from its top to the return address into `caller`. A buffer on the way may hold stale
+// copies of one, so the search goes on a little; the tool stops at the true one.
 Stack measure_stack(std::uint64_t top, const CodeRange& caller) {
-  const std::uint64_t farthest = caller.end != caller.start ? kFarthestFrame : kBlindExcerpt;
+  Stack stack;
+  std::uint64_t limit = caller.end != caller.start ? kFarthestFrame : kBlindExcerpt;
   std::uint64_t size = 0;
-  for (; size < farthest && top % 8 == 0; size += 8) {
+  for (int matches = 0; size < limit && matches < kMostMatches && top % 8 == 0; size += 8) {
     if ((size == 0 || (top + size) % cpu::kPageSize == 0) && !is_readable(top + size)) break;
     const std::uint64_t word = *reinterpret_cast<const std::uint64_t*>(top + size);
-    if (caller.holds_return(word)) return {size + 8, word};
+    if (!caller.holds_return(word)) continue;
+    ++matches;
+    stack = {size + 8, mix(mix(stack.way, word - caller.start), size)};
+    limit = std::min(size + kBeyondMatch, kFarthestFrame);
   }
-  return {std::min(size, kBlindExcerpt), 0};
+  return stack.size != 0 ? stack : Stack{std::min(size, kBlindExcerpt), top % cpu::kPageSize};
 }
 
 // Any word may be a return address, and its library may be gone by the time that the tool runs.
@@ -123,13 +130,9 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
   const Stack stack =
       needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
   // The same address, depth and call site make the frames between the same too, nearly always.
-  const std::uint64_t way = stack.return_address != 0
-                                ? mix(stack.return_address - own.start, stack.size)
-                            : needs_stack ? excerpt.registers[cpu::kStackPointer] % cpu::kPageSize
-                                          : 0;
   const std::uint64_t address = in_module ? pc - loaded.mapping.bias : Sample::kGeneratedCode;
   const Key key{Index::kSample, ref_of(&node),
-                mix(mix(mix(0, address), loaded.mapping.object), way)};
+                mix(mix(mix(0, address), loaded.mapping.object), stack.way)};
   if (Sample* known = find_sample(guard, key)) return known;
   if (!has_room(sample_bytes, kMostSampleBytes)) return sample_without_address(guard, node, 0);
 

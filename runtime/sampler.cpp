@@ -196,13 +196,15 @@ std::uint64_t accept_sample(const Exclusive& /*guard*/, Thread& thread, const si
                             std::uint64_t cpu_ns) {
   if (thread.source == Source::kNone || !is_sample(info, thread)) return 0;
   const std::uint64_t since_last = cpu_ns - thread.cpu_at_sample_ns;
-  if (std::exchange(thread.was_blocked, false) && since_last > period_ns + 2 * kLongestTickNs) {
+  const bool held_back = std::exchange(thread.was_blocked, false);
+  if (held_back && since_last > period_ns + 2 * kLongestTickNs) {
     thread.flags |= Thread::kUnsampled;
   }
   thread.cpu_at_sample_ns = cpu_ns;
   if (thread.source == Source::kPerf) {
     ++header->perf_samples;
-    return period_ns;
+    // The event skips periods that end in the kernel. That time belongs near here, not everywhere.
+    return held_back ? period_ns : std::max<std::uint64_t>(since_last, 1);
   }
   ++header->timer_samples;
   const bool wants_perf =

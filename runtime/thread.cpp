@@ -132,7 +132,7 @@ void bring_up_to_date(const Exclusive& guard, Thread& thread) {
   Node* node = &node_to_charge(guard, thread);
   charge(*node, end_interval(thread));
   const CpuTime time = compare_clocks(thread);
-  charge_wait(thread, *node, time.wait_ns);
+  charge_wait(thread, *node, time);
   if (is_sample_overdue(thread, time.used_ns)) review_sampling(guard, thread);
   sys(SYS_prctl, PR_GET_NAME, thread.name);
 }

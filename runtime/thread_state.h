@@ -23,12 +23,14 @@ struct Thread : format::Thread {
   std::uint64_t off_cpu_ns;            // the monotonic clock less the CPU clock, when last compared
   std::uint64_t unchecked_site_ticks;  // spent in system sites since then
   std::uint64_t compared_at;
+  long times_yielded;
   format::Ref unchecked_site;
   std::uint32_t switches_seen;
   const std::uint32_t* switches;  // the kernel changes it at each context switch; may be null
 
   format::Edge* site_edge;  // of the system site that is open
   std::uint64_t site_entered_at;
+  std::uint64_t site_wait_before_ns;
 
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };

@@ -1,6 +1,7 @@
 #include "runtime/timing.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace arcprof::runtime {
 
@@ -40,7 +41,12 @@ CpuTime compare_clocks(Thread& thread) {
   const auto waited = static_cast<std::int64_t>(now - used - before);
   if (used == 0 || (waited > -kClockJitterNs && waited < kClockJitterNs)) return {used, 0};
   const bool claimed = cpu::replace(thread.off_cpu_ns, before, now - used);
-  return {used, claimed && waited > 0 ? static_cast<std::uint64_t>(waited) : 0};
+  if (!claimed || waited < 0) return {used, 0};
+  rusage usage;  // NOLINT(*-member-init): clearing it would call memset
+  usage.ru_nvcsw = 0;
+  sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+  return {used, static_cast<std::uint64_t>(waited),
+          std::exchange(thread.times_yielded, usage.ru_nvcsw) != usage.ru_nvcsw};
 }
 
 void end_overhead(Thread& thread, Node* preempted) {
@@ -56,10 +62,11 @@ void end_overhead(Thread& thread, Node* preempted) {
   cpu::add(thread.overhead_ticks, ticks);
 }
 
-void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns) {
+void charge_wait(Thread& thread, Node& node, const CpuTime& time) {
+  std::uint64_t wait_ns = time.wait_ns;
   const std::uint64_t site_ticks = thread.unchecked_site_ticks;
   thread.unchecked_site_ticks = 0;
-  if (site_ticks != 0 && (node.record.flags & Node::kSystemSite) == 0) {
+  if (time.blocked && site_ticks != 0 && (node.record.flags & Node::kSystemSite) == 0) {
     const std::uint64_t share = std::min(wait_ns, site_ticks * 1024 / ticks_per_1024_ns);
     cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
     wait_ns -= share;

@@ -46,6 +46,7 @@ inline bool may_have_waited(const Thread& thread) {
 struct CpuTime {
   std::uint64_t used_ns;  // by the thread, in all
   std::uint64_t wait_ns;  // since the last comparison
+  bool blocked = false;   // the thread gave up its CPU itself, and was not just preempted
 };
 
 // Holds the monotonic clock against the thread's CPU clock.
@@ -56,7 +57,7 @@ CpuTime compare_clocks(Thread& thread);
 void end_overhead(Thread& thread, Node* preempted);
 
 // Gives a wait to the system sites that were too short to check, and the rest to `node`.
-void charge_wait(Thread& thread, Node& node, std::uint64_t wait_ns);
+void charge_wait(Thread& thread, Node& node, const CpuTime& time);
 
 // Keeps the rate of ticks in the header as exact as the run so far allows.
 bool is_clock_pair_stale(std::uint64_t now);

@@ -197,7 +197,10 @@ struct Edge {
   std::uint64_t calls;
   std::uint64_t ticks;
   std::uint64_t slowest_ticks;
-  std::uint64_t slowest_at;
+  union {
+    std::uint64_t slowest_at;
+    std::uint64_t wait_ns;  // instead, if the callee is a system site
+  };
 };
 
 struct Mapping {

@@ -99,6 +99,11 @@ bool is_signal_return(std::uint64_t return_address) {
          *reinterpret_cast<const Unaligned*>(return_address) == kCode;
 }
 
+bool follows_call(std::uint64_t pc) {
+  const auto* code = reinterpret_cast<const Byte*>(pc);
+  return code[-5] == 0xe8 || (code[-6] == 0xff && code[-5] == 0x15);
+}
+
 bool follows_system_call(std::uint64_t pc) {
   const auto* code = reinterpret_cast<const Byte*>(pc);
   return code[-2] == 0x0f && code[-1] == 0x05;

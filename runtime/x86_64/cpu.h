@@ -76,6 +76,7 @@ void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[
 // Whether the instruction at `pc`, in a function's code from `start` to `end`, is of an inline
 // hook.
 bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
+bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
 bool follows_system_call(std::uint64_t pc);
 bool is_signal_return(std::uint64_t return_address);
 

@@ -177,11 +177,14 @@ class Attributor {
     for (Share& share : result_.shares) {
       const auto found = calls.find(share.context);
       if (share.sample != nullptr || found == calls.end()) continue;
-      double all_ns = 0;
-      for (const profile::Edge* edge : found->second) all_ns += edge->duration_ns;
+      const auto weight = [&](const profile::Edge* edge) {  // a share is one or the other
+        return 1 + (share.wait_ns > 0 ? edge->wait_ns
+                                      : std::max(0.0, edge->duration_ns - edge->wait_ns));
+      };
+      double all = 0;
+      for (const profile::Edge* edge : found->second) all += weight(edge);
       for (const profile::Edge* edge : found->second) {
-        const double part =
-            all_ns > 0 ? edge->duration_ns / all_ns : 1 / static_cast<double>(found->second.size());
+        const double part = weight(edge) / all;
         placed.push_back(
             {share.context, nullptr, share.running_ns * part, share.wait_ns * part, edge->site});
       }
