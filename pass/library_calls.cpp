@@ -92,6 +92,8 @@ llvm::StringMap<CallNeeds> make_table() {
 
 CallNeeds needs_of_assembly(llvm::StringRef text) {
   if (text.trim() == "syscall") return {Site::kNone, Site::kMayHaveWaited};
+  // The mark of arcprof_stack_switched(), in <arcprof/arcprof.h>.
+  if (text.contains("arcprof: stack switched")) return {Site::kNone, Site::kNone, Resume::kAlways};
   return {};
 }
 

@@ -7,7 +7,7 @@ import json
 import shutil
 
 import pytest
-from harness import CHECKOUT, MODES, PLUGIN_FLAG, Workspace
+from harness import CHECKOUT, MODES, PLUGIN_FLAG, PREFIX, Workspace
 
 CASES = {
     path.parent: json.loads(path.read_text())
@@ -46,7 +46,8 @@ def check_run(work, case, mode):
 def test_case(source, level, clang, tmp_path):
     case = CASES[source]
     work = Workspace(shutil.copytree(source, tmp_path / "case"), clang)
-    env = {"CC": work.cc, "CXX": work.cxx, "CFLAGS": f"{level} -g {PLUGIN_FLAG}", "LDFLAGS": ""}
+    flags = f"{level} -g {PLUGIN_FLAG} -I{PREFIX}/include"
+    env = {"CC": work.cc, "CXX": work.cxx, "CFLAGS": flags, "LDFLAGS": ""}
     shell(work, case["build"], env=env, timeout=300)
     for mode in MODES:
         check_run(work, case, mode)

@@ -207,6 +207,15 @@ def test_gcc_may_compile_a_language_that_instrumented_targets_lack(project):
     assert project.counted_functions() == {"main"}
 
 
+def test_the_header_is_found_through_its_target(project):
+    shutil.copytree(PREFIX / "include", project.prefix / "include")
+    source = "#include <arcprof/arcprof.h>\nint main(void) { arcprof_stack_switched(); }\n"
+    project.work.write(project.source / "marked.c", source)
+    project.write("add_executable(app marked.c)\ntarget_link_libraries(app PRIVATE Arcprof::api)")
+    project.configure()
+    assert project.build() == {"marked.c"}
+
+
 def test_the_version_is_checked(project):
     project.write('find_package(Arcprof "${Arcprof_VERSION}" EXACT REQUIRED)')
     project.configure()
