@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Mapping, Sequence
 
 from .builder import PLAIN, Builder, Variant
-from .process import BenchmarkError, Command, Outcome, Word, run
+from .process import BenchmarkError, Command, Outcome, Word, run, run_on_one_core
 from .workloads import Workload
 
 # How arcprof and uftrace say that they have stopped recording.
@@ -17,6 +17,11 @@ _COMPLAINTS = ("arcprof:", "is not recorded")
 
 class DataLost(BenchmarkError):
     """A profiler stopped recording, which would make it look fast."""
+
+
+def _check_recorded(command: Command, outcome: Outcome) -> None:
+    if any(complaint in outcome.stderr for complaint in _COMPLAINTS):
+        raise DataLost(f"{command} did not record everything: {outcome.stderr}")
 
 
 @dataclass(frozen=True)
@@ -66,12 +71,14 @@ class Lab:
 
     def run(self, command: Command) -> Outcome:
         """Runs in an emptied scratch folder, where the command's files stay until the next run."""
+        outcome = run(self.in_empty_scratch(command), self.scratch)
+        _check_recorded(command, outcome)
+        return outcome
+
+    def in_empty_scratch(self, command: Command) -> Command:
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(parents=True)
-        outcome = run(command.with_env(ARCPROF_DIR=str(self.profiles)), self.scratch)
-        if any(complaint in outcome.stderr for complaint in _COMPLAINTS):
-            raise DataLost(f"{command} did not record everything: {outcome.stderr}")
-        return outcome
+        return command.with_env(ARCPROF_DIR=str(self.profiles))
 
     def compare(
         self, baseline: Command, commands: Mapping[str, Command], rounds: int | None = None
@@ -93,6 +100,21 @@ class Lab:
         return Comparison(
             reference.stdout, statistics.median(baseline_seconds), medians, disk_bytes
         )
+
+    def compare_side_by_side(
+        self, baseline: Command, commands: Mapping[str, Command]
+    ) -> dict[str, float]:
+        """Medians of ratios of CPU time. Each pair shares one core, so both meet the same noise."""
+        ratios: dict[str, list[float]] = {name: [] for name in commands}
+        for _ in range(self.rounds):
+            for name, command in commands.items():
+                pair = [baseline, self.in_empty_scratch(command)]
+                plain, outcome = run_on_one_core(pair, self.scratch)
+                _check_recorded(command, outcome)
+                if outcome.stdout != plain.stdout:
+                    raise BenchmarkError(f"{name} changed the output of {command}")
+                ratios[name].append(outcome.seconds / plain.seconds)
+        return {name: statistics.median(values) for name, values in ratios.items()}
 
     def tool(self, *arguments: Word) -> Command:
         """An arcprof command that reads the last run's profiles."""

@@ -53,6 +53,33 @@ def run(command: Command, folder: Path | None = None) -> Outcome:
     return Outcome(seconds, stdout, stderr)
 
 
+def run_on_one_core(commands: Sequence[Command], folder: Path) -> list[Outcome]:
+    """Runs the commands at once, and gives the CPU time of each. They must print little."""
+    core = max(os.sched_getaffinity(0))
+    children = [
+        subprocess.Popen(
+            [str(word) for word in command.words],
+            cwd=folder,
+            env={**os.environ, **command.env},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, {core}),
+        )
+        for command in commands
+    ]
+    outcomes = []
+    for command, child in zip(commands, children):
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        stdout, stderr = child.communicate()
+        if child.returncode != 0:
+            raise BenchmarkError(f"status {child.returncode} from {command}\n{stderr[-2000:]}")
+        outcomes.append(Outcome(usage.ru_utime + usage.ru_stime, stdout, stderr))
+    return outcomes
+
+
 def output_of(*words: Word) -> str:
     return run(Command(words)).stdout
 

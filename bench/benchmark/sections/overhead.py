@@ -1,20 +1,22 @@
 """Run time in each mode, beside gprof and the floors for timing and for being switched off."""
 
+import statistics
 from typing import Callable, Mapping, Sequence
 
 from ..builder import ARCPROF, GPROF, PLAIN, TSC_HOOKS, XRAY
 from ..lab import Lab
-from ..process import progress
+from ..process import progress, run_on_one_core
 from ..table import Target, print_table
 from ..workloads import Workload
 
 PACKAGES = ("libclang-rt-14-dev", "libclang-rt-19-dev")
-SECONDS = 0.2
+SECONDS = 0.75
 
 AUTO, EXACT, OFF = "arcprof, `auto`", "arcprof, `exact`", "arcprof, `off`"
 GPROF_LINKED_IN = "gprof, library linked in"
 TSC_ONLY = "hooks that only read the TSC"
 XRAY_OFF = "XRay, switched off"
+ESTIMATE = "the running time that `auto` reports"
 
 Ratios = Mapping[str, float]
 
@@ -23,11 +25,12 @@ def measure(lab: Lab) -> None:
     lab.builder.prepare(lab.workloads, [PLAIN, ARCPROF, GPROF, TSC_HOOKS, XRAY])
     ratios = {workload.name: _ratios(lab, workload) for workload in lab.workloads}
     print_table(
-        f"Run time over the plain build's, median of {lab.rounds} paired runs.",
+        f"CPU time over the plain build's, for runs of {SECONDS * lab.scale:g} s; median of"
+        f" {lab.rounds} pairs, each sharing one core.",
         ["profiler", *ratios],
         (
             [row, *(f"{column[row]:.3f}x" for column in ratios.values())]
-            for row in (AUTO, GPROF_LINKED_IN, EXACT, TSC_ONLY, OFF, XRAY_OFF)
+            for row in (AUTO, GPROF_LINKED_IN, EXACT, TSC_ONLY, OFF, XRAY_OFF, ESTIMATE)
         ),
     )
     _print_targets(ratios, [workload.name for workload in lab.real_workloads])
@@ -36,7 +39,7 @@ def measure(lab: Lab) -> None:
 def _ratios(lab: Lab, workload: Workload) -> Ratios:
     progress(f"timing {workload.name}")
     # Hooks slow the synthetic workload many times over.
-    seconds = SECONDS / 3 if workload.synthetic else SECONDS
+    seconds = SECONDS / 10 if workload.synthetic else SECONDS
     profiled = lab.command(workload, ARCPROF, seconds)
     commands = {
         AUTO: profiled.with_env(ARCPROF_MODE="auto"),
@@ -46,7 +49,19 @@ def _ratios(lab: Lab, workload: Workload) -> Ratios:
         OFF: profiled.with_env(ARCPROF_MODE="off"),
         XRAY_OFF: lab.command(workload, XRAY, seconds),
     }
-    return lab.compare(lab.command(workload, PLAIN, seconds), commands).ratios
+    ratios = lab.compare_side_by_side(lab.command(workload, PLAIN, seconds), commands)
+    return ratios | {ESTIMATE: _reported_over_plain(lab, workload, seconds)}
+
+
+def _reported_over_plain(lab: Lab, workload: Workload, seconds: float) -> float:
+    """Whether the overhead that the report leaves out is the overhead that there was."""
+    ratios = []
+    for _ in range(lab.rounds):
+        profiled = lab.in_empty_scratch(lab.command(workload, ARCPROF, seconds))
+        plain, _ = run_on_one_core([lab.command(workload, PLAIN, seconds), profiled], lab.scratch)
+        running = sum(row["self_ns"] - row["wait_ns"] for row in lab.export()["functions"])
+        ratios.append(running / 1e9 / plain.seconds)
+    return statistics.median(ratios)
 
 
 def _print_targets(ratios: Mapping[str, Ratios], real: Sequence[str]) -> None:
