@@ -173,7 +173,7 @@ void resume_sampling(const Exclusive& /*guard*/, Thread& thread) {
 }
 
 void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
-  if (thread.source == Source::kTimer) set_timer(thread, 0);
+  if (thread.source != Source::kNone) set_timer(thread, 0);
   if (thread.source == Source::kPerf) {
     // Covered rather than unmapped, since its thread may be about to read it.
     thread.switches = nullptr;
@@ -201,21 +201,18 @@ std::uint64_t accept_sample(const Exclusive& /*guard*/, Thread& thread, const si
     thread.flags |= Thread::kUnsampled;
   }
   thread.cpu_at_sample_ns = cpu_ns;
-  if (thread.source == Source::kPerf) {
-    ++header->perf_samples;
-    // The event skips periods that end in the kernel. That time belongs near here, not everywhere.
-    return held_back ? period_ns : std::max<std::uint64_t>(since_last, 1);
-  }
-  ++header->timer_samples;
+  ++(info.si_code == SI_TIMER ? header->timer_samples : header->perf_samples);
   const bool wants_perf =
       period_ns < tick_ns && (settings.sample_hz_given || cpu_ns >= kCpuBeforePerfNs);
-  if (wants_perf && !thread.perf_refused) {
+  if (wants_perf && thread.source == Source::kTimer && !thread.perf_refused) {
     thread.perf_refused = !open_perf_event(thread);
     if (!thread.perf_refused) thread.source = Source::kPerf;
   }
-  if (thread.source == Source::kTimer) set_timer(thread, period_ns);
+  // The perf event is blind to the kernel. There the timer overtakes it, and samples the way out.
+  set_timer(thread, thread.source == Source::kPerf ? period_ns + period_ns / 2 : period_ns);
   // A signal that was held back does not stand for all the time that it waited.
-  return std::clamp<std::uint64_t>(since_last, 1, period_ns + tick_ns);
+  return std::max<std::uint64_t>(held_back ? std::min(since_last, period_ns + tick_ns) : since_last,
+                                 1);
 }
 
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns) {
