@@ -239,7 +239,10 @@ BOOST_AUTO_TEST_CASE(a_name_that_would_explode_stays_mangled) {
   std::string packs = "_Z1fIJiiiiiiiiEEv";
   for (int level = 0; level < 30; ++level) packs += "DpPFT_";
   packs += "v" + std::string(30, 'E');
-  for (const std::string& symbol : {doubling_symbol(60), packs})
+  // A conversion operator's type can name a pack before the pack is read.
+  const std::string forward = "_ZN1AcvPFvDpPFT_DpT_EEIJ" + std::string(4000, 'i') + "EEEv";
+  BOOST_TEST(profile::demangle("_ZN1AcvT_IiEEv") == "A::operator int<int>()");
+  for (const std::string& symbol : {doubling_symbol(60), packs, forward})
     BOOST_TEST(profile::demangle(symbol) == symbol);
 }
 

@@ -36,7 +36,9 @@ class Scales {
                          std::is_same_v<T, itanium::FoldExpr>) {
       length *= largest_pack_;
     } else if constexpr (std::is_same_v<T, itanium::ForwardTemplateReference>) {
-      length = limit_ / 3;  // not known yet: allow only as many as real names have
+      // What it names comes later, and may be a pack. Allow two, and neither in an expansion.
+      length = limit_ / 3;
+      largest_pack_ = std::max(largest_pack_, 4.0);
     }
     exceeded_ |= length > limit_;
     T* node = new (memory_.allocate(sizeof(T), alignof(T))) T(std::forward<Parts>(parts)...);

@@ -101,7 +101,7 @@ struct Edge {
   double duration_ns = 0;  // of the timed calls that returned, the hooks below them included
   double slowest_ns = 0;
   double slowest_at_ns = 0;  // when that call began, from the start of the process
- double wait_ns = 0;  // the part of duration_ns spent off the CPU; only known for a system site
+  double wait_ns = 0;  // the part of duration_ns spent off the CPU; only known for a system site
 };
 
 struct SampledFrame {
