@@ -27,7 +27,7 @@ Arguments own_arguments(llvm::StringSaver& saver) {
   const auto line = llvm::MemoryBuffer::getFileAsStream("/proc/self/cmdline");
   for (llvm::StringRef rest = line ? (*line)->getBuffer() : ""; !rest.empty();) {
     const auto [word, others] = rest.split('\0');
-    arguments.push_back(saver.save(word).data());
+    arguments.push_back(saver.save(word).begin());  // a saved string ends in NUL
     rest = others;
   }
   llvm::cl::ExpandResponseFiles(saver, llvm::cl::TokenizeGNUCommandLine, arguments);
