@@ -25,8 +25,7 @@ struct CodeRange {
   // The end itself is usually a pointer to the next function, unless a call that never returns is
   // last.
   [[nodiscard]] bool holds_return(std::uint64_t address) const {
-    return holds(address - 1) &&
-           (address != end || (end - start >= 6 && cpu::follows_call(address)));
+    return holds(address - 1) && (address != end || cpu::follows_call(address));
   }
 };
 

@@ -123,7 +123,7 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
   Loaded loaded{};
   const bool in_module = find_loaded(guard, pc, Hold::kRunning, loaded);
   // A hook runs partly before its function is current, and partly after.
-  const CodeRange around = own.holds(pc) ? own : function_around(loaded.unwind_index, pc);
+  const CodeRange around = function_around(loaded.unwind_index, pc);
   const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);

@@ -233,7 +233,8 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
   if (installed && overdue && (blocked || thread.was_blocked || !thread.stack_fits))
     thread.flags |= Thread::kUnsampled;
   if (thread.stack_fits) {
-    if (!blocked) resume_sampling(guard, thread);
+    // Restarting a timer that runs would only put off its sample.
+    if (!blocked && (overdue || thread.source == Source::kNone)) resume_sampling(guard, thread);
   } else {
     pause_sampling(guard, thread);
   }

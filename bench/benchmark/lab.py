@@ -13,10 +13,11 @@ from .workloads import Workload
 
 # How arcprof and uftrace say that they have stopped recording.
 _COMPLAINTS = ("arcprof:", "is not recorded")
+_TRACER_CRASHED = "child terminated by signal"
 
 
 class DataLost(BenchmarkError):
-    """A profiler stopped recording, which would make it look fast."""
+    """A profiler stopped recording or crashed the program, which would make it look fast."""
 
 
 def _check_recorded(command: Command, outcome: Outcome) -> None:
@@ -71,7 +72,12 @@ class Lab:
 
     def run(self, command: Command) -> Outcome:
         """Runs in an emptied scratch folder, where the command's files stay until the next run."""
-        outcome = run(self.in_empty_scratch(command), self.scratch)
+        try:
+            outcome = run(self.in_empty_scratch(command), self.scratch)
+        except BenchmarkError as error:
+            if _TRACER_CRASHED in str(error):
+                raise DataLost(str(error)) from error
+            raise
         _check_recorded(command, outcome)
         return outcome
 

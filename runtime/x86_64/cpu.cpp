@@ -100,6 +100,7 @@ bool is_signal_return(std::uint64_t return_address) {
 }
 
 bool follows_call(std::uint64_t pc) {
+  if (!is_readable(pc - 8)) return false;  // an abandoned frame's library may be gone
   const auto* code = reinterpret_cast<const Byte*>(pc);
   return code[-5] == 0xe8 || (code[-6] == 0xff && code[-5] == 0x15);
 }

@@ -1,5 +1,6 @@
 """The one flag in every kind of build, and the settings that choose what is recorded."""
 
+import re
 import shutil
 
 import pytest
@@ -15,6 +16,24 @@ ATTRIBUTE = "__attribute__((no_instrument_function))"
 def each(tmp_path, clang):
     """An empty workspace, once for each clang."""
     return Workspace(tmp_path, clang)
+
+
+def test_runtime_uses_no_vector_register_and_little_of_libc(work):
+    """Hooks run where the compiler keeps values in vector registers, which memcpy would change."""
+    runtime = PREFIX / "lib" / "libarcprof.so"
+    needed = work.run("nm", "-D", "--undefined-only", runtime).stdout.splitlines()
+    assert {line.split()[1].partition("@")[0] for line in needed if line.split()[0] == "U"} <= {
+        "__environ",
+        "__register_atfork",
+        "_dl_find_object",
+        "dl_iterate_phdr",
+        "environ",
+        "getauxval",
+        "pthread_key_create",
+        "pthread_setspecific",
+    }
+    code = work.run("objdump", "-d", runtime).stdout
+    assert "rdtsc" in code and not re.search(r"%[xyz]mm", code)
 
 
 def check_calls(work, **options):

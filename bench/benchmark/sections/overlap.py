@@ -39,7 +39,7 @@ def measure(lab: Lab) -> None:
             try:
                 cell = TARGET.judge(overlap(reference, profile(self_time)), applies=False)
             except DataLost:
-                cell = "loses data"
+                cell = "fails"
             rows.setdefault(name, []).append(cell)
 
     print_table(

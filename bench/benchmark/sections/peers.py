@@ -56,7 +56,7 @@ def _cell(lab: Lab, plain: Command, name: str, command: Command, rounds: int) ->
     try:
         comparison = lab.compare(plain, {name: command}, rounds)
     except DataLost:
-        return "loses data"
+        return "fails"
     disk = comparison.disk_bytes[name]
     if disk == 0:
         raise BenchmarkError(f"{name} recorded nothing")
