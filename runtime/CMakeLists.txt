@@ -8,7 +8,7 @@ target_link_libraries(arcprof_runtime PRIVATE arcprof_common)
 # Hooks run where the compiler expects no call. So the runtime uses no vector register, and the
 # compiler must not bring in libc's memcpy, which does. It is optimised in every build type.
 target_compile_options(arcprof_runtime PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
-  -O2 -ftls-model=initial-exec -mgeneral-regs-only -fno-builtin -fno-exceptions -fno-rtti -fno-threadsafe-statics
+  -O2 -ftls-model=initial-exec -mno-sse -mno-mmx -fno-builtin -fno-exceptions -fno-rtti -fno-threadsafe-statics
   -fno-stack-protector -fno-sanitize=all -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
   -U_GLIBCXX_ASSERTIONS>)
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, Workspace
+from harness import CHECKOUT, PLUGIN_FLAG, PREFIX, PROGRAMS, Workspace
 
 CALLS = PROGRAMS / "pass" / "calls.c"
 CALLS_ARCS = {(None, "main"): 1, ("main", "branch"): 1000, ("branch", "leaf"): 2000}
@@ -18,9 +18,14 @@ def each(tmp_path, clang):
     return Workspace(tmp_path, clang)
 
 
-def test_runtime_uses_no_vector_register_and_little_of_libc(work):
+@pytest.mark.parametrize("built_by", ["the build", "clang"])
+def test_runtime_uses_no_vector_register_and_little_of_libc(work, built_by):
     """Hooks run where the compiler keeps values in vector registers, which memcpy would change."""
     runtime = PREFIX / "lib" / "libarcprof.so"
+    if built_by == "clang":
+        work.run("cmake", CHECKOUT, "-G", "Ninja", env={"CC": work.cc, "CXX": work.cxx})
+        work.run("ninja", "arcprof_runtime", timeout=300)
+        runtime = work.folder / "lib" / "libarcprof.so"
     needed = work.run("nm", "-D", "--undefined-only", runtime).stdout.splitlines()
     assert {line.split()[1].partition("@")[0] for line in needed if line.split()[0] == "U"} <= {
         "__environ",
