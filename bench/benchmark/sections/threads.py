@@ -25,7 +25,7 @@ def measure(lab: Lab) -> None:
     def nanoseconds_per_call(variant: Variant, threads: int, processes: int) -> float:
         return lab.run(command(variant, threads, processes)).seconds / calls * 1e9
 
-    # Two processes share nothing, so they show what the machine alone does when both cores are busy.
+    # Two processes share nothing, so they show what the machine does when both cores are busy.
     shapes = {"one thread": (1, 1), "two threads": (2, 1), "two processes": (1, 2)}
     rounds = [
         {
