@@ -55,7 +55,7 @@ def _ratios(lab: Lab, workload: Workload) -> Ratios:
 
 def _reported_over_plain(lab: Lab, workload: Workload, seconds: float) -> float:
     """Whether the overhead that the report leaves out is the overhead that there was."""
-    ratios = []
+    ratios: list[float] = []
     for _ in range(lab.rounds):
         profiled = lab.in_empty_scratch(lab.command(workload, ARCPROF, seconds))
         plain, _ = run_on_one_core([lab.command(workload, PLAIN, seconds), profiled], lab.scratch)
