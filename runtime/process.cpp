@@ -26,16 +26,28 @@ bool recording = false;
 void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (tls.thread == &unattached || !fork_wiped->same_process) return;
   Thread& thread = *tls.thread;
+  const auto& interrupted = *static_cast<const ucontext_t*>(context);
+  // The system call may have waited for a lock, and the hook that is about to run can tell whose
+  // wait that was. Not twice in a row, or code that lives in system calls would never be charged.
+  thread.left_to_hook = !thread.left_to_hook && cpu::has_left_kernel(interrupted);
+  if (thread.left_to_hook) {
+    const Exclusive guard;
+    if (const std::uint64_t weight_ns =
+            accept_sample(guard, thread, *info, thread_cpu_ns(thread.tid))) {
+      store_sample(guard, node_to_charge(guard, thread), interrupted, weight_ns);
+    }
+    return;
+  }
   const Interval interval = end_interval(thread);
   const CpuTime time = compare_clocks(thread);
   const Exclusive guard;
   const Thread::Source source = thread.source;
   const std::uint64_t weight_ns = accept_sample(guard, thread, *info, time.used_ns);
   Node* node = &node_to_charge(guard, thread);
-  // Charging here means that a killed process loses one period at most.
+  // Charging here means that a killed process loses two periods at most.
   cpu::add(node->ticks, interval.ticks);
   charge_wait(thread, *node, time);
-  if (weight_ns != 0) store_sample(guard, *node, *static_cast<ucontext_t*>(context), weight_ns);
+  if (weight_ns != 0) store_sample(guard, *node, interrupted, weight_ns);
   if (is_clock_pair_stale(interval.end)) {
     store_clock_pair(guard);
     sys(SYS_prctl, PR_GET_NAME, thread.name);

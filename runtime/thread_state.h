@@ -37,7 +37,8 @@ struct Thread : format::Thread {
   Source source;
   bool perf_refused;
   bool stack_fits;
-  bool was_blocked;  // at some time since the last sample
+  bool left_to_hook;  // the last sample ended no interval
+  bool was_blocked;   // at some time since the last sample
   std::uint64_t times_blocked;
   int timer;  // -1 for none
   void* perf_page;

@@ -92,6 +92,11 @@ bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
   return false;
 }
 
+// The syscall instruction leaves its own return address in rcx.
+bool has_left_kernel(const ucontext_t& context) {
+  return context.uc_mcontext.gregs[REG_RCX] == context.uc_mcontext.gregs[REG_RIP];
+}
+
 bool is_signal_return(std::uint64_t return_address) {
   constexpr std::uint64_t kCode = 0x0f0000000fc0c748;  // mov $SYS_rt_sigreturn, %rax; syscall
   using Unaligned [[gnu::aligned(1), gnu::may_alias]] = std::uint64_t;

@@ -78,6 +78,7 @@ void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[
 bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
 bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
 bool follows_system_call(std::uint64_t pc);
+bool has_left_kernel(const ucontext_t& context);  // by a system call's return
 bool is_signal_return(std::uint64_t return_address);
 
 }  // namespace arcprof::runtime::cpu

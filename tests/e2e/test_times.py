@@ -91,6 +91,24 @@ def test_time_after_unwinding_belongs_to_the_catcher(work, source):
         assert profile.function("relay")["total_ns"] >= 0.95 * 30 * MS
 
 
+def test_a_childs_samples_belong_to_the_frame_that_it_inherited(work):
+    source = work.write(
+        "inherit.c",
+        """
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) {
+          if (fork() != 0) return wait(0) < 0;
+          for (volatile long i = 0; i < 200000000; i++) {}
+        }
+        """,
+    )
+    work.run(work.compile(source))
+    profile = work.profile()
+    assert sum(process["samples"] for process in profile.processes) > 0
+    assert [function["instrumented"] for function in profile.matching("main")] == [True]
+
+
 def test_a_child_does_not_repeat_its_parents_time(play, mode):
     profile, _ = play("forking", mode)
     assert running(profile.function("work")) == timed(60)

@@ -10,9 +10,12 @@ Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   // Nothing of the runtime is ever shown, and upgrading it must not raise a warning.
   Binary& binary = workbench_->binaries.get(identity);
   if (is_runtime) binary.expect_changes();
+  // A forked child may record a file twice: as it inherited it, and as it found it.
+  const auto [known, fresh] = module_of_.try_emplace(&binary, static_cast<Id>(modules_.size()));
+  if (!fresh) return known->second;
   modules_.push_back(
       {&binary, is_runtime ? kNone : workbench_->catalog.object(identity.path), is_runtime});
-  return static_cast<Id>(modules_.size() - 1);
+  return known->second;
 }
 
 void Resolver::add_instrumented(Address start, std::uint64_t size, Id function) {

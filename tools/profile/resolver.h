@@ -70,6 +70,7 @@ class Resolver {
 
   Workbench* workbench_;
   std::vector<Module> modules_;
+  std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;
   std::map<Address, Id> locations_;
 };
