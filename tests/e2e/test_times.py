@@ -5,7 +5,17 @@ import math
 
 import pytest
 import timed_programs
-from timed_programs import MS, SOURCES, check_total, line_of, line_times, running, sampled, timed
+from timed_programs import (
+    MS,
+    SOURCES,
+    check_total,
+    clocked,
+    line_of,
+    line_times,
+    running,
+    sampled,
+    timed,
+)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +33,7 @@ def test_self_times_and_overhead_add_up_to_the_elapsed_time(play, mode):
     (process,) = profile.processes
     assert clock["empty_calls"][0].elapsed <= 1.01 * profile.data["elapsed_ns"]
     assert profile.data["elapsed_ns"] <= 1.01 * process["elapsed_ns"]
-    assert running(profile.function("work")) == timed(50)
+    assert clocked(profile, "work") == timed(50)
 
 
 def test_the_cost_of_timing_empty_calls_is_overhead(play):
@@ -69,14 +79,14 @@ def test_recursion_counts_once(play, mode):
         check_total(profile.function(name)["slowest_ns"], clock[name])
     assert profile.arc("descend", "descend")["total_ns"] == 0
     assert profile.arc("pong", "ping")["total_ns"] == 0
-    assert running(profile.function("ping")) == timed(60)
-    assert running(profile.function("pong")) == timed(21)
+    assert clocked(profile, "ping") == timed(60)
+    assert clocked(profile, "pong") == timed(21)
 
 
 def test_threads_are_summed(play, mode):
     profile, clock = play("threads", mode)
     check_total(profile.function("work")["total_ns"], clock["work"])
-    assert running(profile.function("work")) == timed(120)
+    assert clocked(profile, "work") == timed(120)
     assert running(profile.function("threads")) < 20 * MS
 
 
@@ -111,8 +121,8 @@ def test_a_childs_samples_belong_to_the_frame_that_it_inherited(work):
 
 def test_a_child_does_not_repeat_its_parents_time(play, mode):
     profile, _ = play("forking", mode)
-    assert running(profile.function("work")) == timed(60)
-    assert running(profile.function("serve")) == timed(30)
+    assert clocked(profile, "work") == timed(60)
+    assert clocked(profile, "serve") == timed(30)
     assert running(profile.function("forking")) < 20 * MS
 
 

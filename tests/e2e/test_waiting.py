@@ -4,7 +4,7 @@ import functools
 
 import pytest
 import timed_programs
-from timed_programs import MS, SOURCES, build_vendor, line_of, line_times, running, timed
+from timed_programs import MS, SOURCES, build_vendor, clocked, line_of, line_times, running, timed
 
 WAIT = 100 * MS  # the least that waiting.c waits
 
@@ -23,7 +23,7 @@ def check_wait(wait_ns, reading, least=WAIT):
 def test_a_wait_is_told_from_work_and_stands_on_its_line(play, module_work, name, mode):
     profile, clock = play(name, mode)
     check_wait(profile.function(name)["wait_ns"], clock[name][0])
-    assert running(profile.function(name)) == timed(30)
+    assert clocked(profile, name) == timed(30)
     _, waited = line_times(module_work, name)[line_of("waiting.c", f"waits {name}")]
     check_wait(waited, clock[name][0])
 
@@ -31,7 +31,7 @@ def test_a_wait_is_told_from_work_and_stands_on_its_line(play, module_work, name
 def test_a_wait_in_an_uninstrumented_library_belongs_to_its_caller(play, mode):
     profile, clock = play("on_library", mode)
     check_wait(profile.function("on_library")["wait_ns"], clock["on_library"][0])
-    assert running(profile.function("on_library")) == timed(30)
+    assert clocked(profile, "on_library") == timed(30)
 
 
 def test_a_busy_system_call_takes_no_share_of_anothers_wait(play, module_work):

@@ -59,6 +59,13 @@ def running(function):
     return function["self_ns"] - function["wait_ns"]
 
 
+def clocked(profile, name):
+    """Running time with the library code below: samples split that, a whole tick at a time."""
+    function = profile.function(name)
+    below = (arc for arc in profile.arcs if arc["caller"] == function["id"])
+    return running(function) + sum(arc["total_ns"] for arc in below if arc["calls"] is None)
+
+
 def timed(ms):
     """What the clock should give for this much CPU time."""
     return pytest.approx(ms * MS, rel=0.1, abs=2 * MS)

@@ -30,7 +30,7 @@ NOINLINE void worker(void) {
 
 int main(void) {
   stack[kStackWords - 2] = (void*)worker;
-  fiber = &stack[kStackWords - 2 - kSavedRegisters];
+  fiber = (void*)&stack[kStackWords - 2 - kSavedRegisters];
   for (int i = 0; i <= kRounds; i++) {
     switch_stacks(&scheduler, fiber);
     arcprof_stack_switched();
