@@ -6,8 +6,10 @@
 #include <functional>
 
 #include "tools/analysis/find_function.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/source_files.h"
+#include "tools/cli/common_options.h"
+#include "tools/cli/input.h"
+#include "tools/cli/output.h"
+#include "tools/formats/source_files.h"
 #include "tools/formats/text.h"
 #include "tools/profile/error.h"
 
@@ -55,17 +57,42 @@ Id choose_function(const formats::Results& results, const analysis::SourceLines&
       "no function in the profile matches '{}'; `arcprof report --flat` lists them", query));
 }
 
+class Annotate : public Command {
+  [[nodiscard]] std::string name() const override { return "annotate"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Print a function's source lines with their time";
+  }
+
+  std::vector<Option> options() override {
+    return {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
+             store(function_), /*required=*/true},
+            full_names_option(names_),
+            profiles_option(input_.profiles),
+            output_option(output_),
+            search_path_option(input_.search_paths)};
+  }
+
+  int run() override {
+    const formats::Results results = read_input(input_, Detail::kLines, {output_});
+    print_warnings(results);
+    const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
+    const Id vertex = choose_function(results, lines, function_);
+
+    formats::SourceFiles sources(input_.search_paths, results.profile.processes.at(0).start_unix_ns,
+                                 print_warning);
+    write_output(output_,
+                 formats::annotate(results, vertex, lines.of_vertex[vertex], names_,
+                                   std::bind_front(&formats::SourceFiles::lines, &sources)));
+    return kSuccess;
+  }
+
+  std::string function_;
+  Input input_;
+  std::string output_{kStandardOutput};
+  analysis::NameLength names_ = analysis::NameLength::kShort;
+};
+
+const Registered<Annotate> registered(40);
+
 }  // namespace
-
-void run_annotate(const Files& files, const std::string& function, analysis::NameLength length) {
-  const formats::Results results = read_input(files.input, Detail::kLines, {files.output});
-  print_warnings(results);
-  const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
-  const Id vertex = choose_function(results, lines, function);
-
-  SourceFiles sources(files.input.search_paths, results.profile.processes.at(0).start_unix_ns);
-  write_output(files.output, formats::annotate(results, vertex, lines.of_vertex[vertex], length,
-                                               std::bind_front(&SourceFiles::lines, &sources)));
-}
-
 }  // namespace arcprof::cli

@@ -1,46 +1,52 @@
 #include <fmt/core.h>
 
-#include "tools/cli/commands.h"
-#include "tools/formats/callgrind.h"
-#include "tools/formats/gmon.h"
-#include "tools/formats/json.h"
-#include "tools/profile/error.h"
+#include "tools/cli/common_options.h"
+#include "tools/cli/input.h"
+#include "tools/cli/output.h"
+#include "tools/formats/exports.h"
 
 namespace arcprof::cli {
+namespace {
 
-namespace fs = std::filesystem;
-
-void run_export_json(const Files& files, analysis::NameLength /*always full*/) {
-  const formats::Results results = read_input(files.input, Detail::kFunctions, {files.output});
-  print_warnings(results);
-  write_output(files.output, formats::json(results));
-}
-
-void run_export_callgrind(const Files& files, analysis::NameLength length) {
-  const formats::Results results = read_input(files.input, Detail::kLines, {files.output});
-  print_warnings(results);
-  write_output(files.output, formats::callgrind(results, length));
-}
-
-void run_export_gmon(const Files& files, analysis::NameLength length) {
-  const fs::path folder = files.output;
-  const fs::path data_path = folder / "gmon.out";
-  const fs::path symbols_path = folder / "symbols.elf";
-  const formats::Results results =
-      read_input(files.input, Detail::kFunctions, {data_path, symbols_path});
-  print_warnings(results);
-  const formats::GmonFiles gmon = formats::gmon(results, length);
-
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    throw Error(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+class Export : public Command {
+  [[nodiscard]] std::string name() const override { return "export"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Write the profile for another program";
   }
-  // Both are written before either is replaced, since a mixed pair would give wrong names.
-  StagedOutput data(data_path, gmon.gmon_out);
-  StagedOutput symbols(symbols_path, gmon.symbols_elf);
-  data.commit();
-  symbols.commit();
-}
 
+  std::vector<Option> options() override {
+    Option format{"FORMAT", "", "What to write", store(format_), /*required=*/true};
+    for (const formats::Export& each : formats::exports()) format.choices.emplace_back(each.name);
+    return {
+        format, full_names_option(options_.names), profiles_option(input_.profiles),
+        output_option(output_, "Write to this file instead of standard output; for gmon, a folder"),
+        search_path_option(input_.search_paths)};
+  }
+
+  int run() override {
+    const formats::Export& format = *formats::find_export(format_);
+    if (!format.file_names.empty() && output_ == kStandardOutput) {
+      throw UsageError(
+          fmt::format("export {} writes two files: name their folder with -o", format_));
+    }
+    const Detail detail = format.needs_timeline ? Detail::kTimeline
+                          : format.needs_lines  ? Detail::kLines
+                                                : Detail::kFunctions;
+    const formats::Results results = read_input(input_, detail, format.paths(output_));
+    print_warnings(results);
+    options_.search_paths = input_.search_paths;
+    options_.warn = print_warning;
+    formats::write_export(format, results, options_, output_);
+    return kSuccess;
+  }
+
+  std::string format_;
+  Input input_;
+  std::string output_{kStandardOutput};
+  formats::ExportOptions options_;
+};
+
+const Registered<Export> registered(50);
+
+}  // namespace
 }  // namespace arcprof::cli

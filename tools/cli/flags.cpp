@@ -1,22 +1,22 @@
-#include <fmt/core.h>
-
-#include <filesystem>
-
-#include "tools/cli/commands.h"
-#include "tools/profile/error.h"
+#include "tools/cli/command.h"
+#include "tools/cli/installation.h"
+#include "tools/cli/output.h"
 
 namespace arcprof::cli {
+namespace {
 
-void run_flags() {
-  // Found from the executable, so that an installed tree can be moved.
-  const std::filesystem::path prefix =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const std::filesystem::path plugin = prefix / "lib/arcprof/pass.so";
-  if (!std::filesystem::exists(plugin)) {
-    throw Error(fmt::format("the compiler plugin {} is missing; keep bin/ and lib/ side by side",
-                            plugin.string()));
+class Flags : public Command {
+  [[nodiscard]] std::string name() const override { return "flags"; }
+  [[nodiscard]] std::string summary() const override { return "Print the compiler flag"; }
+
+  int run() override {
+    const std::string plugin = installed_file("the compiler plugin", "lib/arcprof/pass.so");
+    write_output(kStandardOutput, "-fpass-plugin=" + plugin + "\n");
+    return kSuccess;
   }
-  write_output(kStandardOutput, fmt::format("-fpass-plugin={}\n", plugin.string()));
-}
+};
 
+const Registered<Flags> registered(10);
+
+}  // namespace
 }  // namespace arcprof::cli

@@ -44,13 +44,16 @@ formats::Results read_input(const Input& input, Detail detail,
   for (const fs::path& output : outputs) refuse_overwriting(files, output);
   profile::Profile profile = profile::load(
       files, {.lines = detail == Detail::kLines,
+              .timeline = detail == Detail::kTimeline,
               .search_paths = {input.search_paths.begin(), input.search_paths.end()}});
   analysis::CallTree tree = analysis::attribute_time(profile);
   return {std::move(profile), std::move(tree)};
 }
 
+void print_warning(const std::string& warning) { tell("warning: " + warning); }
+
 void print_warnings(const formats::Results& results) {
-  for (const std::string& warning : results.tree.warnings) tell("warning: " + warning);
+  for (const std::string& warning : results.tree.warnings) print_warning(warning);
 }
 
 }  // namespace arcprof::cli

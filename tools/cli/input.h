@@ -14,12 +14,13 @@ struct Input {
   std::vector<std::string> search_paths;
 };
 
-enum class Detail : std::uint8_t { kFunctions, kLines };
+enum class Detail : std::uint8_t { kFunctions, kLines, kTimeline };
 
 // Refuses to go on if one of `outputs` is among the profiles.
 formats::Results read_input(const Input& input, Detail detail,
                             const std::vector<std::filesystem::path>& outputs);
 
+void print_warning(const std::string& warning);
 void print_warnings(const formats::Results& results);
 
 }  // namespace arcprof::cli

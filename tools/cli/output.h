@@ -1,36 +1,14 @@
 // Results go to a file or to standard output, and messages to standard error.
 #pragma once
 
-#include <filesystem>
 #include <string_view>
+
+#include "tools/formats/output.h"
 
 namespace arcprof::cli {
 
-inline constexpr std::string_view kStandardOutput = "-";
-
-// Writes beside a regular file and replaces it only on commit(), so that a failure leaves the old
-// one whole. Pipes, devices and open descriptors are written at once. Throws Error.
-class StagedOutput {
- public:
-  StagedOutput(std::filesystem::path path, std::string_view bytes);
-  StagedOutput(const StagedOutput&) = delete;
-  StagedOutput& operator=(const StagedOutput&) = delete;
-  StagedOutput(StagedOutput&&) = delete;
-  StagedOutput& operator=(StagedOutput&&) = delete;
-  ~StagedOutput();
-
-  void commit();
-
- private:
-  void stage(std::string_view bytes);
-  void discard();
-
-  std::filesystem::path path_;    // as the user gave it
-  std::filesystem::path target_;  // with links followed
-  std::filesystem::path staged_;  // empty if nothing awaits commit()
-};
-
-void write_output(const std::filesystem::path& path, std::string_view bytes);
+using formats::kStandardOutput;
+using formats::write_output;
 
 // One line on standard error, whatever bytes the message holds.
 void tell(std::string_view message);

@@ -7,10 +7,8 @@ list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are
 
 find_library(ARCPROF_UNWIND_REMOTE unwind-x86_64 REQUIRED)
 
-add_library(arcprof_profile STATIC
-  binary.cpp catalog.cpp code_reader.cpp demangle.cpp demangle_cost.cpp diagnose.cpp load.cpp
-  locate.cpp mapped_file.cpp plausibility.cpp reader.cpp records.cpp resolver.cpp sample_reader.cpp
-  source_lines.cpp symbols.cpp timebase.cpp tree_reader.cpp unwinder.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(arcprof_profile STATIC ${sources})
 target_include_directories(arcprof_profile SYSTEM PRIVATE ${llvm_headers})
 # libunwind has _Unwind_* functions of its own: libgcc's must come first, for our exceptions.
 target_link_libraries(arcprof_profile PUBLIC arcprof_tool_options

@@ -8,7 +8,8 @@
 namespace arcprof::profile {
 
 struct LoadOptions {
-  bool lines = false;  // read debug information, for Profile::locations; slow
+  bool lines = false;     // read debug information, for Profile::locations; slow
+  bool timeline = false;  // fill Profile::timeline
   std::vector<std::filesystem::path> search_paths;  // for moved binaries and debug files
 };
 

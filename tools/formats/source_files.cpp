@@ -1,13 +1,11 @@
-#include "tools/cli/source_files.h"
+#include "tools/formats/source_files.h"
 
 #include <fmt/core.h>
 
 #include <chrono>
 #include <fstream>
 
-#include "tools/cli/output.h"
-
-namespace arcprof::cli {
+namespace arcprof::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -50,17 +48,15 @@ std::vector<std::string> SourceFiles::read(const std::string& file) const {
   std::ifstream stream;
   if (path) stream.open(*path);
   if (!path || !stream) {
-    tell(fmt::format("warning: cannot read the source file {}; name its folder with --search-path",
-                     file));
+    warn_(fmt::format("cannot read the source file {}; name its folder with --search-path", file));
     return {};
   }
   if (changed_after(*path, run_start_unix_ns_)) {
-    tell(fmt::format("warning: {} is newer than the run, so its lines may have moved",
-                     path->string()));
+    warn_(fmt::format("{} is newer than the run, so its lines may have moved", path->string()));
   }
   std::vector<std::string> text;
   for (std::string line; std::getline(stream, line);) text.push_back(line);
   return text;
 }
 
-}  // namespace arcprof::cli
+}  // namespace arcprof::formats

@@ -1,0 +1,18 @@
+// The options that several commands share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/analysis/names.h"
+#include "tools/cli/command.h"
+
+namespace arcprof::cli {
+
+Option profiles_option(std::vector<std::string>& profiles);
+Option search_path_option(std::vector<std::string>& folders);
+Option output_option(std::string& output,
+                     const std::string& help = "Write to this file instead of standard output");
+Option full_names_option(analysis::NameLength& length);
+
+}  // namespace arcprof::cli

@@ -1,0 +1,81 @@
+#include "tools/formats/exports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <utility>
+
+#include "tools/formats/callgrind.h"
+#include "tools/formats/gmon.h"
+#include "tools/formats/json.h"
+#include "tools/formats/output.h"
+#include "tools/profile/error.h"
+
+namespace arcprof::formats {
+namespace {
+
+namespace fs = std::filesystem;
+using Contents = std::vector<std::string>;
+
+// A braced list would copy it.
+Contents one_file(std::string content) {
+  Contents contents;
+  contents.push_back(std::move(content));
+  return contents;
+}
+
+Contents write_json(const Results& results, const ExportOptions& /*names are always full*/) {
+  return one_file(json(results));
+}
+
+Contents write_callgrind(const Results& results, const ExportOptions& options) {
+  return one_file(callgrind(results, options.names));
+}
+
+Contents write_gmon(const Results& results, const ExportOptions& options) {
+  const GmonFiles files = gmon(results, options.names);
+  return {files.gmon_out, files.symbols_elf};
+}
+
+}  // namespace
+
+std::span<const Export> exports() {
+  static const Export kAll[] = {
+      // name, lines, timeline, files
+      {"json", false, false, {}, write_json},
+      {"callgrind", true, false, {}, write_callgrind},
+      {"gmon", false, false, {"gmon.out", "symbols.elf"}, write_gmon},
+  };
+  return kAll;
+}
+
+const Export* find_export(std::string_view name) {
+  const auto found = std::ranges::find(exports(), name, &Export::name);
+  return found != exports().end() ? &*found : nullptr;
+}
+
+std::vector<fs::path> Export::paths(const fs::path& output) const {
+  if (file_names.empty()) return {output};
+  std::vector<fs::path> all;
+  all.reserve(file_names.size());
+  for (const std::string& file : file_names) all.push_back(output / file);
+  return all;
+}
+
+void write_export(const Export& format, const Results& results, const ExportOptions& options,
+                  const fs::path& output) {
+  const Contents contents = format.write(results, options);
+  std::error_code error;
+  if (!format.file_names.empty()) fs::create_directories(output, error);
+  if (error) {
+    throw Error(fmt::format("cannot make the folder {}: {}", output.string(), error.message()));
+  }
+  // All are written before any is replaced, since a mixed set would give wrong names.
+  std::list<StagedOutput> staged;
+  for (const fs::path& path : format.paths(output))
+    staged.emplace_back(path, contents[staged.size()]);
+  for (StagedOutput& each : staged) each.commit();
+}
+
+}  // namespace arcprof::formats

@@ -1,0 +1,43 @@
+// The formats of `arcprof export`, for the tool and for programs that export by themselves.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/analysis/names.h"
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+struct ExportOptions {
+  analysis::NameLength names = analysis::NameLength::kShort;
+  std::vector<std::string> search_paths{};  // for source files
+  std::function<void(const std::string&)> warn = [](const std::string& /*sentence*/) {};
+};
+
+struct Export {
+  std::string_view name;
+  bool needs_lines;
+  bool needs_timeline;
+  // A format of several files goes to a folder, under these names.
+  std::vector<std::string> file_names;
+  // The content of each file.
+  std::vector<std::string> (*write)(const Results&, const ExportOptions&);
+
+  [[nodiscard]] std::vector<std::filesystem::path> paths(const std::filesystem::path& output) const;
+};
+
+std::span<const Export> exports();
+
+// Null if there is none of that name.
+const Export* find_export(std::string_view name);
+
+// Throws Error, and then leaves any older files whole.
+void write_export(const Export& format, const Results& results, const ExportOptions& options,
+                  const std::filesystem::path& output);
+
+}  // namespace arcprof::formats

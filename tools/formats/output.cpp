@@ -1,0 +1,130 @@
+#include "tools/formats/output.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <optional>
+#include <random>
+#include <string>
+
+#include "tools/profile/error.h"
+
+namespace arcprof::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostLinks = 40;
+
+[[noreturn]] void fail(const fs::path& path, int error) {
+  throw Error(fmt::format("cannot write {}: {}",
+                          path == kStandardOutput ? "to standard output" : path.string(),
+                          std::generic_category().message(error)));
+}
+
+// Some file systems report a full disk only when the file is closed.
+int write_and_close(int descriptor, std::string_view bytes) {
+  const int error = write_all(descriptor, bytes);
+  return ::close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+// /dev/stdout and /dev/fd/N stand for a descriptor, with its offset and append mode, even when a
+// regular file lies behind it.
+std::optional<int> descriptor_named_by(const fs::path& path) {
+  if (path == kStandardOutput) return STDOUT_FILENO;
+  std::error_code missing;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", missing)) return std::nullopt;
+  const std::string name = path.filename();
+  int descriptor = -1;
+  std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  return descriptor;
+}
+
+fs::path follow_links(const fs::path& start) {
+  fs::path path = start;
+  for (int links = 0; links < kMostLinks; ++links) {
+    if (descriptor_named_by(path)) return path;
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+  fail(start, ELOOP);
+}
+
+}  // namespace
+
+StagedOutput::StagedOutput(fs::path path, std::string_view bytes)
+    : path_(std::move(path)), target_(follow_links(path_)) {
+  std::error_code missing;
+  const fs::file_status status = fs::status(target_, missing);
+  int error = 0;
+  if (const std::optional<int> descriptor = descriptor_named_by(target_)) {
+    error = write_all(*descriptor, bytes);
+  } else if (fs::exists(status) && !fs::is_regular_file(status)) {
+    const int opened = ::open(target_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    error = opened < 0 ? errno : write_and_close(opened, bytes);
+  } else if (fs::exists(status) && ::access(target_.c_str(), W_OK) != 0) {
+    error = errno;  // a rename would get round the file's protection
+  } else {
+    stage(bytes);
+  }
+  if (error != 0) fail(path_, error);
+}
+
+StagedOutput::~StagedOutput() { discard(); }
+
+void StagedOutput::stage(std::string_view bytes) {
+  // Not mkstemp, whose mode could be mended only by changing the umask of a whole application.
+  std::random_device random;
+  const fs::path name =
+      target_.parent_path() / fmt::format(".arcprof-{:x}{:x}", random(), random());
+  struct stat old{};
+  const bool replaces = ::stat(target_.c_str(), &old) == 0;
+  const int descriptor = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+  if (descriptor < 0) fail(path_, errno);
+  staged_ = name;
+  if (replaces) ::fchmod(descriptor, old.st_mode & ACCESSPERMS);  // not every file system has modes
+  if (const int error = write_and_close(descriptor, bytes); error != 0) {
+    discard();
+    fail(path_, error);
+  }
+}
+
+void StagedOutput::commit() {
+  if (staged_.empty()) return;
+  if (::rename(staged_.c_str(), target_.c_str()) != 0) fail(path_, errno);
+  staged_.clear();
+}
+
+void StagedOutput::discard() {
+  if (!staged_.empty()) ::unlink(staged_.c_str());
+  staged_.clear();
+}
+
+void write_output(const fs::path& path, std::string_view bytes) {
+  StagedOutput(path, bytes).commit();
+}
+
+int write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{.fd = descriptor, .events = POLLOUT, .revents = 0};
+      ::poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return errno == EPIPE ? 0 : errno;
+    }
+  }
+  return 0;
+}
+
+}  // namespace arcprof::formats
