@@ -1,10 +1,18 @@
 """Fixtures shared by the end-to-end tests."""
 
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import CLANG_VERSIONS, MODES, Workspace  # noqa: E402
+
+
+def pytest_collection_modifyitems(config, items):
+    if os.environ.get("ARCPROF_TEST_FULL") != "1":
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("full")])
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
 
 
 @pytest.fixture
