@@ -1,8 +1,5 @@
-add_library(arcprof_runtime SHARED
-  call_sites.cpp callees.cpp clock.cpp dead_frames.cpp complaint.cpp edge_cache.cpp exclusive.cpp functions.cpp hooks.cpp
-  identity.cpp map.cpp objects.cpp position.cpp
-  process.cpp profile_file.cpp sample_store.cpp sampler.cpp settings.cpp rows.cpp thread.cpp
-  timing.cpp tree.cpp x86_64/cpu.cpp x86_64/entry_points.S)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp x86_64/*.cpp x86_64/*.S)
+add_library(arcprof_runtime SHARED ${sources})
 target_link_libraries(arcprof_runtime PRIVATE arcprof_common)
 
 # Hooks run where the compiler expects no call. So the runtime uses no vector register, and the

@@ -10,8 +10,6 @@
 namespace arcprof::runtime {
 namespace {
 
-bool is_system_site(const Node& node) { return (node.record.flags & Node::kSystemSite) != 0; }
-
 // The edge to the system site, for the hook at `code`. Null if the file is full.
 Edge* site_edge(Thread& thread, Node& current, std::uint64_t code) {
   Ref first = find_edge(current, kSystemSiteNumber);

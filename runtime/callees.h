@@ -11,6 +11,22 @@ namespace arcprof::runtime {
 using format::Edge;
 using format::Node;
 
+inline bool is_system_site(const Node& node) {
+  return (node.record.flags & Node::kSystemSite) != 0;
+}
+
+inline bool is_region(const Node& node) {
+  return node.function != 0 &&
+         (at<format::Function>(node.function).record.flags & format::Function::kRegion) != 0;
+}
+
+// The node of the function whose code runs in this one.
+inline const Node& frame_of(const Node& node) {
+  const Node* next = &node;
+  while (is_system_site(*next) || is_region(*next)) next = &at<Node>(next->parent);
+  return *next;
+}
+
 struct Callees {
   static constexpr format::Kind kKind = format::Kind::kPrivate;
   struct Entry {

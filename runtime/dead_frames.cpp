@@ -39,8 +39,7 @@ bool may_be_open(const Node& node, const Words& stack) {
 
 Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame) {
   const std::uint64_t return_address = *frame;
-  const Node& innermost =
-      current.function == 0 && current.parent != 0 ? at<Node>(current.parent) : current;
+  const Node& innermost = is_system_site(current) ? at<Node>(current.parent) : current;
   const CodeRange own = code_of(innermost.function);
   if (own.start == own.end || own.holds_return(return_address)) return nullptr;
   for (Ref next = innermost.parent; next != 0; next = at<Node>(next).parent) {

@@ -118,8 +118,7 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
     return cpu::follows_system_call(pc) ? nullptr
                                         : sample_without_address(guard, node, Sample::kInRuntime);
   }
-  const bool site = (node.record.flags & Node::kSystemSite) != 0;
-  const CodeRange own = code_of(site ? at<Node>(node.parent).function : node.function);
+  const CodeRange own = code_of(frame_of(node).function);
   Loaded loaded{};
   const bool in_module = find_loaded(guard, pc, Hold::kRunning, loaded);
   // A hook runs partly before its function is current, and partly after.

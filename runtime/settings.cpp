@@ -12,6 +12,7 @@ Settings settings;
 namespace {
 
 constexpr std::uint64_t kMostSampleHz = 10'000;
+constexpr std::uint64_t kMostRanks = 1 << 30;
 constexpr std::uint64_t kLeastMemory = std::uint64_t{64} << 10;
 constexpr std::uint64_t kMostMemory = std::uint64_t{2} << 30;
 
@@ -78,6 +79,29 @@ void read_max_memory() {
   settings.max_memory = number << shift;
 }
 
+// 0 unless the variable holds a number.
+std::uint32_t number_plus_one(const char* name) {
+  const char* rest = variable(name);
+  if (rest == nullptr) return 0;
+  const std::uint64_t number = read_number(rest);
+  return *rest == '\0' && number < kMostRanks ? static_cast<std::uint32_t>(number) + 1 : 0;
+}
+
+// An MPI launcher inside a Slurm job inherits Slurm's variables, so its own come first.
+void read_rank() {
+  static constexpr const char* kNames[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                              {"PMI_RANK", "PMI_SIZE"},
+                                              {"PMIX_RANK", "SLURM_NTASKS"},
+                                              {"SLURM_PROCID", "SLURM_NTASKS"}};
+  for (const auto& [rank, size] : kNames) {
+    settings.rank_plus_one = number_plus_one(rank);
+    if (settings.rank_plus_one == 0) continue;
+    const std::uint32_t size_plus_one = number_plus_one(size);
+    settings.ranks = size_plus_one > settings.rank_plus_one ? size_plus_one - 1 : 0;
+    return;
+  }
+}
+
 }  // namespace
 
 bool read_settings() {
@@ -86,6 +110,7 @@ bool read_settings() {
   read_clock();
   read_sample_rate();
   read_max_memory();
+  read_rank();
   return true;
 }
 

@@ -66,7 +66,7 @@ void charge_wait(Thread& thread, Node& node, const CpuTime& time) {
   std::uint64_t wait_ns = time.wait_ns;
   const std::uint64_t site_ticks = thread.unchecked_site_ticks;
   thread.unchecked_site_ticks = 0;
-  if (time.blocked && site_ticks != 0 && (node.record.flags & Node::kSystemSite) == 0) {
+  if (time.blocked && site_ticks != 0 && !is_system_site(node)) {
     const std::uint64_t share = std::min(wait_ns, site_ticks * 1024 / ticks_per_1024_ns);
     cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
     wait_ns -= share;

@@ -20,7 +20,7 @@
 namespace arcprof::format {
 
 inline constexpr char kMagic[8] = {'\x89', 'A', 'R', 'C', 'P', 'R', 'F', '\n'};
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 inline constexpr char kExtension[] = ".arcprof";
 inline constexpr std::size_t kUnit = 64;
 
@@ -29,7 +29,7 @@ using Ref = std::uint32_t;
 
 enum class Mode : std::uint8_t { kAuto, kExact };
 enum class Clock : std::uint8_t { kTsc, kMonotonic };
-enum class Ending : std::uint8_t { kUnknown, kExit, kExec };
+enum class Ending : std::uint8_t { kUnknown, kExit, kExec, kSnapshot };
 
 struct ClockPair {
   std::uint64_t ticks;
@@ -70,6 +70,10 @@ struct alignas(kUnit) Header {
   std::uint64_t timer_samples;
   ProcessId lineage[16];  // this process, its parent, and so on
   char host[72];
+  // Version 1 has zeros from here on.
+  std::uint32_t rank_plus_one;  // 0 outside a cluster's job
+  std::uint32_t ranks;
+  std::uint32_t machine;  // ELF's e_machine; 0 for x86-64 too
 };
 
 enum class Kind : std::uint16_t {
@@ -86,7 +90,7 @@ enum class Kind : std::uint16_t {
 
 struct Record {
   Kind kind;
-  std::uint16_t flags;  // only a Node has any
+  std::uint16_t flags;  // see each kind
   std::uint32_t size;   // in bytes, with this and the padding
 };
 
@@ -122,6 +126,7 @@ inline std::uint64_t checksum(const char* bytes, std::size_t size) {
 // Followed by its symbol and its source file, each ending in NUL.
 struct Function {
   static constexpr Kind kKind = Kind::kFunction;
+  static constexpr std::uint16_t kRegion = 1;  // named by the program; it has no code of its own
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it

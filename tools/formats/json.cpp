@@ -26,6 +26,8 @@ const char* ending_name(profile::Ending ending) {
       return "exec";
     case profile::Ending::kStillRunning:
       return "running";
+    case profile::Ending::kSnapshot:
+      return "snapshot";
     case profile::Ending::kAbnormal:
       break;
   }

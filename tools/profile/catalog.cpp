@@ -25,10 +25,10 @@ Id Catalog::object(const std::string& path) {
 
 Id Catalog::function(Function function, std::uint64_t variant) {
   if (function.instrumented) profile_->objects[function.object].instrumented = true;
-  std::string key = fmt::format("{} {} {} {}{}{}", function.object, function.instrumented, variant,
-                                function.symbol, '\0', function.file);
+  std::string key = fmt::format("{} {} {} {} {}{}{}", function.object, function.instrumented,
+                                function.region, variant, function.symbol, '\0', function.file);
   return intern(functions_, profile_->functions, std::move(key), [&] {
-    function.name = demangle(function.symbol);
+    function.name = function.region ? function.symbol : demangle(function.symbol);
     return std::move(function);
   });
 }

@@ -44,10 +44,12 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   function.object = module != kNone ? resolver_.object_of(module) : catalog_.object(kUnknownObject);
   function.line = raw.line;
   function.instrumented = true;
+  function.region = (raw.record.flags & format::Function::kRegion) != 0;
+  const bool has_code = module != kNone && !function.region;
   // Without debug information the file is as the compiler was given it, and may be ambiguous.
   const std::uint64_t variant = function.file.starts_with('/') ? 0 : raw.start;
   const Code code{catalog_.function(std::move(function), variant), {module, raw.start}};
-  if (module != kNone) resolver_.add_instrumented(code.start, raw.size, code.function);
+  if (has_code) resolver_.add_instrumented(code.start, raw.size, code.function);
   index_.add(record.ref, Kind::kFunction, code_.size());
   code_.push_back(code);
   return module != kNone || raw.object == 0;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct Function {
   bool instrumented = false;
   // Stands for time that belongs to no known function, under a name in square brackets.
   bool placeholder = false;
+  bool region = false;  // a part of the run that the program named; counted like a function
 };
 
 struct SourceFrame {
@@ -40,7 +42,7 @@ using Location = std::vector<SourceFrame>;
 
 enum class Mode : std::uint8_t { kAuto, kExact };
 enum class Clock : std::uint8_t { kTsc, kMonotonic };
-enum class Ending : std::uint8_t { kNormal, kExec, kAbnormal, kStillRunning };
+enum class Ending : std::uint8_t { kNormal, kExec, kAbnormal, kStillRunning, kSnapshot };
 
 // One process image, which is one file.
 struct Process {
@@ -49,8 +51,13 @@ struct Process {
   std::string program;
   std::vector<std::string> arguments;  // argv[0] included
   std::string host;
+  std::optional<std::uint32_t> rank;  // in a cluster's job
+  std::uint32_t ranks = 0;            // in that job; 0 if unknown
   std::int64_t start_unix_ns = 0;
-  double elapsed_ns = 0;
+  std::uint64_t start_monotonic_ns = 0;  // on its host's clock, which never steps
+  double elapsed_ns = 0;                 // while it was recording
+  bool windowed = false;  // it was stopped or reset, so the figures cover only part of its run
+  bool paused = false;
   Mode mode = Mode::kAuto;
   Clock clock = Clock::kTsc;
   Ending ending = Ending::kNormal;
@@ -70,6 +77,8 @@ struct Thread {
   std::string name;
   std::uint64_t pooled = 1;  // how many threads used this tree, one after another
   bool unsampled = false;    // its signal settings kept the sampler out for a time
+  bool has_timeline = false;
+  std::uint64_t dropped_calls = 0;  // that later ones have pushed off its timeline
   Id root = kNone;
   Id open = kNone;         // the innermost context at the end of the recording, if the thread lived
   double overhead_ns = 0;  // the runtime's own work, measured and kept out of every context
@@ -122,6 +131,17 @@ struct Sample {
   double weight_ns = 0;  // the CPU time that they stand for
 };
 
+// One call on the timeline. A thread's calls nest exactly, and are in the order of their starts.
+struct TimedCall {
+  Id caller = kNone;  // contexts
+  Id callee = kNone;
+  std::uint32_t tid = 0;       // Thread::tid is only the last of those that used a tree
+  std::uint64_t start_ns = 0;  // from the start of the process
+  std::uint64_t end_ns = 0;
+  bool began_earlier = false;  // its start is not on the timeline
+  bool unfinished = false;     // its return is not
+};
+
 struct Profile {
   std::vector<Object> objects;
   std::vector<Function> functions;
@@ -131,8 +151,18 @@ struct Profile {
   std::vector<Context> contexts;
   std::vector<Edge> edges;
   std::vector<Sample> samples;
+  std::vector<TimedCall> timeline;    // empty unless loaded with it
   std::vector<std::string> warnings;  // whole sentences
   Id outside = kNone;  // the placeholder function for time outside instrumented code, unsampled
 };
+
+// The context of the function whose code runs in this one, which may be a system site or a region.
+inline Id frame_of(const Profile& profile, Id context) {
+  for (;; context = profile.contexts[context].parent) {
+    const Context& next = profile.contexts[context];
+    if (!next.system_site && (next.function == kNone || !profile.functions[next.function].region))
+      return context;
+  }
+}
 
 }  // namespace arcprof::profile

@@ -19,12 +19,16 @@ Process process_of(const format::Header& header, const Timebase& time) {
   process.pid = header.lineage[0].pid;
   process.kernel_start_time = header.lineage[0].start_time;
   process.host = text_of(header.host);
+  if (header.rank_plus_one != 0) process.rank = header.rank_plus_one - 1;
+  process.ranks = header.ranks;
   process.start_unix_ns = header.start_unix_ns;
+  process.start_monotonic_ns = header.start_clock.monotonic_ns;
   process.mode = header.mode == format::Mode::kExact ? Mode::kExact : Mode::kAuto;
   process.clock = header.clock == format::Clock::kTsc ? Clock::kTsc : Clock::kMonotonic;
-  process.ending = header.ending == format::Ending::kExit   ? Ending::kNormal
-                   : header.ending == format::Ending::kExec ? Ending::kExec
-                                                            : Ending::kAbnormal;
+  process.ending = header.ending == format::Ending::kExit       ? Ending::kNormal
+                   : header.ending == format::Ending::kExec     ? Ending::kExec
+                   : header.ending == format::Ending::kSnapshot ? Ending::kSnapshot
+                                                                : Ending::kAbnormal;
   process.interval_cost_ns = time.in_ns(header.interval_cost) / 256;
   process.perf_samples = header.perf_samples;
   process.timer_samples = header.timer_samples;

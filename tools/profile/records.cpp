@@ -48,7 +48,7 @@ format::Header read_header(std::string_view bytes, const std::string& name) {
   if (version == 0 || header.size < sizeof header || header.size % format::kUnit != 0 ||
       header.first_ref > kLargestFile / format::kUnit || header.latest > 1 ||
       header.mode > format::Mode::kExact || header.clock > format::Clock::kMonotonic ||
-      header.ending > format::Ending::kExec) {
+      header.ending > format::Ending::kSnapshot) {
     throw Error(fmt::format("{} has a damaged header. Copy or record it again.", name));
   }
   return header;

@@ -60,8 +60,7 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
 // A function's first and last instructions run while its caller is current.
 void SampleReader::place(Sample& sample, Id reached) const {
   const std::vector<Context>& contexts = catalog_.profile().contexts;
-  const Context& context = contexts[sample.context];
-  const Id own = context.system_site ? contexts[context.parent].function : context.function;
+  const Id own = contexts[frame_of(catalog_.profile(), sample.context)].function;
   if (reached == own || reached == kNone) return;
   sample.callee = tree_.untimed_callee(sample.context, reached);
   if (sample.callee == kNone) sample.location = kNone;
