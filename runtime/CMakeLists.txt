@@ -1,17 +1,34 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp x86_64/*.cpp x86_64/*.S)
-add_library(arcprof_runtime SHARED ${sources})
-target_link_libraries(arcprof_runtime PRIVATE arcprof_common)
+add_library(arcprof_runtime_objects OBJECT ${sources})
+target_link_libraries(arcprof_runtime_objects PRIVATE arcprof_common)
 
 # Hooks run where the compiler expects no call. So the runtime uses no vector register, and the
 # compiler must not bring in libc's memcpy, which does. It is optimised in every build type.
-target_compile_options(arcprof_runtime PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
+target_compile_options(arcprof_runtime_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
   -O2 -ftls-model=initial-exec -mno-sse -mno-mmx -fno-builtin -fno-exceptions -fno-rtti -fno-threadsafe-statics
-  -fno-stack-protector -fno-sanitize=all -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
-  -U_GLIBCXX_ASSERTIONS>)
+  -fno-stack-protector -fno-sanitize=all -fno-lto -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
+  -U_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>>)
+set_target_properties(arcprof_runtime_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(arcprof_runtime SHARED $<TARGET_OBJECTS:arcprof_runtime_objects>)
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.
 target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs
                                             LINKER:--as-needed)
-set_target_properties(arcprof_runtime PROPERTIES
-  OUTPUT_NAME arcprof LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}"
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-install(TARGETS arcprof_runtime LIBRARY DESTINATION lib)
+
+# The archive has one member, so that any reference brings in all of it. Its C++ symbols are local
+# and in no group, or the linker might swap an inline function for the program's own copy, which
+# may have hooks or use vector registers.
+set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
+add_custom_command(OUTPUT "${whole}"
+  COMMAND "${CMAKE_LINKER}" -r -o "${whole}" $<TARGET_OBJECTS:arcprof_runtime_objects>
+  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z* "${whole}"
+  DEPENDS arcprof_runtime_objects $<TARGET_OBJECTS:arcprof_runtime_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(arcprof_runtime_static STATIC "${whole}")
+
+set_target_properties(arcprof_runtime arcprof_runtime_static PROPERTIES
+  OUTPUT_NAME arcprof LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}")
+install(TARGETS arcprof_runtime arcprof_runtime_static
+        LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)

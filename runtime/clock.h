@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "arcprof/format.h"
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace arcprof::runtime {
 

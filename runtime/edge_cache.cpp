@@ -1,7 +1,7 @@
 #include "runtime/edge_cache.h"
 
+#include "runtime/layout.h"
 #include "runtime/timing.h"
-#include "runtime/x86_64/layout.h"
 
 namespace arcprof::runtime {
 

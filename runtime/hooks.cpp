@@ -4,10 +4,10 @@
 
 #include "runtime/dead_frames.h"
 #include "runtime/edge_cache.h"
+#include "runtime/layout.h"
 #include "runtime/position.h"
 #include "runtime/settings.h"
 #include "runtime/tree.h"
-#include "runtime/x86_64/layout.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 namespace arcprof::runtime {
 

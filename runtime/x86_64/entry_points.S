@@ -1,6 +1,6 @@
 // From the hooks' convention (include/arcprof/abi.h) to C's. The stack stays unaligned: the runtime
 // uses no vector register, so only its calls of libc need alignment.
-#include "runtime/x86_64/layout.h"
+#include "runtime/layout.h"
 
 .macro save register
         pushq   \register
@@ -180,6 +180,7 @@ begin arcprof_leave_hook
 2:      finish_in arcprof_leave_hook, arcprof_leave
 
 begin arcprof_resume_hook
+        leaq    48(%rsp), %rcx                          // the caller's stack pointer
         finish_in arcprof_resume_hook, arcprof_resume
 
 begin arcprof_site_hook
