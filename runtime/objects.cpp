@@ -13,6 +13,12 @@
 #include "runtime/map.h"
 #include "runtime/thread_state.h"
 
+// The linker defines these for libarcprof.a, whose code is all in one section.
+extern "C" {
+[[gnu::weak, gnu::visibility("hidden")]] extern const char code_start[] asm("__start_arcprof_text");
+[[gnu::weak, gnu::visibility("hidden")]] extern const char code_end[] asm("__stop_arcprof_text");
+}
+
 namespace arcprof::runtime {
 namespace {
 
@@ -172,7 +178,10 @@ void find_fixed_objects() {
   if (_dl_find_object(reinterpret_cast<void*>(getauxval(AT_ENTRY)), &found) == 0) {
     main_program = found.dlfo_link_map;
   }
-  if (_dl_find_object(&found, &found) == 0) {
+  if (is_linked_in()) {
+    runtime_start = address_of(code_start);
+    runtime_end = address_of(code_end);
+  } else if (_dl_find_object(&found, &found) == 0) {
     runtime_start = address_of(found.dlfo_map_start);
     runtime_end = address_of(found.dlfo_map_end);
   }
@@ -208,6 +217,8 @@ Ref import_object(const Exclusive& guard, Ref inherited) {
   remember(guard, key, ref_of(copy));
   return ref_of(copy);
 }
+
+bool is_linked_in() { return address_of(code_start) != 0; }
 
 bool is_in_runtime(std::uint64_t address) {
   return address >= runtime_start && address < runtime_end;

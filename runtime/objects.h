@@ -28,6 +28,7 @@ bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loade
 // This process's copy of an object that its parent recorded.
 Ref import_object(const Exclusive& guard, Ref inherited);
 
+bool is_linked_in();  // from libarcprof.a
 bool is_in_runtime(std::uint64_t address);
 
 // Calls visit(type, content, size) for each note of this name.

@@ -3,13 +3,14 @@
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 
 #include <algorithm>
 
+#include "runtime/calibration.h"
 #include "runtime/complaint.h"
 #include "runtime/map.h"
 #include "runtime/objects.h"
+#include "runtime/sample_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
@@ -20,67 +21,8 @@
 namespace arcprof::runtime {
 namespace {
 
-bool started = false;
-bool recording = false;
-
-void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
-  if (tls.thread == &unattached || !fork_wiped->same_process) return;
-  Thread& thread = *tls.thread;
-  const auto& interrupted = *static_cast<const ucontext_t*>(context);
-  // The system call may have waited for a lock, and the hook that is about to run can tell whose
-  // wait that was. Not twice in a row, or code that lives in system calls would never be charged.
-  thread.left_to_hook = !thread.left_to_hook && cpu::has_left_kernel(interrupted);
-  if (thread.left_to_hook) {
-    const Exclusive guard;
-    if (const std::uint64_t weight_ns =
-            accept_sample(guard, thread, *info, thread_cpu_ns(thread.tid))) {
-      store_sample(guard, node_to_charge(guard, thread), interrupted, weight_ns);
-    }
-    return;
-  }
-  const Interval interval = end_interval(thread);
-  const CpuTime time = compare_clocks(thread);
-  const Exclusive guard;
-  const Thread::Source source = thread.source;
-  const std::uint64_t weight_ns = accept_sample(guard, thread, *info, time.used_ns);
-  Node* node = &node_to_charge(guard, thread);
-  // Charging here means that a killed process loses two periods at most.
-  cpu::add(node->ticks, interval.ticks);
-  charge_wait(thread, *node, time);
-  if (weight_ns != 0) store_sample(guard, *node, interrupted, weight_ns);
-  if (is_clock_pair_stale(interval.end)) {
-    store_clock_pair(guard);
-    sys(SYS_prctl, PR_GET_NAME, thread.name);
-  }
-  end_overhead(thread, thread.source == source ? node : nullptr);  // opening a perf event blocks
-}
-
-// Measures what timing a call costs, on a tree that readers drop.
-void calibrate() {
-  static struct {
-    abi::Descriptor descriptor;
-    char name[1];
-  } probe{{0, sizeof(abi::Descriptor), sizeof(abi::Descriptor), 0, 0}, ""};
-  const SignalsBlocked blocked;
-  {
-    const Exclusive guard;
-    Thread* thread = make_thread(guard);
-    if (thread == nullptr) return;
-    thread->flags = Thread::kCalibration;
-    thread->timer = -1;
-    thread->last_tick = read_clock();
-    tls.thread = thread;
-  }
-  constexpr std::uint64_t kCalls = 32;
-  std::uint64_t best = ~std::uint64_t{0};
-  for (int round = 0; round < 6; ++round) {
-    const std::uint64_t start = read_clock();
-    for (std::uint64_t call = 0; call < kCalls; ++call) cpu::call_hooks(probe.descriptor);
-    best = std::min(best, read_clock() - start);
-  }
-  header->interval_cost = best * 256 / (2 * kCalls);
-  tls.thread = &unattached;
-}
+enum class State : std::uint8_t { kNew, kOff, kRecording };
+State state = State::kNew;
 
 void before_fork() { tls.current_at_fork = tls.thread->current; }
 
@@ -93,7 +35,8 @@ void after_fork_in_child() {
 }
 
 // There dlopen has brought a second libc, whose threads, keys and forks are not the program's.
-bool is_in_static_executable() {
+bool is_loaded_by_static_executable() {
+  if (is_linked_in()) return false;
   const auto has_loader = [](dl_phdr_info* first, std::size_t /*size*/, void* /*unused*/) {
     const auto is_interpreter = [](const Elf64_Phdr& segment) {
       return segment.p_type == PT_INTERP;
@@ -108,8 +51,8 @@ bool start_recording() {
   remember_stderr();
   // Whoever starts a privileged program must not choose where it writes.
   if (getauxval(AT_SECURE) != 0 || !read_settings()) return false;
-  if (is_in_static_executable()) {
-    complain({"not recording: the executable is fully static. Link it without -static."});
+  if (is_loaded_by_static_executable()) {
+    complain({"not recording: the executable is fully static. Link it with libarcprof.a."});
     return false;
   }
   if (!map_fork_wiped_page()) {
@@ -128,33 +71,6 @@ bool start_recording() {
   calibrate();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   return true;
-}
-
-void fill(abi::Link& link, std::uint32_t version) {
-  if (version != abi::kVersion) {
-    complain(
-        {"some code is not recorded: it was compiled with another release of arcprof than the "
-         "runtime's. Rebuild it, or set ARCPROF_RUNTIME to its own libarcprof.so."});
-    return;
-  }
-  if (link.tls_offset != 0) return;
-  link.enter = arcprof_enter_hook;
-  link.leave = arcprof_leave_hook;
-  link.resume = arcprof_resume_hook;
-  link.site = arcprof_site_hook;
-  const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
-  __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);
-}
-
-// One library's constructor may call into another whose own constructor has not run yet.
-int fill_links_of(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
-  for_each_note(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, abi::kNoteName,
-                [](std::uint32_t version, const char* content, std::uint32_t size) {
-                  if (size < sizeof(std::int32_t)) return;
-                  const char* link = content + *reinterpret_cast<const std::int32_t*>(content);
-                  fill(*reinterpret_cast<abi::Link*>(address_of(link)), version);
-                });
-  return 0;
 }
 
 // Later calls, from destructors or other threads, are still recorded.
@@ -177,6 +93,18 @@ __attribute__((destructor)) void on_exit() {
 
 }  // namespace
 
+bool ensure_started() {
+  State seen = State::kNew;
+  __atomic_load(&state, &seen, __ATOMIC_ACQUIRE);
+  State next = State::kOff;
+  if (seen == State::kNew &&
+      __atomic_compare_exchange(&state, &seen, &next, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+    seen = start_recording() ? State::kRecording : State::kOff;
+    __atomic_store(&state, &seen, __ATOMIC_RELEASE);
+  }
+  return seen == State::kRecording;
+}
+
 void recover_from_fork() {
   fork_wiped->lock = 0;  // for a kernel that did not wipe it
   const Exclusive guard;
@@ -196,16 +124,3 @@ void recover_from_fork() {
 }
 
 }  // namespace arcprof::runtime
-
-// Constructors run one at a time, under the loader's lock.
-extern "C" __attribute__((visibility("default"))) void arcprof_attach(arcprof::abi::Link* link,
-                                                                      std::uint32_t version) {
-  using namespace arcprof::runtime;
-  if (!started) {
-    started = true;
-    recording = start_recording();
-  }
-  if (!recording) return;
-  dl_iterate_phdr(fill_links_of, nullptr);
-  fill(*link, version);  // a linker script may have dropped its note
-}

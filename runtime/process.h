@@ -3,6 +3,10 @@
 
 namespace arcprof::runtime {
 
+// The first call reads the settings and makes the profile; it calls libc, vector registers and all.
+// Returns whether the process is recorded, which it is not yet while that call lasts.
+bool ensure_started();
+
 // Call first in a forked child. Gives it a profile of its own, in which the frames that are open
 // keep their places and have no calls.
 void recover_from_fork();
