@@ -56,12 +56,30 @@ struct ThreadTime {
   double overhead_ns = 0;  // the profiler's own
 };
 
+struct FunctionFigures {
+  Id function = kNone;
+  std::uint64_t calls = 0;
+  double self_ns = 0;
+  double total_ns = 0;
+};
+
+// What one process of a cluster's job did.
+struct ProcessFigures {
+  Id process = kNone;
+  double all_ns = 0;  // over its threads
+  double mpi_ns = 0;  // the part of that spent in MPI's own code
+  std::vector<FunctionFigures> functions;
+};
+
 struct CallTree {
   std::vector<Node> nodes;
   std::vector<Call> calls;
   std::vector<LineTime> lines;
   std::vector<ThreadTime> threads;    // indexed like Profile::threads
   std::vector<std::string> warnings;  // the profile's, then doubts about the times
+  // A merged file sums its processes' threads by program and name, into threads whose tid is 0, so
+  // its nodes tell no rank. These do. Whatever changes the nodes must clear them.
+  std::vector<ProcessFigures> merged_ranks{};
 };
 
 CallTree attribute_time(const profile::Profile& profile);

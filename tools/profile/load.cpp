@@ -61,6 +61,7 @@ Profile load(const std::vector<std::filesystem::path>& files, const LoadOptions&
   std::vector<std::string> refusals;
   std::vector<std::string> damage;
   for (const std::filesystem::path& file : files) {
+    if (options.on_file) options.on_file(file);
     try {
       std::string warning = read_process(file, workbench);
       if (!warning.empty()) damage.push_back(std::move(warning));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "tools/profile/profile.h"
@@ -11,6 +12,7 @@ struct LoadOptions {
   bool lines = false;     // read debug information, for Profile::locations; slow
   bool timeline = false;  // fill Profile::timeline
   std::vector<std::filesystem::path> search_paths;  // for moved binaries and debug files
+  std::function<void(const std::filesystem::path&)> on_file{};  // told of each before it is read
 };
 
 // Reads and merges profile files. Throws Error if none of them can be read.

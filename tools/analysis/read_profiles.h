@@ -1,0 +1,23 @@
+// From files of either kind, recorded or merged, to times.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "tools/analysis/call_tree.h"
+#include "tools/profile/load.h"
+
+namespace arcprof::analysis {
+
+// A merged file adds processes, threads and nodes, but no contexts, edges, samples or timeline.
+struct Reading {
+  profile::Profile profile;
+  CallTree tree;
+  bool damaged = false;  // a file was damaged or left out, now or when it was merged
+};
+
+// Throws Error if none of the files can be read.
+Reading read_profiles(const std::vector<std::filesystem::path>& files,
+                      const profile::LoadOptions& options);
+
+}  // namespace arcprof::analysis
