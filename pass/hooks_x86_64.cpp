@@ -1,6 +1,11 @@
 // The hooks are inline assembly, not IR, for four reasons: a count rises in one instruction at
 // every -O level, so a signal cannot split it; sanitizers leave them alone; a call to the runtime
 // forces no register to be saved; and the sampler can recognise them (runtime/x86_64/cpu.cpp).
+#if __has_include(<llvm/TargetParser/Triple.h>)
+#include <llvm/TargetParser/Triple.h>
+#else
+#include <llvm/ADT/Triple.h>
+#endif
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 
@@ -78,8 +83,8 @@ std::string call_if_on(const std::string& arguments, std::size_t entry_point) {
 }  // namespace
 
 bool is_supported_target(const llvm::Module& module) {
-  const llvm::StringRef triple = module.getTargetTriple();
-  return triple.find("x86_64") == 0 && triple.contains("linux") &&
+  const llvm::Triple triple(module.getTargetTriple());
+  return triple.getArch() == llvm::Triple::x86_64 && triple.isOSLinux() &&
          module.getDataLayout().getPointerSize() == 8;
 }
 

@@ -21,9 +21,10 @@ target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LIN
 # may have hooks or use vector registers.
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
-  COMMAND "${CMAKE_LINKER}" -r -o "${whole}" $<TARGET_OBJECTS:arcprof_runtime_objects>
-  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z* "${whole}"
-  DEPENDS arcprof_runtime_objects $<TARGET_OBJECTS:arcprof_runtime_objects>
+  COMMAND "${CMAKE_LINKER}" -r -o joined.o $<TARGET_OBJECTS:arcprof_runtime_objects>
+  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z* joined.o
+  COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
+  DEPENDS arcprof_runtime_objects $<TARGET_OBJECTS:arcprof_runtime_objects> one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(arcprof_runtime_static STATIC "${whole}")
 

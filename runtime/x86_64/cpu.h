@@ -18,7 +18,9 @@ void arcprof_sigaction_return();
 
 namespace arcprof::runtime::cpu {
 
-inline constexpr std::uint64_t kPageSize = 4096;
+inline constexpr std::uint64_t kPageSize = 4096;  // the smallest that the machine may have
+constexpr std::uint64_t page_size() { return kPageSize; }
+
 inline constexpr int kStackPointer = 7;  // DWARF register numbers
 inline constexpr int kProgramCounter = 16;
 

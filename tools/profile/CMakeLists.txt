@@ -1,4 +1,9 @@
-list(GET ARCPROF_LLVM_FOUND -1 llvm)
+# The tool is developed against 19. Without that, the newest serves.
+if(19 IN_LIST ARCPROF_LLVM_FOUND)
+  set(llvm 19)
+else()
+  list(GET ARCPROF_LLVM_FOUND -1 llvm)
+endif()
 arcprof_llvm_config(${llvm} llvm_headers --includedir)
 # Static, since loading the whole of libLLVM takes longer than most reports.
 arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles symbolize object demangle)
