@@ -5,6 +5,8 @@ project(Arcprof VERSION 0.1.0 LANGUAGES C CXX ASM
 option(ARCPROF_WERROR "Treat compiler warnings as errors" OFF)
 option(ARCPROF_SANITIZE "Build the tool and its unit tests with ASan and UBSan" OFF)
 option(ARCPROF_BUILD_TESTS "Build the tests" OFF)
+option(ARCPROF_RUNTIME_ONLY "Build only the runtime, which needs no library but libc"
+       ${CMAKE_CROSSCOMPILING})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -17,8 +19,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The build tree has the installed tree's shape, since the parts find each other by relative path.
-set(ARCPROF_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
-set(ARCPROF_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
+if(NOT ARCPROF_OUTPUT_DIR)
+  set(ARCPROF_OUTPUT_DIR "${PROJECT_BINARY_DIR}")
+endif()
+set(ARCPROF_BIN_DIR "${ARCPROF_OUTPUT_DIR}/bin")
+set(ARCPROF_LIB_DIR "${ARCPROF_OUTPUT_DIR}/lib")
 
 add_library(arcprof_common INTERFACE)
 target_include_directories(arcprof_common INTERFACE "${PROJECT_SOURCE_DIR}/include"
@@ -26,9 +31,13 @@ target_include_directories(arcprof_common INTERFACE "${PROJECT_SOURCE_DIR}/inclu
 target_compile_options(arcprof_common INTERFACE -Wall -Wextra -Wshadow
                                                 $<$<BOOL:${ARCPROF_WERROR}>:-Werror>)
 
+add_subdirectory(runtime)
+if(ARCPROF_RUNTIME_ONLY)
+  return()
+endif()
+
 include(cmake/FindLlvmVersions.cmake)
 add_subdirectory(pass)
-add_subdirectory(runtime)
 add_subdirectory(tools)
 add_subdirectory(cmake)
 

@@ -1,7 +1,8 @@
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
 
 add_library(arcprof_tool_options INTERFACE)
-target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt)
+target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt Threads::Threads)
 # GCC 12 warns of impossible overlaps inside std::string's own code (GCC bug 105329).
 target_compile_options(arcprof_tool_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(ARCPROF_SANITIZE)
