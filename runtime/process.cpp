@@ -73,8 +73,23 @@ bool start_recording() {
   return true;
 }
 
-// Later calls, from destructors or other threads, are still recorded.
-__attribute__((destructor)) void on_exit() {
+__attribute__((destructor)) void on_exit() { finish_recording(); }
+
+}  // namespace
+
+bool ensure_started() {
+  State seen = State::kNew;
+  __atomic_load(&state, &seen, __ATOMIC_ACQUIRE);
+  State next = State::kOff;
+  if (seen == State::kNew &&
+      __atomic_compare_exchange(&state, &seen, &next, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+    seen = start_recording() ? State::kRecording : State::kOff;
+    __atomic_store(&state, &seen, __ATOMIC_RELEASE);
+  }
+  return seen == State::kRecording;
+}
+
+void finish_recording() {
   if (header == nullptr || !fork_wiped->same_process) return;
   const Exclusive guard;
   if (tls.thread != &unattached) bring_up_to_date(guard, *tls.thread);
@@ -89,20 +104,6 @@ __attribute__((destructor)) void on_exit() {
   }
   header->exit_tick = now.ticks;
   header->ending = format::Ending::kExit;
-}
-
-}  // namespace
-
-bool ensure_started() {
-  State seen = State::kNew;
-  __atomic_load(&state, &seen, __ATOMIC_ACQUIRE);
-  State next = State::kOff;
-  if (seen == State::kNew &&
-      __atomic_compare_exchange(&state, &seen, &next, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
-    seen = start_recording() ? State::kRecording : State::kOff;
-    __atomic_store(&state, &seen, __ATOMIC_RELEASE);
-  }
-  return seen == State::kRecording;
 }
 
 void recover_from_fork() {

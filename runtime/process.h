@@ -7,6 +7,9 @@ namespace arcprof::runtime {
 // Returns whether the process is recorded, which it is not yet while that call lasts.
 bool ensure_started();
 
+// Marks a normal end. Later calls, from destructors or other threads, are still recorded.
+void finish_recording();
+
 // Call first in a forked child. Gives it a profile of its own, in which the frames that are open
 // keep their places and have no calls.
 void recover_from_fork();

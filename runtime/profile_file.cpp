@@ -228,6 +228,8 @@ bool create_profile(const Exclusive& guard) {
   next_header.sample_hz = settings.sample_hz;
   next_header.rank_plus_one = settings.rank_plus_one;
   next_header.ranks = settings.ranks;
+  next_header.job = settings.job;
+  next_header.run = settings.run;
   next_header.interval_cost = parent != nullptr ? parent->interval_cost : 0;
   next_header.latest_clock[0] = read_clock_pair();
   header = &at<format::Header>(next_header.first_ref);

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::uint64_t kMostSampleHz = 10'000;
 constexpr std::uint64_t kMostRanks = 1 << 30;
+constexpr std::uint64_t kLeastTimeline = std::uint64_t{1} << 10;
+constexpr std::uint64_t kMostTimeline = std::uint64_t{1} << 30;
 constexpr std::uint64_t kLeastMemory = std::uint64_t{64} << 10;
 constexpr std::uint64_t kMostMemory = std::uint64_t{2} << 30;
 
@@ -62,21 +64,46 @@ void read_sample_rate() {
   settings.sample_hz_given = true;
 }
 
+// 0 unless it is a size in that range.
+std::uint64_t size_from(const char* text, std::uint64_t least, std::uint64_t most) {
+  const std::uint64_t number = read_number(text);
+  const char unit = static_cast<char>(*text | ' ');
+  const int shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
+  if (shift != 0) ++text;
+  const bool ends = *text == '\0' || equal(text, "B") || equal(text, "b") || equal(text, "iB");
+  return ends && number <= most >> shift && number << shift >= least ? number << shift : 0;
+}
+
 void read_max_memory() {
   const char* value = variable("ARCPROF_MAX_MEMORY");
   if (value == nullptr) return;
-  const char* rest = value;
-  const std::uint64_t number = read_number(rest);
-  const char unit = static_cast<char>(*rest | ' ');
-  const int shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
-  if (shift != 0) ++rest;
-  const bool ends = *rest == '\0' || equal(rest, "B") || equal(rest, "b") || equal(rest, "iB");
-  if (!ends || number > kMostMemory >> shift || number << shift < kLeastMemory) {
+  if (const std::uint64_t size = size_from(value, kLeastMemory, kMostMemory)) {
+    settings.max_memory = size;
+  } else {
     complain(
         {"ignoring ARCPROF_MAX_MEMORY='", value, "'. Use a size from 64K to 2G, such as 256M."});
-    return;
   }
-  settings.max_memory = number << shift;
+}
+
+void read_timeline() {
+  const char* value = variable("ARCPROF_TIMELINE");
+  if (value == nullptr || equal(value, "0")) return;
+  settings.timeline_size = size_from(value, kLeastTimeline, kMostTimeline);
+  if (settings.timeline_size == 0)
+    complain({"ignoring ARCPROF_TIMELINE='", value, "'. Use a size from 1K to 1G, such as 4M."});
+}
+
+void read_start() {
+  const char* value = variable("ARCPROF_START");
+  if (value == nullptr || equal(value, "running")) return;
+  settings.start_paused = equal(value, "paused");
+  if (!settings.start_paused)
+    complain({"ignoring ARCPROF_START='", value, "'. Use running or paused."});
+}
+
+std::uint64_t checksum_of(const char* name) {
+  const char* value = variable(name);
+  return value != nullptr ? format::checksum(value, length_of(value)) : 0;
 }
 
 // 0 unless the variable holds a number.
@@ -98,6 +125,9 @@ void read_rank() {
     if (settings.rank_plus_one == 0) continue;
     const std::uint32_t size_plus_one = number_plus_one(size);
     settings.ranks = size_plus_one > settings.rank_plus_one ? size_plus_one - 1 : 0;
+    settings.job = checksum_of("PMIX_NAMESPACE");
+    if (settings.job == 0)
+      settings.job = checksum_of("SLURM_JOB_ID") * 257 + checksum_of("SLURM_STEP_ID");
     return;
   }
 }
@@ -110,7 +140,10 @@ bool read_settings() {
   read_clock();
   read_sample_rate();
   read_max_memory();
+  read_timeline();
+  read_start();
   read_rank();
+  if (const char* run = variable("ARCPROF_RUN")) settings.run = read_number(run);
   return true;
 }
 

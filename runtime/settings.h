@@ -13,6 +13,10 @@ struct Settings {
   bool sample_hz_given = false;
   std::uint32_t sample_hz = 500;
   std::uint64_t max_memory = std::uint64_t{256} << 20;
+  std::uint64_t timeline_size = 0;  // for each thread
+  bool start_paused = false;
+  std::uint64_t run = 0;
+  std::uint64_t job = 0;
   std::uint32_t rank_plus_one = 0;
   std::uint32_t ranks = 0;
   const char* folder = nullptr;  // null for the default; valid only during start-up

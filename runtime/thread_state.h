@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "arcprof/format.h"
+#include "arcprof/timeline.h"
 #include "runtime/exclusive.h"
 
 namespace arcprof::runtime {
@@ -20,7 +21,7 @@ struct Thread : format::Thread {
   format::Slot* slots_end;
 
   // For finding waits.
-  std::uint64_t off_cpu_ns;            // the monotonic clock less the CPU clock, when last compared
+
   std::uint64_t unchecked_site_ticks;  // spent in system sites since then
   std::uint64_t compared_at;
   long times_yielded;
@@ -31,6 +32,9 @@ struct Thread : format::Thread {
   format::Edge* site_edge;  // of the system site that is open
   std::uint64_t site_entered_at;
   std::uint64_t site_wait_before_ns;
+
+  format::Timeline* timeline;   // may be null
+  struct OpenRegions* regions;  // null until it begins one
 
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };

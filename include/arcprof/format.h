@@ -73,8 +73,20 @@ struct alignas(kUnit) Header {
   // Version 1 has zeros from here on.
   std::uint32_t rank_plus_one;  // 0 outside a cluster's job
   std::uint32_t ranks;
-  std::uint32_t machine;  // ELF's e_machine; 0 for x86-64 too
+  std::uint32_t machine;      // ELF's e_machine; 0 for x86-64 too
+  std::uint32_t window_lock;  // the pid of whoever is changing the window
+  std::uint64_t window;       // see window.h
+  // The tool, too, may add a window to a running process's file. Either side takes bytes by raising
+  // `claimed`, and the runtime covers the tool's with a kPrivate record when it gets there.
+  std::uint64_t claimed;
+  std::uint64_t claimable;  // the rest is kept for calling contexts
+  // Version 1's header ends here.
+  std::uint64_t job;              // the same in all ranks of a cluster's job; else 0
+  std::uint64_t run;              // the same in all processes under one `arcprof record`; else 0
+  std::uint64_t children_cpu_ns;  // at the exit: used by the children that this image waited for
 };
+
+inline constexpr std::size_t kShortestHeader = offsetof(Header, job);
 
 enum class Kind : std::uint16_t {
   kCommand = 1,
@@ -86,6 +98,8 @@ enum class Kind : std::uint16_t {
   kEdge,
   kSample,
   kPrivate,  // the runtime's own
+  kWindow,
+  kTimeline,
 };
 
 struct Record {
@@ -150,6 +164,7 @@ struct Thread {
   std::uint32_t flags;
   std::uint64_t pooled;  // how many threads have used this tree
   char name[16];
+  std::uint64_t off_cpu_ns;  // the monotonic clock less the CPU clock, when last compared
 };
 
 // A calling context.
@@ -242,6 +257,7 @@ struct Sample {
   std::uint32_t reserved;
 };
 
+static_assert(kShortestHeader == 384);
 static_assert(sizeof(Node) == kUnit && sizeof(Edge) == kUnit && sizeof(Slot) == 32);
 static_assert(offsetof(Thread, current) == abi::kThreadCurrent);
 static_assert(offsetof(Slot, key) == abi::kSlotKey && offsetof(Slot, calls) == abi::kSlotCalls &&

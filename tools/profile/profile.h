@@ -53,6 +53,8 @@ struct Process {
   std::string host;
   std::optional<std::uint32_t> rank;  // in a cluster's job
   std::uint32_t ranks = 0;            // in that job; 0 if unknown
+  std::uint64_t run = 0;       // the same in all processes under one `arcprof record`; else 0
+  double children_cpu_ns = 0;  // used by the children that it waited for; known only in such a run
   std::int64_t start_unix_ns = 0;
   std::uint64_t start_monotonic_ns = 0;  // on its host's clock, which never steps
   double elapsed_ns = 0;                 // while it was recording

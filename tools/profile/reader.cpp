@@ -21,6 +21,8 @@ Process process_of(const format::Header& header, const Timebase& time) {
   process.host = text_of(header.host);
   if (header.rank_plus_one != 0) process.rank = header.rank_plus_one - 1;
   process.ranks = header.ranks;
+  process.run = header.run;
+  process.children_cpu_ns = static_cast<double>(header.children_cpu_ns);
   process.start_unix_ns = header.start_unix_ns;
   process.start_monotonic_ns = header.start_clock.monotonic_ns;
   process.mode = header.mode == format::Mode::kExact ? Mode::kExact : Mode::kAuto;
@@ -81,6 +83,8 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
       samples.push_back(record);
       return true;
     case Kind::kPrivate:
+    case Kind::kWindow:
+    case Kind::kTimeline:
       return true;
   }
   return static_cast<std::uint32_t>(record.kind) - 1 < kHighestFutureKind;

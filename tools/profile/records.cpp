@@ -42,10 +42,11 @@ format::Header read_header(std::string_view bytes, const std::string& name) {
                     name, version, format::kVersion));
   }
   format::Header header{};
-  if (!Cursor(bytes).take(header)) {
+  const std::size_t size = version == 1 ? format::kShortestHeader : sizeof header;
+  if (bytes.copy(reinterpret_cast<char*>(&header), size) != size) {
     throw Error(fmt::format("{} is cut short inside its header. Copy or record it again.", name));
   }
-  if (version == 0 || header.size < sizeof header || header.size % format::kUnit != 0 ||
+  if (version == 0 || header.size < size || header.size % format::kUnit != 0 ||
       header.first_ref > kLargestFile / format::kUnit || header.latest > 1 ||
       header.mode > format::Mode::kExact || header.clock > format::Clock::kMonotonic ||
       header.ending > format::Ending::kSnapshot) {

@@ -1,0 +1,38 @@
+// The part of the profile that holds a thread's latest timed calls.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/format.h"
+
+namespace arcprof::format {
+
+struct Event {
+  enum Type : std::uint8_t {
+    kBegin,   // of a call along the Edge `subject`
+    kEnd,     // of the one that began with the same subject and name
+    kMove,    // to the Node `subject`, past frames that have not returned
+    kThread,  // with the tid `subject` takes over the tree
+  };
+  static constexpr std::uint32_t kTypes = 4;
+
+  std::uint64_t tick;
+  std::uint32_t subject;
+  std::uint32_t tag;  // name * kTypes + type
+
+  [[nodiscard]] Type type() const { return static_cast<Type>(tag % kTypes); }
+  [[nodiscard]] std::uint32_t name() const { return tag / kTypes; }
+};
+
+// Followed by a ring of events. Event number n lies at n % capacity, and those from
+// reached - capacity up to count are there.
+struct alignas(sizeof(Event)) Timeline {
+  static constexpr Kind kKind = Kind::kTimeline;
+  Record record;
+  Ref thread;
+  std::uint32_t capacity;
+  std::uint64_t count;    // falls when a call that lay wholly in a pause is taken back
+  std::uint64_t reached;  // the highest count so far
+};
+
+}  // namespace arcprof::format
