@@ -1,13 +1,30 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp x86_64/*.cpp x86_64/*.S)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__aarch64__ "" ARCPROF_FOR_AARCH64)
+if(ARCPROF_FOR_AARCH64)
+  set(machine aarch64)
+  # Landing pads cost nothing, and keep BTI on for an executable that links libarcprof.a.
+  set(machine_options -mgeneral-regs-only -mno-outline-atomics -mbranch-protection=bti)
+else()
+  set(machine x86_64)
+  set(machine_options -mno-sse -mno-mmx)
+endif()
+
+# A runtime for another machine lies beside this one's, where the pass expects it.
+set(folder "")
+if(CMAKE_CROSSCOMPILING)
+  set(folder /${machine}-linux-gnu)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${machine}/*.cpp ${machine}/*.S)
 add_library(arcprof_runtime_objects OBJECT ${sources})
 target_link_libraries(arcprof_runtime_objects PRIVATE arcprof_common)
 
 # Hooks run where the compiler expects no call. So the runtime uses no vector register, and the
 # compiler must not bring in libc's memcpy, which does. It is optimised in every build type.
 target_compile_options(arcprof_runtime_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
-  -O2 -ftls-model=initial-exec -mno-sse -mno-mmx -fno-builtin -fno-exceptions -fno-rtti -fno-threadsafe-statics
-  -fno-stack-protector -fno-sanitize=all -fno-lto -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
-  -U_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>>)
+  -O2 -ftls-model=initial-exec ${machine_options} -fno-builtin -fno-exceptions -fno-rtti
+  -fno-threadsafe-statics -fno-stack-protector -fno-sanitize=all -fno-lto -fasynchronous-unwind-tables
+  -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>>)
 set_target_properties(arcprof_runtime_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
@@ -30,6 +47,7 @@ add_library(arcprof_runtime_static STATIC "${whole}")
 
 set_target_properties(arcprof_runtime arcprof_runtime_static PROPERTIES
   OUTPUT_NAME arcprof LINKER_LANGUAGE CXX
-  LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}")
+  LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}${folder}"
+  ARCHIVE_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}${folder}")
 install(TARGETS arcprof_runtime arcprof_runtime_static
-        LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+        LIBRARY DESTINATION lib${folder} ARCHIVE DESTINATION lib${folder})

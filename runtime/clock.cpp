@@ -30,7 +30,7 @@ ClockGetTime find_in_vdso() {
     const auto* names = reinterpret_cast<const char*>(base + sections[table.sh_link].sh_offset);
     const auto* symbols = reinterpret_cast<const Elf64_Sym*>(base + table.sh_offset);
     for (std::size_t at = 0; at < table.sh_size / sizeof *symbols; ++at) {
-      if (equal(names + symbols[at].st_name, "__vdso_clock_gettime")) {
+      if (equal(names + symbols[at].st_name, cpu::kVdsoClock)) {
         return reinterpret_cast<ClockGetTime>(base + table.sh_offset - table.sh_addr +
                                               symbols[at].st_value);
       }
@@ -44,7 +44,7 @@ bool kernel_trusts_counter() {
   static Path source;
   return read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                          source) &&
-         equal(source.c_str(), "tsc\n");
+         equal(source.c_str(), cpu::kClockSource);
 }
 
 std::uint64_t in_ns(const timespec& time) {

@@ -1,4 +1,5 @@
-// Ticks: the TSC where it runs at one rate on every core, nanoseconds elsewhere.
+// Ticks: the processor's counter (the TSC, or aarch64's virtual counter) where it runs at one rate
+// on every core, nanoseconds elsewhere.
 #pragma once
 
 #include <cstdint>

@@ -1,9 +1,56 @@
-// Everything that the runtime knows about the processor. Each machine's folder defines the same
-// names.
+// Everything that the runtime knows about the processor. Besides the functions below, each
+// machine's cpu.h defines:
+//
+//   kMachine                 ELF's number for it
+//   kUsesEdgeCache           whether its entry points time calls themselves (edge_cache.h)
+//   kVdsoClock, kClockSource the kernel's names for clock_gettime and for the counter
+//   kPageSize, page_size()   the smallest page that it may have, and this system's
+//   kStackPointer, kProgramCounter, link_register()
+//                            among the registers of read_registers(); the last is 0 if there is
+//                            none
+//   without_signature()      a return address, less what pointer authentication has added
+//   system_call(), thread_pointer(), read_counter(), has_invariant_counter()
+//   add(), replace()         which a signal handler on the same thread cannot split; they need not
+//                            be atomic between threads
+//   call_hooks()             enters and leaves a function as instrumented code would, off the fast
+//                            path
 #pragma once
 
-#ifdef __x86_64__
+#include <ucontext.h>
+
+#include <cstdint>
+
+// In entry_points.S.
+extern "C" {
+void arcprof_enter_hook();
+void arcprof_leave_hook();
+void arcprof_resume_hook();
+void arcprof_site_hook();
+void arcprof_sigaction_return();
+}
+
+#if defined(__x86_64__)
 #include "runtime/x86_64/cpu.h"  // IWYU pragma: export
+#elif defined(__aarch64__) && defined(__AARCH64EL__)
+#include "runtime/aarch64/cpu.h"  // IWYU pragma: export
 #else
-#error "The runtime does not support this machine."
+#error "arcprof supports only x86-64 and little-endian aarch64."
 #endif
+
+namespace arcprof::runtime::cpu {
+
+// Runs code that may use vector registers, such as libc's. One thread at a time.
+void keeping_vector_state(void (*function)(void*), void* argument);
+
+// As format::Excerpt holds them.
+void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]);
+
+// Whether the instruction at `pc`, in a function's code from `start` to `end`, is of an inline
+// hook.
+bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
+bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
+bool follows_system_call(std::uint64_t pc);
+bool has_left_kernel(const ucontext_t& context);  // by a system call's return
+bool is_signal_return(std::uint64_t return_address);
+
+}  // namespace arcprof::runtime::cpu

@@ -54,6 +54,7 @@ void make_cache(Thread& thread) {
 
 void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
                 std::uint64_t return_address) {
+  if constexpr (!cpu::kUsesEdgeCache) return;
   if (thread.edge_cache == nullptr) {
     if (edge.calls == kCallsBeforeCache && clock_kind == format::Clock::kTsc) make_cache(thread);
     return;

@@ -62,7 +62,7 @@ bool provide_signal_stack(Thread& thread) {
   if (thread.signal_stack == nullptr) {
     thread.signal_stack = map_private(signal_stack_size);
     if (thread.signal_stack == nullptr) return false;
-    sys(SYS_mprotect, thread.signal_stack, cpu::kPageSize, PROT_NONE);
+    sys(SYS_mprotect, thread.signal_stack, cpu::page_size(), PROT_NONE);
   }
   stack = {thread.signal_stack, 0, signal_stack_size};
   return sys(SYS_sigaltstack, &stack, nullptr) == 0;
@@ -86,18 +86,20 @@ bool open_perf_event(Thread& thread) {
   if (sys(SYS_fcntl, file, F_SETOWN_EX, &owner) == 0 &&
       sys(SYS_fcntl, file, F_SETSIG, kSampleSignal) == 0 &&
       sys(SYS_fcntl, file, F_SETFL, O_ASYNC) == 0) {
-    page = sys(SYS_mmap, nullptr, cpu::kPageSize, PROT_READ, MAP_SHARED, file, 0);
+    page = sys(SYS_mmap, nullptr, cpu::page_size(), PROT_READ, MAP_SHARED, file, 0);
   }
   sys(SYS_close, file);
   if (page < 0) return false;
-  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::kPageSize);
+  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::page_size());
   thread.perf_page = reinterpret_cast<void*>(page);
   thread.switches = &static_cast<const perf_event_mmap_page*>(thread.perf_page)->lock;
   return true;
 }
 
+// Not by the timer's id, which qemu-user leaves untranslated in a signal.
 bool is_sample(const siginfo_t& info, const Thread& thread) {
-  return (info.si_code == SI_TIMER && info.si_timerid == thread.timer) || info.si_code == POLL_IN;
+  return (info.si_code == SI_TIMER && info.si_value.sival_ptr == &thread) ||
+         info.si_code == POLL_IN;
 }
 
 // Keeps the program from finding our signal with sigwait, or by unblocking it in ppoll.
@@ -157,6 +159,7 @@ void start_sampling(const Exclusive& guard, Thread& thread) {
   static sigevent event;
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kSampleSignal;
+  event.sigev_value.sival_ptr = &thread;
   event._sigev_un._tid = static_cast<pid_t>(thread.tid);
   sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
   reclaim_signal(guard);
@@ -177,7 +180,7 @@ void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
   if (thread.source == Source::kPerf) {
     // Covered rather than unmapped, since its thread may be about to read it.
     thread.switches = nullptr;
-    sys(SYS_mmap, thread.perf_page, cpu::kPageSize, PROT_READ,
+    sys(SYS_mmap, thread.perf_page, cpu::page_size(), PROT_READ,
         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
   }
   thread.source = Source::kNone;
@@ -185,7 +188,7 @@ void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
 
 void release_sampling(const Exclusive& /*guard*/, Thread& thread) {
   if (thread.timer >= 0) sys(SYS_timer_delete, thread.timer);
-  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::kPageSize);
+  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::page_size());
   thread.timer = -1;
   thread.perf_page = nullptr;
   thread.switches = nullptr;

@@ -1,4 +1,4 @@
-#include "runtime/x86_64/cpu.h"
+#include "runtime/cpu.h"
 
 #include <cpuid.h>
 
@@ -69,12 +69,12 @@ __attribute__((force_align_arg_pointer, noinline)) void keeping_vector_state(
   }
 }
 
-void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[17]) {
+void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
   static constexpr Byte kOrder[17] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                       REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                       REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
   for (int number = 0; number < 17; ++number) {
-    by_dwarf_number[number] = static_cast<std::uint64_t>(context.uc_mcontext.gregs[kOrder[number]]);
+    registers[number] = static_cast<std::uint64_t>(context.uc_mcontext.gregs[kOrder[number]]);
   }
 }
 

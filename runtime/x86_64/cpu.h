@@ -1,28 +1,26 @@
-// Everything that the runtime knows about the processor.
+// The x86-64 part of runtime/cpu.h, which explains each name.
 #pragma once
 
-#include <ucontext.h>
+#include <elf.h>
 
 #include <cstdint>
 
 #include "arcprof/abi.h"
 
-// In entry_points.S.
-extern "C" {
-void arcprof_enter_hook();
-void arcprof_leave_hook();
-void arcprof_resume_hook();
-void arcprof_site_hook();
-void arcprof_sigaction_return();
-}
-
 namespace arcprof::runtime::cpu {
 
-inline constexpr std::uint64_t kPageSize = 4096;  // the smallest that the machine may have
+inline constexpr std::uint32_t kMachine = EM_X86_64;
+inline constexpr bool kUsesEdgeCache = true;
+inline constexpr char kVdsoClock[] = "__vdso_clock_gettime";
+inline constexpr char kClockSource[] = "tsc\n";
+
+inline constexpr std::uint64_t kPageSize = 4096;
 constexpr std::uint64_t page_size() { return kPageSize; }
 
 inline constexpr int kStackPointer = 7;  // DWARF register numbers
 inline constexpr int kProgramCounter = 16;
+constexpr std::uint64_t link_register(const std::uint64_t (& /*registers*/)[17]) { return 0; }
+constexpr std::uint64_t without_signature(std::uint64_t return_address) { return return_address; }
 
 inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
                         long f = 0) {
@@ -43,8 +41,7 @@ inline std::uint64_t thread_pointer() {
 inline std::uint64_t read_counter() { return __builtin_ia32_rdtsc(); }
 bool has_invariant_counter();
 
-// These two are single instructions, so a signal handler on the same thread cannot split them.
-// They are not atomic between threads.
+// One instruction each, without a lock prefix.
 inline void add(std::uint64_t& total, std::uint64_t amount) {
   asm volatile("addq %1, %0" : "+m"(total) : "er"(amount));
 }
@@ -55,7 +52,6 @@ inline bool replace(std::uint64_t& value, std::uint64_t expected, std::uint64_t 
   return replaced;
 }
 
-// Enters and leaves a function as instrumented code would, off the fast path.
 inline void call_hooks(abi::Descriptor& descriptor) {
   static constexpr std::uint64_t kReturnAddress = 2;
   asm volatile(
@@ -69,18 +65,5 @@ inline void call_hooks(abi::Descriptor& descriptor) {
       : "r"(&descriptor), "r"(&kReturnAddress)
       : "r10", "r11", "memory");
 }
-
-// Runs code that may use vector registers, such as libc's. One thread at a time.
-void keeping_vector_state(void (*function)(void*), void* argument);
-
-void read_registers(const ucontext_t& context, std::uint64_t (&by_dwarf_number)[17]);
-
-// Whether the instruction at `pc`, in a function's code from `start` to `end`, is of an inline
-// hook.
-bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
-bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
-bool follows_system_call(std::uint64_t pc);
-bool has_left_kernel(const ucontext_t& context);  // by a system call's return
-bool is_signal_return(std::uint64_t return_address);
 
 }  // namespace arcprof::runtime::cpu
