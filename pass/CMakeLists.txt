@@ -8,18 +8,21 @@ function(arcprof_add_plugin target name)
 endfunction()
 
 arcprof_add_plugin(arcprof_pass pass shim.cpp)
-list(JOIN ARCPROF_LLVM_FOUND " and " versions)
+list(JOIN ARCPROF_LLVM_FOUND " or " versions)
 target_compile_definitions(arcprof_pass PRIVATE ARCPROF_LLVM_VERSIONS="${versions}")
 
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/shim\\.cpp$")
 foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
-  arcprof_add_plugin(${target} pass-${major}
-    descriptors.cpp hooks_x86_64.cpp instrument.cpp library_calls.cpp module_link.cpp opt_out.cpp
-    plugin.cpp selection.cpp source_search.cpp tail_calls.cpp unwinding.cpp)
+  arcprof_add_plugin(${target} pass-${major} ${sources})
+  # Reading LLVM's headers takes most of the time, so it is done once.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   arcprof_llvm_config(${major} headers --includedir)
   target_include_directories(${target} SYSTEM PRIVATE ${headers})
   # No LLVM library is linked: the symbols come from the compiler that loads the plugin.
-  target_compile_options(${target} PRIVATE -fno-rtti -fno-exceptions)
+  # Some calls that the newest LLVM deprecates are the only ones that the oldest has.
+  target_compile_options(${target} PRIVATE -fno-rtti -fno-exceptions -Wno-deprecated-declarations)
   target_compile_definitions(${target} PRIVATE ARCPROF_VERSION="${PROJECT_VERSION}")
   add_dependencies(arcprof_pass ${target})
 endforeach()
