@@ -34,6 +34,7 @@ struct ComparedFunction {
   std::string file;
   std::optional<RunFigures> before;  // none if it is new
   std::optional<RunFigures> after;   // none if it has vanished
+  std::string full_name{};           // demangled
 };
 
 // Means over the runs, so that a frame's total is its self time plus its children's totals.
@@ -41,6 +42,7 @@ struct FrameFigures {
   double calls = 0;  // 0 if only sampled
   double self_ns = 0;
   double total_ns = 0;
+  double wait_ns = 0;  // the part of self_ns spent off the CPU
 };
 
 // A calling context of either side, over all threads. Parents come first.
