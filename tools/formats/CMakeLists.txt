@@ -2,8 +2,16 @@ find_package(nlohmann_json 3.4 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(ARCPROF_PROTOZERO protozero/pbf_writer.hpp REQUIRED)
 
+file(GLOB page_sources CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
+set(pages "${CMAKE_CURRENT_BINARY_DIR}/pages.cpp")
+add_custom_command(
+  OUTPUT "${pages}"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${pages}" -P "${CMAKE_CURRENT_SOURCE_DIR}/page/Embed.cmake"
+  DEPENDS page/Embed.cmake ${page_sources}
+  VERBATIM)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(arcprof_formats STATIC ${sources})
+add_library(arcprof_formats STATIC ${sources} "${pages}")
 target_compile_definitions(arcprof_formats PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_formats SYSTEM PRIVATE ${ARCPROF_PROTOZERO})
 target_link_libraries(arcprof_formats PUBLIC arcprof_analysis

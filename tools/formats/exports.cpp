@@ -8,6 +8,7 @@
 
 #include "tools/formats/callgrind.h"
 #include "tools/formats/gmon.h"
+#include "tools/formats/html.h"
 #include "tools/formats/json.h"
 #include "tools/formats/output.h"
 #include "tools/profile/error.h"
@@ -33,6 +34,10 @@ Contents write_callgrind(const Results& results, const ExportOptions& options) {
   return one_file(callgrind(results, options.names));
 }
 
+Contents write_html(const Results& results, const ExportOptions& options) {
+  return one_file(html(results, options));
+}
+
 Contents write_gmon(const Results& results, const ExportOptions& options) {
   const GmonFiles files = gmon(results, options.names);
   return {files.gmon_out, files.symbols_elf};
@@ -45,6 +50,7 @@ std::span<const Export> exports() {
       // name, lines, timeline, files
       {"json", false, false, {}, write_json},
       {"callgrind", true, false, {}, write_callgrind},
+      {"html", true, false, {}, write_html},
       {"gmon", false, false, {"gmon.out", "symbols.elf"}, write_gmon},
   };
   return kAll;

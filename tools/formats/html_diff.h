@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tools/analysis/comparison.h"
+
+namespace arcprof::formats {
+
+// The differential flame graph, as one page that works offline. It needs Comparison::frames.
+std::string html_diff(const analysis::Comparison& comparison);
+
+}  // namespace arcprof::formats

@@ -1,0 +1,88 @@
+// The page of `arcprof diff`: joins its controls to its views.
+/* global Choice, Contexts, DiffStyle, Flame, Search, byId, diffTable, embeddedData, estimateMarks,
+   goTo, setUpKeys, setUpTabs, setUpTheme, showHeading, sumChanges, withTotals */
+'use strict';
+
+class DiffPage {
+  /** @param {DiffData} data */
+  constructor(data) {
+    this.data = data;
+    this.contexts = new Contexts(data.nodes, data.functions.length, () => true);
+    this.selected = -1;
+    /** @type {Change[]} */
+    this.changes = [];
+    const show = () => this.show();
+    /** @type {Choice<TimeKind>} */
+    this.time = new Choice(
+        'Time', [['running', 'running'], ['waiting', 'waiting'], ['elapsed', 'both']], show);
+    this.direction = new Choice('Stacks', [['down', 'top down'], ['up', 'inverted']], show);
+    /** @type {Choice<'time' | 'calls'>} */
+    this.measure = new Choice('Compare', [['time', 'time'], ['calls', 'calls']], show);
+    this.width = new Choice(
+        'Width', [['both', 'both runs'], ['before', 'before'], ['after', 'after']], show);
+    byId('toolbar').prepend(this.time.element);
+    byId('flame-controls')
+        .prepend(this.direction.element, this.measure.element, this.width.element);
+
+    this.flame = new Flame(fn => this.select(fn));
+    this.table = diffTable(data, row => this.select(row.fn));
+    const names = data.functions.map(({name, object}) => [name, `${name}@${object}`]);
+    this.search = new Search(names, this.flame, () => this.showTable());
+    setUpTheme(show);
+    setUpTabs();
+    setUpKeys([
+      ['1', 'flame graph', () => goTo('flame')],
+      ['3', 'functions', () => goTo('functions')],
+      ...this.search.shortcuts,
+      ['t', 'running, waiting or elapsed time', () => this.time.chooseNext()],
+      ['i', 'invert the flame graph', () => this.direction.chooseNext()],
+      ['c', 'compare time or calls', () => this.measure.chooseNext()],
+      ['w', 'width from both runs, before or after', () => this.width.chooseNext()],
+    ]);
+    show();
+  }
+
+  /** @private */
+  show() {
+    const {contexts, data} = this;
+    const kind = this.time.value;
+    const sides = [data.nodes.before, data.nodes.after].map(side => contexts.figures(side, kind));
+    const [before, after] = sides.map(side => side[this.measure.value]);
+    // The sum gives a width to what is new and to what is gone.
+    const weight = this.width.value === 'before' ?
+        before :
+        this.width.value === 'after' ?
+        after :
+        withTotals(contexts.parent, before.self.map((amount, id) => amount + after.self[id]));
+    this.flame.show(
+        {contexts, weight, inverted: this.direction.value === 'up'},
+        new DiffStyle(data, sides, kind, this.measure.value));
+    this.changes = sumChanges(data, contexts, sides, estimateMarks(kind).self);
+    this.showTable();
+  }
+
+  /** @private */
+  showTable() {
+    this.table.show(this.search.narrow(this.changes), row => row.fn === this.selected);
+  }
+
+  /** @private @param {number} fn */
+  select(fn) {
+    this.selected = fn;
+    this.flame.select(fn);
+    this.table.point(row => row.fn === fn);
+  }
+}
+
+{
+  const data = /** @type {DiffData} */ (embeddedData());
+  const {before, after} = data;
+  const runs = before.runs > 1 || after.runs > 1 ?
+      `means of ${before.runs} and ${after.runs} runs` :
+      'one run of each';
+  showHeading(
+      `${before.path} → ${after.path}`, [runs, 'calls are exact; times vary from run to run'],
+      data);
+  new DiffPage(data);
+  goTo('flame');
+}

@@ -1,0 +1,191 @@
+// Lays frames out and paints those in view. A library such as d3-flame-graph would make an element
+// for every frame, has no keyboard control, and is not in Debian.
+/* global element */
+/* exported FlameCanvas */
+'use strict';
+
+const FRAME_HEIGHT = 20;
+const NARROWEST_FRAME = 1.5;
+const NARROWEST_LABEL = 26;
+const LABEL_MARGIN = 4;
+
+/**
+ * @typedef {object} Look
+ * @property {string} colour
+ * @property {string} name
+ * @property {string} figure follows the name where there is room
+ * @property {boolean} [italic]
+ * @property {number} [hatched] the share of the frame that is waiting
+ */
+/** @typedef {{faded: boolean, outline: number}} Emphasis */
+/** @typedef {{frame: Frame, x: number, width: number, isRest: boolean}} Box */
+
+class FlameCanvas {
+  /** @param {HTMLElement} scroller */
+  constructor(scroller) {
+    this.scroller = scroller;
+    this.canvas = element('canvas');
+    this.extent = element('div', {}, this.canvas);
+    scroller.append(this.extent);
+    this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
+    /**
+     * @type {Box[][]} by depth. A rest stands for those children of its frame that are too thin.
+     */
+    this.rows = [];
+  }
+
+  /** @param {Frame} zoomed fills the width */
+  layOut(zoomed) {
+    const width = this.scroller.clientWidth;
+    const scale = width / zoomed.weight;
+    this.rows = zoomed.lineage().map(frame => [{frame, x: 0, width, isRest: false}]);
+    for (;;) {
+      /** @type {Box[]} */
+      const row = [];
+      for (const box of this.rows[this.rows.length - 1]) {
+        if (!box.isRest) this.addChildren(row, box, scale);
+      }
+      if (row.length === 0) break;
+      this.rows.push(row);
+    }
+    this.extent.style.height = `${this.rows.length * FRAME_HEIGHT}px`;
+  }
+
+  /** @private @param {Box[]} row @param {Box} box @param {number} scale */
+  addChildren(row, box, scale) {
+    let x = box.x;
+    let rest = 0;
+    for (const frame of box.frame.children) {
+      const width = frame.weight * scale;
+      if (width < NARROWEST_FRAME) {
+        rest += width;
+      } else {
+        row.push({frame, x, width, isRest: false});
+        x += width;
+      }
+    }
+    // Left blank, they would pass for the parent's self time.
+    if (rest >= NARROWEST_FRAME / 3) row.push({frame: box.frame, x, width: rest, isRest: true});
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt(event) {
+    const corner = this.extent.getBoundingClientRect();
+    const x = event.clientX - corner.left;
+    const row = this.rows[Math.floor((event.clientY - corner.top) / FRAME_HEIGHT)] || [];
+    return row.find(box => x >= box.x && x < box.x + box.width);
+  }
+
+  /** @param {number} depth */
+  framesAt(depth) {
+    return (this.rows[depth] || []).filter(box => !box.isRest).map(box => box.frame);
+  }
+
+  /** @param {number} depth */
+  scrollTo(depth) {
+    const highest = (depth - 1) * FRAME_HEIGHT;
+    const lowest = (depth + 3) * FRAME_HEIGHT - this.scroller.clientHeight;
+    this.scroller.scrollTop = Math.min(highest, Math.max(lowest, this.scroller.scrollTop));
+  }
+
+  /**
+   * @param {(frame: Frame) => Look} lookOf
+   * @param {(frame: Frame) => Emphasis} emphasisOf
+   */
+  paint(lookOf, emphasisOf) {
+    const {clientWidth: width, scrollTop: top} = this.scroller;
+    const height = Math.min(this.scroller.clientHeight, this.rows.length * FRAME_HEIGHT);
+    this.canvas.width = width * devicePixelRatio;
+    this.canvas.height = height * devicePixelRatio;
+    this.canvas.style.width = `${width}px`;
+    this.canvas.style.height = `${height}px`;
+    const {color: ink, fontFamily} = getComputedStyle(this.scroller);
+    const pen = this.pen;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.textBaseline = 'middle';
+    pen.strokeStyle = ink;
+
+    const first = Math.max(0, Math.floor(top / FRAME_HEIGHT));
+    this.rows.slice(first, Math.ceil((top + height) / FRAME_HEIGHT)).forEach((row, index) => {
+      const y = (first + index) * FRAME_HEIGHT - Math.round(top);
+      for (const box of row) {
+        if (box.isRest)
+          this.paintRest(box, y, ink);
+        else
+          this.paintFrame(box, y, lookOf(box.frame), emphasisOf(box.frame), ink, fontFamily);
+      }
+    });
+  }
+
+  /** @private @param {Box} box @param {number} y @param {string} ink */
+  paintRest(box, y, ink) {
+    this.pen.globalAlpha = 0.22;
+    this.pen.fillStyle = ink;
+    this.pen.fillRect(box.x, y, box.width, FRAME_HEIGHT / 3);
+  }
+
+  /**
+   * @private
+   * @param {Box} box
+   * @param {number} y
+   * @param {Look} look
+   * @param {Emphasis} emphasis
+   * @param {string} ink
+   * @param {string} fontFamily
+   */
+  paintFrame(box, y, look, emphasis, ink, fontFamily) {
+    const pen = this.pen;
+    const x = Math.round(box.x);
+    const width = Math.max(1, Math.round(box.x + box.width) - x - 1);
+    const height = FRAME_HEIGHT - 1;
+    pen.globalAlpha = emphasis.faded ? 0.3 : 1;
+    pen.fillStyle = look.colour;
+    pen.fillRect(x, y, width, height);
+    const hatched = width * (look.hatched || 0);
+    if (hatched >= 1) this.paintHatching(x + width - hatched, y, hatched, height);
+    if (emphasis.outline > 0) {
+      const line = pen.lineWidth = Math.min(emphasis.outline, width / 2);
+      pen.globalAlpha = 1;
+      pen.strokeRect(x + line / 2, y + line / 2, width - line, height - line);
+    }
+    if (width < NARROWEST_LABEL) return;
+
+    pen.font = `${look.italic ? 'italic ' : ''}12px ${fontFamily}`;
+    pen.fillStyle = ink;
+    pen.globalAlpha = emphasis.faded ? 0.6 : 1;
+    const room = width - 2 * LABEL_MARGIN;
+    const middle = y + FRAME_HEIGHT / 2;
+    pen.fillText(this.shorten(look.name, room), x + LABEL_MARGIN, middle);
+    const end = pen.measureText(`${look.name}  `).width;
+    if (end + pen.measureText(look.figure).width > room) return;
+    pen.globalAlpha *= 0.72;
+    pen.fillText(look.figure, x + LABEL_MARGIN + end, middle);
+  }
+
+  /** @private @param {number} x @param {number} y @param {number} width @param {number} height */
+  paintHatching(x, y, width, height) {
+    const pen = this.pen;
+    pen.save();
+    pen.beginPath();
+    pen.rect(x, y, width, height);
+    pen.clip();
+    pen.beginPath();
+    for (let start = x - height; start < x + width; start += 6) {
+      pen.moveTo(start, y + height);
+      pen.lineTo(start + height, y);
+    }
+    pen.globalAlpha *= 0.2;
+    pen.lineWidth = 1;
+    pen.stroke();
+    pen.restore();
+  }
+
+  /** @private @param {string} name @param {number} room */
+  shorten(name, room) {
+    const full = this.pen.measureText(name).width;
+    if (full <= room) return name;
+    let length = Math.floor(name.length * room / full);
+    while (length > 0 && this.pen.measureText(`${name.slice(0, length)}…`).width > room) length--;
+    return length > 0 ? `${name.slice(0, length)}…` : '';
+  }
+}

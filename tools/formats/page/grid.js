@@ -1,0 +1,193 @@
+// A sortable table with a cursor. Only the rows around the view exist, so it may have any length.
+/* global element */
+/* exported Grid */
+'use strict';
+
+const ROW_HEIGHT = 22;  // as in page.css
+const SPARE_ROWS = 100;
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} [hint]
+ * @property {number} [width] in characters; the others share what is left
+ * @property {boolean} [isText] aligned left, and sorted from A
+ * @property {boolean} [isMinor] left out of a narrow table
+ * @property {(row: Row) => string | (Node | string)[]} cell
+ * @property {(row: Row) => number | string} key
+ * @property {(row: Row) => number} [bar] from 0 to 1
+ */
+
+/** @param {{isText?: boolean, isMinor?: boolean}} column */
+function classOf({isText, isMinor}) {
+  return `${isText ? 'text' : ''} ${isMinor ? 'minor' : ''}`;
+}
+
+/** @template Row */
+class Grid {
+  /**
+   * @param {HTMLElement} scroller
+   * @param {Column<Row>[]} columns
+   * @param {{sortBy: string, onCursor?: (row: Row) => void, onOpen?: (row: Row) => void}} options
+   */
+  constructor(scroller, columns, {sortBy, onCursor = () => {}, onOpen = () => {}}) {
+    this.scroller = scroller;
+    this.columns = columns;
+    this.onCursor = onCursor;
+    this.onOpen = onOpen;
+    /** @type {Row[]} */
+    this.rows = [];
+    this.cursor = -1;
+    this.firstShown = 0;
+    this.sorted = columns.findIndex(column => column.title === sortBy);
+    this.ascending = false;
+
+    this.headers = columns.map((column, index) => this.header(column, index));
+    this.body = element('tbody');
+    const head = element('thead', {}, element('tr', {}, ...this.headers));
+    const table = element('table', {role: 'presentation'}, head, this.body);
+    const major = columns.filter(column => !column.isMinor);
+    table.style.minWidth = `${major.reduce((sum, each) => sum + (each.width || 14), 0)}ch`;
+    scroller.append(table);
+    scroller.setAttribute('role', 'grid');
+    scroller.classList.add('grid');
+    scroller.tabIndex = 0;
+    scroller.addEventListener('keydown', event => this.onKey(event));
+    scroller.addEventListener('scroll', () => {
+      if (Math.abs(this.firstWanted() - this.firstShown) > SPARE_ROWS / 2) this.render();
+    });
+  }
+
+  /** @param {Row[]} rows @param {(row: Row) => boolean} isCursor */
+  show(rows, isCursor = () => false) {
+    const {key} = this.columns[this.sorted];
+    const sign = this.ascending ? 1 : -1;
+    this.rows = rows.map(row => ({row, key: key(row)}))
+                    .sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)))
+                    .map(each => each.row);
+    this.headers.forEach((header, index) => {
+      const order = this.ascending ? 'ascending' : 'descending';
+      header.setAttribute('aria-sort', index === this.sorted ? order : 'none');
+    });
+    this.scroller.setAttribute('aria-rowcount', String(rows.length + 1));
+    this.cursor = this.rows.findIndex(isCursor);
+    this.scroller.scrollTop = 0;
+    this.render();
+  }
+
+  /** @param {(row: Row) => boolean} isCursor */
+  point(isCursor) {
+    const index = this.rows.findIndex(isCursor);
+    if (index !== this.cursor) this.placeCursor(index);
+  }
+
+  /** @private @param {Column<Row>} column @param {number} index */
+  header(column, index) {
+    const button = element('button', {title: column.hint || ''}, column.title);
+    button.addEventListener('click', () => this.sortBy(index));
+    const header = element('th', {role: 'columnheader', class: classOf(column)}, button);
+    if (column.width) header.style.width = `${column.width}ch`;
+    return header;
+  }
+
+  /** @private @param {number} index */
+  sortBy(index) {
+    this.ascending = index === this.sorted ? !this.ascending : Boolean(this.columns[index].isText);
+    this.sorted = index;
+    const current = this.rows[this.cursor];
+    this.show(this.rows, row => row === current);
+  }
+
+  /** @private @param {number} step */
+  sortByNeighbour(step) {
+    const shown = [...this.headers.keys()].filter(index => this.headers[index].offsetWidth > 0);
+    this.sortBy(shown[(shown.indexOf(this.sorted) + step + shown.length) % shown.length]);
+  }
+
+  /** @private */
+  firstWanted() {
+    return Math.max(0, Math.floor(this.scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+  }
+
+  /** @private */
+  render() {
+    const first = this.firstShown = this.firstWanted();
+    const shown = this.rows.slice(first, first + 2 * SPARE_ROWS + screen.height / ROW_HEIGHT);
+    const spacer = (/** @type {number} */ rows) => {
+      const made = element('tr', {'aria-hidden': 'true'});
+      made.style.height = `${rows * ROW_HEIGHT}px`;
+      return made;
+    };
+    this.body.replaceChildren(
+        spacer(first), ...shown.map((row, i) => this.line(row, first + i)),
+        spacer(Math.max(0, this.rows.length - first - shown.length)));
+    this.markCursor();
+  }
+
+  /** @private @param {Row} row @param {number} index */
+  line(row, index) {
+    const id = `${this.scroller.id}-${index}`;
+    const line = element('tr', {id, 'role': 'row', 'aria-rowindex': String(index + 2)});
+    for (const column of this.columns) {
+      const cell =
+          element('td', {role: 'gridcell', class: classOf(column)}, ...[column.cell(row)].flat());
+      cell.title = cell.textContent || '';
+      if (column.bar) cell.style.setProperty('--bar', `${100 * Math.min(1, column.bar(row))}%`);
+      line.append(cell);
+    }
+    line.addEventListener('click', () => {
+      this.moveTo(index);
+      this.onOpen(row);
+    });
+    return line;
+  }
+
+  /** @private */
+  markCursor() {
+    const id = `${this.scroller.id}-${this.cursor}`;
+    for (const line of this.body.rows) line.setAttribute('aria-selected', String(line.id === id));
+    this.scroller.setAttribute('aria-activedescendant', this.cursor < 0 ? '' : id);
+  }
+
+  /** @private @param {number} index */
+  placeCursor(index) {
+    this.cursor = index;
+    if (index >= 0) {
+      const lowest = (index + 2) * ROW_HEIGHT + 2 - this.scroller.clientHeight;
+      this.scroller.scrollTop =
+          Math.min(index * ROW_HEIGHT, Math.max(lowest, this.scroller.scrollTop));
+    }
+    this.markCursor();
+  }
+
+  /** @private @param {number} index */
+  moveTo(index) {
+    if (this.rows.length === 0) return;
+    this.placeCursor(Math.max(0, Math.min(index, this.rows.length - 1)));
+    this.onCursor(this.rows[this.cursor]);
+  }
+
+  /** @private @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.target !== this.scroller || event.altKey || event.ctrlKey || event.metaKey) return;
+    const page = Math.max(1, Math.floor(this.scroller.clientHeight / ROW_HEIGHT) - 2);
+    /** @type {Record<string, () => void>} */
+    const actions = {
+      ArrowUp: () => this.moveTo(this.cursor - 1),
+      ArrowDown: () => this.moveTo(this.cursor + 1),
+      PageUp: () => this.moveTo(this.cursor - page),
+      PageDown: () => this.moveTo(this.cursor + page),
+      Home: () => this.moveTo(0),
+      End: () => this.moveTo(Infinity),
+      ArrowLeft: () => this.sortByNeighbour(-1),
+      ArrowRight: () => this.sortByNeighbour(1),
+      Enter: () => {
+        if (this.cursor >= 0) this.onOpen(this.rows[this.cursor]);
+      },
+    };
+    if (!(event.key in actions)) return;
+    event.preventDefault();
+    actions[event.key]();
+  }
+}

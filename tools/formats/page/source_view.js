@@ -1,0 +1,123 @@
+// The selected function's source lines with their time.
+/* global byId, callsText, duration, element, estimate, gatherListings, percent, share */
+/* exported showSource */
+'use strict';
+
+const LINES_BEFORE = 2;
+const LINES_AFTER = 8;
+const ENDS_FUNCTION = /^(\S.*)?}\s*(\/\/.*)?$/;
+
+/**
+ * The lines that have figures, and what the page holds of the text around them.
+ * @param {Listing} listing
+ * @param {Record<number, string>} text
+ */
+function linesToShow(listing, text) {
+  const known = [...listing.lines.keys()].filter(number => number > 0).sort((a, b) => a - b);
+  if (known.length === 0) return [];
+  const first = known[0] - (listing.inlined ? LINES_BEFORE : 0);
+  let last = known[known.length - 1];
+  const end = last + LINES_AFTER;
+  while (last < end && !ENDS_FUNCTION.test(text[last] || '')) last++;
+  const around = Object.keys(text).map(Number).filter(number => number >= first && number <= last);
+  return [...new Set([...known, ...around])].sort((a, b) => a - b);
+}
+
+class SourceWriter {
+  /** @param {Cells} cells @param {FunctionSum} sum @param {(fn: number) => void} onSelect */
+  constructor(cells, sum, onSelect) {
+    this.cells = cells;
+    this.sum = sum;
+    this.onSelect = onSelect;
+    /** @type {{row: HTMLElement | null, time: number}} among the function's own lines */
+    this.hottest = {row: null, time: 0};
+  }
+
+  /** @param {Listing} listing */
+  section(listing) {
+    const file =
+        this.cells.data.sources.files[listing.file] || {path: 'unknown file', doubt: '', lines: {}};
+    const inlined = listing.inlined &&
+        `Inlined ${listing.inlined}, ${percent(listing.time, this.sum.self)}, from `;
+    const body = element('tbody');
+    let previous = 0;
+    for (const number of linesToShow(listing, file.lines)) {
+      if (previous > 0 && number > previous + 1) body.append(this.row('⋮', ''));
+      this.addLine(body, listing, number, file.lines[number] || '');
+      previous = number;
+    }
+    if (listing.lines.has(0)) this.addLine(body, listing, 0, '(no known line)');
+    const name = file.path.slice(file.path.lastIndexOf('/') + 1);
+    return element(
+        'section', {}, element('h3', {title: file.path}, inlined + name),
+        file.doubt && element('p', {class: 'note'}, file.doubt), element('table', {}, body));
+  }
+
+  /** @private @param {string} number @param {Node | string} content @param {number} time */
+  row(number, content, time = 0) {
+    const cost = element('td', {class: 'cost'});
+    if (time > 0) {
+      cost.append(
+          `${duration(time)} `, element('span', {class: 'share'}, percent(time, this.sum.self)));
+    }
+    const row = element(
+        'tr', {}, cost, element('td', {class: 'number'}, number),
+        element('td', {class: 'code'}, content));
+    row.style.setProperty('--heat', String(Math.sqrt(share(time, this.sum.self))));
+    return row;
+  }
+
+  /**
+   * @private
+   * @param {HTMLElement} body
+   * @param {Listing} listing
+   * @param {number} number
+   * @param {string} text
+   */
+  addLine(body, listing, number, text) {
+    const line = listing.lines.get(number);
+    const row = this.row(number > 0 ? String(number) : '?', text, line && line.time);
+    body.append(row);
+    if (!line) return;
+    if (!listing.inlined && number > 0 && line.time > this.hottest.time) {
+      this.hottest = {row, time: line.time};
+    }
+    const indent = text.slice(0, text.length - text.trimStart().length);
+    for (const [callee, sum] of [...line.calls].sort((a, b) => b[1].time - a[1].time)) {
+      const link = element('button', {class: 'link'}, this.cells.name(callee));
+      link.addEventListener('click', () => {
+        this.onSelect(callee);
+        byId('source').focus();
+      });
+      const calls = sum.calls === null ? 'sampled' : `${callsText(sum)}×`;
+      const time = sum.time > 0 ? `, ${estimate(sum.time, sum.estimated)}` : '';
+      body.append(this.row(
+          '', element('span', {class: 'call'}, `${indent}  → `, link, ` ${calls}${time}`)));
+    }
+  }
+}
+
+/**
+ * @param {Cells} cells
+ * @param {Sums} sums
+ * @param {number} fn
+ * @param {(fn: number) => void} onSelect
+ */
+function showSource(cells, sums, fn, onSelect) {
+  const view = byId('source');
+  const listings = gatherListings(sums, fn);
+  if (!listings.some(listing => [...listing.lines.keys()].some(number => number > 0))) {
+    view.replaceChildren(element(
+        'p', {class: 'note'},
+        'No source line is known. Build it with -g, or name the folder of its debug file with ' +
+            '--search-path.'));
+    return;
+  }
+  const writer = new SourceWriter(cells, sums.functions[fn], onSelect);
+  view.replaceChildren(...listings.map(listing => writer.section(listing)));
+  view.scrollTo(0, 0);
+  if (writer.hottest.row) {
+    const top = writer.hottest.row.getBoundingClientRect().top - view.getBoundingClientRect().top;
+    if (top > view.clientHeight * 0.8) view.scrollTop = top - view.clientHeight / 2;
+  }
+}
