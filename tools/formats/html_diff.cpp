@@ -13,7 +13,7 @@ using page::text;
 void add_frame(page::FigureColumns& columns, const analysis::FrameFigures& frame,
                const std::optional<analysis::RunFigures>& function) {
   const bool estimated = function && function->estimated;
-  columns.add(frame.self_ns, 0, frame.calls,
+  columns.add(frame.self_ns, frame.wait_ns, frame.calls,
               {.present = function && (frame.calls > 0 || frame.total_ns > 0),
                .counted = function && function->calls,
                .self_estimated = estimated,

@@ -1,5 +1,5 @@
-// Lays frames out and paints those in view. A library such as d3-flame-graph would make an element
-// for every frame, has no keyboard control, and is not in Debian.
+// Lays frames out and paints those in view. Debian has no flame graph library, and none could be
+// bundled without npm; a canvas also costs the same however many contexts lie out of view.
 /* global element */
 /* exported FlameCanvas */
 'use strict';

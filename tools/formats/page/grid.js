@@ -54,9 +54,7 @@ class Grid {
     scroller.classList.add('grid');
     scroller.tabIndex = 0;
     scroller.addEventListener('keydown', event => this.onKey(event));
-    scroller.addEventListener('scroll', () => {
-      if (Math.abs(this.firstWanted() - this.firstShown) > SPARE_ROWS / 2) this.render();
-    });
+    scroller.addEventListener('scroll', () => this.followScrolling());
   }
 
   /** @param {Row[]} rows @param {(row: Row) => boolean} isCursor */
@@ -111,6 +109,11 @@ class Grid {
   }
 
   /** @private */
+  followScrolling() {
+    if (Math.abs(this.firstWanted() - this.firstShown) > SPARE_ROWS / 2) this.render();
+  }
+
+  /** @private */
   render() {
     const first = this.firstShown = this.firstWanted();
     const shown = this.rows.slice(first, first + 2 * SPARE_ROWS + screen.height / ROW_HEIGHT);
@@ -157,6 +160,7 @@ class Grid {
       const lowest = (index + 2) * ROW_HEIGHT + 2 - this.scroller.clientHeight;
       this.scroller.scrollTop =
           Math.min(index * ROW_HEIGHT, Math.max(lowest, this.scroller.scrollTop));
+      this.followScrolling();
     }
     this.markCursor();
   }
