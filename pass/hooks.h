@@ -1,20 +1,28 @@
-// Emits the machine code of include/arcprof/abi.h. One source file for each architecture.
+// Emits the machine code of include/arcprof/abi.h.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include "arcprof/abi.h"
+#include "pass/hooks_machine.h"
 
 namespace arcprof::pass {
 
 bool is_supported_target(const llvm::Module& module);
+bool is_aarch64(const llvm::Module& module);
+
+// False if the function's calling convention leaves no room for a call to the runtime.
+bool can_take_hooks(const llvm::Function& function);
 
 // The hooks of one function. Each is placed before the given instruction, and may split its block.
 class Hooks {
  public:
   // Emits the entry hook.
   Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor);
+  // For a function that is not counted, and may use only site(). `is_on` is an i64, 0 while
+  // recording is off.
+  Hooks(llvm::Constant* link, llvm::Value* is_on);
 
   void exit(llvm::Instruction* before) const;
   // Smaller and slower, for paths that are slow anyway.
@@ -25,6 +33,7 @@ class Hooks {
             llvm::Value* argument = nullptr) const;
 
  private:
+  MachineHooks machine_;
   llvm::Constant* link_;
   llvm::Constant* descriptor_;
   llvm::Value* token_;

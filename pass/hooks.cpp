@@ -1,0 +1,163 @@
+#include "pass/hooks.h"
+
+#if __has_include(<llvm/TargetParser/Triple.h>)
+#include <llvm/TargetParser/Triple.h>
+#else
+#include <llvm/ADT/Triple.h>
+#endif
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+
+#include <string>
+
+namespace arcprof::pass {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::Instruction;
+using llvm::IRBuilder;
+using llvm::Value;
+
+// So many IR instructions stay under 1 MB of code, even with hooks and a sanitizer's checks.
+constexpr unsigned kMostInstructionsInReach = 4096;
+
+MachineHooks hooks_for(const llvm::Function& function) {
+  if (!is_aarch64(*function.getParent())) return x86_64_hooks();
+  const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  return aarch64_hooks({features.contains("+lse,") || features.take_back(4) == "+lse",
+                        function.getInstructionCount() > kMostInstructionsInReach});
+}
+
+llvm::InlineAsm* inline_assembly(llvm::Type* result, llvm::ArrayRef<Value*> operands,
+                                 const Assembly& code, const char* label = "") {
+  llvm::SmallVector<llvm::Type*, 4> types;
+  for (const Value* operand : operands) types.push_back(operand->getType());
+  return llvm::InlineAsm::get(llvm::FunctionType::get(result, types, false), code.text,
+                              code.operands + label + "," + code.clobbers,
+                              /*hasSideEffects=*/true);
+}
+
+Value* emit_assembly(IRBuilder<>& builder, llvm::Type* result, llvm::ArrayRef<Value*> operands,
+                     const Assembly& assembly) {
+  llvm::InlineAsm* code = inline_assembly(result, operands, assembly);
+  llvm::CallInst* call = builder.CreateCall(code->getFunctionType(), code, operands);
+  call->setDoesNotThrow();
+  return call;
+}
+
+// Assembly that either falls through or jumps to `slow`, which is its last operand.
+struct Fork {
+  BasicBlock* fast;
+  BasicBlock* slow;
+  BasicBlock* join;
+  Value* result;
+};
+
+Fork emit_fork(Instruction* before, llvm::Type* result, llvm::ArrayRef<Value*> inputs,
+               const Assembly& assembly) {
+  BasicBlock* head = before->getParent();
+  llvm::Function* function = head->getParent();
+  BasicBlock* join = head->splitBasicBlock(before);
+  BasicBlock* fast = BasicBlock::Create(head->getContext(), "", function, join);
+  BasicBlock* slow = BasicBlock::Create(head->getContext(), "", function);
+  head->getTerminator()->eraseFromParent();
+  IRBuilder<>(fast).CreateBr(join);
+  IRBuilder<>(slow).CreateBr(join);
+
+  llvm::SmallVector<Value*, 4> operands(inputs.begin(), inputs.end());
+#if LLVM_VERSION_MAJOR < 15
+  operands.push_back(llvm::BlockAddress::get(slow));
+  const char* label = ",i";
+#else
+  const char* label = ",!i";
+#endif
+  llvm::InlineAsm* code = inline_assembly(result, operands, assembly, label);
+  llvm::CallBrInst* branch =
+      IRBuilder<>(head).CreateCallBr(code->getFunctionType(), code, fast, {slow}, operands);
+  branch->setDoesNotThrow();
+  return {fast, slow, join, branch};
+}
+
+}  // namespace
+
+bool is_aarch64(const llvm::Module& module) {
+  return llvm::Triple(module.getTargetTriple()).getArch() == llvm::Triple::aarch64;
+}
+
+bool is_supported_target(const llvm::Module& module) {
+  const llvm::Triple triple(module.getTargetTriple());
+  return (triple.getArch() == llvm::Triple::x86_64 || is_aarch64(module)) && triple.isOSLinux() &&
+         module.getDataLayout().getPointerSize() == 8;
+}
+
+bool can_take_hooks(const llvm::Function& function) {
+  // On x86-64, conventions under which r10 or r11 carry arguments, or must survive the call. On
+  // aarch64, SME's streaming mode, which any system call would end.
+  return function.getCallingConv() != llvm::CallingConv::X86_INTR &&
+         !function.hasFnAttribute("no_caller_saved_registers") &&
+         !function.hasFnAttribute("aarch64_pstate_sm_enabled") &&
+         !function.hasFnAttribute("aarch64_pstate_sm_compatible") &&
+         !function.hasFnAttribute("aarch64_pstate_sm_body");
+}
+
+Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descriptor)
+    : machine_(hooks_for(*before->getFunction())), link_(link), descriptor_(descriptor) {
+  // The compiler cannot see the calls inside the assembly, which would overwrite the red zone.
+  before->getFunction()->addFnAttr(llvm::Attribute::NoRedZone);
+
+  llvm::Type* word = llvm::Type::getInt64Ty(before->getContext());
+  const Fork fork = emit_fork(before, word, {link, descriptor}, machine_.enter);
+
+  // On aarch64 this also gives a leaf function a frame record, and so its return address a place.
+  IRBuilder<> builder(fork.slow->getTerminator());
+  Value* frame = builder.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress,
+                                         {llvm::PointerType::getUnqual(builder.getInt8Ty())}, {});
+  Value* slow_token =
+      emit_assembly(builder, word, {link, descriptor, builder.CreatePtrToInt(frame, word)},
+                    machine_.enter_slowly);
+
+  builder.SetInsertPoint(fork.join, fork.join->begin());
+  builder.SetCurrentDebugLocation({});
+  llvm::PHINode* token = builder.CreatePHI(word, 2);
+  token->addIncoming(fork.result, fork.fast);
+  token->addIncoming(slow_token, fork.slow);
+  token_ = token;
+}
+
+Hooks::Hooks(llvm::Constant* link, Value* is_on)
+    : machine_(is_aarch64(*llvm::cast<llvm::GlobalValue>(link->stripPointerCasts())->getParent())
+                   ? aarch64_hooks({})
+                   : x86_64_hooks()),
+      link_(link),
+      descriptor_(nullptr),
+      token_(is_on) {}
+
+void Hooks::exit(Instruction* before) const {
+  llvm::Type* nothing = llvm::Type::getVoidTy(before->getContext());
+  const Fork fork = emit_fork(before, nothing, {token_, link_}, machine_.exit);
+  IRBuilder<> builder(fork.slow->getTerminator());
+  emit_assembly(builder, nothing, {token_, link_}, machine_.exit_slowly);
+}
+
+void Hooks::exit_out_of_line(Instruction* before) const {
+  IRBuilder<> builder(before);
+  emit_assembly(builder, builder.getVoidTy(), {token_, link_}, machine_.exit_out_of_line);
+}
+
+void Hooks::resume(Instruction* before) const {
+  IRBuilder<> builder(before);
+  emit_assembly(builder, builder.getVoidTy(), {token_, link_, descriptor_}, machine_.resume);
+}
+
+void Hooks::site(Instruction* before, const llvm::CallBase& call, abi::Site site,
+                 Value* argument) const {
+  IRBuilder<> builder(before);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  llvm::SmallVector<Value*, 3> operands{token_, link_};
+  if (argument != nullptr) {
+    operands.push_back(builder.CreateZExtOrTrunc(argument, builder.getInt64Ty()));
+  }
+  emit_assembly(builder, builder.getVoidTy(), operands, machine_.site(site, argument != nullptr));
+}
+
+}  // namespace arcprof::pass

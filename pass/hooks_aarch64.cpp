@@ -1,0 +1,112 @@
+// Calls to the runtime go through x30, which they overwrite anyway. Being indirect they need no
+// veneer, which could overwrite the arguments in x16 and x17.
+#include "pass/hooks_machine.h"
+
+namespace arcprof::pass {
+namespace aarch64 {
+namespace {
+
+using std::to_string;
+
+constexpr char kByCall[] = "~{x16},~{x17},~{lr},~{cc}";
+
+std::string at(const char* base, int offset) {
+  return std::string("[") + base + ", #" + to_string(offset) + "]\n";
+}
+
+std::string call(std::size_t entry_point) {
+  const std::string place = "$1+" + to_string(entry_point);
+  return "adrp x30, " + place + "\n ldr x30, [x30, :lo12:" + place + "]\n blr x30\n";
+}
+
+Assembly call_if_on(const std::string& arguments, std::size_t entry_point, const char* operands) {
+  return {"cbz $0, 1f\n" + arguments + call(entry_point) + "1:", operands, kByCall};
+}
+
+constexpr char kPassDescriptor[] = "adrp x16, $2\n add x16, x16, :lo12:$2\n";
+
+// The compiler lengthens its own branches where it must, but not those in assembly.
+std::string branch(Aarch64Function function, const std::string& condition,
+                   const std::string& opposite, const std::string& label) {
+  return function.is_huge ? "b." + opposite + " 3f\n b " + label + "\n3:\n"
+                          : "b." + condition + " " + label + "\n";
+}
+
+// Adds 1 at x17. A signal handler that runs between ldxr and stxr makes the store fail.
+std::string count(Aarch64Function function) {
+  return function.has_atomic_add
+             ? ".arch_extension lse\n mov x14, #1\n stadd x14, [x17]\n"
+             : "2: ldxr x14, [x17]\n add x14, x14, #1\n stxr w15, x14, [x17]\n cbnz w15, 2b\n";
+}
+
+// The slot's address depends on the key, so the key is read first on a weakly ordered machine too.
+Assembly enter(Aarch64Function function) {
+  static_assert(abi::kSlotKey == 0);
+  // clang-format off
+  return {"adrp x16, $1\n"
+          "ldr $0, [x16, :lo12:$1]\n"
+          "cbz $0, 1f\n"
+          "mrs x16, tpidr_el0\n"
+          "adrp x17, $2\n"
+          "ldr x16, [x16, $0]\n"
+          "ldr x15, [x17, :lo12:$2]\n"
+          "ldr $0, " + at("x16", abi::kThreadCurrent) +
+          "add x17, $0, w15, uxtw\n"
+          "add x15, x15, x16\n"
+          "ldr x14, [x17], #" + to_string(abi::kSlotCalls) + "\n"
+          "cmp x14, x15\n" +
+          branch(function, "ne", "eq", "${3:l}") +
+          count(function) +
+          "ldr x14, " + at("x17", abi::kSlotNext - abi::kSlotCalls) +
+          "str x14, " + at("x16", abi::kThreadCurrent) +
+          "1:",
+          "=&r,i,i", "~{x14},~{x15},~{x16},~{x17},~{cc}"};
+  // clang-format on
+}
+
+// Another thread may have filled the Link just now: ldar makes its entry points visible. Every
+// other use of them follows one of this.
+Assembly enter_slowly() {
+  return {std::string("adrp x30, $1\n add x30, x30, :lo12:$1\n ldar x16, [x30]\n") +
+              kPassDescriptor + "ldr x30, " + at("x30", offsetof(abi::Link, enter)) + "blr x30",
+          "={x17},i,i,0", "~{x16},~{lr},~{cc}"};
+}
+
+Assembly exit(Aarch64Function function) {
+  // clang-format off
+  return {"cmp $0, #0\n" +
+          branch(function, "lt", "ge", "${2:l}") +
+          "cbz $0, 1f\n"
+          "mrs x16, tpidr_el0\n"
+          "adrp x17, $1\n"
+          "ldr x17, [x17, :lo12:$1]\n"
+          "ldr x16, [x16, x17]\n"
+          "str $0, " + at("x16", abi::kThreadCurrent) +
+          "1:",
+          "r,i", "~{x16},~{x17},~{cc}"};
+  // clang-format on
+}
+
+Assembly site(abi::Site kind, bool has_argument) {
+  std::string arguments = "mov x16, #" + to_string(static_cast<int>(kind)) + "\n";
+  if (has_argument) arguments += "mov x17, $2\n";
+  return call_if_on(arguments, offsetof(abi::Link, site), has_argument ? "r,i,r" : "r,i");
+}
+
+MachineHooks hooks(Aarch64Function function) {
+  const std::string pass_token = "mov x17, $0\n";
+  return {enter(function),
+          enter_slowly(),
+          exit(function),
+          {pass_token + call(offsetof(abi::Link, leave)), "r,i", kByCall},
+          call_if_on(pass_token, offsetof(abi::Link, leave), "r,i"),
+          call_if_on(pass_token + kPassDescriptor, offsetof(abi::Link, resume), "r,i,i"),
+          site};
+}
+
+}  // namespace
+}  // namespace aarch64
+
+MachineHooks aarch64_hooks(Aarch64Function function) { return aarch64::hooks(function); }
+
+}  // namespace arcprof::pass

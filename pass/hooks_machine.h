@@ -1,0 +1,41 @@
+// What a machine contributes to the hooks: their text, as LLVM's inline assembly.
+//
+// They are assembly, not IR, for four reasons: a signal cannot split a count, at any -O level;
+// sanitizers leave them alone; a call to the runtime forces next to no register to be saved; and
+// the sampler can recognise them (is_in_hook() in the runtime's cpu.cpp).
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::pass {
+
+struct Assembly {
+  std::string text;
+  std::string operands;  // their constraints, without that of a label
+  std::string clobbers;
+};
+
+// Each comment lists the operands in order. The two fast paths may jump to `slow`.
+struct MachineHooks {
+  Assembly enter;         // token (out), link, descriptor, slow
+  Assembly enter_slowly;  // token (out), link, descriptor, place of the return address
+  Assembly exit;          // token, link, slow
+  Assembly exit_slowly;   // token, link
+  // These three do nothing if the token is 0.
+  Assembly exit_out_of_line;                       // token, link
+  Assembly resume;                                 // token, link, descriptor
+  Assembly (*site)(abi::Site, bool has_argument);  // token, link, the argument if any
+};
+
+MachineHooks x86_64_hooks();
+
+struct Aarch64Function {
+  bool has_atomic_add;  // from Armv8.1 on
+  bool is_huge;         // a conditional branch, which reaches 1 MB, may not span it
+};
+MachineHooks aarch64_hooks(Aarch64Function function);
+
+}  // namespace arcprof::pass
