@@ -1,5 +1,6 @@
 // How a profile's tables show functions, objects, times and calls.
-/* global categoryColour, element, estimate, grouped, neutralColour, percent, share, swatch */
+/* global categoryColour, element, estimate, grouped, nameElement, neutralColour, percent,
+   share, swatch */
 /* exported Cells, callsText, timeCell */
 'use strict';
 
@@ -53,8 +54,12 @@ class Cells {
   function(fn) {
     if (fn < 0) return [swatch(neutralColour()), this.name(fn)];
     const {name, object, kind} = this.data.functions[fn];
-    const tag = kind === 'region' ? [' ', element('span', {class: 'tag'}, 'region')] : [];
-    return [swatch(this.objectColour(object)), element('span', {class: kind}, name), ...tag];
+    const options = {
+      before: [swatch(this.objectColour(object))],
+      tag: kind === 'region' ? kind : '',
+      italic: kind === 'sampled' || kind === 'placeholder',
+    };
+    return [nameElement(name, options)];
   }
 
   /**

@@ -38,7 +38,7 @@ function heatColour(level) {
 
 /** @param {number} level from 0 to 1 */
 function countColour(level) {
-  return tint(185 + 95 * level, 0.25 + 0.65 * level);
+  return tint(185 + 95 * level, 0.15 + 0.5 * level);
 }
 
 /** @param {number} level from -1, which is gone, to 1, which is new */

@@ -1,5 +1,5 @@
 // What changed in each function, over all its contexts.
-/* global Grid, Mark, byId, differenceText, duration, element, estimate, grouped */
+/* global Grid, Mark, byId, differenceText, duration, element, estimate, grouped, nameElement */
 /* exported diffTable, sumChanges */
 'use strict';
 
@@ -44,10 +44,10 @@ function callsOf(row, side) {
 }
 
 /** @param {Change} row */
-function fateTag(row) {
+function fateOf(row) {
   const [before, after] = row.sides;
-  if (!isCounted(row) || (before.marks && after.marks)) return [];
-  return [' ', element('span', {class: 'tag'}, after.marks ? 'new' : 'gone')];
+  if (!isCounted(row) || (before.marks && after.marks)) return '';
+  return after.marks ? 'new' : 'gone';
 }
 
 /** @param {string} title @param {number} side @returns {Column<Change>} */
@@ -90,7 +90,8 @@ function diffTable({functions}, onCursor) {
     {
       title: 'Function',
       isText: true,
-      cell: row => [functions[row.fn].name, ...fateTag(row)],
+      cell:
+          row => [nameElement(functions[row.fn].name, {tag: fateOf(row), italic: !isCounted(row)})],
       key: row => functions[row.fn].name.toLowerCase(),
     },
     selfColumn('Self before', 0),

@@ -1,6 +1,6 @@
 // Lays frames out and paints those in view. Debian has no flame graph library, and none could be
 // bundled without npm; a canvas also costs the same however many contexts lie out of view.
-/* global element */
+/* global element, splitScope */
 /* exported FlameCanvas */
 'use strict';
 
@@ -155,8 +155,9 @@ class FlameCanvas {
     pen.globalAlpha = emphasis.faded ? 0.6 : 1;
     const room = width - 2 * LABEL_MARGIN;
     const middle = y + FRAME_HEIGHT / 2;
-    pen.fillText(this.shorten(look.name, room), x + LABEL_MARGIN, middle);
-    const end = pen.measureText(`${look.name}  `).width;
+    const label = this.shorten(look.name, room);
+    pen.fillText(label, x + LABEL_MARGIN, middle);
+    const end = pen.measureText(`${label}  `).width;
     if (end + pen.measureText(look.figure).width > room) return;
     pen.globalAlpha *= 0.72;
     pen.fillText(look.figure, x + LABEL_MARGIN + end, middle);
@@ -180,10 +181,16 @@ class FlameCanvas {
     pen.restore();
   }
 
-  /** @private @param {string} name @param {number} room */
+  /** @private @param {string} name @param {number} room @returns {string} */
   shorten(name, room) {
     const full = this.pen.measureText(name).width;
     if (full <= room) return name;
+    const [scope, rest] = splitScope(name);
+    if (scope) {
+      const inner = splitScope(scope.slice(0, -2))[1];
+      const withClass = `${inner}::${rest}`;
+      return this.pen.measureText(withClass).width <= room ? withClass : this.shorten(rest, room);
+    }
     let length = Math.floor(name.length * room / full);
     while (length > 0 && this.pen.measureText(`${name.slice(0, length)}…`).width > room) length--;
     return length > 0 ? `${name.slice(0, length)}…` : '';

@@ -72,7 +72,7 @@ class ProfilePage {
       ['5', 'source', () => goTo('source')],
       ...this.search.shortcuts,
       ['t', 'running, waiting or elapsed time', () => this.time.chooseNext()],
-      ['f', 'filter by thread', () => goTo('threads')],
+      ['f', 'filter by thread; Esc leaves', () => goTo('threads')],
       ['i', 'invert the flame graph', () => this.direction.chooseNext()],
       ['w', 'width by time or calls', () => this.width.chooseNext()],
       ['c', 'colour by object, time or calls', () => this.colour.chooseNext()],

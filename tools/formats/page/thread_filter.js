@@ -1,5 +1,5 @@
 // The list from which to choose all threads, a process, the threads of one name, or one thread.
-/* global byId, countOf, duration, element */
+/* global byId, countOf, duration, element, goTo */
 /* exported ThreadFilter */
 'use strict';
 
@@ -29,6 +29,9 @@ class ThreadFilter {
           processes.length > 1 ? ` of ${this.processName(id)}` : ''}`;
     });
     this.select.addEventListener('change', onChange);
+    this.select.addEventListener('keydown', event => {
+      if (event.key === 'Escape') goTo('flame');
+    });
   }
 
   get threads() {
