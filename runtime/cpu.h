@@ -8,6 +8,7 @@
 //   kStackPointer, kProgramCounter, link_register()
 //                            among the registers of read_registers(); the last is 0 if there is
 //                            none
+//   VectorState              room for the vector registers
 //   without_signature()      a return address, less what pointer authentication has added
 //   system_call(), thread_pointer(), read_counter(), has_invariant_counter()
 //   add(), replace()         which a signal handler on the same thread cannot split; they need not
@@ -41,6 +42,8 @@ namespace arcprof::runtime::cpu {
 
 // Runs code that may use vector registers, such as libc's. One thread at a time.
 void keeping_vector_state(void (*function)(void*), void* argument);
+// For code that may itself call the above.
+void keeping_vector_state(VectorState& area, void (*function)(void*), void* argument);
 
 // As format::Excerpt holds them.
 void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]);

@@ -86,6 +86,10 @@ void keeping_vector_state(void (*function)(void*), void* argument) {
   (has_sve() ? arcprof_keeping_sve : arcprof_keeping_neon)(function, argument);
 }
 
+void keeping_vector_state(VectorState& /*area*/, void (*function)(void*), void* argument) {
+  keeping_vector_state(function, argument);
+}
+
 void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
   for (int number = 19; number <= 30; ++number) {
     registers[number - 19] = context.uc_mcontext.regs[number];

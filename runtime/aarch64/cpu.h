@@ -27,6 +27,8 @@ constexpr std::uint64_t without_signature(std::uint64_t return_address) {
   return return_address & ((std::uint64_t{1} << 48) - 1);
 }
 
+struct VectorState {};  // its size varies, so it goes on the stack
+
 long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
                  long f = 0);
 

@@ -12,7 +12,6 @@ namespace {
 using Byte = std::uint8_t;
 
 constexpr unsigned kVectorComponents = 0xe7;  // x87, SSE, AVX and AVX-512
-alignas(64) Byte vector_state[4096];
 
 bool has_xsave() {
   static int known = 0;  // cpuid traps in a virtual machine, so ask once
@@ -57,16 +56,21 @@ bool has_invariant_counter() {
 }
 
 __attribute__((force_align_arg_pointer, noinline)) void keeping_vector_state(
-    void (*function)(void*), void* argument) {
+    VectorState& area, void (*function)(void*), void* argument) {
   if (has_xsave()) {
-    asm volatile("xsave64 %0" : "+m"(vector_state) : "a"(kVectorComponents), "d"(0));
+    asm volatile("xsave64 %0" : "+m"(area) : "a"(kVectorComponents), "d"(0));
     function(argument);
-    asm volatile("xrstor64 %0" : : "m"(vector_state), "a"(kVectorComponents), "d"(0));
+    asm volatile("xrstor64 %0" : : "m"(area), "a"(kVectorComponents), "d"(0));
   } else {
-    asm volatile("fxsave64 %0" : "+m"(vector_state));
+    asm volatile("fxsave64 %0" : "+m"(area));
     function(argument);
-    asm volatile("fxrstor64 %0" : : "m"(vector_state));
+    asm volatile("fxrstor64 %0" : : "m"(area));
   }
+}
+
+void keeping_vector_state(void (*function)(void*), void* argument) {
+  static VectorState area;
+  keeping_vector_state(area, function, argument);
 }
 
 void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {

@@ -22,6 +22,10 @@ inline constexpr int kProgramCounter = 16;
 constexpr std::uint64_t link_register(const std::uint64_t (& /*registers*/)[17]) { return 0; }
 constexpr std::uint64_t without_signature(std::uint64_t return_address) { return return_address; }
 
+struct VectorState {
+  alignas(64) std::uint8_t bytes[4096];
+};
+
 inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
                         long f = 0) {
   register long r10 asm("r10") = d;
