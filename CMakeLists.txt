@@ -32,6 +32,7 @@ target_compile_options(arcprof_common INTERFACE -Wall -Wextra -Wshadow
                                                 $<$<BOOL:${ARCPROF_WERROR}>:-Werror>)
 
 add_subdirectory(runtime)
+add_subdirectory(preload)
 if(ARCPROF_RUNTIME_ONLY)
   return()
 endif()

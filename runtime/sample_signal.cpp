@@ -2,18 +2,36 @@
 
 #include <sys/prctl.h>
 
+#include "runtime/open_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
+#include "runtime/settings.h"
 #include "runtime/thread.h"
 #include "runtime/timing.h"
+#include "runtime/whole_stacks.h"
 
 namespace arcprof::runtime {
 namespace {
 
+constexpr std::uint64_t kLongestDelayNs = 20'000'000;  // two ticks of the slowest kernel's clock
+
+// Nothing but a long system call puts off a sample that stands for all the time since the last. Any
+// other was held back unseen: by a handler's mask, or while the program had the signal.
+std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread,
+                           const ucontext_t& interrupted) {
+  if (weight_ns == 0 || !keeps_whole_stacks()) return weight_ns;
+  const bool has_stopped = (header->flags & format::Header::kSignalTaken) != 0 ||
+                           (thread.flags & Thread::kUnsampled) != 0;
+  if (!has_stopped && cpu::has_left_kernel(interrupted)) return weight_ns;
+  const std::uint64_t period_ns = 1'000'000'000 / settings.sample_hz;
+  return weight_ns <= period_ns + period_ns / 2 + kLongestDelayNs ? weight_ns : period_ns;
+}
+
 // Returns the node that was sampled.
 Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
-  const std::uint64_t weight_ns = accept_sample(guard, thread, info, cpu_ns);
+  const std::uint64_t weight_ns =
+      trusted_part(accept_sample(guard, thread, info, cpu_ns), thread, interrupted);
   Node& node = node_to_charge(guard, thread);
   if (weight_ns != 0) store_sample(guard, node, interrupted, weight_ns);
   return node;
@@ -22,6 +40,7 @@ Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
 }  // namespace
 
 void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
+  if (keep_for_program(*info, context)) return;
   if (tls.thread == &unattached || !fork_wiped->same_process) return;
   Thread& thread = *tls.thread;
   const auto& interrupted = *static_cast<const ucontext_t*>(context);

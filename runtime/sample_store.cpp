@@ -1,10 +1,12 @@
 #include "runtime/sample_store.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/map.h"
 #include "runtime/objects.h"
 #include "runtime/settings.h"
+#include "runtime/whole_stacks.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -23,6 +25,7 @@ constexpr std::uint32_t kMostMappings = 12;
 
 std::uint64_t excerpt_bytes = 0;
 std::uint64_t sample_bytes = 0;
+constinit thread_local std::uint32_t least_weight_ns = 0;
 // Static, since the program may have given the handler a small stack.
 Excerpt excerpt;
 Mapping mappings[kMostMappings];
@@ -50,21 +53,22 @@ Stack measure_stack(std::uint64_t top, const CodeRange& caller) {
     stack = {size + 8, mix(mix(stack.way, word - caller.start), size)};
     limit = std::min(size + kBeyondMatch, kFarthestFrame);
   }
-  return stack.size != 0 ? stack : Stack{std::min(size, kBlindExcerpt), top % cpu::kPageSize};
+  if (stack.size == 0) stack = {std::min(size, kBlindExcerpt), top % cpu::kPageSize};
+  stack.way = mix(stack.way, cpu::link_register(excerpt.registers));
+  return stack;
 }
 
 // Any word may be a return address, and its library may be gone by the time that the tool runs.
-void collect_mappings(const Exclusive& guard, std::uint64_t top, std::uint64_t size) {
-  for (std::uint64_t offset = 0; offset < size && excerpt.mappings < kMostMappings; offset += 8) {
-    const std::uint64_t word = *reinterpret_cast<const std::uint64_t*>(top + offset);
-    const auto holds = [word](const Mapping& known) {
-      return word >= known.start && word < known.end;
-    };
-    Loaded loaded{};
-    if (std::none_of(mappings, mappings + excerpt.mappings, holds) && word >= cpu::kPageSize &&
-        find_loaded(guard, word, Hold::kNone, loaded)) {
-      mappings[excerpt.mappings++] = loaded.mapping;
-    }
+void collect_mapping(const Exclusive& guard, std::uint64_t signed_word) {
+  const std::uint64_t word = cpu::without_signature(signed_word);
+  const auto holds = [word](const Mapping& known) {
+    return word >= known.start && word < known.end;
+  };
+  Loaded loaded{};
+  if (excerpt.mappings < kMostMappings && word >= cpu::kPageSize &&
+      std::none_of(mappings, mappings + excerpt.mappings, holds) &&
+      find_loaded(guard, word, Hold::kNone, loaded)) {
+    mappings[excerpt.mappings++] = loaded.mapping;
   }
 }
 
@@ -73,7 +77,9 @@ Sample* make_sample_with_excerpt(const Exclusive& guard, const Loaded& loaded, c
   mappings[0] = loaded.mapping;
   excerpt.mappings = 1;
   excerpt.stack_size = static_cast<std::uint32_t>(stack.size);
-  collect_mappings(guard, top, stack.size);
+  collect_mapping(guard, cpu::link_register(excerpt.registers));
+  for (std::uint64_t offset = 0; offset < stack.size; offset += 8)
+    collect_mapping(guard, *reinterpret_cast<const std::uint64_t*>(top + offset));
   const std::size_t mappings_size = excerpt.mappings * sizeof(Mapping);
   auto* sample = allocate<Sample>(guard, sizeof excerpt + mappings_size + stack.size);
   if (sample == nullptr) return nullptr;
@@ -110,7 +116,8 @@ bool has_room(std::uint64_t used, std::uint64_t most) {
   return false;
 }
 
-Sample* sample_for(const Exclusive& guard, const Node& node) {
+// May raise the weight, to stand for samples that were passed over.
+Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weight_ns) {
   const std::uint64_t pc = excerpt.registers[cpu::kProgramCounter];
   if (is_in_runtime(pc)) {
     // One that arrives as signals are unblocked stands for time that is counted as overhead
@@ -126,6 +133,14 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
   const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);
+  if (needs_stack && keeps_whole_stacks()) {
+    if (has_room_for_stacks()) {
+      weight_ns = thin_out(excerpt.registers, weight_ns);
+      return weight_ns != 0 ? sample_with_stack(guard, node, excerpt.registers, loaded.mapping)
+                            : nullptr;
+    }
+    if (node.parent == 0) return nullptr;  // an excerpt would pass for all of the stack
+  }
   const Stack stack =
       needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
   // The same address, depth and call site make the frames between the same too, nearly always.
@@ -153,13 +168,19 @@ Sample* sample_for(const Exclusive& guard, const Node& node) {
 void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& context,
                   std::uint64_t weight_ns) {
   cpu::read_registers(context, excerpt.registers);
-  if (Sample* sample = sample_for(guard, node)) {
+  weight_ns = std::max<std::uint64_t>(weight_ns, std::exchange(least_weight_ns, 0));
+  if (Sample* sample = sample_for(guard, node, weight_ns)) {
     sample->count += 1;
     sample->weight_ns += weight_ns;
   }
   publish(guard);
 }
 
-void forget_samples(const Exclusive& /*guard*/) { excerpt_bytes = sample_bytes = 0; }
+void round_up_next_weight(std::uint64_t ns) { least_weight_ns = static_cast<std::uint32_t>(ns); }
+
+void forget_samples(const Exclusive& guard) {
+  excerpt_bytes = sample_bytes = least_weight_ns = 0;
+  forget_stacks(guard);
+}
 
 }  // namespace arcprof::runtime

@@ -157,6 +157,50 @@ std::string_view Binary::memory_at(std::uint64_t address) const {
   return {};
 }
 
+// Reads the one encoding that linkers write.
+std::optional<Binary::UnwindIndex> Binary::unwind_index() const {
+  struct {
+    std::uint32_t version_and_encodings;
+    std::int32_t eh_frame;
+    std::uint32_t rows;
+  } head{};
+  if (unwind_index_ == 0 || !Cursor(memory_at(unwind_index_)).take(head) ||
+      head.version_and_encodings != 0x3b031b01) {
+    return std::nullopt;
+  }
+  return UnwindIndex{unwind_index_, unwind_index_ + sizeof head, head.rows};
+}
+
+std::optional<std::uint64_t> Binary::function_start(std::uint64_t address) const {
+  const std::optional<UnwindIndex> index = unwind_index();
+  if (!index || index->rows == 0) return std::nullopt;
+  struct Row {
+    std::int32_t start;
+    std::int32_t description;
+  };
+  const auto row_at = [&](std::uint64_t number) {
+    Row row{};
+    Cursor(memory_at(index->first_row + number * sizeof row)).take(row);
+    return row;
+  };
+  const auto plus = [&](std::int64_t distance) {
+    return index->address + static_cast<std::uint64_t>(distance);
+  };
+  std::uint64_t number = 0;
+  for (std::uint64_t count = index->rows; count > 1; count -= count / 2) {
+    if (plus(row_at(number + count / 2).start) <= address) number += count / 2;
+  }
+  struct {
+    std::uint32_t length;
+    std::uint32_t common_part;
+    std::int32_t start;
+    std::uint32_t size;
+  } description{};
+  Cursor(memory_at(plus(row_at(number).description))).take(description);
+  const std::uint64_t start = plus(row_at(number).start);
+  return address - start < description.size ? std::optional(start) : std::nullopt;
+}
+
 std::string Binary::warning() const {
   const bool needed = debug_file_.has_value() && !debug_file_->mapped;
   if (!bytes().empty() || !(changed_ || needed) || !identity_.path.starts_with('/')) return {};

@@ -33,8 +33,16 @@ class Binary {
   std::filesystem::path debug_path();
   // The bytes from this address to the end of its segment; empty if unknown.
   [[nodiscard]] std::string_view memory_at(std::uint64_t address) const;
-  // The address of .eh_frame_hdr, or 0.
-  [[nodiscard]] std::uint64_t unwind_index() const { return unwind_index_; }
+
+  // The sorted table in .eh_frame_hdr.
+  struct UnwindIndex {
+    std::uint64_t address;
+    std::uint64_t first_row;
+    std::uint32_t rows;
+  };
+  [[nodiscard]] std::optional<UnwindIndex> unwind_index() const;
+  // By the unwind tables, which even a stripped binary has.
+  [[nodiscard]] std::optional<std::uint64_t> function_start(std::uint64_t address) const;
 
   // Where it was found; empty if nowhere.
   [[nodiscard]] const std::filesystem::path& found_at() const { return file_.path; }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "tools/profile/sampled_run.h"
+
 namespace arcprof::profile {
 namespace {
 
@@ -39,8 +41,11 @@ std::string open_frames(const Profile& profile, const Thread& thread) {
 std::string describe_ending(const Profile& profile, Id id) {
   const Process& process = profile.processes[id];
   std::string text = name_of(process);
-  text += process.ending == Ending::kStillRunning
-              ? " is still running: this is its profile so far."
+  text += process.ending == Ending::kStillRunning ? " is still running: this is its profile so far."
+          : process.run != 0
+              ? " did not end normally: it was killed or crashed, or went on as a program that "
+                "cannot be recorded (static, setuid, or without LD_PRELOAD). Its time since the "
+                "last sample or clock reading is missing."
               : " did not end normally: it was killed, crashed or called _exit. Its calls are all "
                 "counted, but its time since the last clock reading is missing.";
   std::size_t threads = 0;
@@ -84,6 +89,7 @@ void diagnose(Profile& profile) {
         lost));
   }
   diagnose_endings(profile);
+  warn_of_incomplete_stacks(profile);
   if (std::ranges::any_of(profile.contexts, &Context::overflow)) {
     warnings.emplace_back(
         "The memory budget was reached, and later calling contexts were recorded as plain arcs. "

@@ -16,5 +16,8 @@ inline constexpr std::size_t kLongestPath = 16 << 10;
 inline constexpr std::size_t kMostImageBytes = 1 << 20;
 inline constexpr std::size_t kMostExcerptBytes = 64 << 20;
 inline constexpr std::uint32_t kMostMappings = 64;  // in one excerpt
+inline constexpr std::size_t kMostExcerptFrames = 256;
+inline constexpr std::uint32_t kExactDepth = 512;      // of a whole stack; deeper, recursion folds
+inline constexpr std::uint32_t kGreatestDepth = 4096;  // after folding
 
 }  // namespace arcprof::profile

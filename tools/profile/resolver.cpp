@@ -4,17 +4,20 @@
 
 #include <algorithm>
 
+#include "tools/profile/limits.h"
+
 namespace arcprof::profile {
 
 Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   // Nothing of the runtime is ever shown, and upgrading it must not raise a warning.
   Binary& binary = workbench_->binaries.get(identity);
-  if (is_runtime) binary.expect_changes();
+  const bool is_preload = identity.path.ends_with("/lib/arcprof/preload.so");
+  if (is_runtime || is_preload) binary.expect_changes();
   // A forked child may record a file twice: as it inherited it, and as it found it.
   const auto [known, fresh] = module_of_.try_emplace(&binary, static_cast<Id>(modules_.size()));
   if (!fresh) return known->second;
-  modules_.push_back(
-      {&binary, is_runtime ? kNone : workbench_->catalog.object(identity.path), is_runtime});
+  const Id object = is_runtime || is_preload ? kNone : workbench_->catalog.object(identity.path);
+  modules_.push_back({&binary, object, &workbench_->locations[&binary], is_runtime, is_preload});
   return known->second;
 }
 
@@ -30,9 +33,10 @@ void Resolver::add_instrumented(Address start, std::uint64_t size, Id function) 
 }
 
 Id Resolver::location_of(Address address) {
-  if (!workbench_->lines || address.module == kNone || modules_[address.module].is_runtime)
+  if (!workbench_->lines || address.module == kNone || modules_[address.module].object == kNone)
     return kNone;
-  const auto [place, fresh] = locations_.try_emplace(address, kNone);
+  const auto [place, fresh] =
+      modules_[address.module].locations->try_emplace(address.offset, kNone);
   if (fresh) {
     place->second = workbench_->catalog.location(
         workbench_->lines->locate(*modules_[address.module].binary, address.offset));
@@ -48,14 +52,16 @@ Id Resolver::instrumented_at(Address address) {
   return inside ? extent.function : kNone;
 }
 
-Id Resolver::uninstrumented_at(Address address) {
+Id Resolver::uninstrumented_at(Address address, Nameless nameless) {
   Catalog& catalog = workbench_->catalog;
   const Module& module = modules_[address.module];
   const Symbol* symbol = module.binary->symbol_at(address.offset);
   if (symbol == nullptr) {
     const std::filesystem::path path = catalog.profile().objects[module.object].path;
-    return catalog.placeholder(fmt::format("[unknown in {}]", path.filename().string()),
-                               module.object);
+    std::string place = path.filename();
+    const std::optional<std::uint64_t> start = module.binary->function_start(address.offset);
+    if (start && nameless == Nameless::kApart) place += fmt::format("+{:#x}", *start);
+    return catalog.placeholder(fmt::format("[unknown in {}]", place), module.object);
   }
   Function function;
   function.symbol = symbol->name;
@@ -73,6 +79,7 @@ Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) 
   const auto visit = [&](Address address) {
     sample.in_runtime = modules_[address.module].is_runtime;
     if (sample.in_runtime) return false;
+    if (modules_[address.module].is_preload) return true;
     reached = instrumented_at(address);
     if (reached == kNone) {
       frames.push_back(address);
@@ -82,13 +89,15 @@ Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) 
     return reached == kNone;
   };
   if (visit(sampled) && snapshot != nullptr) {
-    workbench_->unwinder.walk(*snapshot, [&](const Snapshot::Module& module, std::uint64_t offset) {
-      return visit({static_cast<Id>(module.tag), offset});
+    std::size_t depth = 0;
+    workbench_->unwinder.walk(*snapshot, [&](const Unwinder::Frame& frame) {
+      return visit({static_cast<Id>(frame.module.tag), frame.offset}) &&
+             ++depth < kMostExcerptFrames;
     });
   }
   if (sample.in_runtime) return kNone;
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    sample.below.push_back({uninstrumented_at(*frame), location_of(*frame)});
+    sample.below.push_back({uninstrumented_at(*frame, Nameless::kTogether), location_of(*frame)});
   }
   return reached;
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Workbench {
   Catalog catalog;
   Binaries binaries;
   std::optional<SourceLines> lines;
+  using Locations = std::unordered_map<std::uint64_t, Id>;
+  std::unordered_map<const Binary*, Locations> locations;
   Unwinder unwinder;
   Plausibility plausibility;
 };
@@ -43,12 +46,21 @@ class Resolver {
   Id add_module(const BinaryIdentity& identity, bool is_runtime);
   [[nodiscard]] const Binary& binary_of(Id module) const { return *modules_[module].binary; }
   [[nodiscard]] Id object_of(Id module) const { return modules_[module].object; }
+  [[nodiscard]] bool is_runtime(Id module) const { return modules_[module].is_runtime; }
+  [[nodiscard]] bool is_preload_library(Id module) const { return modules_[module].is_preload; }
+  [[nodiscard]] Unwinder& unwinder() const { return workbench_->unwinder; }
 
   // `size` is 0 if `start` is only some address inside the function.
   void add_instrumented(Address start, std::uint64_t size, Id function);
 
   // kNone unless lines were asked for and are known.
   Id location_of(Address address);
+
+  Id instrumented_at(Address address);  // or kNone
+
+  // How to show a binary's functions that have no symbol.
+  enum class Nameless : std::uint8_t { kTogether, kApart };
+  Id uninstrumented_at(Address address, Nameless nameless);
 
   // Fills in the sample's location and the frames below its context. Returns the instrumented
   // function that its stack leads to, or kNone.
@@ -58,21 +70,19 @@ class Resolver {
   struct Module {
     Binary* binary;
     Id object;
+    Workbench::Locations* locations;
     bool is_runtime;
+    bool is_preload;
   };
   struct Extent {
     std::uint64_t size;
     Id function;
   };
 
-  Id instrumented_at(Address address);
-  Id uninstrumented_at(Address address);
-
   Workbench* workbench_;
   std::vector<Module> modules_;
   std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;
-  std::map<Address, Id> locations_;
 };
 
 }  // namespace arcprof::profile

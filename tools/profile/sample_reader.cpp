@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "tools/profile/limits.h"
+#include "tools/profile/sampled_run.h"
 
 namespace arcprof::profile {
 
@@ -46,15 +47,36 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
       (has_excerpt && !take_excerpt(record.content, snapshot))) {
     return false;
   }
-  if (module != kNone) {
+  if (module != kNone && (raw.flags & format::StackTip::kFlag) != 0) {
+    const std::optional<Id> reached =
+        stacks_.resolve({module, raw.address}, record.content, sample);
+    if (!reached) return false;
+    place(sample, *reached);
+  } else if (module != kNone) {
     place(sample,
           resolver_.resolve({module, raw.address}, has_excerpt ? &snapshot : nullptr, sample));
   } else if (raw.address == format::Sample::kGeneratedCode) {
+    const Profile& profile = catalog_.profile();
+    if (is_recorded_run() && profile.contexts[frame_of(profile, sample.context)].parent == kNone)
+      sample.below.push_back(stacks_.incomplete_frame());
     sample.below.push_back(
         {catalog_.placeholder("[generated code]", catalog_.object(kUnknownObject))});
   }
   catalog_.profile().samples.push_back(std::move(sample));
   return true;
+}
+
+void SampleReader::finish() {
+  if (!is_recorded_run()) return;
+  Profile& profile = catalog_.profile();
+  // The header counts the samples that the runtime passed over, too.
+  std::uint64_t kept = 0;
+  for (std::size_t index = first_sample_; index < profile.samples.size(); ++index)
+    kept += profile.samples[index].count;
+  Process& process = profile.processes.back();
+  process.timer_samples = std::min(process.timer_samples, kept);
+  process.perf_samples = std::min(process.perf_samples, kept - process.timer_samples);
+  add_unsampled_time(catalog_, first_sample_);
 }
 
 // A function's first and last instructions run while its caller is current.

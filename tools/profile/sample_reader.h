@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/profile/tree_reader.h"
+#include "tools/profile/whole_stacks.h"
 
 namespace arcprof::profile {
 
@@ -9,19 +10,34 @@ class SampleReader {
  public:
   SampleReader(const TreeReader& tree, const RecordIndex& index, Catalog& catalog,
                Resolver& resolver)
-      : tree_(tree), index_(index), catalog_(catalog), resolver_(resolver) {}
+      : tree_(tree),
+        index_(index),
+        catalog_(catalog),
+        resolver_(resolver),
+        stacks_(index, catalog, resolver),
+        first_sample_(catalog.profile().samples.size()) {}
 
   // Returns whether the record made sense.
   bool read(const format::Sample& raw, RawRecord& record);
+  bool read(const format::StackChunk& raw, RawRecord& record) {
+    return stacks_.read(raw, record.ref);
+  }
+
+  void finish();
 
  private:
   bool take_excerpt(Cursor& tail, Snapshot& snapshot);
+  [[nodiscard]] bool is_recorded_run() const {
+    return catalog_.profile().processes.back().run != 0;
+  }
   void place(Sample& sample, Id reached) const;
 
   const TreeReader& tree_;
   const RecordIndex& index_;
   Catalog& catalog_;
   Resolver& resolver_;
+  WholeStacks stacks_;
+  std::size_t first_sample_;
   std::size_t excerpt_bytes_ = 0;
 };
 

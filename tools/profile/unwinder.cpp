@@ -15,44 +15,40 @@ extern "C" int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, 
 namespace arcprof::profile {
 namespace {
 
-constexpr int kMostFrames = 256;
-// A DWARF expression can loop. One walk may be long, but not every walk.
-constexpr int kMostReads = 1 << 20;
-constexpr int kReadsEarnedByAWalk = 1 << 15;
+constexpr std::uint64_t kFirstReads = 1 << 20;
+constexpr std::uint64_t kReadsEarnedByAWalk = 1 << 15;
+constexpr std::uint64_t kReadsEarnedByAWord = 1 << 9;
+constexpr std::size_t kCachedRules = 1 << 14;
 
 struct Walk {
-  const Snapshot* snapshot;
-  int* reads_left;
-
-  [[nodiscard]] const Snapshot::Module* module_at(std::uint64_t address) const {
-    const auto found = std::ranges::find_if(snapshot->modules, [&](const Snapshot::Module& module) {
-      return address >= module.start && address < module.end;
-    });
-    return found != snapshot->modules.end() ? &*found : nullptr;
-  }
+  const StackView* view;
+  std::uint64_t* reads_left;
 };
 
 int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* info,
                    int need_unwind_info, void* walk) {
-  const Snapshot::Module* module = static_cast<Walk*>(walk)->module_at(address);
-  if (module == nullptr || module->binary->unwind_index() == 0) return -UNW_EINVAL;
-  struct {
-    std::uint32_t version_and_encodings;
-    std::int32_t eh_frame;
-    std::uint32_t rows;
-  } index{};
-  if (!Cursor(module->binary->memory_at(module->binary->unwind_index())).take(index) ||
-      index.version_and_encodings != 0x3b031b01) {
-    return -UNW_EINVAL;
-  }
+  const StackView& view = *static_cast<Walk*>(walk)->view;
+  const StackView::Module* module = view.module_at(address);
+  const auto index = module != nullptr ? module->binary->unwind_index() : std::nullopt;
+  if (!index) return -UNW_EINVAL;
   unw_dyn_info_t table{};
   table.format = UNW_INFO_FORMAT_REMOTE_TABLE;
   table.start_ip = module->start;
   table.end_ip = module->end;
-  table.u.rti.segbase = module->bias + module->binary->unwind_index();
-  table.u.rti.table_data = table.u.rti.segbase + sizeof index;
-  table.u.rti.table_len = index.rows;
-  return UNW_OBJ(dwarf_search_unwind_table)(space, address, &table, info, need_unwind_info, walk);
+  table.u.rti.segbase = module->bias + index->address;
+  table.u.rti.table_data = module->bias + index->first_row;
+  table.u.rti.table_len = index->rows;
+  const int error =
+      UNW_OBJ(dwarf_search_unwind_table)(space, address, &table, info, need_unwind_info, walk);
+  // This is the one error at which libunwind starts to guess, and a wrong guess skips frames.
+  return error == -UNW_ENOINFO && !view.may_guess_at(address) ? -UNW_EINVAL : error;
+}
+
+std::optional<std::uint64_t> first_word(std::string_view bytes) {
+  if (bytes.empty()) return std::nullopt;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes.data(), std::min(bytes.size(), sizeof word));
+  return word;
 }
 
 int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int write,
@@ -60,31 +56,25 @@ int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* valu
   Walk& walk = *static_cast<Walk*>(opaque);
   if (write != 0 || *walk.reads_left == 0) return -UNW_EINVAL;
   --*walk.reads_left;
-  const Snapshot& snapshot = *walk.snapshot;
-  const std::uint64_t offset = address - snapshot.registers[UNW_X86_64_RSP];
-  std::string_view bytes;
-  if (offset < snapshot.stack.size()) {
-    bytes = std::string_view(snapshot.stack).substr(offset);
-  } else if (const Snapshot::Module* module = walk.module_at(address)) {
-    bytes = module->binary->memory_at(address - module->bias);
-  }
-  if (bytes.empty()) return -UNW_EINVAL;
-  *value = 0;
-  std::memcpy(value, bytes.data(), std::min(bytes.size(), sizeof *value));
+  std::optional<std::uint64_t> word = walk.view->stack_word(address);
+  if (const StackView::Module* module = word ? nullptr : walk.view->module_at(address))
+    word = first_word(module->binary->memory_at(address - module->bias));
+  if (!word) return -UNW_EINVAL;
+  *value = *word;
   return 0;
 }
 
 int read_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* value, int write,
                   void* walk) {
-  const auto& registers = static_cast<Walk*>(walk)->snapshot->registers;
-  if (write != 0 || static_cast<std::size_t>(number) >= registers.size()) return -UNW_EBADREG;
-  *value = registers[static_cast<std::size_t>(number)];
+  const auto index = static_cast<std::size_t>(number);
+  if (write != 0 || index >= StackView::kRegisters) return -UNW_EBADREG;
+  const std::optional<std::uint64_t> word = static_cast<Walk*>(walk)->view->register_value(index);
+  if (!word) return -UNW_EBADREG;
+  *value = *word;
   return 0;
 }
 
-}  // namespace
-
-Unwinder::Unwinder() : reads_left_(kMostReads) {
+unw_addr_space_t make_space(unw_caching_policy_t policy) {
   unw_accessors_t accessors{};
   accessors.find_proc_info = find_procedure;
   accessors.access_mem = read_memory;
@@ -92,23 +82,65 @@ Unwinder::Unwinder() : reads_left_(kMostReads) {
   accessors.put_unwind_info = [](auto...) {};
   accessors.get_dyn_info_list_addr = [](auto...) -> int { return -UNW_ENOINFO; };
   accessors.access_fpreg = [](auto...) -> int { return -UNW_EBADREG; };
-  space_ = unw_create_addr_space(&accessors, 0);
-  if (space_ == nullptr) throw std::bad_alloc();
-  unw_set_caching_policy(space_, UNW_CACHE_NONE);  // one address may hold several libraries in turn
+  unw_addr_space_t space = unw_create_addr_space(&accessors, 0);
+  if (space == nullptr) throw std::bad_alloc();
+  unw_set_caching_policy(space, policy);
+  return space;
 }
 
-Unwinder::~Unwinder() { unw_destroy_addr_space(space_); }
+std::uint64_t value_of(unw_cursor_t& cursor, unw_regnum_t number) {
+  unw_word_t value = 0;
+  return unw_get_reg(&cursor, number, &value) == 0 ? value : 0;
+}
 
-void Unwinder::walk(const Snapshot& snapshot, const Visit& visit) {
-  reads_left_ = std::min(reads_left_ + kReadsEarnedByAWalk, kMostReads);
-  Walk walk{&snapshot, &reads_left_};
+}  // namespace
+
+const StackView::Module* Snapshot::module_at(std::uint64_t address) const {
+  const auto found = std::ranges::find_if(modules, [&](const Module& module) {
+    return address >= module.start && address < module.end;
+  });
+  return found != modules.end() ? &*found : nullptr;
+}
+
+std::optional<std::uint64_t> Snapshot::stack_word(std::uint64_t address) const {
+  const std::uint64_t offset = address - registers[UNW_X86_64_RSP];
+  return offset < stack.size() ? first_word(std::string_view(stack).substr(offset)) : std::nullopt;
+}
+
+// In an excerpt, one address may hold several libraries in turn.
+Unwinder::Unwinder()
+    : changing_space_(make_space(UNW_CACHE_NONE)),
+      lasting_space_(make_space(UNW_CACHE_GLOBAL)),
+      reads_left_(kFirstReads) {}
+
+Unwinder::~Unwinder() {
+  unw_destroy_addr_space(changing_space_);
+  unw_destroy_addr_space(lasting_space_);
+}
+
+std::uint64_t Unwinder::lasting_bias(const Binary& binary) {
+  if (biases_.empty()) unw_set_cache_size(lasting_space_, kCachedRules, 0);
+  return biases_.try_emplace(&binary, (biases_.size() + 1) * kLastingSize).first->second;
+}
+
+void Unwinder::allow_for_words(std::size_t count) { reads_left_ += count * kReadsEarnedByAWord; }
+
+bool Unwinder::walk(const StackView& view, const Visit& visit) {
+  reads_left_ += kReadsEarnedByAWalk;
+  Walk walk{&view, &reads_left_};
   unw_cursor_t cursor;
-  if (unw_init_remote(&cursor, space_, &walk) != 0) return;
-  for (int depth = 0; depth < kMostFrames && unw_step(&cursor) > 0; ++depth) {
-    unw_word_t return_address = 0;
-    if (unw_get_reg(&cursor, UNW_REG_IP, &return_address) != 0) return;
-    const Snapshot::Module* module = walk.module_at(return_address - 1);
-    if (module == nullptr || !visit(*module, return_address - 1 - module->bias)) return;
+  unw_addr_space_t space = view.has_lasting_addresses() ? lasting_space_ : changing_space_;
+  if (unw_init_remote(&cursor, space, &walk) != 0) return false;
+  for (;;) {
+    if (const int step = unw_step(&cursor); step <= 0) return step == 0;
+    // A signal interrupts at an instruction, where a call returns to the one after it.
+    const bool interrupted = unw_is_signal_frame(&cursor) > 0;
+    const std::uint64_t address = value_of(cursor, UNW_REG_IP) - (interrupted ? 0 : 1);
+    const StackView::Module* module = view.module_at(address);
+    if (module == nullptr || !visit({*module, address - module->bias, value_of(cursor, UNW_REG_SP),
+                                     value_of(cursor, UNW_X86_64_RBP), interrupted})) {
+      return false;
+    }
   }
 }
 

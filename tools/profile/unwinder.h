@@ -1,10 +1,12 @@
-// Walks a stack excerpt with libunwind, using the unwind tables of the binaries on disk.
+// Walks a stack that a sample kept, with libunwind and the unwind tables of the binaries on disk.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "tools/profile/binary.h"
@@ -13,7 +15,9 @@ struct unw_addr_space;
 
 namespace arcprof::profile {
 
-struct Snapshot {
+// What is known of a thread at one moment.
+class StackView {
+ public:
   struct Module {
     std::uint64_t start;
     std::uint64_t end;
@@ -22,27 +26,69 @@ struct Snapshot {
     std::size_t tag;  // for the caller's use
   };
 
-  std::array<std::uint64_t, 17> registers{};  // by DWARF number
+  static constexpr std::size_t kRegisters = 17;  // numbered as in format::Excerpt
+
+  virtual ~StackView() = default;
+
+  [[nodiscard]] virtual const Module* module_at(std::uint64_t address) const = 0;
+  [[nodiscard]] virtual std::optional<std::uint64_t> register_value(std::size_t index) const = 0;
+  [[nodiscard]] virtual std::optional<std::uint64_t> stack_word(std::uint64_t address) const = 0;
+  // Whether code without unwind tables may be taken to have a frame pointer, or to be a PLT entry.
+  [[nodiscard]] virtual bool may_guess_at(std::uint64_t address) const = 0;
+  // Whether its modules lie at Unwinder::lasting_bias.
+  [[nodiscard]] virtual bool has_lasting_addresses() const = 0;
+};
+
+// A stack excerpt.
+struct Snapshot : StackView {
+  std::array<std::uint64_t, kRegisters> registers{};
   std::string stack;
   std::vector<Module> modules;
+
+  [[nodiscard]] const Module* module_at(std::uint64_t address) const override;
+  [[nodiscard]] std::optional<std::uint64_t> register_value(std::size_t index) const override {
+    return registers[index];
+  }
+  [[nodiscard]] std::optional<std::uint64_t> stack_word(std::uint64_t address) const override;
+  [[nodiscard]] bool may_guess_at(std::uint64_t /*address*/) const override { return true; }
+  [[nodiscard]] bool has_lasting_addresses() const override { return false; }
 };
 
 class Unwinder {
  public:
+  static constexpr std::size_t kProgramCounter = 16;
+  static constexpr std::uint64_t kLastingSize = std::uint64_t{1} << 32;
+
+  struct Frame {
+    const StackView::Module& module;
+    std::uint64_t offset;  // the module's own address of the call
+    std::uint64_t stack_pointer;
+    std::uint64_t frame_pointer;  // 0 if unknown
+    bool interrupted;             // by a signal, so the frame before it was no function
+  };
+  // Returns whether to go on.
+  using Visit = std::function<bool(const Frame&)>;
+
   Unwinder();
   ~Unwinder();
   Unwinder(const Unwinder&) = delete;
   Unwinder& operator=(const Unwinder&) = delete;
 
-  // Gets each caller's module and the module's own address of the call; returns whether to go on.
-  using Visit = std::function<bool(const Snapshot::Module&, std::uint64_t)>;
+  // A place that no other binary ever has, so that its rules need to be worked out only once.
+  std::uint64_t lasting_bias(const Binary& binary);
 
-  // Visits the callers of the sampled frame, innermost first, as far as the excerpt reaches.
-  void walk(const Snapshot& snapshot, const Visit& visit);
+  // A DWARF expression can loop, so work is rationed: by the walk, and by the words of stack read.
+  void allow_for_words(std::size_t count);
+
+  // Visits the callers of the sampled frame, innermost first. Returns whether it reached the frame
+  // that the tables call the outermost.
+  bool walk(const StackView& view, const Visit& visit);
 
  private:
-  unw_addr_space* space_;
-  int reads_left_;
+  unw_addr_space* changing_space_;
+  unw_addr_space* lasting_space_;
+  std::unordered_map<const Binary*, std::uint64_t> biases_;
+  std::uint64_t reads_left_;
 };
 
 }  // namespace arcprof::profile

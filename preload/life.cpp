@@ -1,0 +1,119 @@
+// Tells the runtime of the process's start and end, and of each new thread.
+#include <pthread.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "preload/next.h"
+#include "runtime/preload_hooks.h"
+#include "runtime/system.h"
+
+extern "C" void* __libc_stack_end;
+
+namespace arcprof::preload {
+namespace {
+
+using runtime::address_of;
+using runtime::preload_hooks;
+using runtime::sys;
+
+// The kernel leaves the main stack this much room, and a program may raise its limit to use it.
+constexpr std::uint64_t kLeastMainStack = 128 << 20;
+// For libc's frames above a start routine. The thread's own data follows them, and is larger.
+constexpr std::uint64_t kAboveStartRoutine = 1024;
+
+constinit Next<int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> next_pthread_create(
+    "pthread_create");
+constinit Next<int(thrd_t*, thrd_start_t, void*)> next_thrd_create("thrd_create");
+constinit Next<void(int)> next_exit("_exit");
+
+// A library's constructor may make a thread before ours has run.
+bool start() {
+  static bool main_adopted = false;
+  if (environ == nullptr || !preload_hooks.start()) return false;
+  if (!main_adopted && sys(SYS_gettid) == sys(SYS_getpid)) {
+    main_adopted = true;
+    preload_hooks.adopt_thread(address_of(__libc_stack_end),
+                               std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
+  }
+  return true;
+}
+
+[[gnu::constructor]] void on_load() {
+  next_exit.find();
+  start();
+}
+
+[[gnu::destructor]] void on_unload() { preload_hooks.finish(); }
+
+// Handed over in a page of its own, since a call of free would give the new thread a malloc arena.
+template <typename Result>
+struct Launch {
+  Result (*routine)(void*);
+  void* argument;
+  std::uint64_t stack_size;
+};
+
+template <typename Result>
+Result run_thread(void* page) {
+  const Launch<Result> launch = *static_cast<Launch<Result>*>(page);
+  sys(SYS_munmap, page, sizeof launch);
+  preload_hooks.adopt_thread(address_of(__builtin_frame_address(0)) + kAboveStartRoutine,
+                             launch.stack_size);
+  return launch.routine(launch.argument);
+}
+
+std::uint64_t stack_size_of(const pthread_attr_t* attributes) {
+  pthread_attr_t defaults;
+  pthread_attr_init(&defaults);
+  std::size_t size = 0;
+  pthread_attr_getstacksize(attributes != nullptr ? attributes : &defaults, &size);
+  pthread_attr_destroy(&defaults);
+  return size;
+}
+
+// `create` takes a start routine and its argument, and returns 0 on success.
+template <typename Result, typename Create>
+int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t* attributes,
+                  Create create) {
+  void* page = start() ? runtime::map_private(sizeof(Launch<Result>)) : nullptr;
+  if (page == nullptr) return create(routine, argument);
+  *static_cast<Launch<Result>*>(page) = {routine, argument, stack_size_of(attributes)};
+  const int error = create(run_thread<Result>, page);
+  if (error != 0) sys(SYS_munmap, page, sizeof(Launch<Result>));
+  return error;
+}
+
+// Shells and forked children end this way, and it runs no destructor.
+[[noreturn]] void exit_at_once(int status) {
+  preload_hooks.finish();
+  next_exit.find()(status);
+  __builtin_unreachable();
+}
+
+}  // namespace
+}  // namespace arcprof::preload
+
+using namespace arcprof::preload;
+
+ARCPROF_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                  void* (*routine)(void*), void* argument) noexcept {
+  return create_thread(routine, argument, attributes, [&](void* (*first)(void*), void* data) {
+    return next_pthread_create.find()(thread, attributes, first, data);
+  });
+}
+
+ARCPROF_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argument) {
+  static_assert(thrd_success == 0);
+  return create_thread(routine, argument, nullptr, [&](thrd_start_t first, void* data) {
+    return next_thrd_create.find()(thread, first, data);
+  });
+}
+
+ARCPROF_EXPORT void _exit(int status) { exit_at_once(status); }
+ARCPROF_EXPORT void _Exit(int status) noexcept { exit_at_once(status); }
+
+// GCC's AddressSanitizer would refuse to run behind any preloaded library. Ours wraps no allocator.
+ARCPROF_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }

@@ -1,0 +1,84 @@
+// Keeps the sampler's signal from a plain program, as the pass's hooks do for a rebuilt one.
+#include <csignal>
+
+#include "preload/next.h"
+#include "runtime/preload_hooks.h"
+#include "runtime/sampler.h"
+
+namespace arcprof::preload {
+namespace {
+
+using abi::Site;
+using runtime::preload_hooks;
+using ChangeMask = int(int, const sigset_t*, sigset_t*);
+using SetHandler = sighandler_t(int, sighandler_t);
+
+constinit Next<ChangeMask> next_sigprocmask("sigprocmask");
+constinit Next<ChangeMask> next_pthread_sigmask("pthread_sigmask");
+constinit Next<int(int, const struct sigaction*, struct sigaction*)> next_sigaction("sigaction");
+constinit Next<SetHandler> next_signal("signal");
+constinit Next<SetHandler> next_sysv_signal("__sysv_signal");
+constinit Next<int(const stack_t*, stack_t*)> next_sigaltstack("sigaltstack");
+
+[[gnu::constructor]] void find_next_functions() {
+  next_sigprocmask.find();
+  next_pthread_sigmask.find();
+  next_sigaction.find();
+  next_signal.find();
+  next_sysv_signal.find();
+  next_sigaltstack.find();
+}
+
+int change_mask(ChangeMask* change, int how, const sigset_t* asked, sigset_t* old) {
+  const bool was_kept_open = preload_hooks.is_signal_kept_open();
+  sigset_t applied{};
+  if (asked != nullptr) applied.__val[0] = preload_hooks.set_to_apply(how, asked->__val[0]);
+  const int error = change(how, asked != nullptr ? &applied : nullptr, old);
+  if (error != 0) return error;
+  if (old != nullptr && was_kept_open) old->__val[0] = preload_hooks.as_if_blocked(old->__val[0]);
+  if (asked != nullptr) preload_hooks.mask_changed(how, applied.__val[0]);
+  return 0;
+}
+
+// The program finds the action that it expects, and its own handler never sees a sample.
+template <typename Call>
+auto without_sampler(int signal, Call call) {
+  if (signal != runtime::kSampleSignal) return call();
+  preload_hooks.site(Site::kSignalAction, signal);
+  const auto result = call();
+  preload_hooks.site(Site::kSignalsChanged, signal);
+  return result;
+}
+
+}  // namespace
+}  // namespace arcprof::preload
+
+using namespace arcprof::preload;
+
+ARCPROF_EXPORT int sigprocmask(int how, const sigset_t* set, sigset_t* old) noexcept {
+  return change_mask(next_sigprocmask.find(), how, set, old);
+}
+
+ARCPROF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* old) noexcept {
+  return change_mask(next_pthread_sigmask.find(), how, set, old);
+}
+
+ARCPROF_EXPORT int sigaction(int signal, const struct sigaction* action,
+                             struct sigaction* old) noexcept {
+  return without_sampler(signal, [&] { return next_sigaction.find()(signal, action, old); });
+}
+
+ARCPROF_EXPORT sighandler_t signal(int signal, sighandler_t handler) noexcept {
+  return without_sampler(signal, [&] { return next_signal.find()(signal, handler); });
+}
+
+// What `signal` stands for in strict ISO C.
+ARCPROF_EXPORT sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
+  return without_sampler(signal, [&] { return next_sysv_signal.find()(signal, handler); });
+}
+
+ARCPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {
+  const int error = next_sigaltstack.find()(stack, old);
+  if (error == 0 && stack != nullptr) preload_hooks.site(Site::kSignalsChanged, 0);
+  return error;
+}

@@ -1,0 +1,35 @@
+// Tells which words of a stack point into code, and whose. Only for the sampler's signal handler,
+// since it calls libc and keeps no vector register.
+#pragma once
+
+#include "runtime/profile_file.h"
+
+namespace arcprof::runtime {
+
+struct CodePointer {
+  Ref object = 0;             // none if the word points into no code
+  std::uint32_t address = 0;  // the object's own
+};
+
+// Notes the modules that the program started with, which are the quickest to look up.
+void list_first_modules();
+void forget_first_objects(const Exclusive& guard);  // in a forked child
+
+// Make one for each sample: between two, dlopen may put another library at the same address.
+class CodeFinder {
+ public:
+  explicit CodeFinder(const Exclusive& guard);
+
+  CodePointer find(std::uint64_t word) {
+    constexpr std::uint64_t kLowest = 64 << 10;
+    constexpr std::uint64_t kHighest = std::uint64_t{1} << 48;
+    return word - kLowest < kHighest ? search(word) : CodePointer{};
+  }
+
+ private:
+  CodePointer search(std::uint64_t word);
+
+  const Exclusive& guard_;
+};
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,29 @@
+// Many programs block every signal in their workers, and mean nothing by blocking the sampler's.
+// Under `arcprof record` that one stays open, while the program is told that it is blocked. A
+// program that blocks it by name is obeyed.
+#pragma once
+
+#include <csignal>
+
+#include "runtime/system.h"
+
+namespace arcprof::runtime {
+
+// Whether the calling thread was last told that the signal is blocked, though it is open.
+bool is_signal_kept_open();
+
+// What to pass on of a request to change the mask.
+SignalSet keep_signal_open(int how, SignalSet asked);
+// What the program expects to see, if the signal was kept open.
+SignalSet as_if_blocked(SignalSet mask);
+
+// For a thread that began with every signal blocked.
+void open_signal();
+// Blocks it after all, once the program handles it.
+void close_signal_if_taken();
+
+// In the handler: a signal that is not a sample must stay pending, if the program takes it to be
+// blocked. Returns whether it was put back.
+bool keep_for_program(const siginfo_t& info, void* context);
+
+}  // namespace arcprof::runtime

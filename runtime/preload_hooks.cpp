@@ -1,0 +1,103 @@
+#include "runtime/preload_hooks.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "runtime/open_signal.h"
+#include "runtime/position.h"
+#include "runtime/process.h"
+#include "runtime/sample_store.h"
+#include "runtime/sampler.h"
+#include "runtime/settings.h"
+#include "runtime/whole_stacks.h"
+
+extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);
+
+namespace arcprof::runtime {
+namespace {
+
+// Long enough for the thread to be in its own code, and short enough for the first tick to count.
+constexpr long kFirstSampleNs = 20'000;
+
+std::uint64_t tick_ns = 0;
+long first_pid = 0;
+std::uint64_t earlier_children_ns = 0;  // waited for before the exec
+
+std::uint64_t children_cpu_ns() {
+  rusage usage;  // NOLINT(*-member-init): clearing it would call memset
+  usage.ru_utime = usage.ru_stime = {};
+  sys(SYS_getrusage, RUSAGE_CHILDREN, &usage);
+  return static_cast<std::uint64_t>((usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1'000'000 +
+                                    usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) *
+         1000;
+}
+
+bool start() {
+  if (!ensure_started()) return false;
+  if (keeps_whole_stacks()) return true;
+  timespec tick{};
+  sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+  tick_ns = static_cast<std::uint64_t>(tick.tv_nsec);
+  first_pid = sys(SYS_getpid);
+  earlier_children_ns = children_cpu_ns();
+  expect_signal_waits();  // no hook will tell
+  keep_whole_stacks();
+  return true;
+}
+
+// A thread that ends within one period would never be sampled, however many like it there are. The
+// first tick meets it by a chance that grows with its life, and so stands for a whole tick.
+void sample_at_first_tick(const Thread& thread) {
+  if (thread.source != Thread::Source::kTimer || settings.sample_hz * tick_ns < 1'000'000'000)
+    return;
+  round_up_next_weight(tick_ns);
+  const itimerspec soon{{}, {0, kFirstSampleNs}};
+  sys(SYS_timer_settime, thread.timer, 0, &soon, nullptr);
+}
+
+void adopt_thread(std::uint64_t top, std::uint64_t size) {
+  if (!keeps_whole_stacks()) return;
+  set_stack_bounds(top, size);
+  open_signal();
+  if (Thread* thread = find_thread()) {
+    if (thread->source == Thread::Source::kNone) follow_signal_mask(*thread);
+    sample_at_first_tick(*thread);
+  }
+}
+
+void finish() {
+  if (!keeps_whole_stacks() || header == nullptr || !is_own_process()) return;
+  header->children_cpu_ns =
+      children_cpu_ns() - (sys(SYS_getpid) == first_pid ? earlier_children_ns : 0);
+  finish_recording();
+}
+
+bool is_adopted() {
+  return keeps_whole_stacks() && tls.thread != &unattached && fork_wiped->same_process;
+}
+
+void site(abi::Site kind, int signal) {
+  if (!is_adopted()) return;
+  arcprof_site(kind, static_cast<std::uint64_t>(signal), 0);
+  if (is_signal_kept_open() && is_own_process()) close_signal_if_taken();
+}
+
+std::uint64_t set_to_apply(int how, std::uint64_t asked) {
+  return keeps_whole_stacks() ? keep_signal_open(how, asked) : asked;
+}
+
+// Inside a handler the signal may be blocked too, but nothing would tell when that is over.
+void mask_changed(int how, std::uint64_t applied) {
+  if (!is_adopted()) return;
+  const bool blocked_by_name = how != SIG_UNBLOCK && (applied & signal_bit(kSampleSignal)) != 0;
+  if (blocked_by_name || tls.thread->source == Thread::Source::kNone)
+    follow_signal_mask(*tls.thread);
+}
+
+}  // namespace
+
+constinit const PreloadHooks preload_hooks{start,        adopt_thread,        finish,
+                                           site,         is_signal_kept_open, set_to_apply,
+                                           mask_changed, as_if_blocked};
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,30 @@
+// What lib/arcprof/preload.so asks of the runtime. The two are installed together, so this is no
+// stable interface. All but `start` do nothing until that has succeeded.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/abi.h"
+
+namespace arcprof::runtime {
+
+struct [[gnu::visibility("default")]] PreloadHooks {
+  // Returns whether the process is recorded.
+  bool (*start)();
+  // The calling thread's frames will lie in the `size` bytes below `top`.
+  void (*adopt_thread)(std::uint64_t top, std::uint64_t size);
+  // The process is about to end.
+  void (*finish)();
+  // For the calls that set a handler or an alternate stack.
+  void (*site)(abi::Site site, int signal);
+
+  // For a call that changes the signal mask. A set is its first 64 bits.
+  bool (*is_signal_kept_open)();
+  std::uint64_t (*set_to_apply)(int how, std::uint64_t asked);
+  void (*mask_changed)(int how, std::uint64_t applied);
+  std::uint64_t (*as_if_blocked)(std::uint64_t real);
+};
+
+[[gnu::visibility("default")]] extern const PreloadHooks preload_hooks asm("arcprof_preload_hooks");
+
+}  // namespace arcprof::runtime

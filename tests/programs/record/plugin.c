@@ -1,0 +1,15 @@
+#include "burn.h"
+
+#ifndef COLOUR
+#define COLOUR red
+#endif
+
+APART void COLOUR(void (*work)(long)) {
+  work(60);
+  STAY();
+}
+
+void enter(void (*work)(long)) {
+  COLOUR(work);
+  STAY();
+}

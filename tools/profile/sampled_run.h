@@ -1,0 +1,17 @@
+// What samples cannot tell of a run under `arcprof record`, made visible.
+#pragma once
+
+#include "tools/profile/catalog.h"
+
+namespace arcprof::profile {
+
+// In the profile's last process, whose samples start at `first_sample`: gives running time that no
+// sample stands for to a placeholder, or else the few that there are would be stretched over it.
+void add_unsampled_time(Catalog& catalog, std::size_t first_sample);
+
+void warn_of_incomplete_stacks(Profile& profile);
+
+// Needs all processes of each run, with their own threads.
+void warn_of_unrecorded_children(Profile& profile);
+
+}  // namespace arcprof::profile

@@ -1,0 +1,129 @@
+#include "tools/profile/whole_stacks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/profile/code_reader.h"
+#include "tools/profile/limits.h"
+
+namespace arcprof::profile {
+
+std::size_t WholeStacks::HashJunction::operator()(const Junction& junction) const {
+  constexpr std::size_t kOdd = 0x9e3779b97f4a7c15;
+  return ((std::hash<const Code*>()(junction.code) * kOdd + junction.chunk) * kOdd +
+          junction.stack_pointer) *
+             kOdd +
+         junction.frame_pointer;
+}
+
+const WholeStacks::Code& WholeStacks::placeholder(const std::string& name) {
+  const auto [place, fresh] = placeholders_.try_emplace(name);
+  if (fresh)
+    place->second = {Role::kPlain, {catalog_.placeholder(name, catalog_.object(kUnknownObject))}};
+  return place->second;
+}
+
+const WholeStacks::Code& WholeStacks::code_at(Address address) {
+  const auto [place, fresh] = code_.try_emplace(chunks_.lasting_address(address));
+  Code& code = place->second;
+  if (!fresh) return code;
+  if (resolver_.is_runtime(address.module)) return code = {Role::kRuntime, {}};
+  if (resolver_.is_preload_library(address.module)) return code = {Role::kWrapper, {}};
+  const Id location = resolver_.location_of(address);
+  if (const Id function = resolver_.instrumented_at(address); function != kNone)
+    return code = {Role::kInstrumented, {function, location}};
+  return code = {Role::kPlain,
+                 {resolver_.uninstrumented_at(address, Resolver::Nameless::kApart), location}};
+}
+
+Id WholeStacks::add_path(Id caller, const Code& code, bool repeats) {
+  paths_.push_back({&code, caller, caller != kNone ? paths_[caller].depth + 1 : 1, repeats});
+  return static_cast<Id>(paths_.size() - 1);
+}
+
+// Deep recursion folds back to an earlier turn, if that drops no frame but repeated ones. So every
+// function and call stays on the stack.
+Id WholeStacks::extend(Id caller, const Code& code) {
+  if (code.ends_walk()) return add_path(kNone, code, false);
+  if (code.role == Role::kWrapper) return caller;
+  bool drops_only_repeats = true;
+  bool repeats = false;
+  for (Id id = caller; id != kNone && paths_[id].depth > kExactDepth && !repeats;
+       id = paths_[id].caller) {
+    repeats = paths_[id].code == &code;
+    if (repeats && drops_only_repeats) return id;
+    drops_only_repeats &= paths_[id].repeats;
+  }
+  if (caller != kNone && paths_[caller].depth == kGreatestDepth)
+    return add_path(add_path(kNone, placeholder(kIncompleteStack), false), code, false);
+  return add_path(caller, code, repeats);
+}
+
+// makecontext plants a return address that follows no call: the first byte of a function.
+bool WholeStacks::is_fiber_start(Address call) const {
+  return call.module != kNone &&
+         resolver_.binary_of(call.module).function_start(call.offset + 1) == call.offset + 1 &&
+         !resolver_.binary_of(call.module).function_start(call.offset);
+}
+
+Id WholeStacks::walk(const SparseStack& stack, const Code& sampled) {
+  std::vector<Junction> frames{{kNone, &sampled, 0, 0}};  // innermost first
+  std::optional<Id> known;
+  Address last;
+  Id last_chunk = kNone;
+  std::uint64_t last_pointer = 0;
+  const auto visit = [&](const Unwinder::Frame& frame) {
+    if (frame.stack_pointer <= std::exchange(last_pointer, frame.stack_pointer)) return false;
+    if (frame.interrupted) frames.back().code = &placeholder("[signal]");
+    const Code& code = code_at({static_cast<Id>(frame.module.tag), frame.offset});
+    last = {static_cast<Id>(frame.module.tag), frame.offset};
+    // One junction in each chunk is enough for walks to meet soon.
+    const Id chunk = stack.chunk_from(frame.stack_pointer);
+    const Junction junction{chunk != std::exchange(last_chunk, chunk) ? chunk : kNone, &code,
+                            frame.stack_pointer, frame.frame_pointer};
+    if (junction.chunk != kNone) {
+      if (const auto found = junctions_.find(junction); found != junctions_.end()) {
+        known = found->second;
+        return false;
+      }
+    }
+    frames.push_back(junction);
+    return !code.ends_walk();
+  };
+  bool whole = sampled.ends_walk() || resolver_.unwinder().walk(stack, visit) ||
+               frames.back().code->ends_walk() || known;
+  if (!whole && is_fiber_start(last)) {
+    frames.back().code = &placeholder("[fiber]");
+    whole = true;
+  }
+  Id path = whole ? known.value_or(kNone) : add_path(kNone, placeholder(kIncompleteStack), false);
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    path = extend(path, *frame->code);
+    if (frame->chunk != kNone) junctions_.emplace(*frame, path);
+  }
+  return path;
+}
+
+std::optional<Id> WholeStacks::resolve(Address sampled, Cursor& tail, Sample& sample) {
+  const Code& code = code_at(sampled);
+  const bool in_plt = code.role == Role::kPlain &&
+                      catalog_.profile().functions[code.frame.function].symbol.ends_with("@plt");
+  SparseStack stack(chunks_, sampled, in_plt);
+  if (!stack.read(tail)) return std::nullopt;
+  Id path = walk(stack, code);
+  if (path != kNone) sample.below.reserve(paths_[path].depth);
+  for (; path != kNone && !paths_[path].code->ends_walk(); path = paths_[path].caller)
+    sample.below.push_back(paths_[path].code->frame);
+  std::ranges::reverse(sample.below);
+  const Code* top = path != kNone ? paths_[path].code : nullptr;
+  if (code.role == Role::kWrapper || (top != nullptr && top->role == Role::kRuntime)) {
+    sample.in_runtime = true;
+    sample.below.clear();
+    return kNone;
+  }
+  if (top == nullptr) return kNone;
+  sample.location = top->frame.location;
+  return top->frame.function;
+}
+
+}  // namespace arcprof::profile

@@ -1,0 +1,76 @@
+// Turns one file's whole stacks into frames. What stacks share is unwound once.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "tools/profile/sparse_stack.h"
+
+namespace arcprof::profile {
+
+// Stands above the frames of a stack whose outer ones are unknown.
+inline constexpr char kIncompleteStack[] = "[incomplete stack]";
+
+class WholeStacks {
+ public:
+  WholeStacks(const RecordIndex& index, Catalog& catalog, Resolver& resolver)
+      : catalog_(catalog), resolver_(resolver), chunks_(index, resolver, resolver.unwinder()) {}
+
+  // Returns whether the record made sense.
+  bool read(const format::StackChunk& raw, format::Ref ref) { return chunks_.read(raw, ref); }
+
+  // Like Resolver::resolve, with the stack that follows a sample. None if that makes no sense.
+  std::optional<Id> resolve(Address sampled, Cursor& tail, Sample& sample);
+
+  SampledFrame incomplete_frame() { return placeholder(kIncompleteStack).frame; }
+
+ private:
+  enum class Role : std::uint8_t { kPlain, kInstrumented, kRuntime, kWrapper };
+
+  // What an address turns out to be.
+  struct Code {
+    Role role;
+    SampledFrame frame;
+
+    [[nodiscard]] bool ends_walk() const {
+      return role == Role::kInstrumented || role == Role::kRuntime;
+    }
+  };
+
+  // A frame with its callers, up to the first that ends the walk.
+  struct Path {
+    const Code* code;
+    Id caller;
+    std::uint32_t depth;
+    bool repeats;  // it is past the exact depth, and so is a caller with the same code
+  };
+
+  // From here on, a walk depends on nothing else.
+  struct Junction {
+    Id chunk;
+    const Code* code;
+    std::uint64_t stack_pointer;
+    std::uint64_t frame_pointer;
+    bool operator==(const Junction&) const = default;
+  };
+  struct HashJunction {
+    std::size_t operator()(const Junction& junction) const;
+  };
+
+  const Code& placeholder(const std::string& name);
+  const Code& code_at(Address address);
+  [[nodiscard]] bool is_fiber_start(Address call) const;
+  Id walk(const SparseStack& stack, const Code& sampled);
+  Id add_path(Id caller, const Code& code, bool repeats);
+  Id extend(Id caller, const Code& code);
+
+  Catalog& catalog_;
+  Resolver& resolver_;
+  StackChunks chunks_;
+  std::unordered_map<std::uint64_t, Code> code_;  // by lasting address
+  std::unordered_map<std::string, Code> placeholders_;
+  std::vector<Path> paths_;
+  std::unordered_map<Junction, Id, HashJunction> junctions_;
+};
+
+}  // namespace arcprof::profile
