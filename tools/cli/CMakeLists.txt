@@ -1,7 +1,12 @@
 find_package(CLI11 2.0 REQUIRED)
 
+# Objects, since a linker would leave an archive's commands out: nothing refers to them.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(arcprof ${sources})
-target_link_libraries(arcprof PRIVATE arcprof_formats CLI11::CLI11)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(arcprof_commands OBJECT ${sources})
+target_link_libraries(arcprof_commands PUBLIC arcprof_formats PRIVATE arcprof_wrapper CLI11::CLI11)
+
+add_executable(arcprof main.cpp)
+target_link_libraries(arcprof PRIVATE arcprof_commands)
 set_target_properties(arcprof PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${ARCPROF_BIN_DIR}")
 install(TARGETS arcprof RUNTIME DESTINATION bin)

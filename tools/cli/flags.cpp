@@ -1,6 +1,8 @@
+#include "tools/wrapper/flags.h"
 #include "tools/cli/command.h"
 #include "tools/cli/installation.h"
 #include "tools/cli/output.h"
+#include "tools/wrapper/digest.h"
 
 namespace arcprof::cli {
 namespace {
@@ -9,11 +11,23 @@ class Flags : public Command {
   [[nodiscard]] std::string name() const override { return "flags"; }
   [[nodiscard]] std::string summary() const override { return "Print the compiler flag"; }
 
+  std::vector<Option> options() override {
+    return {{"--ccache", "", "Add a digest of the plugin, so that ccache notices a new one",
+             set_true(with_stamp_)}};
+  }
+
   int run() override {
-    const std::string plugin = installed_file("the compiler plugin", "lib/arcprof/pass.so");
-    write_output(kStandardOutput, "-fpass-plugin=" + plugin + "\n");
+    const auto plugin = installed_file("the compiler plugin", "lib/arcprof/pass.so");
+    std::string flags = "-fpass-plugin=" + plugin.string();
+    if (with_stamp_) {
+      for (const std::string& word : wrapper::quietly({wrapper::stamp_flag(plugin.parent_path())}))
+        flags += " " + word;
+    }
+    write_output(kStandardOutput, flags + "\n");
     return kSuccess;
   }
+
+  bool with_stamp_ = false;
 };
 
 const Registered<Flags> registered(10);

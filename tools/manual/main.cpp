@@ -1,0 +1,24 @@
+// Runs during the build: arcprof_manual_writer BASH_OUT ZSH_OUT MAN_OUT MAN_OUTLINE PAGE...
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "tools/formats/output.h"
+#include "tools/manual/completion.h"
+#include "tools/manual/man_page.h"
+
+int main(int argc, char** argv) {
+  using arcprof::formats::write_output;
+  try {
+    const std::vector<std::string> paths(argv + 1, argv + argc);
+    write_output(paths.at(0), arcprof::manual::bash_completion());
+    write_output(paths.at(1), arcprof::manual::zsh_completion());
+    const std::string& outline = paths.at(3);
+    write_output(paths.at(2), arcprof::manual::man_page(outline, {paths.begin() + 4, paths.end()}));
+    return 0;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "cannot write the manual: %s\n", error.what()));
+    return 1;
+  }
+}

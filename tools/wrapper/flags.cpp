@@ -1,0 +1,102 @@
+#include "tools/wrapper/flags.h"
+
+#include <stdexcept>
+#include <vector>
+
+#include "tools/wrapper/compiler.h"
+#include "tools/wrapper/digest.h"
+
+namespace arcprof::wrapper {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kFirstLldWithPlugins = 15;
+
+fs::path library_folder(const Job& job, const std::string& machine) {
+  return machine == host_machine() ? job.prefix / "lib"
+                                   : job.prefix / "lib" / (machine + "-linux-gnu");
+}
+
+// -p is -pg, except that GCC takes it together with -fomit-frame-pointer.
+Words pg_flags(const std::string& machine) {
+  return machine == "x86_64" ? Words{"-p", "-mfentry"} : Words{"-p"};
+}
+
+Words plugin_flags(const Job& job, const Invocation& invocation) {
+  const fs::path plugins = job.prefix / "lib/arcprof";
+  if (!fs::exists(plugins / "pass.so")) {
+    throw std::runtime_error("the compiler plugin " + (plugins / "pass.so").string() +
+                             " is missing; keep bin/ and lib/ side by side");
+  }
+  Words flags = {"-fpass-plugin=" + (plugins / "pass.so").string()};
+  std::vector<fs::path> lists;
+  for (const auto& [name, value] : invocation.settings) {
+    if (name != "list") {
+      flags.push_back(std::string("-fplugin-arg-arcprof-").append(name).append("=").append(value));
+      continue;
+    }
+    const fs::path& list = lists.emplace_back(fs::absolute(value));
+    append(flags, {"-fplugin-arg-arcprof-list=" + list.string(), "-Xclang",
+                   "-fdepfile-entry=" + list.string()});
+  }
+  flags.push_back(stamp_flag(plugins, lists));
+  return quietly(flags);
+}
+
+// Unlike -Wl, this leaves a path's commas alone.
+Words for_linker(const Words& words) {
+  Words flags;
+  for (const std::string& word : words) append(flags, {"-Xlinker", word});
+  return flags;
+}
+
+}  // namespace
+
+Words hook_flags(const Job& job, const Invocation& invocation) {
+  if (job.clang != 0) return plugin_flags(job, invocation);
+  const std::string machine = target_machine(job.compiler, invocation);
+  return fs::exists(library_folder(job, machine) / "libarcprof.so") ? pg_flags(machine) : Words();
+}
+
+LinkFlags link_flags(const Job& job, const Invocation& invocation, Hooks hooks) {
+  LinkFlags link;
+  // A pass fits one version of LLVM, so lld must be the compiler's.
+  if (job.clang >= kFirstLldWithPlugins && lld_version(job.compiler, invocation) == job.clang &&
+      fs::exists(job.prefix / "lib/arcprof" / ("pass-" + std::to_string(job.clang) + ".so"))) {
+    link.words =
+        for_linker({"--load-pass-plugin=" + (job.prefix / "lib/arcprof/pass.so").string()});
+  }
+  const bool is_static = invocation.links_statically();
+  if (hooks == Hooks::kPlugin && !is_static) return link;
+
+  const std::string machine = target_machine(job.compiler, invocation);
+  const fs::path folder = library_folder(job, machine);
+  const fs::path runtime = folder / (is_static ? "libarcprof.a" : "libarcprof.so");
+  if (!fs::exists(runtime)) {
+    link.complaint =
+        "this program will not be recorded: there is no runtime at " + runtime.string();
+    return link;
+  }
+  // Under LTO, GCC puts the hooks in at this step.
+  if (hooks == Hooks::kPg && job.clang == 0) append(link.words, pg_flags(machine));
+  if (is_static) {
+    // Or the hooks of late LTO code would find the C library's.
+    if (hooks == Hooks::kPg) append(link.words, {"-u", machine == "x86_64" ? "mcount" : "_mcount"});
+    append(link.words, for_linker({runtime}));
+  } else {
+    append(link.words, for_linker({"--push-state", "--no-as-needed", "-Bdynamic", runtime,
+                                   "--pop-state", "-rpath", folder}));
+  }
+  return link;
+}
+
+Words quietly(const Words& flags) {
+  if (flags.empty()) return {};
+  Words words = {"--start-no-unused-arguments"};
+  append(words, flags);
+  words.emplace_back("--end-no-unused-arguments");
+  return words;
+}
+
+}  // namespace arcprof::wrapper
