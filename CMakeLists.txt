@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.20)
+
+if(NOT CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  include(cmake/ArcprofSubproject.cmake)
+  return()
+endif()
+
 project(Arcprof VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "Exact call counts and trustworthy times for C and C++ on Linux")
 
@@ -38,8 +44,18 @@ if(ARCPROF_RUNTIME_ONLY)
 endif()
 
 include(cmake/FindLlvmVersions.cmake)
-add_subdirectory(pass)
 add_subdirectory(tools)
+# A project that holds arcprof needs the pass for its own clang only.
+if(ARCPROF_PASS_VERSIONS)
+  foreach(major IN LISTS ARCPROF_PASS_VERSIONS)
+    if(NOT major IN_LIST ARCPROF_LLVM_FOUND)
+      message(FATAL_ERROR "There can be no pass for clang ${major}. It takes llvm-${major}-dev, "
+                          "and one of these versions: ${ARCPROF_LLVM_VERSIONS}.")
+    endif()
+  endforeach()
+  set(ARCPROF_LLVM_FOUND ${ARCPROF_PASS_VERSIONS})
+endif()
+add_subdirectory(pass)
 add_subdirectory(cmake)
 
 if(ARCPROF_BUILD_TESTS)

@@ -1,9 +1,11 @@
-# find_package(Arcprof) provides two functions, which do nothing unless -DARCPROF=ON:
+# find_package(Arcprof) provides these functions, which do nothing unless -DARCPROF=ON:
 #
-#   arcprof_instrument(target...)   compiles these targets' C and C++ sources with the plugin
-#   arcprof_instrument_all()        does so for every target of the build
+#   arcprof_instrument(target...)      gives these targets' C and C++ sources the profiler's hooks
+#   arcprof_instrument_all()           does so for every target of the build
+#   arcprof_add_regression_test(...)   adds a test that fails if a program's calls or time grow
 #
-# It also provides the target Arcprof::api, for code that includes <arcprof/arcprof.h>.
+# and the targets Arcprof::api, for code that includes <arcprof/arcprof.h>, and Arcprof::arcprof,
+# the tool. share/doc/arcprof/docs/cmake.md has the details.
 
 if(CMAKE_VERSION VERSION_LESS 3.20)
   set(Arcprof_FOUND FALSE)
@@ -12,12 +14,9 @@ if(CMAKE_VERSION VERSION_LESS 3.20)
 endif()
 cmake_policy(VERSION 3.20)
 
-option(ARCPROF "Instrument targets for profiling with arcprof" OFF)
-include("${CMAKE_CURRENT_LIST_DIR}/ArcprofInstrument.cmake")
-
-if(NOT TARGET Arcprof::api)
-  get_filename_component(_arcprof_headers "${CMAKE_CURRENT_LIST_DIR}/../../../include" ABSOLUTE)
-  add_library(Arcprof::api INTERFACE IMPORTED)
-  set_target_properties(Arcprof::api PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${_arcprof_headers}")
-  unset(_arcprof_headers)
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/ArcprofPackage.cmake")
+# This file may have been found through /lib, which is a link to /usr/lib.
+file(REAL_PATH "${CMAKE_CURRENT_LIST_DIR}" _arcprof_prefix)
+get_filename_component(_arcprof_prefix "${_arcprof_prefix}/../../.." ABSOLUTE)
+_arcprof_declare("${_arcprof_prefix}" "${_arcprof_prefix}/include")
+unset(_arcprof_prefix)

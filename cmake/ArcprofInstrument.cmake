@@ -5,7 +5,8 @@ function(arcprof_instrument)
   if(NOT ARCPROF)
     return()
   endif()
-  foreach(target IN LISTS ARGN)
+  _arcprof_parse_arguments(arcprof_instrument)
+  foreach(target IN LISTS given_UNPARSED_ARGUMENTS)
     if(NOT TARGET "${target}")
       message(FATAL_ERROR "arcprof_instrument: there is no target named \"${target}\". "
                           "Call it after add_executable or add_library.")
@@ -17,6 +18,7 @@ function(arcprof_instrument)
     _arcprof_is_compiled_here("${target}" compiled_here)
     if(compiled_here)
       set_property(GLOBAL APPEND PROPERTY _arcprof_targets "${target}")
+      _arcprof_note_settings(TARGET "${target}")
     else()
       message(WARNING "arcprof_instrument: this build compiles no code for \"${target}\". "
                       "Name the targets that hold its code, or that use it.")
@@ -26,10 +28,44 @@ function(arcprof_instrument)
 endfunction()
 
 function(arcprof_instrument_all)
-  if(ARCPROF)
-    set_property(GLOBAL PROPERTY _arcprof_all TRUE)
-    _arcprof_schedule()
+  if(NOT ARCPROF)
+    return()
   endif()
+  _arcprof_parse_arguments(arcprof_instrument_all)
+  if(DEFINED given_UNPARSED_ARGUMENTS)
+    message(WARNING "arcprof_instrument_all: ignoring \"${given_UNPARSED_ARGUMENTS}\". "
+                    "To name targets, call arcprof_instrument.")
+  endif()
+  set_property(GLOBAL PROPERTY _arcprof_all TRUE)
+  _arcprof_note_settings(GLOBAL)
+  _arcprof_schedule()
+endfunction()
+
+# Sets given_* from the arguments of the calling function.
+macro(_arcprof_parse_arguments caller)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" MIN_SIZE
+                        "INCLUDE;EXCLUDE;INCLUDE_FILE;EXCLUDE_FILE;LIST")
+  if(DEFINED given_MIN_SIZE AND NOT given_MIN_SIZE MATCHES "^[0-9]+$")
+    message(FATAL_ERROR "${caller}: MIN_SIZE is \"${given_MIN_SIZE}\". Give a whole number.")
+  elseif(MIN_SIZE IN_LIST given_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "${caller}: MIN_SIZE needs a number.")
+  endif()
+endmacro()
+
+# Adds the caller's given_* to the properties of the scope that the arguments name.
+function(_arcprof_note_settings)
+  foreach(list IN LISTS given_LIST)
+    cmake_path(ABSOLUTE_PATH list NORMALIZE)
+    set_property(${ARGN} APPEND PROPERTY _arcprof_lists "${list}")
+  endforeach()
+  foreach(keyword INCLUDE EXCLUDE INCLUDE_FILE EXCLUDE_FILE MIN_SIZE)
+    string(TOLOWER ${keyword} name)
+    string(REPLACE _ - name ${name})
+    foreach(value IN LISTS given_${keyword})
+      _arcprof_setting_line(${name} "${value}" line)
+      set_property(${ARGN} APPEND_STRING PROPERTY _arcprof_settings "${line}")
+    endforeach()
+  endforeach()
 endfunction()
 
 function(_arcprof_schedule)
@@ -41,8 +77,10 @@ function(_arcprof_schedule)
 endfunction()
 
 function(_arcprof_apply)
-  cmake_path(SET plugins NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../arcprof")
-  if(NOT EXISTS "${plugins}/pass.so")
+  get_property(prefix GLOBAL PROPERTY _arcprof_prefix)
+  set(plugins "${prefix}/lib/arcprof")
+  set(stamps "${CMAKE_BINARY_DIR}/CMakeFiles/arcprof")
+  if(NOT TARGET arcprof_parts AND NOT EXISTS "${plugins}/pass.so")
     message(FATAL_ERROR "arcprof: this install is incomplete: ${plugins}/pass.so is missing.")
   endif()
 
@@ -54,92 +92,28 @@ function(_arcprof_apply)
     list(REMOVE_DUPLICATES targets)
   endif()
 
-  # A package manager may install a new plugin with an old date. So objects depend on a stamp,
-  # which each build holds against the plugin's contents.
-  set(stamp "${CMAKE_BINARY_DIR}/CMakeFiles/arcprof-plugin.stamp")
-  add_custom_target(arcprof_plugin_stamp
-    COMMAND "${CMAKE_COMMAND}" "-DPLUGINS=${plugins}" "-DSTAMP=${stamp}"
-            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ArcprofStamp.cmake"
-    BYPRODUCTS "${stamp}" COMMENT "Checking the arcprof plugin" VERBATIM)
-
-  foreach(target IN LISTS targets)
-    _arcprof_languages("${target}" "${plugins}" languages)
-    foreach(language IN LISTS languages)
-      set(applies "$<COMPILE_LANGUAGE:${language}>")
-      target_compile_options("${target}" PRIVATE
-        "$<${applies}:-fpass-plugin=${plugins}/pass.so>"
-        "$<${applies}:SHELL:-Xclang \"-fdepfile-entry=${stamp}\">")
-    endforeach()
-    add_dependencies("${target}" arcprof_plugin_stamp)
-  endforeach()
+  _arcprof_add_hooks("${targets}" "${plugins}" "${stamps}" by_gcc)
+  _arcprof_add_link_launcher("${targets}" "${by_gcc}" "${plugins}" "${stamps}")
+  _arcprof_add_stamp_target("${plugins}" "${stamps}")
 endfunction()
 
-function(_arcprof_is_compiled_here target result)
-  get_target_property(type "${target}" TYPE)
-  get_target_property(imported "${target}" IMPORTED)
-  if(NOT imported AND type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
-    set(${result} TRUE PARENT_SCOPE)
-  else()
-    set(${result} FALSE PARENT_SCOPE)
+# A package manager may install a new plugin with an old date, and ccache looks at neither the
+# plugin nor the lists. So each build holds their contents against stamps, on which objects depend.
+function(_arcprof_add_stamp_target plugins stamps)
+  get_property(names GLOBAL PROPERTY _arcprof_stamp_names)
+  list(REMOVE_DUPLICATES names)
+  list(JOIN names "," joined_names)
+  set(command "${CMAKE_COMMAND}" "-DPLUGINS=${plugins}" "-DSTAMPS=${stamps}"
+      "-DNAMES=${joined_names}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ArcprofStamp.cmake")
+  # Tools that read compile_commands.json need the files before any build.
+  execute_process(COMMAND ${command} COMMAND_ERROR_IS_FATAL ANY)
+
+  list(TRANSFORM names PREPEND "${stamps}/")
+  list(TRANSFORM names APPEND .flags)
+  add_custom_target(arcprof_plugin_stamp COMMAND ${command}
+    BYPRODUCTS ${names} "${stamps}/runtime.stamp" COMMENT "Checking the arcprof plugin" VERBATIM)
+  if(TARGET arcprof_parts)
+    add_dependencies(arcprof_plugin_stamp arcprof_parts)
+    set_target_properties(arcprof PROPERTIES EXCLUDE_FROM_ALL FALSE)
   endif()
-endfunction()
-
-function(_arcprof_targets_below directory result)
-  set(found "")
-  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    _arcprof_is_compiled_here("${target}" compiled_here)
-    if(compiled_here)
-      list(APPEND found "${target}")
-    endif()
-  endforeach()
-  get_directory_property(subdirectories DIRECTORY "${directory}" SUBDIRECTORIES)
-  foreach(subdirectory IN LISTS subdirectories)
-    _arcprof_targets_below("${subdirectory}" below)
-    list(APPEND found ${below})
-  endforeach()
-  set(${result} "${found}" PARENT_SCOPE)
-endfunction()
-
-# Gives those of C and CXX whose compiler can load the plugin. Another compiler is an error only if
-# the target uses it, since project() enables C for many a build that has no C source.
-function(_arcprof_languages target plugins result)
-  get_target_property(directory "${target}" BINARY_DIR)
-  get_target_property(sources "${target}" SOURCES)
-  set(languages "")
-  set(unsupported "")
-  foreach(language C CXX)
-    foreach(fact COMPILER_ID COMPILER_VERSION SOURCE_FILE_EXTENSIONS)
-      get_directory_property(${fact} DIRECTORY "${directory}" DEFINITION CMAKE_${language}_${fact})
-    endforeach()
-    string(REGEX MATCH "^[0-9]+" major "${COMPILER_VERSION}")
-    if(COMPILER_ID STREQUAL "Clang" AND EXISTS "${plugins}/pass-${major}.so")
-      list(APPEND languages ${language})
-    elseif(COMPILER_ID)
-      set(unsupported ${language} "${COMPILER_ID} ${COMPILER_VERSION}")
-      foreach(source IN LISTS sources)
-        # A source may be the end of a generator expression.
-        if(source MATCHES "\\.([^./>]+)>*$" AND CMAKE_MATCH_1 IN_LIST SOURCE_FILE_EXTENSIONS)
-          _arcprof_refuse("${target}" "${plugins}" ${unsupported})
-        endif()
-      endforeach()
-    endif()
-  endforeach()
-  # Sources that come from a linked interface library are not listed above.
-  if(unsupported AND NOT languages)
-    _arcprof_refuse("${target}" "${plugins}" ${unsupported})
-  endif()
-  set(${result} "${languages}" PARENT_SCOPE)
-endfunction()
-
-function(_arcprof_refuse target plugins language compiler)
-  file(GLOB versions RELATIVE "${plugins}" "${plugins}/pass-*.so")
-  list(TRANSFORM versions REPLACE "[^0-9]" "")
-  list(GET versions -1 newest)
-  list(JOIN versions " or " versions)
-  message(FATAL_ERROR
-    "arcprof needs clang ${versions}, but the ${language} compiler of \"${target}\" is "
-    "${compiler}. Configure a new build folder with\n"
-    "  -DCMAKE_C_COMPILER=clang-${newest} -DCMAKE_CXX_COMPILER=clang++-${newest}\n"
-    "or turn profiling off with -DARCPROF=OFF.")
 endfunction()

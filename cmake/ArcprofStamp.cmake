@@ -1,11 +1,35 @@
-# Runs in every build. Writes a digest of the plugin files in PLUGINS to STAMP if it has changed.
+# Runs in every build. For each of NAMES it makes STAMPS/NAME.flags, a response file that holds the
+# settings and a digest of the lists and of the plugin in PLUGINS.
 cmake_minimum_required(VERSION 3.20)
 
-file(GLOB files "${PLUGINS}/pass*.so")
-set(digests "")
-foreach(file IN LISTS files)
-  file(SHA1 "${file}" digest)
-  string(APPEND digests "${digest}\n")
-endforeach()
+function(digest_of result)
+  set(digests "")
+  foreach(file IN LISTS ARGN)
+    set(digest missing)
+    if(EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")
+      file(SHA1 "${file}" digest)
+    endif()
+    string(APPEND digests "${digest}\n")
+  endforeach()
+  string(SHA1 digest "${digests}")
+  set(${result} ${digest} PARENT_SCOPE)
+endfunction()
+
 # Unlike WRITE, CONFIGURE leaves an unchanged file and its date alone.
-file(CONFIGURE OUTPUT "${STAMP}" CONTENT "${digests}")
+function(update path text)
+  file(CONFIGURE OUTPUT "${path}" CONTENT "@text@" @ONLY)
+endfunction()
+
+file(GLOB plugin_files "${PLUGINS}/pass*.so")
+digest_of(plugin ${plugin_files})
+string(REPLACE "," ";" names "${NAMES}")
+foreach(name IN LISTS names)
+  file(READ "${STAMPS}/${name}.settings" settings)
+  file(READ "${STAMPS}/${name}.lists" list_files)
+  digest_of(lists ${list_files})
+  update("${STAMPS}/${name}.flags" "${settings}-fplugin-arg-arcprof-stamp=${plugin}${lists}\n")
+endforeach()
+
+file(GLOB archives "${PLUGINS}/../libarcprof.a" "${PLUGINS}/../*-linux-gnu/libarcprof.a")
+digest_of(runtime ${archives})
+update("${STAMPS}/runtime.stamp" "${runtime}\n")

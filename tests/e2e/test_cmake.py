@@ -1,64 +1,17 @@
 """The CMake package, as users' projects meet it."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from harness import CHECKOUT, PREFIX, PROGRAMS, Workspace
+from build_systems import upgrade_plugin
+from cmake_project import GENERATORS, Project
+from harness import CHECKOUT, Workspace
 
-GENERATORS = ("Ninja", "Unix Makefiles")
-HEADER = """
-cmake_minimum_required(VERSION 3.10)
-project(User LANGUAGES C CXX ASM)
-find_package(Arcprof REQUIRED)
-"""
 APP_AND_LIBRARY = """
 add_library(foo SHARED foo.c)
 add_executable(app app.cpp)
 target_link_libraries(app PRIVATE foo)
 """
-
-
-class Project:
-    """A user's project, and an install of its own, in folders whose names have spaces."""
-
-    def __init__(self, work):
-        self.work = work
-        self.source = work.folder / "my source"
-        self.build_folder = work.folder / "my build"
-        self.prefix = work.folder / "my prefix"
-        shutil.copytree(PROGRAMS / "cmake", self.source)
-        shutil.copytree(
-            PREFIX / "lib", self.prefix / "lib", ignore=shutil.ignore_patterns("*.a"), symlinks=True
-        )
-
-    def write(self, body, folder="."):
-        header = HEADER if folder == "." else ""
-        self.work.write(self.source / folder / "CMakeLists.txt", header + body)
-
-    def configure(self, *options, generator="Ninja", status=0):
-        """Returns CMake's messages, without its line breaks."""
-        result = self.work.run(
-            *("cmake", "-S", self.source, "-B", self.build_folder, "-G", generator),
-            f"-DCMAKE_PREFIX_PATH={self.prefix}",
-            *options,
-            env={"CC": self.work.cc, "CXX": self.work.cxx},
-            status=status,
-        )
-        return " ".join(result.stderr.split())
-
-    def build(self):
-        """Returns the sources that were compiled."""
-        log = self.work.run("cmake", "--build", self.build_folder, timeout=600).stdout
-        return {Path(line.split()[-1]).stem for line in log.splitlines() if "Building" in line}
-
-    def counted_functions(self, program="app"):
-        shutil.rmtree(self.work.profiles, ignore_errors=True)
-        self.work.run(self.build_folder / program)
-        if not self.work.profiles.exists():
-            return set()
-        return {function["name"] for function in self.work.profile().functions if function["calls"]}
 
 
 @pytest.fixture
@@ -106,9 +59,7 @@ def test_a_new_plugin_rebuilds_even_with_an_older_date(project, generator):
     project.build()
     assert project.build() == set()
     for name in ("pass.so", "pass-19.so"):
-        plugin = project.prefix / "lib" / "arcprof" / name
-        plugin.write_bytes(plugin.read_bytes() + b"\0")
-        os.utime(plugin, (1e9, 1e9))
+        upgrade_plugin(project.prefix, name)
         assert project.build() == {"foo.c"}, name
         assert project.build() == set(), name
 
@@ -172,43 +123,25 @@ def test_an_unknown_target_is_an_error(project):
     assert 'no target named "fooo"' in project.configure("-DARCPROF=ON", status=1)
 
 
-def test_gcc_is_an_error_that_says_what_to_do(project):
-    project.write(APP_AND_LIBRARY + "arcprof_instrument_all()")
-    message = project.configure("-DARCPROF=ON", "-DCMAKE_C_COMPILER=gcc", status=1)
-    assert 'needs clang 14 or 19, but the C compiler of "foo" is GNU' in message
-    assert "-DCMAKE_C_COMPILER=clang-19" in message
-
-
-def test_gcc_is_an_error_for_sources_from_an_interface_library(project):
-    project.write(
-        """
-        add_library(sources INTERFACE)
-        target_sources(sources INTERFACE foo.c)
-        add_library(foo SHARED)
-        target_link_libraries(foo PRIVATE sources)
-        arcprof_instrument(foo)
-        """
-    )
-    gcc = ("-DCMAKE_C_COMPILER=gcc", "-DCMAKE_CXX_COMPILER=g++")
-    assert 'compiler of "foo" is GNU' in project.configure("-DARCPROF=ON", *gcc, status=1)
-
-
-def test_a_clang_without_a_pass_is_an_error(project):
-    (project.prefix / "lib" / "arcprof" / "pass-19.so").unlink()
+def test_a_clang_without_a_pass_is_an_error_that_says_what_to_do(project):
+    plugins = project.prefix / "lib" / "arcprof"
+    for path in plugins.glob("pass-*.so"):
+        path.unlink()
+    (plugins / "pass-14.so").touch()
     project.write(APP_AND_LIBRARY + "arcprof_instrument(app)")
     message = project.configure("-DARCPROF=ON", status=1)
     assert 'needs clang 14, but the CXX compiler of "app" is Clang 19' in message
+    assert "-DCMAKE_C_COMPILER=clang-14 -DCMAKE_CXX_COMPILER=clang++-14" in message
 
 
 def test_gcc_may_compile_a_language_that_instrumented_targets_lack(project):
     project.write(APP_AND_LIBRARY + "arcprof_instrument(app)")
-    project.configure("-DARCPROF=ON", "-DCMAKE_C_COMPILER=gcc")
+    assert project.configure("-DARCPROF=ON", "-DCMAKE_C_COMPILER=gcc") == ""
     project.build()
     assert project.counted_functions() == {"main"}
 
 
 def test_the_header_is_found_through_its_target(project):
-    shutil.copytree(PREFIX / "include", project.prefix / "include")
     source = "#include <arcprof/arcprof.h>\nint main(void) { arcprof_stack_switched(); }\n"
     project.work.write(project.source / "marked.c", source)
     project.write("add_executable(app marked.c)\ntarget_link_libraries(app PRIVATE Arcprof::api)")

@@ -1,0 +1,31 @@
+# What a link needs depends on -static and on the linker, which a project can choose in a dozen
+# places. So a launcher decides from the finished command, just as arcprof-cc does. It is not
+# exported with the target, as a library or a link option would be.
+function(_arcprof_add_link_launcher targets by_gcc plugins stamps)
+  if(CMAKE_VERSION VERSION_LESS 3.21)
+    if(NOT by_gcc STREQUAL "")
+      message(FATAL_ERROR "arcprof: profiling with GCC needs CMake 3.21 or later.")
+    endif()
+    return()
+  endif()
+
+  _arcprof_users("${targets}" users)
+  _arcprof_users("${by_gcc}" users_of_gcc)
+  foreach(target IN LISTS users)
+    get_target_property(type "${target}" TYPE)
+    get_target_property(imported "${target}" IMPORTED)
+    if(imported OR NOT type MATCHES "^(EXECUTABLE|(SHARED|MODULE)_LIBRARY)$")
+      continue()
+    endif()
+    set(hooks plugin)
+    if(target IN_LIST users_of_gcc)
+      set(hooks pg)
+    endif()
+    foreach(language C CXX)
+      set_property(TARGET "${target}" APPEND PROPERTY ${language}_LINKER_LAUNCHER
+                   "${plugins}/link" ${hooks})
+    endforeach()
+    set_property(TARGET "${target}" APPEND PROPERTY LINK_DEPENDS "${stamps}/runtime.stamp")
+    add_dependencies("${target}" arcprof_plugin_stamp)
+  endforeach()
+endfunction()

@@ -1,0 +1,10 @@
+# Run by CPack on the staged files: Debian keeps man pages compressed.
+file(GLOB pages "${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/share/man/man1/*.1")
+foreach(page IN LISTS pages)
+  if(IS_SYMLINK "${page}")
+    file(REMOVE "${page}")
+    file(CREATE_LINK arcprof.1.gz "${page}.gz" SYMBOLIC)
+  else()
+    execute_process(COMMAND gzip -9 --no-name "${page}" COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+int step(int value) { return value + 1; }

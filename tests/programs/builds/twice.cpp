@@ -1,0 +1,1 @@
+extern "C" int twice(int value) { return 2 * value; }
