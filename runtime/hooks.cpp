@@ -1,4 +1,6 @@
 // What the inline hooks call, through entry_points.S, when they cannot do the work themselves.
+#include "runtime/hooks.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -6,7 +8,9 @@
 #include "runtime/edge_cache.h"
 #include "runtime/layout.h"
 #include "runtime/position.h"
+#include "runtime/regions.h"
 #include "runtime/settings.h"
+#include "runtime/timeline.h"
 #include "runtime/tree.h"
 
 namespace arcprof::runtime {
@@ -27,7 +31,9 @@ Handle caller_of(std::uint64_t token) {
 std::uint64_t enter_timed(Thread& thread, Edge& edge) {
   auto& callee = at<Node>(edge.callee);
   cpu::add(edge.calls, 1);
-  const std::uint64_t start = account(thread, at<Node>(edge.caller)) - thread.overhead_ticks;
+  const std::uint64_t now = account(thread, at<Node>(edge.caller));
+  const std::uint64_t start = now - thread.overhead_ticks;
+  if (thread.timeline != nullptr) note_begin(*thread.timeline, edge, start, now);
   if (callee.parent == edge.caller) callee.entered_at = start;
   thread.current = handle_of(callee);
   return kTimed | std::uint64_t{ref_of(&edge)} << TOKEN_START_BITS | (start & kStartMask);
@@ -45,7 +51,9 @@ std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& d
 // Asks often at first, then ever more seldom, since the answer may stay no.
 void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descriptor& descriptor) {
   const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
-  if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0) return;
+  if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0 ||
+      is_region(at<Node>(edge.callee)))
+    return;
   if (const std::uint64_t calls = calls_if_hot_and_short(first)) {
     aside(thread, at<Node>(first.caller),
           [&](const Exclusive& guard) { stop_timing(guard, thread, descriptor, first, calls); });
@@ -65,10 +73,10 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
     return enter_untimed(thread, at<Edge>(first), call.descriptor);
   Edge* edge = edge_for_site(first, call.return_address);
   if (edge == nullptr) return 0;
-  if (settings.mode == format::Mode::kExact) {
-    cache_edge(thread, *edge, call.descriptor, call.return_address);
-  } else {
+  if (settings.mode != format::Mode::kExact) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
+  } else if (settings.timeline_size == 0) {  // the cache's calls would pass the timeline by
+    cache_edge(thread, *edge, call.descriptor, call.return_address);
   }
   return enter_timed(thread, *edge);
 }
@@ -76,7 +84,8 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
 // Returns 0 if the file is full.
 [[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
   if (Node* survivor = find_survivor(thread, *caller, &call.return_address)) {
-    account(thread, *caller);
+    const std::uint64_t now = account(thread, *caller);
+    if (thread.timeline != nullptr) note_move(*thread.timeline, *survivor, 0, now);
     thread.current = handle_of(*survivor);
     caller = survivor;
     if (const std::uint64_t token = enter_known(thread, *caller, call)) return token;
@@ -93,14 +102,17 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   return enter_timed(thread, edge != nullptr ? *edge : at<Edge>(first));
 }
 
-void record_duration(const Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t now) {
+void leave_timed(const Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t now) {
   // The token's bits cover a minute. For longer calls the node has the rest, unless the function
   // was entered again meanwhile, on another stack.
   const std::uint64_t end = now - thread.overhead_ticks;
   const std::uint64_t entered_at = at<Node>(edge.callee).entered_at;
   const bool whole = ((entered_at ^ token) & kStartMask) == 0;
   const std::uint64_t ticks = whole ? end - entered_at : (end - token) & kStartMask;
-  if (ticks > (whole ? kTimed : kStartMask / 2)) return;  // a sample fell between the two readings
+  const bool negative = ticks > (whole ? kTimed : kStartMask / 2);  // a sample fell in between
+  if (thread.timeline != nullptr)
+    note_end(*thread.timeline, edge, token, negative ? 0 : ticks, now);
+  if (negative) return;
   cpu::add(edge.ticks, ticks);
   if (ticks > edge.slowest_ticks) {
     edge.slowest_ticks = ticks;
@@ -156,16 +168,22 @@ extern "C" void arcprof_leave(std::uint64_t /*unused*/, std::uint64_t token) {
   Node* caller = find_node(*thread, caller_of(token));
   const std::uint64_t now = move_to(*thread, caller);
   if ((token & kTimed) != 0 && address_of(caller) == caller_of(token)) {
-    record_duration(*thread, edge_of(token), token, now);
+    leave_timed(*thread, edge_of(token), token, now);
+  } else if (thread->timeline != nullptr && caller != nullptr) {
+    note_move(*thread->timeline, *caller, 0, now);
   }
 }
 
-extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token,
-                               std::uint64_t code) {
+extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token, std::uint64_t code,
+                               std::uint64_t stack) {
   Thread* thread = find_thread();
   if (thread == nullptr) return;
   Node* caller = find_node(*thread, caller_of(token));
-  move_to(*thread, caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr);
+  Node* frame = caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr;
+  Node* node = frame != nullptr ? &innermost_region(*thread, *frame, stack) : nullptr;
+  const std::uint64_t now = move_to(*thread, node);
+  if (thread->timeline != nullptr && node != nullptr)
+    note_move(*thread->timeline, *node, node == frame && (token & kTimed) != 0 ? token : 0, now);
 }
 
 }  // namespace arcprof::runtime

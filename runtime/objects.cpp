@@ -126,8 +126,8 @@ void find_path(const Image& image) {
     const Elf64_Phdr& segment = image.segments[index];
     const std::uint64_t start = image.bias + segment.p_vaddr;
     if (segment.p_type == PT_LOAD &&
-        mapped_file_path(start / cpu::kPageSize * cpu::kPageSize,
-                         round_up(start + segment.p_filesz, cpu::kPageSize), path)) {
+        mapped_file_path(start / cpu::page_size() * cpu::page_size(),
+                         round_up(start + segment.p_filesz, cpu::page_size()), path)) {
       return;
     }
   }

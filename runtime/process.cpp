@@ -17,6 +17,7 @@
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/tree.h"
+#include "runtime/window.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -24,9 +25,16 @@ namespace {
 enum class State : std::uint8_t { kNew, kOff, kRecording };
 State state = State::kNew;
 
-void before_fork() { tls.current_at_fork = tls.thread->current; }
+void before_fork() {
+  tls.current_at_fork = tls.thread->current;
+  tls.paused_at_fork = header != nullptr && is_paused();
+  tls.in_fork = true;
+}
 
-void after_fork_in_parent() { tls.current_at_fork = 0; }
+void after_fork_in_parent() {
+  tls.current_at_fork = 0;
+  tls.in_fork = false;
+}
 
 // An earlier handler may have made a call, and so have recovered already.
 void after_fork_in_child() {
@@ -63,7 +71,7 @@ bool start_recording() {
   choose_clock();
   {
     const Exclusive guard;
-    if (!create_profile(guard)) return false;
+    if (!create_profile(guard, settings.start_paused)) return false;
     install_sampler(guard, on_sample_signal);
   }
   set_thresholds();
@@ -112,12 +120,14 @@ void recover_from_fork() {
   const bool had_frames = tls.thread != &unattached;
   const std::uint64_t current =
       tls.current_at_fork != 0 ? tls.current_at_fork : tls.thread->current;
+  const bool was_paused = tls.in_fork ? tls.paused_at_fork : header != nullptr && is_paused();
   tls.current_at_fork = 0;
+  tls.in_fork = false;
   fork_wiped->same_process = true;
   forget_everything(guard);
   forget_threads(guard);
   forget_samples(guard);
-  if (header == nullptr || !create_profile(guard) || !had_frames) return;
+  if (header == nullptr || !create_profile(guard, was_paused) || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;

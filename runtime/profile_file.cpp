@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <ctime>
 
+#include "arcprof/window.h"
 #include "runtime/clock.h"
 #include "runtime/complaint.h"
+#include "runtime/file_on_disk.h"
 #include "runtime/identity.h"
 #include "runtime/settings.h"
 
@@ -26,11 +26,8 @@ constexpr std::uint64_t kSpareAddressSpace = std::uint64_t{256} << 20;
 constexpr std::uint64_t kFirstLength = 64 << 10;
 constexpr std::uint64_t kLargestBackingStep = 128 << 10;
 
-Path folder;
-Path path;
 Path program;
 Path arguments;
-struct stat created;
 format::Header next_header;
 
 std::uint64_t address_space = 0;
@@ -38,23 +35,25 @@ std::uint64_t address_space = 0;
 std::uint64_t file_start = 0;
 std::uint64_t used = 0;
 std::uint64_t backed = 0;  // has disk blocks
+std::uint64_t claimed = 0;
 std::uint64_t file_end = 0;
-std::uint64_t margin = 0;  // past `used`, that hooks may read
+std::uint64_t stretch = 0;             // where the bytes that end at `claimed` begin
+std::uint64_t margin = format::kUnit;  // past `used`, that hooks may read and a pad may take
+std::uint64_t extra = 0;               // the size of windows and timelines
 
 long reserve_address_space() {
   // Under `ulimit -v`, leave nearly all of it to the program.
-  address_space = std::min({2 * settings.max_memory + kSpareAddressSpace, kMostAddressSpace,
-                            limit_of(RLIMIT_AS) / 16}) /
-                  cpu::kPageSize * cpu::kPageSize;
+  address_space = std::min({4 * (settings.max_memory + settings.timeline_size) + kSpareAddressSpace,
+                            kMostAddressSpace, limit_of(RLIMIT_AS) / 16}) /
+                  cpu::page_size() * cpu::page_size();
   const long address = sys(SYS_mmap, nullptr, address_space, PROT_NONE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   base_address = static_cast<std::uint64_t>(address);
   return std::min(address, 0L);
 }
 
-// Read once: the program may change folder, or write over its arguments.
-void read_names() {
-  make_absolute(settings.folder != nullptr ? settings.folder : "arcprof.data", folder);
+// Read once: the program may write over its arguments.
+void read_command() {
   if (!program.take(
           sys(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program.data(), Path::capacity()))) {
     const auto* name = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
@@ -63,126 +62,83 @@ void read_names() {
   read_small_file("/proc/self/cmdline", arguments);
 }
 
-// Returns a descriptor.
-long open_folder() {
-  // A link that the user named is followed; one that lies in wait under the default name is not.
-  const int flags =
-      O_PATH | O_DIRECTORY | O_CLOEXEC | (settings.folder != nullptr ? 0 : O_NOFOLLOW);
-  const long existing = sys(SYS_openat, AT_FDCWD, folder.c_str(), flags);
-  if (existing == -ENOTDIR && sys(SYS_readlinkat, AT_FDCWD, folder.c_str(), path.data(), 1) > 0) {
-    return -ELOOP;
-  }
-  if (existing != -ENOENT) return existing;
-  long error = 0;
-  path.clear();
-  for (const char* next = folder.c_str(); *next != '\0'; ++next) {
-    path.add(*next);
-    if (next[1] != '/' && next[1] != '\0') continue;
-    const long result = sys(SYS_mkdirat, AT_FDCWD, path.c_str(), 0777);
-    if (error == 0 && result != -EEXIST) error = result;
-  }
-  const long made = sys(SYS_openat, AT_FDCWD, folder.c_str(), flags);
-  return made < 0 && error != 0 ? error : made;
-}
-
-void add_name_part(const char* text) {
-  for (int count = 0; count < 64 && text[count] != '\0'; ++count) {
-    const char letter = static_cast<char>(text[count] | ' ');
-    const bool plain =
-        (letter >= 'a' && letter <= 'z') || (text[count] >= '0' && text[count] <= '9');
-    path.add(plain ? text[count] : '_');
-  }
-  path.add('-');
-}
-
-// Returns a descriptor.
-long create_file() {
-  const long parent = open_folder();
-  if (parent < 0) return parent;
-  const char* name = program.c_str() + program.size();
-  while (name != program.c_str() && name[-1] != '/') --name;
-  const std::size_t name_start = path.clear().add(folder.c_str()).add('/').size();
-  add_name_part(name);
-  add_name_part(next_header.host);
-  path.add_number(next_header.lineage[0].pid).add('-');
-  path.add_number(static_cast<std::uint64_t>(next_header.start_unix_ns), 16)
-      .add(format::kExtension);
-  const long file = path.full() ? -ENAMETOOLONG
-                                : sys(SYS_openat, parent, path.c_str() + name_start,
-                                      O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  sys(SYS_close, parent);
-  return file;
-}
-
-bool is_our_file(const struct stat& status) {
-  return status.st_dev == created.st_dev && status.st_ino == created.st_ino;
-}
-
-long set_length(std::uint64_t length) {
-  static struct stat status;
-  if (const long error =
-          sys(SYS_newfstatat, AT_FDCWD, path.c_str(), &status, AT_SYMLINK_NOFOLLOW)) {
-    return error;
-  }
-  if (!is_our_file(status)) return -ESTALE;
-  const long file =
-      sys(SYS_openat, AT_FDCWD, path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  if (file == -EMFILE) return sys(SYS_truncate, path.c_str(), length);
-  if (file < 0) return file;
-  const bool ours = sys(SYS_fstat, file, &status) == 0 && is_our_file(status);
-  const long result = ours ? sys(SYS_ftruncate, file, length) : -ESTALE;
-  sys(SYS_close, file);
-  return result;
-}
-
 // Makes the file reach `needed`, and `wanted` if it may.
 long lengthen(std::uint64_t needed, std::uint64_t wanted) {
   if (needed > address_space) return -ENOMEM;
   // Going past the limit would raise SIGXFSZ.
   const std::uint64_t length =
       std::min({wanted - file_start, address_space - file_start, limit_of(RLIMIT_FSIZE)}) /
-      cpu::kPageSize * cpu::kPageSize;
+      cpu::page_size() * cpu::page_size();
   if (file_start + length < needed) return -EFBIG;
-  const long error = set_length(length);
+  const long error = lengthen_file(length);
   if (error == 0) file_end = file_start + length;
   return error;
 }
 
 // On a full disk our own first write to a page would raise SIGBUS. The kernel's fails politely.
-long back_with_blocks(std::uint64_t end) {
-  if (sys(SYS_madvise, base_address + backed, end - backed, MADV_POPULATE_WRITE) == 0) backed = end;
-  for (; backed < end; backed += cpu::kPageSize) {
-    auto* page = reinterpret_cast<timespec*>(base_address + backed);
-    if (sys(SYS_clock_getres, CLOCK_MONOTONIC, page) != 0) return -ENOSPC;
+// Returns how far it got.
+std::uint64_t back_with_blocks(std::uint64_t from, std::uint64_t end) {
+  if (sys(SYS_madvise, base_address + from, end - from, MADV_POPULATE_WRITE) == 0) return end;
+  for (; from < end; from += cpu::page_size()) {
+    auto* page = reinterpret_cast<timespec*>(base_address + from);
+    if (sys(SYS_clock_getres, CLOCK_MONOTONIC, page) != 0) break;
     *page = {};
   }
-  return 0;
+  return from;
+}
+
+// False if the tool has taken the next bytes, and then a new stretch begins after them.
+bool claim(std::uint64_t end) {
+  if (end <= claimed) return true;
+  std::uint64_t seen = claimed - file_start;
+  const bool ours =
+      header == nullptr || __atomic_compare_exchange_n(&header->claimed, &seen, end - file_start,
+                                                       false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  claimed = ours ? end : file_start + seen;
+  if (!ours) stretch = claimed;
+  return ours;
+}
+
+format::Record* add_record(format::Kind kind, std::uint64_t size) {
+  auto* record = reinterpret_cast<format::Record*>(base_address + used);
+  *record = {kind, 0, static_cast<std::uint32_t>(size)};
+  used += size;
+  return record;
 }
 
 long make_room(std::uint64_t size) {
-  const std::uint64_t needed = round_up(used + size + margin, cpu::kPageSize);
-  if (needed <= backed) return 0;
-  if (needed > file_end) {
-    const std::uint64_t wanted = needed + std::max((needed - file_start) / 2, kFirstLength);
-    if (const long error = lengthen(needed, wanted)) return error;
-  }
-  const std::uint64_t ahead = std::min((needed - file_start) / 4, kLargestBackingStep);
-  const long error = back_with_blocks(std::min(round_up(needed + ahead, cpu::kPageSize), file_end));
-  return needed <= backed ? 0 : error;
+  if (used + size + margin <= backed) return 0;
+  std::uint64_t needed = 0;
+  std::uint64_t wanted = 0;
+  do {
+    needed = round_up(std::max(used, stretch) + size + margin, cpu::page_size());
+    if (needed > file_end) {
+      const std::uint64_t length = needed + std::max((used - file_start - extra) / 2, kFirstLength);
+      if (const long error = lengthen(needed, length)) return error;
+    }
+    const std::uint64_t ahead = std::min((needed - file_start) / 4, kLargestBackingStep);
+    wanted = std::min(round_up(needed + ahead, cpu::page_size()), file_end);
+  } while (!claim(wanted));
+
+  const std::uint64_t reached = back_with_blocks(std::max(backed, stretch), wanted);
+  if (reached < needed) return -ENOSPC;
+  backed = reached;
+  if (stretch > used) extra += add_record(format::Kind::kPrivate, stretch - used)->size;
+  return 0;
 }
 
 long map_new_file() {
-  file_start = file_end = backed = used = round_up(used, cpu::kPageSize);
-  const long file = create_file();
+  file_start = file_end = claimed = stretch = backed = used = round_up(used, cpu::page_size());
+  extra = 0;
+  const long file = create_file(program.c_str(), next_header);
   if (file < 0) return file;
-  sys(SYS_fstat, file, &created);
   const long address = sys(SYS_mmap, base_address + file_start, address_space - file_start,
                            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
   sys(SYS_close, file);
   if (address >= 0) sys(SYS_madvise, address, address_space - file_start, MADV_RANDOM);
-  const long error = address < 0 ? address : make_room(2 * cpu::kPageSize);
+  const long error = address < 0 ? address : make_room(2 * cpu::page_size());
   if (error != 0) {
-    sys(SYS_unlinkat, AT_FDCWD, path.c_str(), 0);
+    sys(SYS_unlinkat, AT_FDCWD, file_path(), 0);
     // A forked child's hooks still read here.
     sys(SYS_mmap, base_address + file_start, address_space - file_start, PROT_READ,
         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
@@ -201,19 +157,20 @@ void add_command(const Exclusive& guard) {
 
 }  // namespace
 
-bool create_profile(const Exclusive& guard) {
+bool create_profile(const Exclusive& guard, bool paused) {
   const format::Header* parent = header;
   header = nullptr;
   next_header.start_clock = read_clock_pair();
   identify_process(next_header, parent);
   long error = 0;
   if (parent == nullptr) {
-    read_names();
+    choose_folder();
+    read_command();
     error = reserve_address_space();
   }
   if (error == 0) error = map_new_file();
   if (error != 0) {
-    complain({"not recording: cannot write a profile in ", folder.c_str(), ": ",
+    complain({"not recording: cannot write a profile in ", folder_path(), ": ",
               describe_error(error), ". Set ARCPROF_DIR to another folder."});
     return false;
   }
@@ -228,8 +185,13 @@ bool create_profile(const Exclusive& guard) {
   next_header.sample_hz = settings.sample_hz;
   next_header.rank_plus_one = settings.rank_plus_one;
   next_header.ranks = settings.ranks;
+  next_header.machine = cpu::kMachine;
   next_header.job = settings.job;
   next_header.run = settings.run;
+  next_header.window = paused ? format::kPaused : 0;
+  next_header.claimed = claimed - file_start;
+  const std::uint64_t room = address_space - file_start;
+  next_header.claimable = room - std::min(settings.max_memory + kSpareAddressSpace, room / 2);
   next_header.interval_cost = parent != nullptr ? parent->interval_cost : 0;
   next_header.latest_clock[0] = read_clock_pair();
   header = &at<format::Header>(next_header.first_ref);
@@ -245,15 +207,23 @@ void* allocate_bytes(const Exclusive& /*guard*/, format::Kind kind, std::size_t 
   size = round_up(size, format::kUnit);
   if (const long error = make_room(size)) {
     header->flags |= format::Header::kOutOfSpace;
-    complain({"some calls will be lost: cannot extend ", path.c_str(), ": ", describe_error(error),
+    complain({"some calls will be lost: cannot extend ", file_path(), ": ", describe_error(error),
               ". Make room there, or set ARCPROF_DIR to another folder."});
     return nullptr;
   }
-  auto* record = reinterpret_cast<format::Record*>(base_address + used);
-  *record = {kind, 0, static_cast<std::uint32_t>(size)};
-  used += size;
-  return record;
+  return add_record(kind, size);
 }
+
+void* allocate_extra(const Exclusive& /*guard*/, format::Kind kind, std::size_t size) {
+  size = round_up(size, format::kUnit);
+  if (claimed - file_start + size > header->claimable || make_room(size) != 0) return nullptr;
+  extra += size;
+  return add_record(kind, size);
+}
+
+std::uint64_t budget_used() { return used - file_start - extra; }
+
+format::Bytes live_bytes() { return {reinterpret_cast<char*>(header), address_space - file_start}; }
 
 bool keep_readable(const Exclusive& /*guard*/, std::size_t size) {
   if (size > margin && make_room(size - margin) != 0) return false;

@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-#include "arcprof/format.h"
+#include "arcprof/moment.h"
 #include "runtime/exclusive.h"
 
 namespace arcprof::runtime {
@@ -38,7 +38,7 @@ inline bool is_out_of_space() { return (header->flags & format::Header::kOutOfSp
 inline bool is_own_process() { return sys(SYS_getpid) == header->lineage[0].pid; }
 
 // Makes the file for this process: the first one, or a forked child's. Complains if it cannot.
-bool create_profile(const Exclusive& guard);
+bool create_profile(const Exclusive& guard, bool paused);
 
 // Zeroed memory, or null if the file cannot grow. It joins the profile at the next publish().
 void* allocate_bytes(const Exclusive& guard, format::Kind kind, std::size_t size);
@@ -48,6 +48,14 @@ template <typename T>
 T* allocate(const Exclusive& guard, std::size_t tail_size = 0) {
   return static_cast<T*>(allocate_bytes(guard, T::kKind, sizeof(T) + tail_size));
 }
+
+// For a window or a timeline: it is outside the budget, and a failure loses no call.
+void* allocate_extra(const Exclusive& guard, format::Kind kind, std::size_t size);
+
+// How much of ARCPROF_MAX_MEMORY is in use.
+std::uint64_t budget_used();
+
+format::Bytes live_bytes();
 
 // From now on this many bytes past any record can be read.
 bool keep_readable(const Exclusive& guard, std::size_t size);

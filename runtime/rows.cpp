@@ -107,7 +107,7 @@ Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t
                std::uint64_t calls) {
   const std::uint32_t count = node.row != 0 ? slot_at(node.row).link : 0;
   const bool alone = count >= kFewestSlotsAlone && count * kColumnsPerSlotAlone >= last_column;
-  if (header->end > settings.max_memory || (!alone && calls < count * kCallsPerCopiedSlot))
+  if (budget_used() > settings.max_memory || (!alone && calls < count * kCallsPerCopiedSlot))
     return nullptr;
   const Space space = alone ? make_space(guard, last_column + last_column / 2 + 1)
                             : share_space(guard, thread, node, column);

@@ -6,8 +6,10 @@
 #include <cerrno>
 #include <climits>
 
+#include "runtime/regions.h"
 #include "runtime/sampler.h"
 #include "runtime/settings.h"
+#include "runtime/timeline.h"
 #include "runtime/timing.h"
 #include "runtime/tree.h"
 
@@ -64,7 +66,8 @@ void sweep(const Exclusive& guard) {
 
 Thread* reuse_or_make_thread(const Exclusive& guard) {
   sweep(guard);
-  const bool plenty = records < kThreadsKeptApart && header->end < settings.max_memory / 8;
+  const bool plenty = records < kThreadsKeptApart && budget_used() < settings.max_memory / 8 &&
+                      !are_timelines_large();
   if (free_threads == nullptr || (plenty && !is_out_of_space())) return make_thread(guard);
   Thread* thread = free_threads;
   free_threads = thread->next;
@@ -74,7 +77,7 @@ Thread* reuse_or_make_thread(const Exclusive& guard) {
 }  // namespace
 
 Thread unattached;
-constinit thread_local ThreadLocal tls{&unattached, 0, false, false};
+constinit thread_local ThreadLocal tls{&unattached, 0, false, false, false, false};
 
 void prepare_threads() {
   unattached.current = nowhere();
@@ -117,6 +120,8 @@ Thread* attach_thread(const Exclusive& guard) {
   if (end_key < kKeysWithoutMalloc) {
     call_libc(guard, [] { pthread_setspecific(end_key, reinterpret_cast<void*>(1)); });
   }
+  start_timeline(guard, *thread);
+  forget_regions(*thread);
   identify_thread(guard, *thread);
   thread->overhead_ticks += end_interval(*thread).ticks;
   tls.thread = thread;

@@ -53,8 +53,10 @@ struct Thread : format::Thread {
 
 struct ThreadLocal {
   Thread* thread;  // the hooks read this; `unattached` until the thread's first call
-  // Thread::current is in the shared file, where the parent changes it before a child can look.
+  // The originals are in the shared file, where the parent changes them before a child can look.
   std::uint64_t current_at_fork;
+  bool paused_at_fork;
+  bool in_fork;
   bool in_exec;
   bool in_libc;  // on the runtime's behalf: calls back into the program are not the program's
 };

@@ -16,19 +16,26 @@ constexpr std::uint64_t kBetweenComparisonsNs = 5'000'000;
 constexpr std::uint64_t kCallsToProve = 24;
 constexpr std::int64_t kClockJitterNs = 1'500;
 
-std::uint64_t ticks_per_1024_ns = 1024;
+// With this many bits of fraction, since a counter may tick only once in 40 ns.
+constexpr int kRateBits = 20;
+std::uint64_t ticks_per_ns = 1 << kRateBits;
+std::uint64_t ns_per_tick = 1 << kRateBits;
+
+std::uint64_t scale(std::uint64_t amount, std::uint64_t rate) {
+  return static_cast<std::uint64_t>(static_cast<__uint128_t>(amount) * rate >> kRateBits);
+}
 
 }  // namespace
 
-std::uint64_t ticks_in(std::uint64_t ns) { return ns * ticks_per_1024_ns / 1024; }
+std::uint64_t ticks_in(std::uint64_t ns) { return scale(ns, ticks_per_ns); }
 
 void set_thresholds() {
   const format::ClockPair& start = header->start_clock;
   const format::ClockPair& latest = header->latest_clock[header->latest];
-  ticks_per_1024_ns = std::max<std::uint64_t>(
-      (latest.ticks - start.ticks) * 1024 /
-          std::max<std::uint64_t>(latest.monotonic_ns - start.monotonic_ns, 1),
-      1);
+  const std::uint64_t ticks = std::max<std::uint64_t>(latest.ticks - start.ticks, 1);
+  const std::uint64_t ns = std::max<std::uint64_t>(latest.monotonic_ns - start.monotonic_ns, 1);
+  ticks_per_ns = (ticks << kRateBits) / ns;
+  ns_per_tick = (ns << kRateBits) / ticks;
   thresholds = {ticks_in(kShortCallNs), ticks_in(kLongIntervalNs), ticks_in(kBetweenComparisonsNs)};
 }
 
@@ -67,7 +74,7 @@ void charge_wait(Thread& thread, Node& node, const CpuTime& time) {
   const std::uint64_t site_ticks = thread.unchecked_site_ticks;
   thread.unchecked_site_ticks = 0;
   if (time.blocked && site_ticks != 0 && !is_system_site(node)) {
-    const std::uint64_t share = std::min(wait_ns, site_ticks * 1024 / ticks_per_1024_ns);
+    const std::uint64_t share = std::min(wait_ns, scale(site_ticks, ns_per_tick));
     cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
     wait_ns -= share;
   }

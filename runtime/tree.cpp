@@ -9,7 +9,7 @@ namespace {
 constexpr int kMostSites = 16;  // for one caller and callee: each timed call searches them
 
 // The rest of the budget is for the edges that lead out of the tree.
-bool is_over_budget() { return header->end > settings.max_memory / 3 * 2; }
+bool is_over_budget() { return budget_used() > settings.max_memory / 3 * 2; }
 
 Node* make_node(const Exclusive& guard, const Thread& thread, Ref parent, Ref function,
                 std::uint16_t flags) {

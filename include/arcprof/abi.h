@@ -15,7 +15,8 @@
 // the parent process (after a fork) never matches, and the runtime gets to repair the path.
 //
 // On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
-// keep every other register except the flags, and need no stack alignment.
+// keep every other register except the flags, and need no stack alignment. On aarch64 they take
+// them in x16 and x17, answer in x17, and keep all but those, x30 and the flags.
 #pragma once
 
 #include <cstdint>

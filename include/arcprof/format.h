@@ -141,6 +141,7 @@ inline std::uint64_t checksum(const char* bytes, std::size_t size) {
 struct Function {
   static constexpr Kind kKind = Kind::kFunction;
   static constexpr std::uint16_t kRegion = 1;  // named by the program; it has no code of its own
+  static constexpr std::uint16_t kHooked = 2;  // by -pg or -finstrument-functions: it has no name
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it
@@ -234,7 +235,7 @@ struct Mapping {
 // The start of a stack excerpt. Followed by its mappings, then stack_size bytes from the stack.
 // Registers and stack have every bit inverted, so that no slot's key is found among them.
 struct Excerpt {
-  std::uint64_t registers[17];  // by DWARF number
+  std::uint64_t registers[17];  // x86-64: by DWARF number. aarch64: x19 to x30, sp, pc
   std::uint32_t mappings;
   std::uint32_t stack_size;
 };

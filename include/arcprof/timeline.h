@@ -11,7 +11,7 @@ struct Event {
   enum Type : std::uint8_t {
     kBegin,   // of a call along the Edge `subject`
     kEnd,     // of the one that began with the same subject and name
-    kMove,    // to the Node `subject`, past frames that have not returned
+    kMove,    // to the Node `subject`, past frames that have not returned; the name may be 0
     kThread,  // with the tid `subject` takes over the tree
   };
   static constexpr std::uint32_t kTypes = 4;

@@ -1,0 +1,13 @@
+// The slow paths of the entry and exit hooks, with C's convention.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/abi.h"
+
+extern "C" {
+// `return_address` is in its place on the stack, and `code` is any address in the function.
+std::uint64_t arcprof_enter(arcprof::abi::Descriptor& descriptor,
+                            const std::uint64_t& return_address, std::uint64_t code);
+void arcprof_leave(std::uint64_t unused, std::uint64_t token);
+}
