@@ -1,6 +1,7 @@
 #include "tools/profile/plausibility.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "tools/profile/limits.h"
@@ -21,7 +22,7 @@ double longest_run_ns(const Process& process) {
 
 }  // namespace
 
-std::size_t Plausibility::clear_impossible(Profile& profile, bool forked) {
+std::size_t Plausibility::clear_impossible(Profile& profile, const Mark& mark, bool forked) {
   std::size_t cleared = 0;
   const auto check = [&](auto& figure, double most) {
     if (static_cast<double>(figure) <= most) return;
@@ -33,22 +34,20 @@ std::size_t Plausibility::clear_impossible(Profile& profile, bool forked) {
   const double most_calls = run_ns * kMostCallsPerNs;
   const double most_events = run_ns / kShortestEventNs;
   const double most_thread_ns = 2 * process.elapsed_ns + kSecond;
-  const double threads = std::max(static_cast<double>(profile.threads.size() - threads_), 1.0);
+  const double threads = std::max(static_cast<double>(profile.threads.size() - mark.threads), 1.0);
 
   check(process.interval_cost_ns, kHighestIntervalCostNs);
   check(process.perf_samples, most_events * threads);
   check(process.timer_samples, most_events * threads);
   check(process.lost_calls, most_calls * threads);
 
-  const std::size_t first_thread = threads_;
-  for (; threads_ < profile.threads.size(); ++threads_) {
-    check(profile.threads[threads_].pooled, most_events);
-    check(profile.threads[threads_].overhead_ns, most_thread_ns);
+  for (Thread& thread : std::span(profile.threads).subspan(mark.threads)) {
+    check(thread.pooled, most_events);
+    check(thread.overhead_ns, most_thread_ns);
   }
-  std::vector<double> thread_ns(threads_ - first_thread);
-  for (; contexts_ < profile.contexts.size(); ++contexts_) {
-    Context& context = profile.contexts[contexts_];
-    double& used_ns = thread_ns[context.thread - first_thread];
+  std::vector<double> thread_ns(profile.threads.size() - mark.threads);
+  for (Context& context : std::span(profile.contexts).subspan(mark.contexts)) {
+    double& used_ns = thread_ns[context.thread - mark.threads];
     check(context.measured_ns, std::max(most_thread_ns - used_ns, 0.0));
     check(context.wait_ns, run_ns);
     check(context.intervals, most_calls);
@@ -56,17 +55,16 @@ std::size_t Plausibility::clear_impossible(Profile& profile, bool forked) {
   }
   // A forked child returns from calls that its parent began.
   const double longest_call_ns = forked ? kLongestRunNs : run_ns;
-  for (; edges_ < profile.edges.size(); ++edges_) {
-    Edge& edge = profile.edges[edges_];
+  for (Edge& edge : std::span(profile.edges).subspan(mark.edges)) {
     check(edge.calls, std::min(most_calls, static_cast<double>(kMostCalls - calls_) / 2));
     check(edge.duration_ns, longest_call_ns * (static_cast<double>(edge.calls) + 1));
     check(edge.slowest_ns, longest_call_ns);
     check(edge.slowest_at_ns, run_ns);
     calls_ += edge.calls;
   }
-  for (; samples_ < profile.samples.size(); ++samples_) {
-    check(profile.samples[samples_].count, most_events);
-    check(profile.samples[samples_].weight_ns, run_ns);
+  for (Sample& sample : std::span(profile.samples).subspan(mark.samples)) {
+    check(sample.count, most_events);
+    check(sample.weight_ns, run_ns);
   }
   return cleared;
 }

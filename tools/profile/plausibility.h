@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/mark.h"
 
 namespace arcprof::profile {
 
@@ -12,14 +12,9 @@ namespace arcprof::profile {
 class Plausibility {
  public:
   // Sets to zero each new figure that the last process cannot have produced, and returns how many.
-  std::size_t clear_impossible(Profile& profile, bool forked);
+  std::size_t clear_impossible(Profile& profile, const Mark& mark, bool forked);
 
  private:
-  // How much has been checked.
-  std::size_t threads_ = 0;
-  std::size_t contexts_ = 0;
-  std::size_t edges_ = 0;
-  std::size_t samples_ = 0;
   std::uint64_t calls_ = 0;
 };
 

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "tools/profile/limits.h"
-#include "tools/profile/mapped_file.h"
+#include "tools/profile/moment.h"
+#include "tools/profile/prune.h"
 #include "tools/profile/sample_reader.h"
+#include "tools/profile/timeline_reader.h"
 
 namespace arcprof::profile {
 namespace {
@@ -12,7 +14,6 @@ namespace {
 using format::Kind;
 
 constexpr std::uint32_t kHighestFutureKind = 64;
-constexpr std::uint64_t kMostUnpublishedBytes = 64 << 10;  // that a slot may already refer to
 
 Process process_of(const format::Header& header, const Timebase& time) {
   Process process;
@@ -61,9 +62,21 @@ bool read_as(RawRecord& record, Reader& reader) {
   return record.content.take(fixed) && reader.read(fixed, record);
 }
 
+// These refer to the tree, and are read once that is whole.
+struct Deferred {
+  std::vector<RawRecord> samples;
+  std::vector<RawRecord> timelines;
+};
+
+// Outside a window a sample has no count, and is not worth unwinding.
+bool is_empty_sample(Cursor content) {
+  format::Sample sample{};
+  return content.take(sample) && sample.count == 0;
+}
+
 // Returns whether the record made sense.
 bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader& tree,
-              std::vector<RawRecord>& samples) {
+              Deferred& deferred) {
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -80,60 +93,86 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
     case Kind::kEdge:
       return read_as<format::Edge>(record, tree);
     case Kind::kSample:
-      samples.push_back(record);
+      if (!is_empty_sample(record.content)) deferred.samples.push_back(record);
+      return true;
+    case Kind::kTimeline:
+      deferred.timelines.push_back(record);
       return true;
     case Kind::kPrivate:
     case Kind::kWindow:
-    case Kind::kTimeline:
       return true;
   }
   return static_cast<std::uint32_t>(record.kind) - 1 < kHighestFutureKind;
 }
 
-// Where a running process may have got to since its header was read.
-std::uint64_t furthest_end(std::string_view bytes) {
-  format::Header now{};
-  Cursor(bytes).take(now);
-  return std::min(now.end, kLargestFile) + kMostUnpublishedBytes;
+void narrow_to_window(Profile& profile, const Mark& mark, const Moment::Window& window,
+                      const Timebase& time) {
+  Process& process = profile.processes.back();
+  const double word_ns = std::min(time.in_ns(window.times.elapsed), process.elapsed_ns);
+  process.elapsed_ns = window.paused ? word_ns : process.elapsed_ns - word_ns;
+  process.windowed = true;
+  process.paused = window.paused;
+  prune_idle(profile, mark);
 }
 
-}  // namespace
-
-std::string read_process(const std::filesystem::path& file, Workbench& workbench) {
-  const std::string name = file;
-  // A running process lengthens its file, so only a mapping made after this reaches `end`.
-  const format::Header header = read_header(MappedFile(file).bytes(), name);
-  const MappedFile mapped(file);
-  const Timebase time(header, name);
-
-  Profile& profile = workbench.catalog.profile();
-  Process& process = profile.processes.emplace_back(process_of(header, time));
-  Resolver resolver(workbench);
-  RecordIndex index(header.first_ref);
-  CodeReader code(workbench.catalog, resolver, index);
-  TreeReader tree(header, time, code, profile, resolver, index);
-  RecordStream records(mapped.bytes(), header);
-  std::vector<RawRecord> samples;
-  std::size_t damaged = 0;
-  while (auto record = records.next())
-    damaged += dispatch(*record, process, code, tree, samples) ? 0 : 1;
-  damaged += tree.finish(records.offset(), furthest_end(mapped.bytes()));
-  SampleReader sample_reader(tree, index, workbench.catalog, resolver);
-  for (RawRecord& record : samples)
-    damaged += read_as<format::Sample>(record, sample_reader) ? 0 : 1;
-  damaged += workbench.plausibility.clear_impossible(profile, /*forked=*/header.first_ref != 0);
-  if (process.program.empty()) process.program = kUnknownObject;
-
+std::string describe_damage(const Moment& moment, const RecordStream& records,
+                            std::size_t damaged) {
   if (!records.is_whole()) {
     return fmt::format(
         "{} is cut short or damaged at byte {} of {}. What follows is lost, so counts and times "
         "are too low.",
-        name, records.offset(), header.end);
+        moment.name(), records.offset(), moment.header().end);
+  }
+  if (moment.has_lost_window()) {
+    return fmt::format(
+        "{} is cut short or damaged: it was stopped or reset, but its figures are those of the "
+        "whole run.",
+        moment.name());
   }
   if (damaged == 0) return {};
   return fmt::format(
       "{} is damaged: {} of its records or figures are lost, so counts and times may be wrong.",
-      name, damaged);
+      moment.name(), damaged);
+}
+
+}  // namespace
+
+std::string read_process(const std::filesystem::path& file, Workbench& workbench,
+                         bool with_timelines) {
+  return read_process(Moment(file, with_timelines), workbench);
+}
+
+std::string read_process(const Moment& moment, Workbench& workbench) {
+  const format::Header& header = moment.header();
+  const Timebase time(header, moment.name());
+
+  Profile& profile = workbench.catalog.profile();
+  const Mark mark(profile);
+  Process& process = profile.processes.emplace_back(process_of(header, time));
+  if (moment.is_live()) process.ending = Ending::kStillRunning;
+  Resolver resolver(workbench);
+  RecordIndex index(header.first_ref);
+  CodeReader code(workbench.catalog, resolver, index);
+  TreeReader tree(header, time, code, profile, resolver, index);
+  RecordStream records({moment.bytes().start, moment.bytes().size}, header);
+  Deferred deferred;
+  std::size_t damaged = 0;
+  while (auto record = records.next())
+    damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
+  damaged += tree.finish(records.offset(), moment.furthest_end());
+  SampleReader sample_reader(tree, index, workbench.catalog, resolver);
+  for (RawRecord& record : deferred.samples)
+    damaged += read_as<format::Sample>(record, sample_reader) ? 0 : 1;
+  damaged +=
+      workbench.plausibility.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
+  if (moment.has_timelines()) {
+    TimelineReader timeline_reader(moment, time, index, profile, mark);
+    for (RawRecord& record : deferred.timelines)
+      damaged += read_as<format::Timeline>(record, timeline_reader) ? 0 : 1;
+  }
+  if (moment.window()) narrow_to_window(profile, mark, *moment.window(), time);
+  if (process.program.empty()) process.program = kUnknownObject;
+  return describe_damage(moment, records, damaged);
 }
 
 }  // namespace arcprof::profile

@@ -1,7 +1,9 @@
 #include "tools/profile/tree_reader.h"
 
 #include <algorithm>
+#include <span>
 
+#include "arcprof/window.h"
 #include "tools/profile/limits.h"
 
 namespace arcprof::profile {
@@ -33,7 +35,7 @@ bool TreeReader::read(const format::Thread& raw, RawRecord& record) {
   thread.unsampled = (raw.flags & format::Thread::kUnsampled) != 0;
   thread.overhead_ns = time_.in_ns(raw.overhead_ticks);
   threads_.push_back({raw, Cursor(record.bytes)});
-  open_rows_[raw.current] = 0;
+
   return true;
 }
 
@@ -70,14 +72,9 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
 
 bool TreeReader::read(const format::Slots& /*raw*/, RawRecord& record) {
   if (record.bytes.size() > kLargestSlotsRecord) return false;
-  std::uint64_t address = header_.base_address + record.ref * format::kUnit;
   for (format::Slot slot{}; record.content.take(slot);) {
-    address += sizeof slot;
-    if (slot.key != format::Slot::kRowHead) {
-      if (slot.calls != 0) slots_.emplace_back(slot.target, slot.calls);
-    } else if (const auto open = open_rows_.find(address); open != open_rows_.end()) {
-      open->second = slot.target;
-    }
+    if (slot.key != format::Slot::kRowHead && slot.calls != 0)
+      slots_.emplace_back(slot.target, slot.calls);
   }
   return true;
 }
@@ -98,10 +95,12 @@ bool TreeReader::read(const format::Edge& raw, RawRecord& record) {
   }
   edge.calls = raw.calls;
   edge.duration_ns = time_.in_ns(raw.ticks);
-  edge.slowest_ns = time_.in_ns(raw.slowest_ticks);
-  if (profile_.contexts[edge.callee].system_site) {
+  if (callee.system_site) {
     edge.wait_ns = std::min(static_cast<double>(raw.wait_ns), edge.duration_ns);
+  } else if (raw.slowest_ticks == format::kSlowestUnknown) {
+    if (edge.calls != 0) slowest_unknown_.insert(callee.function);
   } else {
+    edge.slowest_ns = time_.in_ns(raw.slowest_ticks);
     edge.slowest_at_ns = time_.since_start(raw.slowest_at);
   }
   index_.add(record.ref, Kind::kEdge, profile_.edges.size());
@@ -124,6 +123,7 @@ std::size_t TreeReader::finish(std::uint64_t unread, std::uint64_t unwritten) {
   });
   for (const auto& [timed, calls] : untimed) damaged += add_untimed_calls(timed, calls) ? 0 : 1;
 
+  forget_doubtful_slowest_calls();
   damaged += find_run_length() ? 0 : 1;
   for (std::size_t index = 0; index < threads_.size(); ++index)
     find_open_frame(static_cast<Id>(first_thread_ + index), threads_[index].raw);
@@ -145,6 +145,14 @@ bool TreeReader::add_untimed_calls(Id timed, std::uint64_t calls) {
     untimed_callees_[{edge.caller, profile_.contexts[edge.callee].function}] = edge.callee;
   }
   return true;
+}
+
+void TreeReader::forget_doubtful_slowest_calls() {
+  if (slowest_unknown_.empty()) return;
+  for (Edge& edge : std::span(profile_.edges).subspan(first_edge_)) {
+    if (slowest_unknown_.contains(profile_.contexts[edge.callee].function))
+      edge.slowest_ns = edge.slowest_at_ns = 0;
+  }
 }
 
 Id TreeReader::untimed_callee(Id caller, Id function) const {
@@ -182,18 +190,11 @@ bool TreeReader::find_run_length() {
 }
 
 void TreeReader::find_open_frame(Id thread, const format::Thread& raw) {
-  if ((raw.flags & format::Thread::kEnded) != 0) return;
-  const std::uint64_t unit = (raw.current - header_.base_address) / format::kUnit;
-  const Ref headed = open_rows_[raw.current];
-  const Id open = index_.find(headed != 0 ? headed : static_cast<Ref>(unit), Kind::kNode);
-  if (open >= kDropped || profile_.contexts[open].thread != thread) return;
-  profile_.threads[thread].open = open;
-
-  // It has read no clock since. Only an exit tells whether it was running or waiting.
-  if (header_.ending != format::Ending::kExit || header_.exit_tick <= raw.last_tick) return;
-  const double rest = time_.in_ns(header_.exit_tick - raw.last_tick);
-  profile_.contexts[open].measured_ns += rest;
-  profile_.contexts[open].wait_ns += std::min(rest, static_cast<double>(raw.exit_wait_ns));
+  if (raw.current == 0) return;
+  const auto ref = static_cast<Ref>((raw.current - header_.base_address) / format::kUnit);
+  const Id open = index_.find(ref, Kind::kNode);
+  if (open < kDropped && profile_.contexts[open].thread == thread)
+    profile_.threads[thread].open = open;
 }
 
 }  // namespace arcprof::profile

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace arcprof::profile {
 
 class TreeReader {
  public:
-  // The threads go to the profile's last process.
+  // The threads, which must be settled (arcprof/moment.h), go to the profile's last process.
   TreeReader(const format::Header& header, const Timebase& time, const CodeReader& code,
              Profile& profile, Resolver& resolver, RecordIndex& index)
       : header_(header),
@@ -22,7 +23,8 @@ class TreeReader {
         resolver_(resolver),
         index_(index),
         first_thread_(profile.threads.size()),
-        first_context_(profile.contexts.size()) {}
+        first_context_(profile.contexts.size()),
+        first_edge_(profile.edges.size()) {}
 
   bool read(const format::Thread& raw, RawRecord& record);
   bool read(const format::Node& raw, RawRecord& record);
@@ -45,6 +47,7 @@ class TreeReader {
 
   bool drop(const RawRecord& record);
   bool add_untimed_calls(Id timed, std::uint64_t calls);
+  void forget_doubtful_slowest_calls();
   bool find_run_length();
   void find_open_frame(Id thread, const format::Thread& raw);
 
@@ -56,10 +59,11 @@ class TreeReader {
   RecordIndex& index_;
   std::size_t first_thread_;
   std::size_t first_context_;
+  std::size_t first_edge_;
 
   std::vector<ThreadRecord> threads_;
   std::vector<Id> code_of_context_;
-  std::map<std::uint64_t, format::Ref> open_rows_;  // a thread's `current` -> the node of that row
+  std::set<Id> slowest_unknown_;                              // functions
   std::vector<std::pair<format::Ref, std::uint64_t>> slots_;  // edge and calls
   std::map<std::pair<Id, Id>, Id> untimed_callees_;           // (caller, function) -> callee
 };

@@ -1,0 +1,192 @@
+#include "tools/profile/live_process.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+#include "arcprof/window.h"
+#include "tools/profile/error.h"
+#include "tools/profile/locate.h"
+#include "tools/profile/machine_counter.h"
+#include "tools/profile/mapped_file.h"
+#include "tools/profile/records.h"
+
+namespace arcprof::profile {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kDeleted = " (deleted)";
+
+struct SharedFile {
+  std::uint64_t inode = 0;
+  std::string path;
+};
+
+// The files that a process has mapped as it would a profile, by rising address.
+std::vector<SharedFile> shared_files(const std::string& pid) {
+  std::vector<SharedFile> files;
+  std::ifstream maps("/proc/" + pid + "/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find(" rw-s ") == std::string::npos) continue;
+    std::istringstream fields(line);
+    std::string skipped;
+    SharedFile file;
+    fields >> skipped >> skipped >> skipped >> skipped >> file.inode >> std::ws;
+    if (std::getline(fields, file.path)) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+// The letter that ps shows, or 0 if there is no such process or thread.
+char state_of(const std::string& folder) {
+  std::string line;
+  std::getline(std::ifstream(folder + "/stat"), line, '\0');
+  const std::size_t name_end = line.rfind(") ");
+  return name_end != std::string::npos ? line[name_end + 2] : '\0';
+}
+
+bool is_dead(char state) { return state == '\0' || state == 'Z' || state == 'X'; }
+
+format::Header header_of(const fs::path& file) {
+  return read_header(MappedFile(file).bytes(), file);
+}
+
+fs::path profile_of_pid(const std::string& pid) {
+  if (is_dead(state_of("/proc/" + pid))) {
+    throw Error(
+        fmt::format("no process {} is running. `arcprof report` reads a finished run.", pid));
+  }
+  if (!std::ifstream("/proc/" + pid + "/maps")) {
+    throw Error(fmt::format(
+        "process {} is not yours to look into. Run arcprof as its user, or as root.", pid));
+  }
+  // A forked child has its parent's file too, before its own.
+  const std::vector<SharedFile> files = shared_files(pid);
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    if (file->path.ends_with(format::kExtension + std::string(kDeleted))) {
+      throw Error(fmt::format(
+          "the profile of process {} has been deleted: {}. Restart the program.", pid, file->path));
+    }
+    if (!file->path.ends_with(format::kExtension)) continue;
+    std::error_code missing;
+    if (fs::exists(file->path, missing) &&
+        std::to_string(header_of(file->path).lineage[0].pid) == pid)
+      return file->path;
+    throw Error(fmt::format(
+        "process {} has no profile of its own that can be reached from here. If it is in a "
+        "container, run arcprof there.",
+        pid));
+  }
+  throw Error(fmt::format(
+      "process {} is not being profiled by arcprof. Build it with the flag that `arcprof flags` "
+      "prints, or start it with `arcprof record`.",
+      pid));
+}
+
+fs::path profile_in_folder(const fs::path& folder) {
+  std::vector<fs::path> live;
+  std::vector<std::uint32_t> pids;
+  for (const fs::path& file : expand({folder})) {
+    try {
+      const format::Header header = header_of(file);
+      if (!is_being_written(header, file)) continue;
+      live.push_back(file);
+      pids.push_back(header.lineage[0].pid);
+    } catch (const Error&) {
+      continue;  // no running process has written that
+    }
+  }
+  if (live.size() == 1) return live.front();
+  if (live.empty())
+    throw Error(fmt::format("no running process is writing a profile in {}.", folder.string()));
+  throw Error(fmt::format("{} running processes are writing profiles in {}. Name one pid: {}.",
+                          live.size(), folder.string(), fmt::join(pids, ", ")));
+}
+
+std::string host_name() {
+  char name[sizeof format::Header::host]{};
+  gethostname(name, sizeof name - 1);
+  return name;
+}
+
+}  // namespace
+
+bool is_being_written(const format::Header& header, const fs::path& file) {
+  struct stat status{};
+  if (header.ending != format::Ending::kUnknown || ::stat(file.c_str(), &status) != 0) return false;
+  std::error_code ignored;
+  const std::string path = fs::canonical(file, ignored);
+  // Stacked file systems show another inode in /proc, and a link or a bind mount another path.
+  return std::ranges::any_of(
+      shared_files(std::to_string(header.lineage[0].pid)), [&](const SharedFile& shared) {
+        return shared.path == path || (shared.inode == status.st_ino &&
+                                       shared.path.find(format::kExtension) != std::string::npos);
+      });
+}
+
+fs::path find_live_profile(const std::string& target) {
+  if (!target.empty() && target.find_first_not_of("0123456789") == std::string::npos)
+    return profile_of_pid(target);
+  std::error_code missing;
+  if (fs::is_directory(target, missing)) return profile_in_folder(target);
+  if (!fs::exists(target, missing)) {
+    throw Error(fmt::format("{} does not exist. Name a running process's pid, or its *{} file.",
+                            target, format::kExtension));
+  }
+  const format::Header header = header_of(target);
+  if (is_being_written(header, target)) return target;
+  if (const std::string host = text_of(header.host); host != host_name()) {
+    throw Error(fmt::format("{} was recorded on {}. Run arcprof there.", target, host));
+  }
+  throw Error(fmt::format(
+      "process {} is not writing {}: it has ended, or this is a copy. `arcprof report` reads it.",
+      header.lineage[0].pid, target));
+}
+
+format::ClockPair read_clocks(const format::Header& header) {
+  const std::uint64_t ticks = read_counter();
+  const auto ns = static_cast<std::uint64_t>(
+      std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+  if (header.clock == format::Clock::kMonotonic) return {ns, ns};
+
+  // A process in a time namespace has a monotonic clock of its own. Then its own rate must do.
+  const format::ClockPair& start = header.start_clock;
+  const format::ClockPair& latest = header.latest_clock[header.latest & 1];
+  const double age_ns = static_cast<double>(ticks - start.ticks) *
+                        static_cast<double>(latest.monotonic_ns - start.monotonic_ns) /
+                        static_cast<double>(std::max<std::uint64_t>(latest.ticks - start.ticks, 1));
+  constexpr double kDoubt = 0.05;
+  constexpr double kDoubtNs = 50e6;
+  const bool shared =
+      std::abs(static_cast<double>(ns - start.monotonic_ns) - age_ns) <= kDoubt * age_ns + kDoubtNs;
+  return {ticks,
+          shared ? ns : start.monotonic_ns + static_cast<std::uint64_t>(std::min(age_ns, 1e18))};
+}
+
+std::uint64_t unclaimed_wait_ns(const format::Header& header, const format::Thread& thread,
+                                const format::ClockPair& now) {
+  const std::string folder = fmt::format("/proc/{}/task/{}", header.lineage[0].pid, thread.tid);
+  const char state = state_of(folder);
+  if (is_dead(state)) return format::kThreadGone;
+  // The kernel's figure for a thread that is running lags behind, which would look like a wait.
+  std::uint64_t used_ns = 0;
+  if (state == 'R') return 0;
+  if (std::ifstream(folder + "/schedstat") >> used_ns && used_ns != 0)
+    return format::WindowReader::less(now.monotonic_ns - used_ns, thread.off_cpu_ns);
+  // It sleeps, and has hardly run since its last sample.
+  const double share =
+      static_cast<double>(format::WindowReader::less(now.ticks, thread.last_tick)) /
+      static_cast<double>(std::max<std::uint64_t>(now.ticks - header.start_clock.ticks, 1));
+  return static_cast<std::uint64_t>(
+      share * static_cast<double>(now.monotonic_ns - header.start_clock.monotonic_ns));
+}
+
+}  // namespace arcprof::profile

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tools/profile/profile.h"
+
+namespace arcprof::profile {
+
+// How long a profile's lists were before a process was added to it.
+struct Mark {
+  explicit Mark(const Profile& profile)
+      : threads(profile.threads.size()),
+        contexts(profile.contexts.size()),
+        edges(profile.edges.size()),
+        samples(profile.samples.size()),
+        timeline(profile.timeline.size()) {}
+
+  std::size_t threads;
+  std::size_t contexts;
+  std::size_t edges;
+  std::size_t samples;
+  std::size_t timeline;
+};
+
+}  // namespace arcprof::profile

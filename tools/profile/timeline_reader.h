@@ -1,0 +1,40 @@
+// Reads one file's rings of events, once its tree has been read.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tools/profile/mark.h"
+#include "tools/profile/moment.h"
+#include "tools/profile/nesting.h"
+#include "tools/profile/record_index.h"
+#include "tools/profile/records.h"
+#include "tools/profile/timebase.h"
+
+namespace arcprof::profile {
+
+class TimelineReader {
+ public:
+  TimelineReader(const Moment& moment, const Timebase& time, const RecordIndex& index,
+                 Profile& profile, const Mark& mark);
+
+  // Returns whether the record made sense.
+  bool read(const format::Timeline& raw, RawRecord& record);
+
+ private:
+  [[nodiscard]] std::uint64_t ns_at(std::uint64_t tick) const;
+  [[nodiscard]] std::uint64_t last_tick(format::Ref thread) const;
+  void feed(const format::Event& event, Id thread, Nesting& nesting) const;
+  void add_enclosing_frames(Id thread, Nesting& nesting) const;
+  std::uint64_t cut_to_window(std::size_t first_call);
+
+  const Moment& moment_;
+  const Timebase& time_;
+  const RecordIndex& index_;
+  Profile& profile_;
+  Mark mark_;
+  std::vector<std::uint64_t> timed_calls_;  // by thread, from the mark
+  std::vector<bool> always_timed_;          // by context, from the mark
+};
+
+}  // namespace arcprof::profile
