@@ -1,6 +1,6 @@
 # Finds each supported LLVM by its llvm-config; find_package(LLVM) can load only one version.
 # Sets ARCPROF_LLVM_FOUND to the major versions, oldest first, and ARCPROF_LLVM_CONFIG_<major>.
-set(ARCPROF_LLVM_VERSIONS 14 19 CACHE STRING "LLVM major versions to build the pass for")
+set(ARCPROF_LLVM_VERSIONS 14 19 22 CACHE STRING "LLVM major versions to build the pass for")
 
 function(arcprof_llvm_config major result)
   execute_process(COMMAND "${ARCPROF_LLVM_CONFIG_${major}}" ${ARGN} OUTPUT_VARIABLE answer

@@ -1,33 +1,17 @@
 #include "pass/descriptors.h"
 
-#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/Support/Path.h>
 
 #include <cstddef>
 
 #include "arcprof/abi.h"
+#include "pass/selection.h"
 
 namespace arcprof::pass {
-namespace {
 
 static_assert(offsetof(abi::Descriptor, symbol) == 8 && offsetof(abi::Descriptor, file) == 12 &&
               offsetof(abi::Descriptor, line) == 16);
-
-llvm::SmallString<128> source_file(const llvm::Function& function) {
-  const llvm::DISubprogram* debug = function.getSubprogram();
-  if (debug == nullptr || debug->getFilename().empty()) {
-    return llvm::StringRef(function.getParent()->getSourceFileName());
-  }
-  llvm::SmallString<128> path;
-  if (!llvm::sys::path::is_absolute(debug->getFilename())) path = debug->getDirectory();
-  llvm::sys::path::append(path, debug->getFilename());
-  llvm::sys::path::remove_dots(path);
-  return path;
-}
-
-}  // namespace
 
 llvm::Constant* distance(llvm::Constant* from, llvm::Constant* to) {
   using llvm::ConstantExpr;
@@ -58,11 +42,10 @@ llvm::Constant* Descriptors::describe(llvm::Function& function) {
   auto* descriptor = new llvm::GlobalVariable(*module_, type, /*isConstant=*/false,
                                               llvm::GlobalValue::PrivateLinkage, nullptr,
                                               "__llvm_arcprof_function");
-  const llvm::StringRef symbol = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
   const llvm::DISubprogram* debug = function.getSubprogram();
   descriptor->setInitializer(llvm::ConstantStruct::get(
-      type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(symbol)),
-             distance(descriptor, text(source_file(function))),
+      type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(original_symbol(function))),
+             distance(descriptor, text(original_file(function))),
              llvm::ConstantInt::get(i32, debug != nullptr ? debug->getLine() : 0),
              llvm::ConstantInt::get(i32, 0)}));
   descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));

@@ -14,6 +14,8 @@
 #include "pass/module_link.h"
 #include "pass/selection.h"
 #include "pass/tail_calls.h"
+#include "pass/thread_starts.h"
+#include "pass/undo.h"
 #include "pass/unwinding.h"
 
 namespace arcprof::pass {
@@ -23,8 +25,8 @@ using llvm::Attribute;
 using llvm::BasicBlock;
 using llvm::Instruction;
 
-// What the optimiser inferred before the hooks went in. Link-time optimisation would trust it, and
-// delete calls.
+// What the optimiser inferred before the hooks went in, also about their functions' callers.
+// Link-time optimisation would trust it, and delete calls.
 constexpr Attribute::AttrKind kStaleAttributes[] = {
 #if LLVM_VERSION_MAJOR < 16
     Attribute::ReadNone,
@@ -120,42 +122,74 @@ Places find_places(llvm::Function& function, const CallSet& tail_calls) {
   return places;
 }
 
+void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constant* descriptor,
+                   const FunctionSet& counted, const CallSet& tail_calls) {
+  llvm::EliminateUnreachableBlocks(function);  // returns that were all duplicated
+  const UndoNotes notes(function);
+  prevent_inlining(function);
+
+  const Places places = find_places(function, tail_calls);
+  const Hooks hooks(gather_allocas(function.getEntryBlock()), link, descriptor);
+  for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
+  for (BasicBlock* pad : places.landing_pads) hooks.resume(&*pad->getFirstInsertionPt());
+  for (Instruction* exit : places.exits) hooks.exit(exit);
+  if (may_unwind_into_foreign_code(function, counted, tail_calls)) {
+    if (Instruction* resume = funnel_exceptions(function, tail_calls))
+      hooks.exit_out_of_line(resume);
+  }
+}
+
+// A function that is not counted must still keep the sampler away from its waits, execs and signal
+// settings, and have its thread sampled.
+void add_site_hooks(llvm::Function& function, llvm::Constant* link) {
+  Places places = find_places(function, {});
+  for (auto& call : places.calls) call.second.resume = CallNeeds::Resume::kNever;
+  llvm::erase_if(places.calls, [](const auto& call) { return !call.second.any(); });
+  const bool starts_thread = may_start_thread(function);
+  if (places.calls.empty() && !starts_thread) return;
+
+  const UndoNotes notes(function);
+  prevent_inlining(function);
+  function.addFnAttr(Attribute::NoRedZone);
+  Instruction* first = gather_allocas(function.getEntryBlock());
+  llvm::IRBuilder<> builder(first);
+  llvm::Type* word = builder.getInt64Ty();
+  llvm::LoadInst* tls_offset =
+      builder.CreateLoad(word, builder.CreatePointerCast(link, llvm::PointerType::getUnqual(word)));
+  tls_offset->setAlignment(llvm::Align(alignof(abi::Link)));
+  tls_offset->setAtomic(llvm::AtomicOrdering::Acquire);
+  const Hooks hooks(link, tls_offset);
+  if (starts_thread) {
+    // A site hook takes its source position from a call, so it is lent one.
+    llvm::CallInst* nothing = builder.CreateIntrinsic(
+        llvm::Intrinsic::donothing, llvm::ArrayRef<llvm::Type*>(), llvm::ArrayRef<llvm::Value*>());
+    hooks.site(first, *nothing, abi::Site::kNone);
+    nothing->eraseFromParent();
+  }
+  for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
+}
+
 }  // namespace
 
-bool instrument(llvm::Module& module) {
-  const FunctionSet functions = select_functions(module);
-  if (functions.empty()) return false;
+bool instrument(llvm::Module& module, Stage stage) {
+  const Selection selection = select_functions(module);
+  if (selection.counted.empty() && selection.filtered.empty()) return false;
   if (!is_supported_target(module)) {
-    module.getContext().emitError("arcprof: cannot instrument code for " +
-                                  module.getTargetTriple() +
-                                  ". Only x86-64 Linux is supported: drop -fpass-plugin here.");
+    module.getContext().emitError(
+        "arcprof: cannot instrument code for " + llvm::Triple(module.getTargetTriple()).str() +
+        ". Only x86-64 and aarch64 Linux are supported: drop -fpass-plugin here.");
     return false;
   }
 
-  const CallSet tail_calls = keep_tail_calls(functions);
+  const CallSet tail_calls = keep_tail_calls(selection);
+  llvm::Constant* link = stage == Stage::kCompiling ? emit_link(module) : declare_link(module);
   Descriptors descriptors(module);
-  std::vector<llvm::Constant*> described;
-  for (llvm::Function* function : functions) described.push_back(descriptors.describe(*function));
-  llvm::Constant* link = emit_link(module);  // may rename a function, so it comes second
-
-  for (std::size_t index = 0; index < functions.size(); ++index) {
-    llvm::Function& function = *functions[index];
-    exclude(function);
-    drop_stale_attributes(function);
-    // Its hooks must stay in a frame of its own, also under link-time optimisation.
-    function.removeFnAttr(Attribute::AlwaysInline);
-    function.addFnAttr(Attribute::NoInline);
-    llvm::EliminateUnreachableBlocks(function);  // returns that were all duplicated
-
-    const Places places = find_places(function, tail_calls);
-    const Hooks hooks(gather_allocas(function.getEntryBlock()), link, described[index]);
-    for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
-    for (BasicBlock* pad : places.landing_pads) hooks.resume(&*pad->getFirstInsertionPt());
-    for (Instruction* exit : places.exits) hooks.exit(exit);
-    if (may_unwind_into_foreign_code(function, functions, tail_calls)) {
-      if (Instruction* resume = funnel_exceptions(function, tail_calls))
-        hooks.exit_out_of_line(resume);
-    }
+  for (llvm::Function* function : selection.counted) {
+    add_all_hooks(*function, link, descriptors.describe(*function), selection.counted, tail_calls);
+  }
+  for (llvm::Function* function : selection.filtered) add_site_hooks(*function, link);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) drop_stale_attributes(function);
   }
   return true;
 }

@@ -2,9 +2,13 @@
 
 #include <llvm/IR/Module.h>
 
+#include <cstdint>
+
 namespace arcprof::pass {
 
-// Returns whether the module changed.
-bool instrument(llvm::Module& module);
+enum class Stage : std::uint8_t { kCompiling, kLinking };
+
+// Puts hooks in the candidates of selection.h. Returns whether the module changed.
+bool instrument(llvm::Module& module, Stage stage);
 
 }  // namespace arcprof::pass

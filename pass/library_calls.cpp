@@ -46,7 +46,7 @@ constexpr char kSeldomWaiting[] =
     "__isoc99_fscanf __isoc23_scanf __isoc23_fscanf __fread_chk __fgets_chk __printf_chk "
     "__fprintf_chk __vfprintf_chk readdir readdir64 syslog";
 
-// Streams, futures, libc++'s locks, MPI and io_uring.
+// Streams, futures, libc++'s locks, MPI, io_uring and flang's I/O.
 constexpr const char* kSeldomWaitingPrefixes[] = {
     "_ZNSi",
     "_ZNSo5flush",
@@ -61,7 +61,8 @@ constexpr const char* kSeldomWaitingPrefixes[] = {
     "_ZNSt3__16thread4join",
     "MPI_",
     "io_uring_",
-    "__io_uring_"};
+    "__io_uring_",
+    "_FortranAioEndIoStatement"};
 
 constexpr char kSignalWaits[] =
     "sigwait sigwaitinfo sigtimedwait sigsuspend sigpause sigpending signalfd ppoll __ppoll_chk "
@@ -91,7 +92,10 @@ llvm::StringMap<CallNeeds> make_table() {
 }
 
 CallNeeds needs_of_assembly(llvm::StringRef text) {
-  if (text.trim() == "syscall") return {Site::kNone, Site::kMayHaveWaited};
+  text = text.trim();
+  if (text == "syscall" || text == "svc #0" || text == "svc 0") {
+    return {Site::kNone, Site::kMayHaveWaited};
+  }
   // The mark of arcprof_stack_switched(), in <arcprof/arcprof.h>.
   if (text.contains("arcprof: stack switched")) return {Site::kNone, Site::kNone, Resume::kAlways};
   return {};

@@ -14,6 +14,7 @@
 
 #include "arcprof/abi.h"
 #include "pass/descriptors.h"
+#include "pass/hooks.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
@@ -25,16 +26,27 @@ using llvm::Value;
 constexpr int kConstructorPriority = 0;  // before any of the user's
 
 // Without a runtime the modules share no variable, so the first to map this page reports for all.
-constexpr std::uint64_t kReportedPage = 0x1a000;
+std::uint64_t reported_page(const llvm::Module& module) {
+  return is_aarch64(module) ? 0x20000 : 0x1a000;  // its pages may be of 64 KB
+}
+
+// Below lib/, for a machine other than the plugin's own.
+const char* runtime_folder(const llvm::Module& module) {
+#ifdef __aarch64__
+  return is_aarch64(module) ? "/" : "/x86_64-linux-gnu/";
+#else
+  return is_aarch64(module) ? "/aarch64-linux-gnu/" : "/";
+#endif
+}
 
 // The runtime that was installed with this plugin.
-std::string runtime_path() {
+std::string runtime_path(const llvm::Module& module) {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&runtime_path), &self);
   llvm::SmallString<128> plugin;
   if (llvm::sys::fs::real_path(self.dli_fname, plugin)) return abi::kRuntimeName;
   using llvm::sys::path::parent_path;
-  return (parent_path(parent_path(plugin)) + "/" + abi::kRuntimeName).str();
+  return (parent_path(parent_path(plugin)) + runtime_folder(module) + abi::kRuntimeName).str();
 }
 
 // The version is part of every name, so that objects from different releases can be linked
@@ -58,6 +70,10 @@ llvm::GlobalVariable* add_variable(llvm::Module& module, const char* name, llvm:
   return variable;
 }
 
+llvm::Type* link_type(llvm::LLVMContext& context) {
+  return llvm::ArrayType::get(llvm::Type::getInt64Ty(context), sizeof(abi::Link) / 8);
+}
+
 void emit_note(llvm::Module& module, llvm::Constant* link) {
   static_assert(sizeof abi::kNoteName % 4 == 0, "the content follows without padding");
   llvm::IRBuilder<> builder(module.getContext());
@@ -75,11 +91,18 @@ void emit_note(llvm::Module& module, llvm::Constant* link) {
   llvm::appendToCompilerUsed(module, {note});
 }
 
+// A weak reference takes no member from an archive, and a strong one to arcprof_attach would fail
+// every link without the runtime. This symbol is in libarcprof.a, and otherwise in libc.
+void ask_for_static_runtime(llvm::Module& module) {
+  const std::string symbol = "__cyg_profile_func_enter";
+  if (module.getNamedValue(symbol) == nullptr) module.appendModuleInlineAsm(".globl " + symbol);
+}
+
 // Builds, with errno kept:
 //
 //   if (link.tls_offset != 0 || the program is setuid) return;
-//   attach = the one already loaded, or else from ARCPROF_RUNTIME if that is set, or else from the
-//            plugin's own installation, or else from the loader's search path;
+//   attach = the one that is linked in or loaded, or else from ARCPROF_RUNTIME if that is set, or
+//            else from the plugin's own installation, or else from the loader's search path;
 //   if (attach) attach(&link, version); else, unless ARCPROF_MODE is "off", say so once;
 class ConstructorBuilder {
  public:
@@ -103,13 +126,16 @@ class ConstructorBuilder {
 
     BasicBlock* found = block();
     llvm::PHINode* attach = llvm::PHINode::Create(pointer_, 4, "", found);
-    look_for_runtime(attach);
-    report_missing_runtime(done);
+    BasicBlock* missing = block();
+    llvm::PHINode* is_static = llvm::PHINode::Create(builder_.getInt1Ty(), 2, "", missing);
+    look_for_runtime(attach, is_static);
+    builder_.SetInsertPoint(missing);
+    report_missing_runtime(is_static, done);
 
     builder_.SetInsertPoint(found);
-    auto* attach_type = llvm::FunctionType::get(builder_.getVoidTy(), {pointer_, int_}, false);
     builder_.CreateCall(
-        attach_type, builder_.CreatePointerCast(attach, llvm::PointerType::getUnqual(attach_type)),
+        attach_type(),
+        builder_.CreatePointerCast(attach, llvm::PointerType::getUnqual(attach_type())),
         {builder_.CreatePointerCast(link, pointer_), builder_.getInt32(abi::kVersion)});
     builder_.CreateBr(done);
 
@@ -126,40 +152,74 @@ class ConstructorBuilder {
     return builder_.CreateIsNull(call(int_, "strcmp", {readable, off}));
   }
 
-  // Ends in the block where all attempts have failed.
-  void look_for_runtime(llvm::PHINode* attach) {
-    Value* symbol = text("attach", abi::kAttachSymbol);
-    const auto try_handle = [&](Value* handle) {
-      Value* entry = call(pointer_, "dlsym", {handle, symbol});
+  // Ends in the block of `attach`, or else of `is_static`.
+  void look_for_runtime(llvm::PHINode* attach, llvm::PHINode* is_static) {
+    const auto try_entry = [&](Value* entry) {
       attach->addIncoming(entry, builder_.GetInsertBlock());
       leave_if(builder_.CreateIsNotNull(entry), attach->getParent());
     };
-    try_handle(llvm::ConstantPointerNull::get(pointer_));  // RTLD_DEFAULT
+    Value* symbol = text("attach", abi::kAttachSymbol);
+    Value* anywhere = llvm::ConstantPointerNull::get(pointer_);  // RTLD_DEFAULT
+    try_entry(linked_attach());
+    try_entry(call(pointer_, "dlsym", {anywhere, symbol}));
+
+    // Naming dlopen would bring a warning to every static link.
+    Value* open = call(pointer_, "dlsym", {anywhere, text("dlopen", "dlopen")});
+    is_static->addIncoming(builder_.getTrue(), builder_.GetInsertBlock());
+    leave_if(builder_.CreateIsNull(open), is_static->getParent());
+    auto* open_type = llvm::FunctionType::get(pointer_, {pointer_, int_}, false);
+    open = builder_.CreatePointerCast(open, llvm::PointerType::getUnqual(open_type));
 
     Value* chosen = call(pointer_, "secure_getenv", {text("variable", "ARCPROF_RUNTIME")});
     Value* unset = builder_.CreateIsNull(chosen);
-    for (Value* path : {text("path", runtime_path()), text("soname", abi::kRuntimeName)}) {
-      Value* flags = builder_.getInt32(RTLD_NOW | RTLD_GLOBAL);
-      try_handle(call(pointer_, "dlopen", {builder_.CreateSelect(unset, path, chosen), flags}));
+    for (Value* path :
+         {text("path", runtime_path(*function_->getParent())), text("soname", abi::kRuntimeName)}) {
+      Value* handle = builder_.CreateCall(
+          open_type, open,
+          {builder_.CreateSelect(unset, path, chosen), builder_.getInt32(RTLD_NOW | RTLD_GLOBAL)});
+      try_entry(call(pointer_, "dlsym", {handle, symbol}));
     }
+    is_static->addIncoming(builder_.getFalse(), builder_.GetInsertBlock());
+    builder_.CreateBr(is_static->getParent());
   }
 
-  void report_missing_runtime(BasicBlock* done) {
+  // Null unless the runtime was on the link line.
+  Value* linked_attach() {
+    llvm::Module& module = *function_->getParent();
+    llvm::Constant* attach = module.getNamedValue(abi::kAttachSymbol);
+    if (attach == nullptr) {
+      attach = llvm::Function::Create(attach_type(), llvm::GlobalValue::ExternalWeakLinkage,
+                                      abi::kAttachSymbol, module);
+    }
+    return builder_.CreatePointerCast(attach, pointer_);
+  }
+
+  llvm::FunctionType* attach_type() {
+    return llvm::FunctionType::get(builder_.getVoidTy(), {pointer_, int_}, false);
+  }
+
+  void report_missing_runtime(Value* is_static, BasicBlock* done) {
     call(pointer_, "dlerror", {});  // or the program would find our error
     leave_if(mode_is_off(), done);
-    Value* page = builder_.CreateIntToPtr(builder_.getInt64(kReportedPage), pointer_);
+    Value* page = builder_.CreateIntToPtr(builder_.getInt64(reported_page(*function_->getParent())),
+                                          pointer_);
     Value* mapped = call(pointer_, "mmap",
                          {page, builder_.getInt64(1), builder_.getInt32(PROT_NONE),
                           builder_.getInt32(MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE),
                           builder_.getInt32(-1), builder_.getInt64(0)});
     leave_if(builder_.CreateICmpNE(mapped, page), done);
     leave_if(stderr_is_broken(), done);
-    const std::string message =
+    const llvm::StringRef unlinked =
+        "arcprof: not recording: the executable is fully static. Add libarcprof.a at the end of "
+        "its link line, or set ARCPROF_MODE=off.\n";
+    const llvm::StringRef unloaded =
         "arcprof: not recording: cannot load the runtime. Set ARCPROF_RUNTIME to the path of "
         "libarcprof.so, or ARCPROF_MODE=off.\n";
-    call(long_, "write",
-         {builder_.getInt32(STDERR_FILENO), text("message", message),
-          builder_.getInt64(message.size())});
+    Value* message =
+        builder_.CreateSelect(is_static, text("static", unlinked), text("message", unloaded));
+    Value* size = builder_.CreateSelect(is_static, builder_.getInt64(unlinked.size()),
+                                        builder_.getInt64(unloaded.size()));
+    call(long_, "write", {builder_.getInt32(STDERR_FILENO), message, size});
     builder_.CreateBr(done);
   }
 
@@ -208,15 +268,25 @@ class ConstructorBuilder {
 
 }  // namespace
 
+llvm::Constant* declare_link(llvm::Module& module) {
+  if (llvm::GlobalVariable* existing = module.getNamedGlobal(name_of("link"))) return existing;
+  auto* link =
+      new llvm::GlobalVariable(module, link_type(module.getContext()), /*isConstant=*/false,
+                               llvm::GlobalValue::ExternalLinkage, nullptr, name_of("link"));
+  link->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  return link;
+}
+
 llvm::Constant* emit_link(llvm::Module& module) {
   if (llvm::GlobalVariable* existing = module.getNamedGlobal(name_of("link"))) return existing;
 
   llvm::LLVMContext& context = module.getContext();
-  auto* type = llvm::ArrayType::get(llvm::Type::getInt64Ty(context), sizeof(abi::Link) / 8);
   llvm::GlobalVariable* link =
-      add_variable(module, "link", llvm::Constant::getNullValue(type), false);
+      add_variable(module, "link", llvm::Constant::getNullValue(link_type(context)), false);
   link->setAlignment(llvm::Align(alignof(abi::Link)));
+  llvm::appendToCompilerUsed(module, {link});  // hooks that the linker adds need it by this name
   emit_note(module, link);
+  ask_for_static_runtime(module);
 
   llvm::Function* constructor = llvm::Function::createWithDefaultAttr(
       llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),

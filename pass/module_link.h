@@ -8,4 +8,7 @@ namespace arcprof::pass {
 // runtime. They form one comdat, so each executable or library keeps one copy.
 llvm::Constant* emit_link(llvm::Module& module);
 
+// For link time, when some object has brought that comdat already.
+llvm::Constant* declare_link(llvm::Module& module);
+
 }  // namespace arcprof::pass

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/StringSaver.h>
 #include <llvm/Support/raw_ostream.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -14,28 +12,15 @@
 #include <cerrno>
 #include <memory>
 
+#include "pass/command_line.h"
 #include "pass/selection.h"
 #include "pass/source_search.h"
 
 namespace arcprof::pass {
 namespace {
 
-using Arguments = llvm::SmallVector<const char*, 128>;
-
-Arguments own_arguments(llvm::StringSaver& saver) {
-  Arguments arguments;
-  const auto line = llvm::MemoryBuffer::getFileAsStream("/proc/self/cmdline");
-  for (llvm::StringRef rest = line ? (*line)->getBuffer() : ""; !rest.empty();) {
-    const auto [word, others] = rest.split('\0');
-    arguments.push_back(saver.save(word).begin());  // a saved string ends in NUL
-    rest = others;
-  }
-  llvm::cl::ExpandResponseFiles(saver, llvm::cl::TokenizeGNUCommandLine, arguments);
-  return arguments;
-}
-
-// This process is clang's driver, compiling one file, or else its front end alone. Later options
-// win, so the new command writes bitcode to its standard output, and none of the build's files.
+// Later options win, so the new command writes bitcode to its standard output, and none of the
+// build's files.
 Arguments probe_arguments(const Arguments& own) {
   Arguments probe;
   for (std::size_t index = 0; index < own.size(); ++index) {

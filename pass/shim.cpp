@@ -2,21 +2,20 @@
 // LLVM symbol: it finds out which version has loaded it, and hands over to the matching build.
 #include <dlfcn.h>
 
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
 
-namespace {
-
-// llvm::PassPluginLibraryInfo, as in every supported version.
-struct PluginInfo {
-  std::uint32_t api_version;
-  const char* name;
-  const char* version;
-  void (*register_callbacks)(void*);
+// llvm::PassPluginLibraryInfo, whose size depends on the version. A value that cannot be copied is
+// built in the place that the first caller gave, so it passes through here untouched.
+struct __attribute__((visibility("default"))) PluginInfo {
+  PluginInfo(const PluginInfo&) = delete;
+  PluginInfo& operator=(const PluginInfo&) = delete;
+  ~PluginInfo() = default;
 };
+
+namespace {
 
 // 0 for a version before 14.
 unsigned host_major_version() {
@@ -45,7 +44,9 @@ std::filesystem::path own_folder() {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) PluginInfo llvmGetPassPluginInfo() {
+__attribute__((visibility("default"))) PluginInfo plugin_info() asm("llvmGetPassPluginInfo");
+
+PluginInfo plugin_info() {
   const unsigned major = host_major_version();
   const std::filesystem::path plugin = own_folder() / ("pass-" + std::to_string(major) + ".so");
   std::error_code ignored;

@@ -102,7 +102,9 @@ bool is_standard(const Function& callee, const llvm::TargetLibraryInfoImpl& libr
 }
 
 std::vector<CallInst*> find_tail_calls(const FunctionSet& functions) {
-  const llvm::TargetLibraryInfoImpl library;
+  if (functions.empty()) return {};
+  const llvm::TargetLibraryInfoImpl library(
+      llvm::Triple(functions[0]->getParent()->getTargetTriple()));
   std::vector<CallInst*> calls;
   for (Function* function : functions) {
     const bool disabled = function->getFnAttribute("disable-tail-calls").getValueAsBool();
@@ -153,11 +155,14 @@ llvm::SmallPtrSet<const Function*, 32> find_bounded(const FunctionSet& functions
 
 }  // namespace
 
-CallSet keep_tail_calls(const FunctionSet& functions) {
+CallSet keep_tail_calls(const Selection& selection) {
+  FunctionSet functions = selection.counted;
+  functions.set_union(selection.filtered);
   const std::vector<CallInst*> calls = find_tail_calls(functions);
   const auto bounded = find_bounded(functions, calls);
   CallSet kept;
   for (CallInst* call : calls) {
+    if (!selection.counted.contains(call->getFunction())) continue;
     if (call->isMustTailCall() || !bounded.contains(direct_callee(*call))) {
       duplicate_return(*call->getParent());
       kept.insert(call);

@@ -11,8 +11,8 @@ namespace arcprof::pass {
 
 using CallSet = llvm::SmallPtrSet<llvm::CallInst*, 16>;
 
-// The tail calls that may be part of an unbounded chain, and so must follow the exit hook. Each is
-// left in the same block as its return.
-CallSet keep_tail_calls(const FunctionSet& functions);
+// The counted functions' tail calls that may be part of an unbounded chain, and so must follow the
+// exit hook. Each is left in the same block as its return.
+CallSet keep_tail_calls(const Selection& selection);
 
 }  // namespace arcprof::pass

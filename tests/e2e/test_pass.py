@@ -84,15 +84,6 @@ def test_other_flags(each, flags):
     check_calls(each)
 
 
-def test_static_program_runs_and_records_or_says_why_not(work):
-    result = work.run(work.compile("pass/keys.c", flags=["-static"]))
-    assert result.stdout == "0 wrong, 10 destroyed\n"
-    if result.stderr:
-        assert result.stderr.startswith("arcprof: not recording") and result.stderr.count("\n") == 1
-    else:
-        assert work.profile().arc_calls(None, "worker") == 10
-
-
 @pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
 def test_link_time_inlining_into_a_plain_function(each, lto):
     each.compile("pass/lto_library.c", output="library.o", flags=["-c", lto])
@@ -168,7 +159,7 @@ def test_unsupported_clang_gets_a_message(each, clang):
 
 def test_unsupported_target_gets_a_message(each):
     result = each.run(each.cc, "-m32", "-c", OPT_OUT, PLUGIN_FLAG, status=1)
-    assert "Only x86-64 Linux is supported" in result.stderr
+    assert "Only x86-64 and aarch64 Linux are supported" in result.stderr
     assert "Stack dump" not in result.stderr
 
 

@@ -1,0 +1,124 @@
+#include "pass/filter.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace arcprof::pass {
+namespace {
+
+using llvm::StringRef;
+
+constexpr std::size_t kMostErrors = 10;
+constexpr std::size_t kLongestQuote = 100;
+
+std::string quoted(StringRef text) {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  out << '\'';
+  out.write_escaped(text.take_front(kLongestQuote), /*UseHexEscapes=*/true);
+  out << (text.size() > kLongestQuote ? "...'" : "'");
+  return out.str();
+}
+
+// UTF-8, with plain spaces and line ends.
+std::string plain_text(StringRef bytes) {
+  const llvm::ArrayRef<char> raw(bytes.begin(), bytes.end());
+  std::string converted;
+  if (llvm::hasUTF16ByteOrderMark(raw) && llvm::convertUTF16ToUTF8String(raw, converted)) {
+    bytes = converted;
+  }
+  std::string text;
+  while (!bytes.empty()) {
+    if (bytes.consume_front("\r\n") || bytes.consume_front("\r")) {
+      text += '\n';
+    } else if (bytes.consume_front("\t") || bytes.consume_front("\u00a0")) {
+      text += ' ';
+    } else if (!bytes.consume_front("\ufeff")) {  // joined files have one in the middle
+      text += bytes.front();
+      bytes = bytes.drop_front();
+    }
+  }
+  return text;
+}
+
+// A # inside a word belongs to it, as in {lambda()#1}.
+StringRef without_comment(StringRef line) {
+  return line.take_front(1) == "#" ? "" : line.split(" #").first.trim();
+}
+
+StringRef unquoted(StringRef value) {
+  const bool has_quotes = value.size() >= 2 && value.front() == value.back() &&
+                          (value.front() == '"' || value.front() == '\'');
+  return has_quotes ? value.drop_front().drop_back() : value;
+}
+
+}  // namespace
+
+Filter::Filter(llvm::ArrayRef<const char*> arguments) {
+  bool follows = false;
+  for (StringRef argument : arguments) {
+    if (argument == "-Xclang") continue;
+    // The driver's spelling, and the front end's.
+    if (follows || argument.consume_front("-fplugin-arg-arcprof-")) take_setting(argument);
+    follows = argument == "-plugin-arg-arcprof";
+  }
+}
+
+bool Filter::admits(StringRef symbol, StringRef file) const {
+  const bool included = (included_.empty() && included_files_.empty()) ||
+                        included_files_.matches(file) || included_.matches(symbol);
+  return included && !excluded_files_.matches(file) && !excluded_.matches(symbol);
+}
+
+void Filter::take_setting(StringRef setting) {
+  const auto [word, value] = setting.split('=');
+  if (word == "stamp") return;  // only there to change a compiler cache's key
+  if (word == "list") return read_list(value);
+  const std::string fault = add_rule(word, value.trim());
+  if (!fault.empty()) errors_.push_back("bad setting " + quoted(setting) + ": " + fault + ".");
+}
+
+void Filter::read_list(StringRef path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) {
+    errors_.push_back("cannot read the list '" + path.str() + "': " + file.getError().message() +
+                      ".");
+    return;
+  }
+  const std::string text = plain_text((*file)->getBuffer());
+  StringRef rest = text;
+  for (std::size_t number = 1; !rest.empty() && errors_.size() < kMostErrors; ++number) {
+    const StringRef line = without_comment(rest.split('\n').first.trim());
+    rest = rest.split('\n').second;
+    if (line.empty()) continue;
+    const StringRef word = line.take_front(line.find_first_of(" ="));
+    StringRef value = line.drop_front(word.size()).ltrim();
+    value.consume_front("=");
+    const std::string fault = add_rule(word, unquoted(value.ltrim()));
+    if (!fault.empty()) {
+      errors_.push_back(path.str() + ":" + std::to_string(number) + ": bad line " + quoted(line) +
+                        ": " + fault + ".");
+    }
+  }
+}
+
+std::string Filter::add_rule(StringRef word, StringRef value) {
+  if (word == "min-size") {
+    return value.getAsInteger(10, min_size_) ? "min-size needs a whole number of instructions" : "";
+  }
+  const bool include = word.consume_front("include");
+  if ((!include && !word.consume_front("exclude")) || !(word.empty() || word == "-file")) {
+    return "it must start with include, exclude, include-file, exclude-file or min-size";
+  }
+  if (value.empty()) return "the pattern is missing";
+  if (llvm::any_of(value, [](unsigned char c) { return c < ' ' && c != '\t'; })) {
+    return "the pattern holds a control character";
+  }
+  if (word.empty()) return (include ? included_ : excluded_).add(value);
+  (include ? included_files_ : excluded_files_).add(value);
+  return {};
+}
+
+}  // namespace arcprof::pass

@@ -1,0 +1,37 @@
+// The user's choice of functions, from the command line and from list files.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "pass/patterns.h"
+
+namespace arcprof::pass {
+
+class Filter {
+ public:
+  // Takes the compiler's arguments.
+  explicit Filter(llvm::ArrayRef<const char*> arguments);
+
+  [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
+  [[nodiscard]] bool admits(llvm::StringRef symbol, llvm::StringRef file) const;
+  [[nodiscard]] std::uint32_t min_size() const { return min_size_; }
+
+ private:
+  void take_setting(llvm::StringRef setting);
+  void read_list(llvm::StringRef path);
+  // Returns what is wrong with the rule, or nothing.
+  std::string add_rule(llvm::StringRef word, llvm::StringRef value);
+
+  FunctionPatterns included_;
+  FunctionPatterns excluded_;
+  FilePatterns included_files_;
+  FilePatterns excluded_files_;
+  std::uint32_t min_size_ = 0;
+  std::vector<std::string> errors_;
+};
+
+}  // namespace arcprof::pass
