@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "tools/analysis/overhead.h"
+
+namespace arcprof::formats {
+
+// A list file, as pass/filter.cpp reads it.
+std::string exclusion_list(const analysis::Exclusions& exclusions);
+
+}  // namespace arcprof::formats
