@@ -1,0 +1,24 @@
+"""Every supported clang and linker, for the tests that must go through them all."""
+
+import pytest
+from harness import PREFIX
+
+CLANGS = (14, 19, 22)
+LINKERS = ("bfd", "gold", "lld")
+STATIC_RUNTIME = PREFIX / "lib" / "libarcprof.a"
+LINK_TIME_FLAG = f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"
+
+
+def linker_flag(linker, clang):
+    """lld must be the compiler's own, to read its bitcode."""
+    return f"-fuse-ld=lld-{clang}" if linker == "lld" else f"-fuse-ld={linker}"
+
+
+def mostly_full(combinations, *quick):
+    """Parameters for all the combinations, of which only those named run by default."""
+    combinations = list(combinations)
+    assert set(quick) <= set(combinations)
+    return [
+        pytest.param(*each, marks=() if each in quick else pytest.mark.full)
+        for each in combinations
+    ]
