@@ -77,6 +77,7 @@ bool is_empty_sample(Cursor content) {
 // Returns whether the record made sense.
 bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader& tree,
               Deferred& deferred) {
+  if (record.kind == format::StackChunk::kKind) deferred.samples.push_back(record);
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -161,8 +162,13 @@ std::string read_process(const Moment& moment, Workbench& workbench) {
     damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
   damaged += tree.finish(records.offset(), moment.furthest_end());
   SampleReader sample_reader(tree, index, workbench.catalog, resolver);
-  for (RawRecord& record : deferred.samples)
-    damaged += read_as<format::Sample>(record, sample_reader) ? 0 : 1;
+  for (RawRecord& record : deferred.samples) {
+    const bool sound = record.kind == Kind::kSample
+                           ? read_as<format::Sample>(record, sample_reader)
+                           : read_as<format::StackChunk>(record, sample_reader);
+    damaged += sound ? 0 : 1;
+  }
+  sample_reader.finish();
   damaged +=
       workbench.plausibility.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
   if (moment.has_timelines()) {
