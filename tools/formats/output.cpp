@@ -27,10 +27,21 @@ constexpr int kMostLinks = 40;
                           std::generic_category().message(error)));
 }
 
-// Some file systems report a full disk only when the file is closed.
-int write_and_close(int descriptor, std::string_view bytes) {
-  const int error = write_all(descriptor, bytes);
-  return ::close(descriptor) != 0 && error == 0 ? errno : error;
+void write_to(const fs::path& path, int descriptor, const Producer& produce) {
+  produce([&](std::string_view bytes) {
+    if (const int error = write_all(descriptor, bytes); error != 0) fail(path, error);
+  });
+}
+
+void write_and_close(const fs::path& path, int descriptor, const Producer& produce) {
+  try {
+    write_to(path, descriptor, produce);
+  } catch (...) {
+    ::close(descriptor);
+    throw;
+  }
+  // Some file systems report a full disk only now.
+  if (::close(descriptor) != 0) fail(path, errno);
 }
 
 // /dev/stdout and /dev/fd/N stand for a descriptor, with its offset and append mode, even when a
@@ -60,26 +71,28 @@ fs::path follow_links(const fs::path& start) {
 }  // namespace
 
 StagedOutput::StagedOutput(fs::path path, std::string_view bytes)
+    : StagedOutput(std::move(path), [bytes](const auto& write) { write(bytes); }) {}
+
+StagedOutput::StagedOutput(fs::path path, const Producer& produce)
     : path_(std::move(path)), target_(follow_links(path_)) {
   std::error_code missing;
   const fs::file_status status = fs::status(target_, missing);
-  int error = 0;
   if (const std::optional<int> descriptor = descriptor_named_by(target_)) {
-    error = write_all(*descriptor, bytes);
+    write_to(path_, *descriptor, produce);
   } else if (fs::exists(status) && !fs::is_regular_file(status)) {
     const int opened = ::open(target_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    error = opened < 0 ? errno : write_and_close(opened, bytes);
+    if (opened < 0) fail(path_, errno);
+    write_and_close(path_, opened, produce);
   } else if (fs::exists(status) && ::access(target_.c_str(), W_OK) != 0) {
-    error = errno;  // a rename would get round the file's protection
+    fail(path_, errno);  // a rename would get round the file's protection
   } else {
-    stage(bytes);
+    stage(produce);
   }
-  if (error != 0) fail(path_, error);
 }
 
 StagedOutput::~StagedOutput() { discard(); }
 
-void StagedOutput::stage(std::string_view bytes) {
+void StagedOutput::stage(const Producer& produce) {
   // Not mkstemp, whose mode could be mended only by changing the umask of a whole application.
   std::random_device random;
   const fs::path name =
@@ -91,9 +104,11 @@ void StagedOutput::stage(std::string_view bytes) {
   if (descriptor < 0) fail(path_, errno);
   staged_ = name;
   if (replaces) ::fchmod(descriptor, old.st_mode & ACCESSPERMS);  // not every file system has modes
-  if (const int error = write_and_close(descriptor, bytes); error != 0) {
+  try {
+    write_and_close(path_, descriptor, produce);
+  } catch (...) {
     discard();
-    fail(path_, error);
+    throw;
   }
 }
 
@@ -110,6 +125,10 @@ void StagedOutput::discard() {
 
 void write_output(const fs::path& path, std::string_view bytes) {
   StagedOutput(path, bytes).commit();
+}
+
+void write_output(const fs::path& path, const Producer& produce) {
+  StagedOutput(path, produce).commit();
 }
 
 int write_all(int descriptor, std::string_view bytes) {

@@ -2,17 +2,22 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 namespace arcprof::formats {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
+// Hands its bytes to `write`, piece by piece, which throws Error if it fails.
+using Producer = std::function<void(const std::function<void(std::string_view)>& write)>;
+
 // Writes beside a regular file and replaces it only on commit(), so that a failure leaves the old
 // one whole. Pipes, devices and open descriptors are written at once. Throws Error.
 class StagedOutput {
  public:
   StagedOutput(std::filesystem::path path, std::string_view bytes);
+  StagedOutput(std::filesystem::path path, const Producer& produce);
   StagedOutput(const StagedOutput&) = delete;
   StagedOutput& operator=(const StagedOutput&) = delete;
   StagedOutput(StagedOutput&&) = delete;
@@ -22,7 +27,7 @@ class StagedOutput {
   void commit();
 
  private:
-  void stage(std::string_view bytes);
+  void stage(const Producer& produce);
   void discard();
 
   std::filesystem::path path_;    // as the user gave it
@@ -31,6 +36,7 @@ class StagedOutput {
 };
 
 void write_output(const std::filesystem::path& path, std::string_view bytes);
+void write_output(const std::filesystem::path& path, const Producer& produce);
 
 // Returns 0 or an errno. A reader that has left, such as `head`, is no failure.
 int write_all(int descriptor, std::string_view bytes);
