@@ -14,7 +14,6 @@ namespace {
 
 using profile::Function;
 
-constexpr std::size_t kUsualWidth = 60;
 constexpr std::size_t kWidthForOverloads = 100;
 constexpr std::size_t kLongestShortName = 2000;  // the call graph repeats it for every arc
 
@@ -64,7 +63,7 @@ std::vector<std::string> distinct_names(const profile::Profile& profile, const C
   std::vector<std::string> names;
   std::map<Id, std::vector<Id>> by_object;
   for (Id id = 0; id < graph.vertices.size(); ++id) {
-    names.push_back(spell(function_of(id), length, kUsualWidth));
+    names.push_back(spell(function_of(id), length, kUsualNameWidth));
     by_object[function_of(id).object].push_back(id);
   }
   for (auto& [object, ids] : by_object) {
@@ -75,6 +74,8 @@ std::vector<std::string> distinct_names(const profile::Profile& profile, const C
     });
     tell_apart(ids, names,
                [&](Id id) { return spell(function_of(id), length, kWidthForOverloads); });
+    tell_apart(ids, names,
+               [&](Id id) { return function_of(id).region ? names[id] + " (region)" : names[id]; });
     tell_apart(ids, names, [&](Id id) {
       const std::string& file = function_of(id).file;
       return file.empty() ? names[id] : fmt::format("{} ({})", names[id], base_name(file));

@@ -7,6 +7,8 @@
 
 namespace arcprof::analysis {
 
+inline constexpr std::size_t kUsualNameWidth = 60;
+
 // The name as a programmer would write it: std::string, and no default allocators, inline or
 // anonymous namespaces, ABI tags or return type. While it is longer than `width`, template
 // arguments and then parameters give way to "...". What remains may still be longer.

@@ -64,12 +64,14 @@ class Annotate : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
-             store(function_), /*required=*/true},
-            full_names_option(names_),
-            profiles_option(input_.profiles),
-            output_option(output_),
-            search_path_option(input_.search_paths)};
+    return with_filter_options(
+        {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
+          store(function_), /*required=*/true},
+         full_names_option(names_),
+         profiles_option(input_.profiles),
+         output_option(output_),
+         search_path_option(input_.search_paths)},
+        input_.filter);
   }
 
   int run() override {

@@ -1,6 +1,23 @@
 #include "tools/cli/common_options.h"
 
+#include "tools/analysis/patterns.h"
+
 namespace arcprof::cli {
+namespace {
+
+Option pattern_option(const char* name, const char* help, std::vector<std::string>& patterns) {
+  const auto take = [&patterns](const std::string& pattern) {
+    try {
+      analysis::check_function_pattern(pattern);
+    } catch (const analysis::PatternError& error) {
+      throw UsageError(error.what());
+    }
+    patterns.push_back(pattern);
+  };
+  return {.names = name, .value = "RE", .help = help, .take = take, .repeatable = true};
+}
+
+}  // namespace
 
 Option profiles_option(std::vector<std::string>& profiles) {
   return {.names = "PROFILE",
@@ -27,6 +44,21 @@ Option output_option(std::string& output, const std::string& help) {
 Option full_names_option(analysis::NameLength& length) {
   return {"--full-names", "", "Do not shorten C++ names",
           [&length](const std::string& /*none*/) { length = analysis::NameLength::kFull; }};
+}
+
+std::vector<Option> with_filter_options(std::vector<Option> options, analysis::Filter& filter) {
+  options.push_back(
+      {.names = "--thread",
+       .value = "THREAD",
+       .help = "Only threads with this id or name, or whose name matches; repeatable",
+       .take = [&filter](const std::string& given) { store(filter.threads.emplace_back())(given); },
+       .repeatable = true});
+  options.push_back(pattern_option(
+      "--focus", "Only stacks through functions that match; repeatable", filter.focus));
+  options.push_back(pattern_option(
+      "--hide", "Give matching functions' time and callees to their callers; repeatable",
+      filter.hide));
+  return options;
 }
 
 }  // namespace arcprof::cli

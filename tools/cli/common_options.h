@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/analysis/filter.h"
 #include "tools/analysis/names.h"
 #include "tools/cli/command.h"
 
@@ -14,5 +15,8 @@ Option search_path_option(std::vector<std::string>& folders);
 Option output_option(std::string& output,
                      const std::string& help = "Write to this file instead of standard output");
 Option full_names_option(analysis::NameLength& length);
+
+// `options`, then --thread, --focus and --hide.
+std::vector<Option> with_filter_options(std::vector<Option> options, analysis::Filter& filter);
 
 }  // namespace arcprof::cli

@@ -2,15 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cstdlib>
 
+#include "tools/analysis/patterns.h"
+#include "tools/analysis/read_profiles.h"
+#include "tools/cli/command.h"
 #include "tools/cli/output.h"
+#include "tools/cli/progress.h"
 #include "tools/profile/error.h"
-#include "tools/profile/load.h"
 #include "tools/profile/locate.h"
 
 namespace arcprof::cli {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -36,23 +39,30 @@ void refuse_overwriting(const std::vector<fs::path>& files, const fs::path& outp
   }
 }
 
-}  // namespace
-
 formats::Results read_input(const Input& input, Detail detail,
                             const std::vector<fs::path>& outputs) {
   const std::vector<fs::path> files = choose_files(input);
   for (const fs::path& output : outputs) refuse_overwriting(files, output);
-  profile::Profile profile = profile::load(
+  Progress progress(detail == Detail::kLines ? "reading profiles and debug information"
+                                             : "reading profiles");
+  std::atomic<std::size_t> begun = 0;
+  analysis::Reading reading = analysis::read_profiles(
       files, {.lines = detail == Detail::kLines,
               .timeline = detail == Detail::kTimeline,
-              .search_paths = {input.search_paths.begin(), input.search_paths.end()}});
-  analysis::CallTree tree = analysis::attribute_time(profile);
-  return {std::move(profile), std::move(tree)};
+              .search_paths = {input.search_paths.begin(), input.search_paths.end()},
+              .on_file = [&](const fs::path& /*file*/) { progress.count(++begun, files.size()); }});
+  progress.step("summing by function");
+  try {
+    return {std::move(reading.profile), std::move(reading.tree), input.filter};
+  } catch (const analysis::PatternError& error) {
+    throw UsageError(error.what());
+  }
 }
 
 void print_warning(const std::string& warning) { tell("warning: " + warning); }
 
 void print_warnings(const formats::Results& results) {
+  for (const std::string& note : results.filtered.notes) tell("filter: " + note);
   for (const std::string& warning : results.tree.warnings) print_warning(warning);
 }
 

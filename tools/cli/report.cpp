@@ -1,11 +1,35 @@
 #include "tools/formats/report.h"
 
+#include <unistd.h>
+
+#include <array>
+
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/progress.h"
 
 namespace arcprof::cli {
 namespace {
+
+using formats::SortKey;
+
+constexpr std::array<std::pair<std::string_view, SortKey>, 5> kSortKeys{{{"self", SortKey::kSelf},
+                                                                         {"total", SortKey::kTotal},
+                                                                         {"calls", SortKey::kCalls},
+                                                                         {"wait", SortKey::kWait},
+                                                                         {"name", SortKey::kName}}};
+
+Option sort_option(SortKey& chosen) {
+  Option option{"--sort", "KEY", "Order the rows of every part but the call graph",
+                [&chosen](const std::string& given) {
+                  for (const auto& [name, key] : kSortKeys) {
+                    if (name == given) chosen = key;
+                  }
+                }};
+  for (const auto& [name, key] : kSortKeys) option.choices.emplace_back(name);
+  return option;
+}
 
 class Report : public Command {
   [[nodiscard]] std::string name() const override { return "report"; }
@@ -14,23 +38,36 @@ class Report : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"--objects", "", "Print the summary by object", set_true(options_.objects)},
-            {"--flat", "", "Print the flat profile", set_true(options_.flat)},
-            {"--graph", "", "Print the call graph", set_true(options_.graph)},
-            {"--top", "N", "Print only the first N functions of each part",
-             store_positive(options_.top)},
-            full_names_option(options_.names),
-            profiles_option(input_.profiles),
-            output_option(output_),
-            search_path_option(input_.search_paths)};
+    return with_filter_options(
+        {{"--objects", "", "Print the summary by object", set_true(options_.objects)},
+         {"--threads", "", "Print the summary by thread", set_true(options_.threads)},
+         {"--flat", "", "Print the flat profile", set_true(options_.flat)},
+         {"--tree", "", "Print the tree of calling contexts", set_true(options_.tree)},
+         {"--graph", "", "Print the call graph", set_true(options_.graph)},
+         {"--top", "N", "Print only the first N functions, contexts or threads of each part",
+          store_positive(options_.top)},
+         sort_option(options_.sort),
+         full_names_option(options_.names),
+         profiles_option(input_.profiles),
+         output_option(output_),
+         search_path_option(input_.search_paths)},
+        input_.filter);
   }
 
   int run() override {
     const formats::Results results = read_input(input_, Detail::kFunctions, {output_});
-    // The report's heading has the warnings, but nobody sees that when it goes to a file.
-    if (output_ != kStandardOutput) print_warnings(results);
-    write_output(output_, formats::report(results, options_));
+    if (output_ == kStandardOutput) {
+      options_.terminal = formats::terminal_at(STDOUT_FILENO);
+    } else {
+      print_warnings(results);  // the heading has them, but nobody sees that in a file
+    }
+    write_output(output_, lay_out(results));
     return kSuccess;
+  }
+
+  [[nodiscard]] std::string lay_out(const formats::Results& results) const {
+    const Progress progress("writing the report");
+    return formats::report(results, options_);
   }
 
   Input input_;

@@ -56,14 +56,11 @@ Position position(const std::string& file, std::uint32_t line, const std::string
 
 // The readers merge functions of one name, whatever their objects, so these names are distinct.
 std::vector<Identity> identify(const Results& results, analysis::NameLength length) {
-  const auto names = printable_names(results, length);
-  std::unordered_map<std::string_view, int> uses;
-  for (const analysis::FunctionName& name : names) ++uses[name.name];
-
+  std::vector<std::string> names = distinct_names(results, length);
   std::vector<Identity> identities;
   for (Id id = 0; id < names.size(); ++id) {
     const profile::Function& function = results.function(id);
-    std::string name = uses[names[id].name] > 1 ? names[id].qualified : names[id].name;
+    std::string name = std::move(names[id]);
     if (!results.graph.vertices[id].calls && !function.placeholder) name += " [sampled]";
     const Id object = function.object;
     identities.push_back(
@@ -192,12 +189,17 @@ class BodyWriter {
 std::string callgrind(const Results& results, analysis::NameLength length) {
   const std::vector<profile::Process>& processes = results.profile.processes;
   const BodyWriter body(results, length);
+  std::string filters;
+  for (const std::string& note : results.filtered.notes) {
+    filters += fmt::format("desc: Filter: {}\n", printable(note));
+  }
   return fmt::format(
       "# callgrind format\n"
       "version: 1\n"
       "creator: arcprof " ARCPROF_VERSION
       "\n"
       "cmd: {0}\n"
+      "{3}"
       "positions: line\n"
       "event: ns : Elapsed time (ns)\n"
       "event: run_ns : Running time (ns)\n"
@@ -206,7 +208,7 @@ std::string callgrind(const Results& results, analysis::NameLength length) {
       "{2}\n"
       "totals: {1}\n",
       or_unknown(processes.empty() ? "" : command_line(processes.front())), body.totals(),
-      body.text());
+      body.text(), filters);
 }
 
 }  // namespace arcprof::formats

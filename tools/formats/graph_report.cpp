@@ -1,5 +1,5 @@
 // The call graph, in gprof's layout to the letter: gprof2dot and others parse it. That leaves no
-// room for units, marks or further columns.
+// room for units, marks or further columns. Only on a terminal are names shortened to fit.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,7 +15,8 @@ namespace {
 using analysis::Arc;
 using analysis::Vertex;
 
-constexpr std::string_view kRule = "-----------------------------------------------\n";
+constexpr std::string_view kRule = "-----------------------------------------------";
+constexpr std::size_t kReadableName = 16;
 
 // A function or a whole cycle.
 struct Entry {
@@ -30,15 +31,23 @@ struct Called {
   std::string rest;
 };
 
+// A name, and what gprof puts after it, such as " <cycle 1> [3]".
+struct Title {
+  std::string name;
+  std::string rest;
+};
+
 class GraphWriter {
  public:
-  GraphWriter(const Results& results, const Names& names, std::size_t top)
+  GraphWriter(const Results& results, const Names& names, const ReportOptions& options)
       : graph_(results.graph),
         names_(names),
+        terminal_(options.terminal),
         whole_ns_(graph_.running_ns + graph_.wait_ns),
         seconds_(whole_ns_),
         index_(graph_.vertices.size()) {
-    choose_entries(top);
+    choose_entries(options.top);
+    if (terminal_.present()) count_width_ = 3;
     time_width_ = std::max<std::size_t>(8, seconds_(whole_ns_).size());
     for (const Vertex& vertex : graph_.vertices) {
       count_width_ = std::max(count_width_, std::to_string(vertex.calls.value_or(0)).size());
@@ -46,15 +55,20 @@ class GraphWriter {
   }
 
   [[nodiscard]] std::string write() const {
-    std::string text =
-        fmt::format("index % time {:>{}} {:>{}} {:>{}}{:{}} name\n", "self", time_width_,
-                    "children", time_width_, "called", count_width_ + 3, "", count_width_ - 2);
+    const std::string titles =
+        fmt::format("index % time {:>{}} {:>{}} {:>{}}{:{}}", "self", time_width_, "children",
+                    time_width_, "called", count_width_ + 3, "", count_width_ - 2);
+    std::string text = line(titles + " ", {"name", ""}, Style::kFaint);
+    const std::string rule =
+        terminal_.paint(Style::kFaint,
+                        terminal_.present() ? kRule.substr(0, terminal_.width) : kRule) +
+        "\n";
     for (std::size_t i = 0; i < shown_; ++i) {
       const Entry& entry = entries_[i];
       text += entry.cycle == kNone ? function_entry(entry.vertex) : cycle_entry(entry.cycle, i + 1);
-      text += kRule;
+      text += rule;
     }
-    return text + "\f\n";
+    return terminal_.present() ? text : text + "\f\n";
   }
 
  private:
@@ -102,7 +116,7 @@ class GraphWriter {
     const analysis::Cycle& cycle = graph_.cycles[id];
     std::string text = primary_line(index, cycle.self_ns, cycle.total_ns,
                                     with_recursion(cycle.calls_from_outside, cycle.calls_inside),
-                                    fmt::format("<cycle {} as a whole>", id + 1));
+                                    {fmt::format("<cycle {} as a whole>", id + 1), ""});
     std::vector<Id> members = cycle.members;
     std::ranges::sort(members, {}, [&](Id member) { return index_[member]; });
     for (const Id member : members) {
@@ -129,19 +143,37 @@ class GraphWriter {
     return side_line(only_nested ? "" : measured, called, reference(other, true));
   }
 
-  [[nodiscard]] std::string spontaneous() const { return side_line("", {}, "<spontaneous>"); }
+  [[nodiscard]] std::string spontaneous() const { return side_line("", {}, {"<spontaneous>", ""}); }
 
   [[nodiscard]] std::string primary_line(std::size_t index, double self_ns, double total_ns,
-                                         const Called& called, const std::string& title) const {
-    return fmt::format("{:<6} {:5.1f} {} {} {} [{}]\n", fmt::format("[{}]", index),
-                       percent(total_ns, whole_ns_), times(self_ns, total_ns), column(called),
-                       title, index);
+                                         const Called& called, Title title) const {
+    title.rest += fmt::format(" [{}]", index);
+    return line(fmt::format("{:<6} {:5.1f} {} {} ", fmt::format("[{}]", index),
+                            percent(total_ns, whole_ns_), times(self_ns, total_ns), column(called)),
+                title, Style::kTitle);
   }
 
   [[nodiscard]] std::string side_line(const std::string& measured, const Called& called,
-                                      const std::string& title) const {
-    return fmt::format("{:13}{:{}} {}     {}\n", "", measured, (2 * time_width_) + 1,
-                       column(called), title);
+                                      const Title& title) const {
+    return line(fmt::format("{:13}{:{}} {} {:{}}", "", measured, (2 * time_width_) + 1,
+                            column(called), "", terminal_.present() ? 2 : 4),
+                title, Style::kPlain);
+  }
+
+  [[nodiscard]] std::string line(std::string figures, const Title& title, Style style) const {
+    if (!terminal_.present()) return figures + title.name + title.rest + '\n';
+    std::string above;
+    const std::size_t least = std::min(columns_of(title.name), kReadableName);
+    if (figures.size() + least + title.rest.size() > terminal_.width) {
+      figures.erase(figures.find_last_not_of(' ') + 1);
+      if (!figures.empty()) above = terminal_.paragraph(figures);
+      figures.assign(style == Style::kTitle ? 2 : 4, ' ');
+    }
+    const std::size_t used = std::min(figures.size() + title.rest.size(), terminal_.width);
+    return above +
+           terminal_.paint(style,
+                           figures + fit_name(title.name, terminal_.width - used) + title.rest) +
+           '\n';
   }
 
   [[nodiscard]] std::string times(double self_ns, double total_ns) const {
@@ -155,18 +187,20 @@ class GraphWriter {
 
   // Parsers skip a line that ends in "(n)", gprof's sign for a function that has no entry. It also
   // serves for an arc without a count, which they could only misread.
-  [[nodiscard]] std::string reference(Id id, bool counted) const {
-    return counted && index_[id] <= shown_ ? fmt::format("{} [{}]", name(id), index_[id])
-                                           : fmt::format("{} ({})", name(id), index_[id]);
+  [[nodiscard]] Title reference(Id id, bool counted) const {
+    Title title = name(id);
+    title.rest += counted && index_[id] <= shown_ ? fmt::format(" [{}]", index_[id])
+                                                  : fmt::format(" ({})", index_[id]);
+    return title;
   }
 
-  [[nodiscard]] std::string name(Id id) const {
+  [[nodiscard]] Title name(Id id) const {
     std::string text = names_[id].qualified;
     // A user's name must not pass for the mark of a cycle.
     const std::size_t mark = text.rfind(" <cycle ");
     if (mark != std::string::npos) text.replace(mark, 1, "\\x20");
     const Id cycle = graph_.vertices[id].cycle;
-    return cycle == kNone ? text : fmt::format("{} <cycle {}>", text, cycle + 1);
+    return {text, cycle == kNone ? "" : fmt::format(" <cycle {}>", cycle + 1)};
   }
 
   [[nodiscard]] std::vector<Id> by_falling_time(std::vector<Id> arcs) const {
@@ -186,6 +220,7 @@ class GraphWriter {
 
   const analysis::CallGraph& graph_;
   const Names& names_;
+  const Terminal& terminal_;
   double whole_ns_;
   Seconds seconds_;
   std::vector<Entry> entries_;
@@ -197,12 +232,14 @@ class GraphWriter {
 
 }  // namespace
 
-std::string graph_report(const Results& results, const Names& names, std::size_t top) {
-  return "Call graph:\n\n"
-         "Callers stand above each function and callees below, with the seconds measured on that "
-         "arc,\nwaiting included. The flat profile marks the functions whose times are "
-         "estimates.\n\n" +
-         GraphWriter(results, names, top).write();
+std::string graph_report(const Results& results, const Names& names, const ReportOptions& options) {
+  const Terminal& terminal = options.terminal;
+  const std::string guide = fmt::format(
+      "Callers stand above each function and callees below, with the seconds measured on that "
+      "arc,{}waiting included. The flat profile marks the functions whose times are estimates.",
+      terminal.present() ? ' ' : '\n');
+  return terminal.paint(Style::kTitle, "Call graph:") + "\n\n" + terminal.paragraph(guide) + "\n" +
+         GraphWriter(results, names, options).write();
 }
 
 }  // namespace arcprof::formats

@@ -14,26 +14,48 @@ using profile::Process;
 
 constexpr std::size_t kProcessesListed = 4;
 constexpr std::size_t kLongestCommand = 200;
+constexpr std::size_t kLabelWidth = 10;
+constexpr std::size_t kShortestCommand = 30;
 
-std::string describe(const Process& process) {
+std::string circumstances(const Process& process, bool with_host) {
+  std::string text = fmt::format("pid {}, {}", process.pid, duration(process.elapsed_ns));
+  if (process.rank) text += fmt::format(", rank {}", *process.rank);
+  if (process.rank && process.ranks > 0) text += fmt::format(" of {}", process.ranks);
+  if ((with_host || process.rank) && !process.host.empty())
+    text += ", on " + printable(process.host);
+  if (process.ending == profile::Ending::kSnapshot) text += ", snapshot";
+  if (process.paused) text += ", paused";
+  return " (" + text + ")";
+}
+
+std::string describe(const Process& process, bool with_host, const Terminal& terminal) {
   std::string command = command_line(process);
   if (command.size() > kLongestCommand) {
     const std::size_t blank = command.find(' ', kLongestCommand);
     if (blank != std::string::npos) command = command.substr(0, blank) + " ...";
   }
-  return fmt::format("{} (pid {}, {})", command, process.pid, duration(process.elapsed_ns));
+  const std::string rest = circumstances(process, with_host);
+  if (terminal.present()) {
+    const std::size_t used = kLabelWidth + columns_of(rest);
+    const std::size_t room = std::max(terminal.width, used + kShortestCommand) - used;
+    const std::size_t folder = printable(process.program).rfind('/') + 1;
+    if (columns_of(command) > room) command = fit_name(command.substr(folder), room);
+  }
+  return command + rest;
 }
 
-std::string programs(const std::vector<Process>& processes) {
-  std::string text;
+std::vector<std::string> programs(const std::vector<Process>& processes, const Terminal& terminal) {
+  const bool with_hosts = std::ranges::any_of(
+      processes, [&](const Process& process) { return process.host != processes[0].host; });
+  std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(processes.size(), kProcessesListed); ++i) {
-    text += fmt::format("{:<10}{}\n", i == 0 ? "Program:" : "", describe(processes[i]));
+    lines.push_back(describe(processes[i], with_hosts, terminal));
   }
   if (processes.size() > kProcessesListed) {
     const std::size_t rest = processes.size() - kProcessesListed;
-    text += fmt::format("{:<10}and {}\n", "", count_of(rest, "more process", "more processes"));
+    lines.push_back("and " + count_of(rest, "more process", "more processes"));
   }
-  return text;
+  return lines;
 }
 
 std::string method(const profile::Profile& profile) {
@@ -47,23 +69,45 @@ std::string method(const profile::Profile& profile) {
   }
   std::uint64_t threads = 0;
   for (const profile::Thread& thread : profile.threads) threads += thread.pooled;
-  return fmt::format("Recorded: mode {}, {} clock, {}, {}\n", fmt::join(modes, " and "),
+  return fmt::format("mode {}, {} clock, {}, {}", fmt::join(modes, " and "),
                      fmt::join(clocks, " and "), count_of(samples, "sample", "samples"),
                      count_of(threads, "thread", "threads"));
 }
 
+bool is_only_sampled(const Results& results) {
+  return !results.graph.vertices.empty() &&
+         std::ranges::none_of(results.profile.functions, &profile::Function::instrumented);
+}
+
 }  // namespace
 
-std::string heading(const Results& results) {
+std::string heading(const Results& results, const Terminal& terminal) {
+  const profile::Profile& profile = results.profile;
   const analysis::CallGraph& graph = results.graph;
-  std::string text = programs(results.profile.processes) + method(results.profile);
-  text += fmt::format("Time:     {} running, {} waiting{}\n", duration(graph.running_ns),
-                      duration(graph.wait_ns),
-                      results.profile.threads.size() > 1 ? ", summed over threads" : "");
-  text += fmt::format("Overhead: {} in the profiler itself, left out of the other figures\n",
-                      duration(graph.overhead_ns));
+  std::string text;
+  const auto add = [&](std::string_view label, const std::string& line,
+                       Style style = Style::kTitle) {
+    text += terminal.paragraph(line, fmt::format("{:<{}}", label, kLabelWidth), style);
+  };
+  for (const std::string& line : programs(profile.processes, terminal)) {
+    add(text.empty() ? "Program:" : "", line);
+  }
+  add("Recorded:", method(profile));
+  if (is_only_sampled(results))
+    add("Calls:", "unknown: no instrumented code ran, so all is sampled");
+  if (std::ranges::any_of(profile.processes, &Process::windowed)) {
+    add("Window:", "recording was stopped or reset, so this is only part of the run");
+  }
+  for (const std::string& note : results.filtered.notes) add("Filter:", printable(note));
+  add("Time:",
+      fmt::format("{} running, {} waiting{}{}", duration(graph.running_ns), duration(graph.wait_ns),
+                  profile.threads.size() > 1 ? ", summed over threads" : "",
+                  results.filtered.notes.empty() ? "" : ", after filtering"));
+  add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
+                               duration(graph.overhead_ns),
+                               results.filtered.filter.focus.empty() ? "" : ", before --focus"));
   for (const std::string& warning : results.tree.warnings) {
-    text += fmt::format("Warning:  {}\n", printable(warning));
+    add("Warning:", printable(warning), Style::kWarm);
   }
   return text;
 }

@@ -38,6 +38,11 @@ Json process_entry(const Results& results, Id id) {
   const profile::Process& process = results.profile.processes[id];
   return {{"pid", process.pid},
           {"program", process.program},
+          {"host", process.host},
+          {"rank", value_if(process.rank.has_value(), process.rank.value_or(0))},
+          {"ranks", value_if(process.ranks != 0, process.ranks)},
+          {"windowed", process.windowed},
+          {"paused", process.paused},
           {"mode", process.mode == profile::Mode::kAuto ? "auto" : "exact"},
           {"clock", process.clock == profile::Clock::kTsc ? "tsc" : "monotonic"},
           {"ending", ending_name(process.ending)},
@@ -64,7 +69,8 @@ Json function_entry(const Results& results, Id id) {
           {"self_estimated", vertex.self_estimated},
           {"below_resolution", vertex.below_resolution},
           {"slowest_ns", value_if(timed, whole_ns(vertex.slowest_ns))},
-          {"slowest_at_ns", value_if(timed, whole_ns(vertex.slowest_at_ns))}};
+          {"slowest_at_ns", value_if(timed, whole_ns(vertex.slowest_at_ns))},
+          {"region", function.region}};
 }
 
 Json arc_entry(const Results& results, Id id) {
@@ -77,12 +83,21 @@ Json arc_entry(const Results& results, Id id) {
 
 Json warning_entry(const Results& results, Id id) { return results.tree.warnings[id]; }
 
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+Json filter_entry(const analysis::Filter& filter) {
+  if (filter.empty()) return {};
+  return {{"thread", filter.threads}, {"focus", filter.focus}, {"hide", filter.hide}};
+}
+
 // One entry a line suits grep and diff, and needs no tree of the whole document in memory.
 std::string array(const Results& results, std::size_t size, Json (*entry)(const Results&, Id)) {
   std::string text = "[";
   for (Id id = 0; id < size; ++id) {
     text += id == 0 ? "\n  " : ",\n  ";
-    text += entry(results, id).dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+    text += dump(entry(results, id));
   }
   return text + "]";
 }
@@ -95,12 +110,14 @@ std::string json(const Results& results) {
       R"({{"schema": 1,
  "elapsed_ns": {},
  "overhead_ns": {},
+ "filter": {},
  "processes": {},
  "functions": {},
  "arcs": {},
  "warnings": {}}}
 )",
       whole_ns(graph.running_ns + graph.wait_ns + graph.overhead_ns), whole_ns(graph.overhead_ns),
+      dump(filter_entry(results.filtered.filter)),
       array(results, results.profile.processes.size(), process_entry),
       array(results, graph.vertices.size(), function_entry),
       array(results, graph.arcs.size(), arc_entry),

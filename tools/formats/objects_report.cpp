@@ -5,6 +5,7 @@
 #include <array>
 
 #include "tools/analysis/object_summary.h"
+#include "tools/formats/report_rows.h"
 #include "tools/formats/report_sections.h"
 #include "tools/formats/table.h"
 #include "tools/formats/text.h"
@@ -33,40 +34,63 @@ std::string hint(const Results& results, const Names& names, const ObjectSummary
   if (object.instrumented) return "";
   if (!is_system_library(object.path)) {
     return fmt::format(
-        "Hint: {} takes {:.0f}% and is not instrumented. To count its calls, rebuild it with\n"
-        "      the flag that `arcprof flags` prints.\n",
+        "{} takes {:.0f}% and is not instrumented. To count its calls, rebuild it with\n"
+        "the flag that `arcprof flags` prints.",
         name, share);
   }
   if (summary.main_caller == kNone) return "";
-  return fmt::format("Hint: the system's {} takes {:.0f}%. Its heaviest caller is\n      {}.\n",
-                     name, share, names[summary.main_caller].name);
+  return fmt::format("the system's {} takes {:.0f}%. Its heaviest caller is\n{}.", name, share,
+                     names[summary.main_caller].name);
+}
+
+// A hint has its own line breaks, which may not suit a terminal.
+std::string lay_out_hint(std::string hint, const Terminal& terminal) {
+  if (hint.empty()) return "";
+  const std::size_t end = hint.find('\n');
+  hint.replace(end, 1, terminal.present() ? " " : "\n      ");
+  return terminal.paragraph(hint, "Hint: ");
 }
 
 }  // namespace
 
-std::string objects_report(const Results& results, const Names& names) {
+std::string objects_report(const Results& results, const Names& names,
+                           const ReportOptions& options) {
+  constexpr auto kRight = Table::Align::kRight;
   const analysis::CallGraph& graph = results.graph;
   const std::vector<std::string> objects = analysis::name_objects(results.profile);
+  const std::vector<ObjectSummary> summaries = analysis::summarize_objects(results.profile, graph);
+  const auto name_of = [&](const ObjectSummary& summary) {
+    return summary.object == kNone ? std::string_view("[no object]") : objects[summary.object];
+  };
+  std::vector<RowFigures> rows;
+  for (Id id = 0; id < summaries.size(); ++id) {
+    const ObjectSummary& each = summaries[id];
+    rows.push_back({id, each.running_ns, each.running_ns + each.wait_ns, each.wait_ns, each.calls,
+                    name_of(each)});
+  }
+
   const Seconds seconds(graph.running_ns);
   Table table({{"%", "time"},
                {"running", "seconds"},
-               {"", "waiting"},
+               {"", "waiting", kRight, options.sort == SortKey::kWait ? 0 : 1},
                {"", "calls"},
-               {"from other", "objects"},
-               {"", "functions"},
+               {"from other", "objects", kRight, 2},
+               {"", "functions", kRight, 3},
                {"", "object", Table::Align::kLeft}});
   std::string hints;
-  for (const ObjectSummary& summary : analysis::summarize_objects(results.profile, graph)) {
-    const std::string name =
-        summary.object == kNone ? "[no object]" : printable(objects[summary.object]);
-    table.add({fmt::format("{:.2f}", percent(summary.running_ns, graph.running_ns)),
-               seconds(summary.running_ns), summary.wait_ns > 0 ? duration(summary.wait_ns) : "",
+  for (const Id id : rank(std::move(rows), options.sort)) {
+    const ObjectSummary& summary = summaries[id];
+    const std::string name = printable(name_of(summary));
+    const double share = percent(summary.running_ns, graph.running_ns);
+    table.add({fmt::format("{:.2f}", share), seconds(summary.running_ns), waiting(summary.wait_ns),
                summary.calls ? std::to_string(*summary.calls) : "?",
                summary.calls ? std::to_string(summary.calls_in) : "?",
-               std::to_string(summary.functions), name});
-    hints += hint(results, names, summary, name);
+               std::to_string(summary.functions), name},
+              heat(share));
+    hints += lay_out_hint(hint(results, names, summary, name), options.terminal);
   }
-  return "Objects:\n\n" + table.text() + (hints.empty() ? "" : "\n" + hints);
+  return Marks().title("Objects:", options.terminal) + table.text(options.terminal) +
+         (hints.empty() ? "" : "\n" + hints);
 }
 
 }  // namespace arcprof::formats

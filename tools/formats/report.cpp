@@ -1,23 +1,58 @@
 #include "tools/formats/report.h"
 
+#include <algorithm>
+
 #include "tools/formats/report_sections.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {
+namespace {
 
-std::string report(const Results& results, const ReportOptions& options) {
-  std::string text = heading(results);
-  const Names names = printable_names(results, options.names);
-  const bool all = !options.objects && !options.flat && !options.graph;
+constexpr std::size_t kFunctionsInOverview = 20;
+
+std::string sections(const Results& results, const Names& names, const ReportOptions& options) {
+  std::string text;
+  const auto add = [&](bool chosen, auto section) {
+    if (chosen) text += "\n" + section(results, names, options);
+  };
   if (names.empty()) {
     text += "\nNo function was recorded.\n";
   } else {
-    if (all || options.objects) text += "\n" + objects_report(results, names);
-    if (all || options.flat) text += "\n" + flat_profile(results, names, options.top);
+    add(options.objects, objects_report);
+    add(options.threads, threads_report);
+    add(options.flat, flat_profile);
+    add(options.tree, tree_report);
   }
   // Even when it is empty, since programs that read the report look for it.
-  if (all || options.graph) text += "\n" + graph_report(results, names, options.top);
+  add(options.graph, graph_report);
   return text;
+}
+
+// For someone who has asked for nothing in particular. What scrolls by is not read, so the answer
+// stands at both ends.
+std::string overview(const Results& results, const Names& names, ReportOptions options) {
+  const Terminal& terminal = options.terminal;
+  if (options.top == ReportOptions::kUnlimited) options.top = kFunctionsInOverview;
+  const std::string answer = hottest(results, names, terminal);
+  std::string text = heading(results, terminal) + answer + sections(results, names, options) + "\n";
+  if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > terminal.height) text += answer;
+  const std::string cut = names.size() > options.top ? "--top N for more functions, " : "";
+  return text + terminal.paragraph(cut +
+                                       "--tree for the call tree, --threads, --focus RE, --hide "
+                                       "RE, or `arcprof annotate FUNCTION` for source lines",
+                                   "Next:     ");
+}
+
+}  // namespace
+
+std::string report(const Results& results, const ReportOptions& options) {
+  const Names names = printable_names(results, options.names);
+  ReportOptions chosen = options;
+  if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads) {
+    chosen.objects = chosen.flat = chosen.graph = true;
+    if (options.terminal.present() && !names.empty()) return overview(results, names, chosen);
+  }
+  return heading(results, options.terminal) + sections(results, names, chosen);
 }
 
 }  // namespace arcprof::formats

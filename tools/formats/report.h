@@ -2,21 +2,32 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <string>
 
 #include "tools/analysis/names.h"
 #include "tools/formats/results.h"
+#include "tools/formats/terminal.h"
 
 namespace arcprof::formats {
 
+// kUsual is total time in the tree, and self time elsewhere.
+enum class SortKey : std::uint8_t { kUsual, kSelf, kTotal, kCalls, kWait, kName };
+
 struct ReportOptions {
-  // Choosing no section chooses them all.
+  static constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+
+  // Choosing no section chooses the first three.
   bool objects = false;
   bool flat = false;
   bool graph = false;
-  std::size_t top = std::numeric_limits<std::size_t>::max();  // functions in each section
+  bool tree = false;
+  bool threads = false;
+  std::size_t top = kUnlimited;  // functions, contexts or threads in each section
+  SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;
+  Terminal terminal{};
 };
 
 std::string report(const Results& results, const ReportOptions& options);

@@ -4,6 +4,7 @@
 
 #include "tools/analysis/call_graph.h"
 #include "tools/analysis/call_tree.h"
+#include "tools/analysis/filter.h"
 #include "tools/profile/profile.h"
 
 namespace arcprof::formats {
@@ -13,9 +14,11 @@ using profile::kNone;
 
 // What every output is written from.
 struct Results {
-  Results(profile::Profile measured, analysis::CallTree attributed)
+  Results(profile::Profile measured, analysis::CallTree attributed,
+          const analysis::Filter& filter = {})
       : profile(std::move(measured)),
         tree(std::move(attributed)),
+        filtered(analysis::apply_filter(filter, profile, tree)),
         graph(analysis::build_call_graph(profile, tree)) {}
 
   [[nodiscard]] const profile::Function& function(Id vertex) const {
@@ -24,6 +27,7 @@ struct Results {
 
   profile::Profile profile;
   analysis::CallTree tree;
+  analysis::Filtered filtered;
   analysis::CallGraph graph;
 };
 

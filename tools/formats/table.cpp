@@ -1,41 +1,99 @@
 #include "tools/formats/table.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace arcprof::formats {
+namespace {
 
-std::string Table::text() const {
-  std::vector<std::size_t> widths;
+constexpr std::size_t kGap = 2;
+// How short text may get before a column goes instead, and once none can.
+constexpr std::size_t kReadableName = 28;
+constexpr std::size_t kReadableLabel = 15;
+constexpr std::size_t kShortestText = 8;
+
+std::size_t line_width(const std::vector<std::size_t>& widths) {
+  std::size_t sum = 0;
+  for (const std::size_t width : widths) sum += width > 0 ? width + kGap : 0;
+  return sum - std::min(sum, kGap);
+}
+
+// A tree's indentation stays.
+std::string fit_cell(const std::string& cell, std::size_t width) {
+  if (cell.size() <= width) return cell;
+  const std::size_t indent = std::min(cell.find_first_not_of(' '), width);
+  return cell.substr(0, indent) + fit_name(std::string_view(cell).substr(indent), width - indent);
+}
+
+}  // namespace
+
+std::string Table::text(const Terminal& terminal) const {
+  Widths widths;
   Row upper_titles;
   Row titles;
   for (const Column& column : columns_) {
     std::size_t width = 0;
-    for (const Row& row : rows_) width = std::max(width, row[widths.size()].size());
+    for (const Row& row : rows_) width = std::max(width, columns_of(row[widths.size()]));
     if (width > 0) width = std::max({width, column.upper_title.size(), column.title.size()});
     widths.push_back(width);
     upper_titles.push_back(column.upper_title);
     titles.push_back(column.title);
   }
-  std::string text = line(upper_titles, widths) + line(titles, widths);
-  for (const Row& row : rows_) text += line(row, widths);
+  const std::string gone = terminal.present() ? narrow(widths, terminal.width) : "";
+
+  std::string text;
+  const auto append = [&](const std::string& row) { text += row.empty() ? row : row + '\n'; };
+  append(terminal.paint(Style::kFaint, line(upper_titles, widths, terminal, Style::kPlain)));
+  append(terminal.paint(Style::kFaint, line(titles, widths, terminal, Style::kPlain)));
+  for (std::size_t i = 0; i < rows_.size(); ++i)
+    append(line(rows_[i], widths, terminal, styles_[i]));
+  if (!gone.empty()) text += terminal.paragraph("(a wider window adds: " + gone + ")");
   return text;
 }
 
-std::string Table::line(const Row& row, const std::vector<std::size_t>& widths) const {
+std::string Table::narrow(Widths& widths, std::size_t room) const {
+  const auto shortened = [&](Widths cut, std::size_t label, std::size_t name) {
+    for (std::size_t i = 0; i < cut.size(); ++i) {
+      if (columns_[i].align == Align::kRight || line_width(cut) <= room) continue;
+      const std::size_t least = std::min(cut[i], i + 1 < cut.size() ? label : name);
+      cut[i] -= std::min(cut[i] - least, line_width(cut) - room);
+    }
+    return cut;
+  };
+  std::string gone;
+  while (line_width(shortened(widths, kReadableLabel, kReadableName)) > room) {
+    const auto spare = [&](std::size_t i) { return widths[i] > 0 ? columns_[i].spare : 0; };
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < widths.size(); ++i) next = spare(i) > spare(next) ? i : next;
+    if (spare(next) == 0) break;
+    widths[next] = 0;
+    const Column& column = columns_[next];
+    const std::string blank = column.upper_title.empty() ? "" : " ";
+    gone.insert(0, column.upper_title + blank + column.title + (gone.empty() ? "" : ", "));
+  }
+  widths =
+      shortened(shortened(widths, kReadableLabel, kReadableName), kShortestText, kShortestText);
+  return gone;
+}
+
+std::string Table::line(const Row& row, const Widths& widths, const Terminal& terminal,
+                        Style style) const {
   std::string text;
+  std::size_t blanks = 0;  // written only if something follows them
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (widths[i] == 0) continue;
-    if (!text.empty()) text += "  ";
-    if (columns_[i].align == Align::kRight) {
-      text += fmt::format("{:>{}}", row[i], widths[i]);
-    } else {
-      text += fmt::format("{:<{}}", row[i], i + 1 < columns_.size() ? widths[i] : 1);
+    std::string cell = fit_cell(row[i], widths[i]);
+    cell.erase(cell.find_last_not_of(' ') + 1);
+    const std::size_t padding = widths[i] - columns_of(cell);
+    const bool right = columns_[i].align == Align::kRight;
+    if (right) blanks += padding;
+    if (!cell.empty()) {
+      text.append(blanks, ' ');
+      text += terminal.paint(i == 0 || i + 1 == columns_.size() ? style : Style::kPlain, cell);
+      blanks = 0;
     }
+    blanks += kGap + (right ? 0 : padding);
   }
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.empty() ? text : text + '\n';
+  return text;
 }
 
 }  // namespace arcprof::formats

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/formats/terminal.h"
+
 namespace arcprof::formats {
 
 // Text in columns that are as wide as their contents. A column with only empty cells is left out.
@@ -14,19 +16,32 @@ class Table {
     std::string upper_title;
     std::string title;
     Align align = Align::kRight;
+    int spare = 0;  // on a narrow terminal the highest goes first, and 0 never does
   };
   using Row = std::vector<std::string>;
 
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-  void add(Row row) { rows_.push_back(std::move(row)); }
-  [[nodiscard]] std::string text() const;
+  // The style is for the first and the last cell.
+  void add(Row row, Style style = Style::kPlain) {
+    rows_.push_back(std::move(row));
+    styles_.push_back(style);
+  }
+
+  // To fit a terminal, spare columns go and left-aligned cells are shortened. Figures never are.
+  [[nodiscard]] std::string text(const Terminal& terminal = {}) const;
 
  private:
-  [[nodiscard]] std::string line(const Row& row, const std::vector<std::size_t>& widths) const;
+  using Widths = std::vector<std::size_t>;
+
+  // Returns the titles of the columns that had to go.
+  std::string narrow(Widths& widths, std::size_t room) const;
+  [[nodiscard]] std::string line(const Row& row, const Widths& widths, const Terminal& terminal,
+                                 Style style) const;
 
   std::vector<Column> columns_;
   std::vector<Row> rows_;
+  std::vector<Style> styles_;
 };
 
 }  // namespace arcprof::formats

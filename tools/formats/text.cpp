@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <unordered_map>
 
 namespace arcprof::formats {
 namespace {
@@ -14,7 +15,8 @@ bool is_printable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool breaks_or_reorders =
       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool invalid = (code >= 0xd800 && code < 0xe000) || code > 0x10ffff;
+  const bool invalid =
+      (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
   return !control && !breaks_or_reorders && !invalid;
 }
 
@@ -61,6 +63,18 @@ std::vector<analysis::FunctionName> printable_names(const Results& results,
             .qualified = printable_name(each.qualified)};
   }
   return names;
+}
+
+std::vector<std::string> distinct_names(const Results& results, analysis::NameLength length) {
+  const auto names = printable_names(results, length);
+  std::unordered_map<std::string_view, int> uses;
+  for (const analysis::FunctionName& name : names) ++uses[name.name];
+  std::vector<std::string> distinct;
+  distinct.reserve(names.size());
+  for (const analysis::FunctionName& name : names) {
+    distinct.push_back(uses[name.name] > 1 ? name.qualified : name.name);
+  }
+  return distinct;
 }
 
 std::string command_line(const profile::Process& process) {

@@ -18,6 +18,9 @@ std::string printable(std::string_view text);
 std::vector<analysis::FunctionName> printable_names(const Results& results,
                                                     analysis::NameLength length);
 
+// The same, as one distinct string each: only namesakes in different objects have "@object".
+std::vector<std::string> distinct_names(const Results& results, analysis::NameLength length);
+
 std::string command_line(const profile::Process& process);
 
 // Three digits and a unit, such as "4.20ms".
