@@ -1,8 +1,10 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/progress.h"
 #include "tools/formats/exports.h"
 
 namespace arcprof::cli {
@@ -17,10 +19,16 @@ class Export : public Command {
   std::vector<Option> options() override {
     Option format{"FORMAT", "", "What to write", store(format_), /*required=*/true};
     for (const formats::Export& each : formats::exports()) format.choices.emplace_back(each.name);
-    return {
-        format, full_names_option(options_.names), profiles_option(input_.profiles),
-        output_option(output_, "Write to this file instead of standard output; for gmon, a folder"),
-        search_path_option(input_.search_paths)};
+    return with_filter_options(
+        {format,
+         full_names_option(options_.names),
+         {"--top", "N", "For dot: draw the N heaviest functions instead of 100",
+          store_positive(top_)},
+         profiles_option(input_.profiles),
+         output_option(output_,
+                       "Write to this file instead of standard output; for gmon, a folder"),
+         search_path_option(input_.search_paths)},
+        input_.filter);
   }
 
   int run() override {
@@ -29,6 +37,11 @@ class Export : public Command {
       throw UsageError(
           fmt::format("export {} writes two files: name their folder with -o", format_));
     }
+    if (format.binary && output_ == kStandardOutput && ::isatty(STDOUT_FILENO) != 0) {
+      throw UsageError(fmt::format("export {} is not text: name a file with -o", format_));
+    }
+    if (top_ != 0 && format_ != "dot") throw UsageError("--top is only for dot; try --focus");
+    if (top_ != 0) options_.top = top_;
     const Detail detail = format.needs_timeline ? Detail::kTimeline
                           : format.needs_lines  ? Detail::kLines
                                                 : Detail::kFunctions;
@@ -36,11 +49,18 @@ class Export : public Command {
     print_warnings(results);
     options_.search_paths = input_.search_paths;
     options_.warn = print_warning;
-    formats::write_export(format, results, options_, output_);
+    formats::save_export(format, contents(format, results), output_);
     return kSuccess;
   }
 
+  [[nodiscard]] std::vector<std::string> contents(const formats::Export& format,
+                                                  const formats::Results& results) const {
+    const Progress progress("writing " + format_);
+    return format.write(results, options_);
+  }
+
   std::string format_;
+  std::size_t top_ = 0;
   Input input_;
   std::string output_{kStandardOutput};
   formats::ExportOptions options_;

@@ -7,10 +7,14 @@
 #include <utility>
 
 #include "tools/formats/callgrind.h"
+#include "tools/formats/dot.h"
+#include "tools/formats/folded.h"
 #include "tools/formats/gmon.h"
 #include "tools/formats/html.h"
 #include "tools/formats/json.h"
 #include "tools/formats/output.h"
+#include "tools/formats/pprof.h"
+#include "tools/formats/trace.h"
 #include "tools/profile/error.h"
 
 namespace arcprof::formats {
@@ -43,6 +47,22 @@ Contents write_gmon(const Results& results, const ExportOptions& options) {
   return {files.gmon_out, files.symbols_elf};
 }
 
+Contents write_pprof(const Results& results, const ExportOptions& options) {
+  return one_file(pprof(results, options.names));
+}
+
+Contents write_folded(const Results& results, const ExportOptions& options) {
+  return one_file(folded(results, options.names));
+}
+
+Contents write_dot(const Results& results, const ExportOptions& options) {
+  return one_file(dot(results, options.names, options.top));
+}
+
+Contents write_trace(const Results& results, const ExportOptions& options) {
+  return one_file(trace(results, options.names, options.warn));
+}
+
 }  // namespace
 
 std::span<const Export> exports() {
@@ -52,6 +72,10 @@ std::span<const Export> exports() {
       {"callgrind", true, false, {}, write_callgrind},
       {"html", true, false, {}, write_html},
       {"gmon", false, false, {"gmon.out", "symbols.elf"}, write_gmon},
+      {"pprof", true, false, {}, write_pprof, /*binary=*/true},
+      {"folded", false, false, {}, write_folded},
+      {"dot", false, false, {}, write_dot},
+      {"trace", false, true, {}, write_trace},
   };
   return kAll;
 }
@@ -69,9 +93,7 @@ std::vector<fs::path> Export::paths(const fs::path& output) const {
   return all;
 }
 
-void write_export(const Export& format, const Results& results, const ExportOptions& options,
-                  const fs::path& output) {
-  const Contents contents = format.write(results, options);
+void save_export(const Export& format, const Contents& contents, const fs::path& output) {
   std::error_code error;
   if (!format.file_names.empty()) fs::create_directories(output, error);
   if (error) {
@@ -82,6 +104,11 @@ void write_export(const Export& format, const Results& results, const ExportOpti
   for (const fs::path& path : format.paths(output))
     staged.emplace_back(path, contents[staged.size()]);
   for (StagedOutput& each : staged) each.commit();
+}
+
+void write_export(const Export& format, const Results& results, const ExportOptions& options,
+                  const fs::path& output) {
+  save_export(format, format.write(results, options), output);
 }
 
 }  // namespace arcprof::formats

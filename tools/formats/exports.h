@@ -17,6 +17,7 @@ struct ExportOptions {
   analysis::NameLength names = analysis::NameLength::kShort;
   std::vector<std::string> search_paths{};  // for source files
   std::function<void(const std::string&)> warn = [](const std::string& /*sentence*/) {};
+  std::size_t top = 100;  // functions in a drawing
 };
 
 struct Export {
@@ -27,6 +28,7 @@ struct Export {
   std::vector<std::string> file_names;
   // The content of each file.
   std::vector<std::string> (*write)(const Results&, const ExportOptions&);
+  bool binary = false;
 
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::filesystem::path& output) const;
 };
@@ -36,7 +38,9 @@ std::span<const Export> exports();
 // Null if there is none of that name.
 const Export* find_export(std::string_view name);
 
-// Throws Error, and then leaves any older files whole.
+// Both throw Error, and then leave any older files whole.
+void save_export(const Export& format, const std::vector<std::string>& contents,
+                 const std::filesystem::path& output);
 void write_export(const Export& format, const Results& results, const ExportOptions& options,
                   const std::filesystem::path& output);
 

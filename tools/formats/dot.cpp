@@ -1,0 +1,150 @@
+#include "tools/formats/dot.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "tools/formats/text.h"
+
+namespace arcprof::formats {
+namespace {
+
+using analysis::Arc;
+using analysis::Vertex;
+
+constexpr std::size_t kArcsPerFunction = 3;  // Graphviz can take minutes over a dense graph
+constexpr std::size_t kLongestLine = 100;
+
+// Graphviz reads entities and backslashes in a label, and refuses a very long string.
+std::string label(const std::vector<std::string>& lines) {
+  std::string text = "\"";
+  for (const std::string& line : lines) {
+    if (line.empty()) continue;
+    if (text.size() > 1) text += "\\n";
+    std::size_t length = 0;
+    for (const char c : line) {
+      const bool starts_character = (static_cast<unsigned char>(c) & 0xc0U) != 0x80;
+      if (starts_character && ++length > kLongestLine) {
+        text += R"(\n" + ")";
+        length = 1;
+      }
+      if (c == '"' || c == '\\') text += '\\';
+      text += c;
+      if (c == '&') text += "amp;";
+    }
+  }
+  return text + '"';
+}
+
+class Drawing {
+ public:
+  Drawing(const Results& results, std::size_t top)
+      : results_(results),
+        graph_(results.graph),
+        whole_ns_(graph_.running_ns + graph_.wait_ns),
+        vertices_(graph_.vertices.size()) {
+    std::iota(vertices_.begin(), vertices_.end(), Id{0});
+    std::ranges::sort(vertices_, {},
+                      [&](Id id) { return std::pair(-graph_.vertices[id].total_ns, id); });
+    vertices_.resize(std::min(vertices_.size(), top));
+    choose_arcs(std::min(top, graph_.arcs.size()) * kArcsPerFunction);
+  }
+
+  [[nodiscard]] std::string write(analysis::NameLength length) const {
+    std::string text = fmt::format(
+        "digraph arcprof {{\n"
+        "  graph [fontname=Helvetica, labelloc=t, label={}];\n"
+        "  node [fontname=Helvetica, shape=box, style=filled];\n"
+        "  edge [fontname=Helvetica, fontsize=11];\n",
+        title());
+    const auto names = printable_names(results_, length);
+    for (const Id id : vertices_) text += box(id, names[id]);
+    for (const Id id : arcs_) text += arrow(graph_.arcs[id]);
+    return text + "}\n";
+  }
+
+ private:
+  // Each function's heaviest way in comes first, so that none floats free.
+  void choose_arcs(std::size_t limit) {
+    std::vector<bool> drawn(graph_.vertices.size());
+    for (const Id id : vertices_) drawn[id] = true;
+    std::vector<Id> all;
+    for (Id id = 0; id < graph_.arcs.size(); ++id) {
+      const Arc& arc = graph_.arcs[id];
+      if (arc.caller != kNone && drawn[arc.caller] && drawn[arc.callee]) all.push_back(id);
+    }
+    std::ranges::sort(all, {}, [&](Id id) { return std::pair(-graph_.arcs[id].total_ns, id); });
+    std::vector<bool> reached(graph_.vertices.size());
+    std::vector<Id> others;
+    for (const Id id : all) {
+      (reached[graph_.arcs[id].callee] ? others : arcs_).push_back(id);
+      reached[graph_.arcs[id].callee] = true;
+    }
+    arcs_.insert(arcs_.end(), others.begin(), others.end());
+    arcs_.resize(std::min(arcs_.size(), limit));
+    arcs_left_out_ = all.size() - arcs_.size();
+  }
+
+  [[nodiscard]] std::string title() const {
+    const std::vector<profile::Process>& processes = results_.profile.processes;
+    std::vector<std::string> lines{
+        processes.empty() ? "" : printable(analysis::base_name(processes.front().program)),
+        fmt::format("{} running, {} waiting. Times include waiting; ~ is estimated from samples.",
+                    duration(graph_.running_ns), duration(graph_.wait_ns))};
+    for (const std::string& note : results_.filtered.notes) lines.push_back(printable(note));
+    if (vertices_.size() < graph_.vertices.size()) {
+      lines.push_back(fmt::format("The heaviest {} of {} functions.", vertices_.size(),
+                                  graph_.vertices.size()));
+    }
+    if (arcs_left_out_ > 0) {
+      lines.push_back(count_of(arcs_left_out_, "light arc is", "light arcs are") + " left out.");
+    }
+    return label(lines);
+  }
+
+  [[nodiscard]] std::string time(const char* kind, double ns, bool estimated,
+                                 bool too_short) const {
+    return fmt::format("{} {}{}{} ({:.1f}%)", kind, too_short ? "!" : "", estimated ? "~" : "",
+                       duration(ns), percent(ns, whole_ns_));
+  }
+
+  // The more it runs itself, the redder.
+  [[nodiscard]] std::string box(Id id, const analysis::FunctionName& name) const {
+    const Vertex& vertex = graph_.vertices[id];
+    const double heat = std::min(percent(vertex.running_ns(), graph_.running_ns) / 50, 1.0);
+    return fmt::format(
+        "  f{} [label={}, fillcolor=\"{:.3f} {:.3f} 1\"{}];\n", id,
+        label({name.name, name.object,
+               time("total", vertex.total_ns, vertex.total_estimated, vertex.below_resolution),
+               time("self", vertex.self_ns, vertex.self_estimated, vertex.below_resolution),
+               vertex.wait_ns > vertex.self_ns / 10 ? duration(vertex.wait_ns) + " of it waiting"
+                                                    : "",
+               vertex.calls ? count_of(*vertex.calls, "call", "calls") : "calls not counted"}),
+        0.12 * (1 - heat), 0.04 + 0.56 * heat, vertex.calls ? "" : ", style=\"filled,dashed\"");
+  }
+
+  [[nodiscard]] std::string arrow(const Arc& arc) const {
+    const char* mark = graph_.vertices[arc.callee].total_estimated ? "~" : "";
+    return fmt::format("  f{} -> f{} [label={}, penwidth={:.2f}{}];\n", arc.caller, arc.callee,
+                       label({arc.calls ? count_of(*arc.calls, "call", "calls") : "",
+                              arc.total_ns > 0 ? mark + duration(arc.total_ns) : ""}),
+                       1 + percent(arc.total_ns, whole_ns_) / 20,
+                       arc.calls ? "" : ", style=dashed");
+  }
+
+  const Results& results_;
+  const analysis::CallGraph& graph_;
+  double whole_ns_;
+  std::vector<Id> vertices_;
+  std::vector<Id> arcs_;
+  std::size_t arcs_left_out_ = 0;
+};
+
+}  // namespace
+
+std::string dot(const Results& results, analysis::NameLength length, std::size_t top) {
+  return Drawing(results, top).write(length);
+}
+
+}  // namespace arcprof::formats

@@ -1,0 +1,49 @@
+#include "tools/formats/folded.h"
+
+#include "tools/analysis/stack_tree.h"
+#include "tools/formats/text.h"
+
+namespace arcprof::formats {
+namespace {
+
+using analysis::Stack;
+
+std::string frame(const std::string& name) {
+  std::string text;
+  for (const char c : name) text += c == ';' ? std::string_view("\\x3b") : std::string_view(&c, 1);
+  // flamegraph.pl would take the end of "phase 2" for a second count, but not with a blank after
+  // it.
+  const std::size_t last = text.find_last_not_of("0123456789.");
+  if (last != std::string::npos && last + 1 < text.size() && text[last] == ' ') text += ' ';
+  return text;
+}
+
+}  // namespace
+
+std::string folded(const Results& results, analysis::NameLength length) {
+  std::vector<std::string> frames = distinct_names(results, length);
+  for (std::string& name : frames) name = frame(name);
+  const std::vector<Stack> stacks = analysis::merge_stacks(results.tree, results.graph);
+
+  std::string text;
+  std::string path;
+  const auto add_line = [&](std::string_view leaf, double ns) {
+    if (whole_ns(ns) == 0) return;
+    text.append(path).append(leaf).append(" ").append(std::to_string(whole_ns(ns))).append("\n");
+  };
+  std::vector<std::pair<Id, std::size_t>> pending{{0, 0}};  // with the length of its parent's path
+  while (!pending.empty()) {
+    const Stack& stack = stacks[pending.back().first];
+    path.resize(pending.back().second);
+    pending.pop_back();
+    if (stack.vertex != kNone) {
+      path.append(path.empty() ? "" : ";").append(frames[stack.vertex]);
+      add_line("", stack.running_ns);
+      add_line(";[waiting]", stack.wait_ns);
+    }
+    for (Id i = stack.children; i-- > 0;) pending.emplace_back(stack.first_child + i, path.size());
+  }
+  return text;
+}
+
+}  // namespace arcprof::formats

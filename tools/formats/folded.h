@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tools/analysis/names.h"
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// Stacks for flame graphs, one a line, with their nanoseconds.
+std::string folded(const Results& results, analysis::NameLength length);
+
+}  // namespace arcprof::formats

@@ -1,0 +1,272 @@
+#include "tools/formats/pprof.h"
+
+#include <algorithm>
+#include <array>
+#include <protozero/pbf_writer.hpp>
+#include <unordered_map>
+
+#include "tools/formats/gzip.h"
+#include "tools/formats/text.h"
+
+namespace arcprof::formats {
+namespace {
+
+using Message = protozero::pbf_writer;
+
+// The fields of profile.proto.
+enum ProfileField : protozero::pbf_tag_type {
+  kSampleType = 1,
+  kSample = 2,
+  kMapping = 3,
+  kLocation = 4,
+  kFunction = 5,
+  kString = 6,
+  kTimeNanos = 9,
+  kDurationNanos = 10,
+  kPeriodType = 11,
+  kPeriod = 12,
+  kComment = 13,
+  kDefaultSampleType = 14,
+};
+enum ValueTypeField : protozero::pbf_tag_type { kType = 1, kUnit = 2 };
+enum SampleField : protozero::pbf_tag_type { kLocations = 1, kValues = 2, kLabel = 3 };
+enum LabelField : protozero::pbf_tag_type { kKey = 1, kText = 2, kNumber = 3 };
+enum MappingField : protozero::pbf_tag_type {
+  kMappingId = 1,
+  kPath = 5,
+  kHasFunctions = 7,
+  kHasFiles = 8,
+  kHasLines = 9,
+};
+enum LocationField : protozero::pbf_tag_type { kLocationId = 1, kInMapping = 2, kLine = 4 };
+enum LineField : protozero::pbf_tag_type { kOfFunction = 1, kLineNumber = 2 };
+enum FunctionField : protozero::pbf_tag_type {
+  kFunctionId = 1,
+  kName = 2,
+  kSystemName = 3,
+  kFile = 4,
+  kStartLine = 5,
+};
+
+constexpr std::size_t kBufferSize = 1 << 16;
+
+struct Values {
+  std::uint64_t calls = 0;
+  double running_ns = 0;
+  double wait_ns = 0;
+};
+
+class Writer {
+ public:
+  explicit Writer(const Results& results)
+      : results_(results), profile_(results.profile), tree_(results.tree) {
+    string("");
+  }
+
+  std::string write(analysis::NameLength length) {
+    add_header();
+    add_mappings();
+    add_functions(length);
+    for (const profile::Thread& thread : profile_.threads) labels_.push_back(labels_of(thread));
+    find_call_sites();
+    add_samples();
+    gzip_.add(buffer_);
+    return gzip_.finish();
+  }
+
+ private:
+  // Fields may come in any order, so strings and locations are written as they are first needed.
+  void add(ProfileField field, const std::string& bytes) {
+    Message(buffer_).add_bytes(field, bytes);
+    if (buffer_.size() < kBufferSize) return;
+    gzip_.add(buffer_);
+    buffer_.clear();
+  }
+
+  using Numbers = std::initializer_list<std::pair<protozero::pbf_tag_type, std::uint64_t>>;
+
+  static std::string encode(Numbers fields) {
+    std::string bytes;
+    for (const auto& [field, value] : fields) Message(bytes).add_uint64(field, value);
+    return bytes;
+  }
+
+  std::uint64_t string(std::string_view raw) {
+    const auto [entry, is_new] = strings_.try_emplace(printable(raw), strings_.size());
+    if (is_new) add(kString, entry->first);
+    return entry->second;
+  }
+
+  void add_value_type(ProfileField field, const char* type, const char* unit) {
+    add(field, encode({{kType, string(type)}, {kUnit, string(unit)}}));
+  }
+
+  void add_header() {
+    add_value_type(kSampleType, "calls", "count");
+    add_value_type(kSampleType, "wait", "nanoseconds");
+    add_value_type(kSampleType, "cpu", "nanoseconds");  // the name that stores know
+    add_value_type(kPeriodType, "cpu", "nanoseconds");
+    std::uint64_t start = UINT64_MAX;
+    std::uint64_t end = 0;
+    for (const profile::Process& process : profile_.processes) {
+      const std::uint64_t begun = std::max<std::int64_t>(process.start_unix_ns, 0);
+      start = std::min(start, begun);
+      end = std::max(end, begun + whole_ns(process.elapsed_ns));
+    }
+    const std::string fields = encode({{kTimeNanos, start},
+                                       {kDurationNanos, end - start},
+                                       {kPeriod, 1},
+                                       {kDefaultSampleType, string("cpu")}});
+    buffer_ += fields;
+    for (const auto* sentences : {&results_.filtered.notes, &tree_.warnings}) {
+      for (const std::string& sentence : *sentences) {
+        const std::uint64_t comment = string(sentence);
+        Message(buffer_).add_uint64(kComment, comment);
+      }
+    }
+  }
+
+  // The executable comes first. The flags keep pprof from looking for the binaries.
+  void add_mappings() {
+    for (const bool executable : {true, false}) {
+      for (Id id = 0; id < profile_.objects.size(); ++id) {
+        const std::string& path = profile_.objects[id].path;
+        if ((path == profile_.processes.front().program) != executable) continue;
+        add(kMapping, encode({{kMappingId, id + 1},
+                              {kPath, string(path)},
+                              {kHasFunctions, 1},
+                              {kHasFiles, 1},
+                              {kHasLines, 1}}));
+      }
+    }
+  }
+
+  void add_functions(analysis::NameLength length) {
+    const std::vector<std::string> names = distinct_names(results_, length);
+    for (Id id = 0; id < names.size(); ++id) files_.emplace_back(results_.function(id).file);
+    // Only its samples tell where an uninstrumented function is.
+    for (const analysis::LineTime& line : tree_.lines) {
+      std::string_view& file = files_[vertex_of(line.node)];
+      if (file.empty() && line.location != kNone)
+        file = profile_.locations[line.location].back().file;
+    }
+    for (Id id = 0; id < names.size(); ++id) {
+      const profile::Function& function = results_.function(id);
+      // pprof takes a name that equals the symbol for raw, and cuts whatever is in brackets.
+      const bool at_risk = names[id] == printable(function.symbol) &&
+                           names[id].find_first_of("<>()[]:") != std::string::npos;
+      add(kFunction, encode({{kFunctionId, id + 1},
+                             {kName, string(names[id])},
+                             {kSystemName, string(at_risk ? "" : function.symbol)},
+                             {kFile, string(files_[id])},
+                             {kStartLine, function.line}}));
+    }
+  }
+
+  std::string labels_of(const profile::Thread& thread) {
+    const profile::Process& process = profile_.processes[thread.process];
+    std::string bytes;
+    const auto add_label = [&](const char* key, LabelField field, std::uint64_t value) {
+      if (value != 0)
+        Message(bytes).add_bytes(kLabel, encode({{kKey, string(key)}, {field, value}}));
+    };
+    add_label("thread", kText, string(thread.name));
+    add_label("process", kText, string(analysis::base_name(process.program)));
+    if (thread.tid == 0) return bytes;  // merged over processes
+    add_label("pid", kNumber, process.pid);
+    if (thread.pooled == 1) add_label("tid", kNumber, thread.tid);
+    add_label("host", kText, string(process.host));
+    // As text, since readers drop a number that is 0.
+    if (process.rank) add_label("rank", kText, string(std::to_string(*process.rank)));
+    return bytes;
+  }
+
+  [[nodiscard]] Id vertex_of(Id node) const {
+    return results_.graph.vertex_of[tree_.nodes[node].function];
+  }
+
+  // Inlined frames are left out, so that each function's figures are those of the report.
+  [[nodiscard]] std::uint32_t line_in(Id node, Id location) const {
+    if (location == kNone) return 0;
+    const profile::SourceFrame& frame = profile_.locations[location].back();
+    return frame.file == files_[vertex_of(node)] ? frame.line : 0;
+  }
+
+  std::uint32_t location(Id node, std::uint32_t line) {
+    const Id vertex = vertex_of(node);
+    const auto [entry, is_new] = locations_.try_emplace(
+        std::uint64_t{vertex} << 32U | line, static_cast<std::uint32_t>(locations_.size() + 1));
+    if (is_new) {
+      const Id object = results_.function(vertex).object;
+      std::string bytes =
+          encode({{kLocationId, entry->second}, {kInMapping, object == kNone ? 0 : object + 1}});
+      Message(bytes).add_bytes(kLine, encode({{kOfFunction, vertex + 1}, {kLineNumber, line}}));
+      add(kLocation, bytes);
+    }
+    return entry->second;
+  }
+
+  // A node that was called from several lines has none.
+  void find_call_sites() {
+    std::vector<std::optional<std::uint32_t>> lines(tree_.nodes.size());
+    for (const analysis::Call& call : tree_.calls) {
+      if (call.caller == kNone || call.caller != tree_.nodes[call.callee].parent) continue;
+      const std::uint32_t line = line_in(call.caller, call.site);
+      lines[call.callee] = lines[call.callee].value_or(line) == line ? line : 0;
+    }
+    for (Id id = 0; id < tree_.nodes.size(); ++id) {
+      const Id parent = tree_.nodes[id].parent;
+      call_sites_.push_back(parent == kNone ? 0 : location(parent, lines[id].value_or(0)));
+    }
+  }
+
+  void add_samples() {
+    std::vector<Values> unplaced(tree_.nodes.size());
+    for (const analysis::Call& call : tree_.calls)
+      unplaced[call.callee].calls += call.count.value_or(0);
+    for (const analysis::LineTime& time : tree_.lines) {
+      const double running_ns = time.self_ns - time.wait_ns;
+      if (const std::uint32_t line = line_in(time.node, time.location); line != 0) {
+        add_sample(time.node, line, {.running_ns = running_ns, .wait_ns = time.wait_ns});
+      } else {
+        unplaced[time.node].running_ns += running_ns;
+        unplaced[time.node].wait_ns += time.wait_ns;
+      }
+    }
+    for (Id id = 0; id < unplaced.size(); ++id) add_sample(id, 0, unplaced[id]);
+  }
+
+  void add_sample(Id node, std::uint32_t line, const Values& values) {
+    const std::array numbers{values.calls, whole_ns(values.wait_ns), whole_ns(values.running_ns)};
+    if (numbers == decltype(numbers){}) return;
+    stack_.assign(1, location(node, line));
+    for (Id id = node; call_sites_[id] != 0; id = tree_.nodes[id].parent) {
+      stack_.push_back(call_sites_[id]);
+    }
+    sample_.clear();
+    Message(sample_).add_packed_uint32(kLocations, stack_.begin(), stack_.end());
+    Message(sample_).add_packed_uint64(kValues, numbers.begin(), numbers.end());
+    add(kSample, sample_.append(labels_[tree_.nodes[node].thread]));
+  }
+
+  const Results& results_;
+  const profile::Profile& profile_;
+  const analysis::CallTree& tree_;
+  Gzip gzip_;
+  std::string buffer_;
+  std::unordered_map<std::string, std::uint64_t> strings_;
+  std::unordered_map<std::uint64_t, std::uint32_t> locations_;  // by vertex and line
+  std::vector<std::string_view> files_;                         // by vertex
+  std::vector<std::string> labels_;                             // encoded, by thread
+  std::vector<std::uint32_t> call_sites_;  // by node: a location in its parent, or 0
+  std::vector<std::uint32_t> stack_;
+  std::string sample_;
+};
+
+}  // namespace
+
+std::string pprof(const Results& results, analysis::NameLength length) {
+  return Writer(results).write(length);
+}
+
+}  // namespace arcprof::formats

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tools/analysis/names.h"
+#include "tools/formats/results.h"
+
+namespace arcprof::formats {
+
+// A gzipped profile.proto. It has source lines if the profile has.
+std::string pprof(const Results& results, analysis::NameLength length);
+
+}  // namespace arcprof::formats

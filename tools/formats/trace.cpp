@@ -1,0 +1,285 @@
+#include "tools/formats/trace.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tools/analysis/common_clock.h"
+#include "tools/analysis/timeline_edits.h"
+#include "tools/formats/text.h"
+#include "tools/profile/error.h"
+
+namespace arcprof::formats {
+namespace {
+
+using profile::Process;
+using profile::Thread;
+using profile::TimedCall;
+
+constexpr std::uint32_t kFirstInventedId = 10'000'000;  // above any that Linux gives
+constexpr std::size_t kUsualEventSize = 140;
+
+// `text` must be printable.
+std::string json_string(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') json += '\\';
+    json += c;
+  }
+  return json + '"';
+}
+
+double microseconds(std::uint64_t ns) { return static_cast<double>(ns) / 1000; }
+
+// Viewers join processes of one pid, which an exec, another host or another run may share.
+std::vector<std::uint32_t> distinct_pids(const std::vector<Process>& processes) {
+  std::vector<std::uint32_t> pids;
+  std::set<std::uint32_t> taken;
+  std::uint32_t invented = kFirstInventedId;
+  for (const Process& process : processes) {
+    std::uint32_t pid = process.pid;
+    while (!taken.insert(pid).second) pid = invented++;
+    pids.push_back(pid);
+  }
+  return pids;
+}
+
+struct Span {
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+
+  // As a reader will compute it from "ts" and "dur".
+  [[nodiscard]] double rounded_end() const {
+    return microseconds(start_ns) + microseconds(end_ns - start_ns);
+  }
+
+  void end_by(std::uint64_t limit_ns, double rounded_limit) {
+    end_ns = std::clamp(limit_ns, start_ns, end_ns);
+    if (end_ns > start_ns && rounded_end() > rounded_limit) --end_ns;
+  }
+};
+
+class TraceWriter {
+ public:
+  TraceWriter(const Results& results, analysis::NameLength length)
+      : results_(results),
+        profile_(results.profile),
+        pids_(distinct_pids(profile_.processes)),
+        starts_(analysis::process_starts(profile_.processes)),
+        names_(profile_.functions.size()),
+        objects_(profile_.functions.size()) {
+    const auto names = distinct_names(results, length);
+    const auto objects = analysis::name_objects(profile_);
+    for (Id id = 0; id < names_.size(); ++id) {
+      const profile::Function& function = profile_.functions[id];
+      const Id vertex = results.graph.vertex_of[id];
+      names_[id] = json_string(vertex != kNone ? names[vertex] : printable(function.name));
+      objects_[id] = json_string(function.region            ? "region"
+                                 : function.object == kNone ? "unknown"
+                                                            : printable(objects[function.object]));
+    }
+  }
+
+  std::string write(std::uint64_t dropped, const std::vector<std::string>& notes) {
+    std::vector<std::string> sentences;
+    sentences.reserve(notes.size());
+    for (const std::string& note : notes) sentences.push_back(json_string(printable(note)));
+    text_.reserve(profile_.timeline.size() * kUsualEventSize);
+    text_ += R"({"traceEvents":[)";
+    add_threads();
+    const std::vector<Span> spans = nested_spans();
+    for (Id id = 0; id < spans.size(); ++id) add_call(profile_.timeline[id], spans[id]);
+    text_ += fmt::format(
+        "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{{\"version\":\"arcprof " ARCPROF_VERSION
+        "\",\"dropped_calls\":{},\"notes\":[{}]}}}}\n",
+        dropped, fmt::join(sentences, ","));
+    return std::move(text_);
+  }
+
+ private:
+  [[nodiscard]] Id thread_of(const TimedCall& call) const {
+    return profile_.contexts[call.callee].thread;
+  }
+
+  // Viewers take 0, which stands for an unknown thread, for the kernel's idle task.
+  [[nodiscard]] std::uint32_t tid_of(const TimedCall& call) const {
+    return call.tid != 0 ? call.tid : 2 * kFirstInventedId + thread_of(call);
+  }
+
+  [[nodiscard]] Id process_of(const TimedCall& call) const {
+    return profile_.threads[thread_of(call)].process;
+  }
+
+  // Readers add "ts" and "dur" in floating point. Where that would carry a call past the end of its
+  // caller or the start of the next, it gives up a nanosecond.
+  [[nodiscard]] std::vector<Span> nested_spans() const {
+    const std::vector<Id> enclosing = analysis::enclosing_calls(profile_);
+    std::vector<Span> spans;
+    spans.reserve(enclosing.size());
+    std::vector<Id> latest(profile_.threads.size(), kNone);
+    for (Id id = 0; id < enclosing.size(); ++id) {
+      const TimedCall& call = profile_.timeline[id];
+      const std::uint64_t origin = starts_[process_of(call)];
+      const std::uint64_t start = origin + call.start_ns;
+      spans.push_back({start, std::max(start, origin + call.end_ns)});
+      for (Id ended = std::exchange(latest[thread_of(call)], id); ended != enclosing[id];
+           ended = enclosing[ended]) {
+        spans[ended].end_by(start, microseconds(start));
+      }
+    }
+    for (Id id = 0; id < enclosing.size(); ++id) {
+      if (enclosing[id] == kNone) continue;
+      const Span& outer = spans[enclosing[id]];
+      spans[id].end_by(outer.end_ns, outer.rounded_end());
+    }
+    return spans;
+  }
+
+  void begin_event() {
+    text_ += has_events_ ? ",\n" : "\n";
+    has_events_ = true;
+  }
+
+  void add_name(const char* kind, Id process, std::uint32_t tid, const std::string& name) {
+    begin_event();
+    text_ += fmt::format(
+        R"({{"name":"{}","cat":"__metadata","ph":"M","pid":{},"tid":{},"ts":0,"args":{{"name":{}}}}})",
+        kind, pids_[process], tid, json_string(printable(name)));
+  }
+
+  [[nodiscard]] std::string process_name(Id id) const {
+    const Process& process = profile_.processes[id];
+    std::string name = analysis::base_name(process.program);
+    if (process.rank) name += fmt::format(" rank {}", *process.rank);
+    if (process.rank || process.host != profile_.processes[0].host) name += " on " + process.host;
+    if (pids_[id] != process.pid) name += fmt::format(" (pid {})", process.pid);
+    return name;
+  }
+
+  void add_threads() {
+    std::set<std::pair<Id, std::uint32_t>> tracks;                 // thread and tid
+    std::vector<const TimedCall*> first(profile_.threads.size());  // whose start is on the ring
+    for (const TimedCall& call : profile_.timeline) {
+      tracks.emplace(thread_of(call), tid_of(call));
+      const TimedCall*& known = first[thread_of(call)];
+      if (known == nullptr || known->began_earlier) known = &call;
+    }
+    std::vector<bool> named(profile_.processes.size());
+    for (Id id = 0; id < profile_.threads.size(); ++id) {
+      const Thread& thread = profile_.threads[id];
+      if (!thread.has_timeline || !results_.filtered.has_thread(id)) continue;
+      if (!named[thread.process]) {
+        add_name("process_name", thread.process, 0, process_name(thread.process));
+      }
+      named[thread.process] = true;
+      tracks.emplace(id, thread.tid);
+      if (thread.dropped_calls > 0) add_dropped(thread, first[id]);
+    }
+    for (const auto& [id, tid] : tracks) {
+      const Thread& thread = profile_.threads[id];
+      // Of threads that were recorded together, only the last one's name is known.
+      add_name("thread_name", thread.process, tid, tid == thread.tid ? thread.name : "short-lived");
+    }
+  }
+
+  void add_dropped(const Thread& thread, const TimedCall* first) {
+    const std::uint64_t ns = starts_[thread.process] + (first != nullptr ? first->start_ns : 0);
+    begin_event();
+    text_ += fmt::format(
+        R"({{"name":"{} dropped","cat":"arcprof","ph":"i","s":"t","pid":{},"tid":{},)"
+        R"("ts":{}.{:03},"args":{{"dropped_calls":{}}}}})",
+        count_of(thread.dropped_calls, "earlier call", "earlier calls"), pids_[thread.process],
+        first != nullptr ? tid_of(*first) : thread.tid, ns / 1000, ns % 1000, thread.dropped_calls);
+  }
+
+  // Null for a thread's root.
+  [[nodiscard]] std::string_view caller_name(Id context) const {
+    while (context != kNone && profile_.contexts[context].function == kNone) {
+      context = profile_.contexts[context].parent;
+    }
+    if (context == kNone) return "null";
+    return names_[profile_.contexts[context].function];
+  }
+
+  void add_call(const TimedCall& call, const Span& span) {
+    using namespace std::string_view_literals;
+    const Id function = profile_.contexts[call.callee].function;
+    const std::uint64_t length_ns = span.end_ns - span.start_ns;
+    event_.clear();
+    fmt::format_to(fmt::appender(event_),
+                   FMT_COMPILE(R"({{"name":{},"cat":{},"ph":"X","pid":{},"tid":{},"ts":{}.{:03},)"
+                               R"("dur":{}.{:03},"args":{{"caller":{}{}{}}}}})"),
+                   function != kNone ? names_[function] : R"("[library call]")"sv,
+                   function != kNone ? objects_[function] : R"("system")"sv,
+                   pids_[process_of(call)], tid_of(call), span.start_ns / 1000,
+                   span.start_ns % 1000, length_ns / 1000, length_ns % 1000,
+                   caller_name(call.caller),
+                   call.began_earlier ? R"(,"began_earlier":true)"sv : ""sv,
+                   call.unfinished ? R"(,"unfinished":true)"sv : ""sv);
+    begin_event();
+    text_.append(event_.data(), event_.size());
+  }
+
+  const Results& results_;
+  const profile::Profile& profile_;
+  std::vector<std::uint32_t> pids_;
+  std::vector<std::uint64_t> starts_;
+  std::vector<std::string> names_;  // quoted, by function
+  std::vector<std::string> objects_;
+  fmt::memory_buffer event_;
+  std::string text_;
+  bool has_events_ = false;
+};
+
+std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) {
+  const profile::Profile& profile = results.profile;
+  std::vector<std::string> sentences;
+  if (dropped > 0) {
+    sentences.push_back(fmt::format(
+        "The timeline holds only the last calls: its rings dropped {}. Raise ARCPROF_TIMELINE to "
+        "keep more.",
+        count_of(dropped, "earlier one", "earlier ones")));
+  }
+  std::uint64_t untraced = 0;
+  for (Id id = 0; id < profile.threads.size(); ++id) {
+    const Thread& thread = profile.threads[id];
+    if (!thread.has_timeline && results.filtered.has_thread(id)) untraced += thread.pooled;
+  }
+  if (untraced > 0) {
+    sentences.push_back(
+        count_of(untraced, "thread has", "threads have") +
+        " no timeline: ARCPROF_TIMELINE was not set there, or the file had no room.");
+  }
+  if (profile.timeline.empty()) {
+    sentences.emplace_back(
+        "No call is on the timeline. It holds only instrumented functions, and in mode auto only "
+        "their timed calls.");
+  }
+  return sentences;
+}
+
+}  // namespace
+
+std::string trace(const Results& results, analysis::NameLength length,
+                  const std::function<void(const std::string&)>& warn) {
+  const std::vector<Thread>& threads = results.profile.threads;
+  if (std::ranges::none_of(threads, &Thread::has_timeline)) {
+    throw Error(
+        "this profile has no timeline; run the program with ARCPROF_TIMELINE set to a size, such "
+        "as "
+        "4M, and export its own files rather than a merged one");
+  }
+  std::uint64_t dropped = 0;
+  for (Id id = 0; id < threads.size(); ++id) {
+    if (results.filtered.has_thread(id)) dropped += threads[id].dropped_calls;
+  }
+  std::vector<std::string> notes = caveats(results, dropped);
+  std::ranges::for_each(notes, warn);
+  notes.insert(notes.end(), results.filtered.notes.begin(), results.filtered.notes.end());
+  notes.insert(notes.end(), results.tree.warnings.begin(), results.tree.warnings.end());
+  return TraceWriter(results, length).write(dropped, notes);
+}
+
+}  // namespace arcprof::formats
