@@ -43,13 +43,16 @@ void warn_of_incomplete_stacks(Profile& profile) {
       100 * incomplete_ns / all_ns, kIncompleteStack));
 }
 
-// A process's children's time includes all that they waited for in turn.
-void warn_of_unrecorded_children(Profile& profile) {
-  if (std::ranges::none_of(profile.processes, &Process::run)) return;
+std::vector<double> cpu_times(const Profile& profile) {
   std::vector<double> used_ns(profile.processes.size());
   for (const Thread& thread : profile.threads) used_ns[thread.process] += thread.overhead_ns;
   for (const Context& context : profile.contexts)
     used_ns[profile.threads[context.thread].process] += running_ns(context);
+  return used_ns;
+}
+
+// A process's children's time includes all that they waited for in turn.
+void warn_of_unrecorded_children(Profile& profile, const std::vector<double>& used_ns) {
   struct Run {
     double recorded_ns = 0;
     double expected_ns = 0;

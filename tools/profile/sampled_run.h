@@ -11,7 +11,10 @@ void add_unsampled_time(Catalog& catalog, std::size_t first_sample);
 
 void warn_of_incomplete_stacks(Profile& profile);
 
-// Needs all processes of each run, with their own threads.
-void warn_of_unrecorded_children(Profile& profile);
+// The CPU time of each process that has its own threads, which those of a merged file have not.
+std::vector<double> cpu_times(const Profile& profile);
+
+// Needs all processes of each run, and the CPU time of each.
+void warn_of_unrecorded_children(Profile& profile, const std::vector<double>& used_ns);
 
 }  // namespace arcprof::profile
