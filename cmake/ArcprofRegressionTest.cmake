@@ -14,7 +14,8 @@ function(arcprof_add_regression_test)
   endif()
   string(REGEX REPLACE "[^A-Za-z0-9_.+-]" "_" name "${test_NAME}")
   set(script sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/regression-test.sh")
-  set(arguments "$<TARGET_FILE:Arcprof::arcprof>" "${name}_baseline" "${test_BASELINE}"
+  get_property(prefix GLOBAL PROPERTY _arcprof_prefix)
+  set(arguments "${prefix}/bin/arcprof" "${name}_baseline" "${test_BASELINE}"
       "${CMAKE_CURRENT_BINARY_DIR}/${name}.profiles" ${test_RUNS})
   foreach(kind CALLS TIME)
     if(DEFINED test_FAIL_${kind})
