@@ -31,7 +31,9 @@ set_target_properties(arcprof_runtime_objects PROPERTIES
 add_library(arcprof_runtime SHARED $<TARGET_OBJECTS:arcprof_runtime_objects>)
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.
 target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs
-                                            LINKER:--as-needed)
+                                            LINKER:--as-needed
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map")
+set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/versions.map")
 
 # The archive has one member, so that any reference brings in all of it. Its C++ symbols are local
 # and in no group, or the linker might swap an inline function for the program's own copy, which
@@ -39,7 +41,8 @@ target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LIN
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
   COMMAND "${CMAKE_LINKER}" -r -o joined.o $<TARGET_OBJECTS:arcprof_runtime_objects>
-  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z* joined.o
+  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z*
+          --strip-symbol=*@GLIBC_* joined.o
   COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
   DEPENDS arcprof_runtime_objects $<TARGET_OBJECTS:arcprof_runtime_objects> one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)

@@ -2,6 +2,7 @@
 #include <cerrno>
 
 #include "arcprof/arcprof.h"
+#include "runtime/frame_stack.h"
 #include "runtime/position.h"
 #include "runtime/process.h"
 #include "runtime/regions.h"
@@ -62,6 +63,7 @@ extern "C" [[gnu::used]] int arcprof_api(int request, const char* text) {
   if (thread == nullptr) return -ENOSPC;
   const Caller caller{address_of(__builtin_extract_return_addr(__builtin_return_address(0))),
                       address_of(__builtin_dwarf_cfa())};
+  close_dead_frames(*thread, caller.stack, caller.return_address);
   return request == ARCPROF_REGION_BEGIN_ ? begin_region(*thread, text, caller)
                                           : end_region(*thread, caller);
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/frame_stack.h"
 #include "runtime/position.h"
 #include "runtime/sampler.h"
 #include "runtime/thread.h"
@@ -137,6 +138,7 @@ extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64
   Thread* thread = find_thread();
   if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
   protect_program(*thread, site, argument);
+  close_dead_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
   if (Node* current = find_node(*thread, thread->current)) time_site(*thread, *current, site, code);
 }
 

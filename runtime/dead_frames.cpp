@@ -37,9 +37,10 @@ bool may_be_open(const Node& node, const Words& stack) {
 
 }  // namespace
 
-Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame) {
-  const std::uint64_t return_address = *frame;
+Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
+                    std::uint64_t return_address) {
   const Node& innermost = is_system_site(current) ? at<Node>(current.parent) : current;
+  if (is_hooked(innermost)) return nullptr;  // frame_stack.h has seen to those
   const CodeRange own = code_of(innermost.function);
   if (own.start == own.end || own.holds_return(return_address)) return nullptr;
   for (Ref next = innermost.parent; next != 0; next = at<Node>(next).parent) {
@@ -48,7 +49,7 @@ Node* find_survivor(const Thread& thread, const Node& current, const std::uint64
 
   // The caller is uninstrumented.
   if (cpu::is_signal_return(return_address)) return nullptr;
-  const Words stack = stack_above(thread, frame);
+  const Words stack = stack_above(thread, reinterpret_cast<const std::uint64_t*>(place));
   if (stack.begin == stack.end || may_be_open(innermost, stack)) return nullptr;
   Node* next = &at<Node>(innermost.parent);
   for (int depth = 0; depth < kMostFramesSearched; ++depth, next = &at<Node>(next->parent)) {

@@ -7,7 +7,12 @@
 namespace arcprof::runtime {
 
 // The ancestor that is really making this call, or null if nothing shows that `current` is gone.
-// `frame` points to the call's return address.
-Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame);
+// `place` is where the call's return address lies on the stack, or a little below.
+Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
+                    std::uint64_t return_address);
+
+inline Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame) {
+  return find_survivor(thread, current, address_of(frame), *frame);
+}
 
 }  // namespace arcprof::runtime

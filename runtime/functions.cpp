@@ -81,6 +81,22 @@ Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::
   return ref_of(function);
 }
 
+Ref register_hooked_function(const Exclusive& guard, Ref object, std::uint64_t start,
+                             std::uint64_t size) {
+  const Key place{Index::kDescriptor, object, start};
+  if (const Ref known = look_up(guard, {Index::kFunction, 0, look_up(guard, place)})) return known;
+  auto* function = allocate<format::Function>(guard, 2);  // an empty symbol and file
+  if (function == nullptr) return 0;
+  function->record.flags = format::Function::kHooked;
+  function->object = object;
+  function->number = ++last_number;
+  function->start = start;
+  function->size = static_cast<std::uint32_t>(size);
+  remember(guard, place, function->number);
+  remember(guard, {Index::kFunction, 0, function->number}, ref_of(function));
+  return ref_of(function);
+}
+
 Ref import_function(const Exclusive& guard, Ref function) {
   if (!is_inherited(function)) return function;
   const auto& original = at<format::Function>(function);

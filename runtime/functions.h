@@ -12,6 +12,15 @@ inline constexpr std::uint32_t kSystemSiteNumber = 1;
 // `code` is any address inside the function. Returns its record, or none if the file is full.
 Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code);
 
+// The same for hooked code, which the tool names from the binary. `start` is the object's own.
+Ref register_hooked_function(const Exclusive& guard, Ref object, std::uint64_t start,
+                             std::uint64_t size);
+
+inline bool is_hooked(const format::Node& node) {
+  return node.function != 0 &&
+         (at<format::Function>(node.function).record.flags & format::Function::kHooked) != 0;
+}
+
 // This process's record for a function that it, or an ancestor, recorded.
 Ref import_function(const Exclusive& guard, Ref function);
 
@@ -25,6 +34,7 @@ struct CodeRange {
   // The end itself is usually a pointer to the next function, unless a call that never returns is
   // last.
   [[nodiscard]] bool holds_return(std::uint64_t address) const {
+    address = cpu::without_signature(address);
     return holds(address - 1) && (address != end || cpu::follows_call(address));
   }
 };

@@ -6,6 +6,7 @@
 
 #include "runtime/dead_frames.h"
 #include "runtime/edge_cache.h"
+#include "runtime/frame_stack.h"
 #include "runtime/layout.h"
 #include "runtime/position.h"
 #include "runtime/regions.h"
@@ -26,17 +27,6 @@ Edge& edge_of(std::uint64_t token) {
 
 Handle caller_of(std::uint64_t token) {
   return (token & kTimed) != 0 ? address_of(&at<Node>(edge_of(token).caller)) : token;
-}
-
-std::uint64_t enter_timed(Thread& thread, Edge& edge) {
-  auto& callee = at<Node>(edge.callee);
-  cpu::add(edge.calls, 1);
-  const std::uint64_t now = account(thread, at<Node>(edge.caller));
-  const std::uint64_t start = now - thread.overhead_ticks;
-  if (thread.timeline != nullptr) note_begin(*thread.timeline, edge, start, now);
-  if (callee.parent == edge.caller) callee.entered_at = start;
-  thread.current = handle_of(callee);
-  return kTimed | std::uint64_t{ref_of(&edge)} << TOKEN_START_BITS | (start & kStartMask);
 }
 
 // The inline hook missed it because it looked in an old or foreign row, or had no key.
@@ -75,7 +65,8 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   if (edge == nullptr) return 0;
   if (settings.mode != format::Mode::kExact) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
-  } else if (settings.timeline_size == 0) {  // the cache's calls would pass the timeline by
+  } else if (settings.timeline_size == 0 && !is_hooked(caller)) {
+    // The cache's calls would pass by the timeline, and the search for dead frames.
     cache_edge(thread, *edge, call.descriptor, call.return_address);
   }
   return enter_timed(thread, *edge);
@@ -142,11 +133,23 @@ std::uint64_t move_to(Thread& thread, Node* node) {
 
 }  // namespace
 
+std::uint64_t enter_timed(Thread& thread, Edge& edge) {
+  auto& callee = at<Node>(edge.callee);
+  cpu::add(edge.calls, 1);
+  const std::uint64_t now = account(thread, at<Node>(edge.caller));
+  const std::uint64_t start = now - thread.overhead_ticks;
+  if (thread.timeline != nullptr) note_begin(*thread.timeline, edge, start, now);
+  if (callee.parent == edge.caller) callee.entered_at = start;
+  thread.current = handle_of(callee);
+  return kTimed | std::uint64_t{ref_of(&edge)} << TOKEN_START_BITS | (start & kStartMask);
+}
+
 extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
                                        const std::uint64_t& return_address, std::uint64_t code) {
   Thread* thread = find_thread();
   std::uint64_t token = 0;
   if (thread != nullptr) {
+    close_dead_frames(*thread, address_of(&return_address + 1), return_address);
     if (Node* caller = find_node(*thread, thread->current)) {
       if (caller->parent == 0) thread->outermost_call = address_of(&return_address);
       const Call call{descriptor, return_address, code};

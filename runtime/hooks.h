@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "arcprof/abi.h"
+#include "runtime/callees.h"
 
 extern "C" {
 // `return_address` is in its place on the stack, and `code` is any address in the function.
@@ -11,3 +12,10 @@ std::uint64_t arcprof_enter(arcprof::abi::Descriptor& descriptor,
                             const std::uint64_t& return_address, std::uint64_t code);
 void arcprof_leave(std::uint64_t unused, std::uint64_t token);
 }
+
+namespace arcprof::runtime {
+
+// Counts a call along the edge, and makes its callee current. Returns the token for its return.
+std::uint64_t enter_timed(Thread& thread, Edge& edge);
+
+}  // namespace arcprof::runtime

@@ -120,6 +120,15 @@ Node& innermost_region(const Thread& thread, Node& frame, std::uint64_t stack) {
   return frame;
 }
 
+bool has_begun(const Thread& thread, const Node& frame, const Node& region) {
+  const OpenRegions* open = thread.regions;
+  for (std::uint64_t place = open != nullptr ? open->count : 0; place != 0; --place) {
+    const Entry& entry = open->entries[place - 1];
+    if (entry.node == ref_of(&region) && entry.frame == ref_of(&frame)) return true;
+  }
+  return false;
+}
+
 void forget_regions(Thread& thread) {
   if (thread.regions != nullptr) thread.regions->count = 0;
 }

@@ -19,6 +19,9 @@ int end_region(Thread& thread, const Caller& caller);
 // For a frame that runs again after a throw, jump or switch: its innermost open region, or itself.
 Node& innermost_region(const Thread& thread, Node& frame, std::uint64_t stack);
 
+// Whether the function of `frame` has begun this region, which need not be its child.
+bool has_begun(const Thread& thread, const Node& frame, const Node& region);
+
 void forget_regions(Thread& thread);
 
 }  // namespace arcprof::runtime

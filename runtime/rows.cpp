@@ -124,11 +124,30 @@ Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t
   return space.begin;
 }
 
+// A hooked frame may be gone while its node is current. With a row, no hook would come to look.
+void count_without_row(const Exclusive& guard, const Thread& thread, Edge& first) {
+  Slot* slot = make_lone_slot(guard, first);
+  if (slot == nullptr) return;
+  auto& callee = at<Node>(first.callee);
+  slot->key = address_of(&thread);  // as for a descriptor without a key
+  slot->next = handle_of(callee);
+  slot->link = callee.slots;
+  first.slot = callee.slots = index_of(slot);
+}
+
 }  // namespace
+
+Slot* make_lone_slot(const Exclusive& guard, const Edge& edge) {
+  Slot* slot = make_space(guard, 1).begin;
+  if (slot != nullptr) slot->target = ref_of(&edge);
+  return slot;
+}
 
 void stop_timing(const Exclusive& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {
-  if (first.slot != 0 || !assign_column(guard, descriptor)) return;
+  if (first.slot != 0) return;
+  if (is_hooked(at<Node>(first.caller))) return count_without_row(guard, thread, first);
+  if (!assign_column(guard, descriptor)) return;
   const std::uint32_t column = column_of(descriptor.key);
   auto& caller = at<Node>(first.caller);
   Slot* row = caller.row != 0 ? &slot_at(caller.row) : nullptr;

@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "runtime/frame_stack.h"
 #include "runtime/open_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
@@ -32,7 +33,7 @@ Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
   const std::uint64_t weight_ns =
       trusted_part(accept_sample(guard, thread, info, cpu_ns), thread, interrupted);
-  Node& node = node_to_charge(guard, thread);
+  Node& node = node_at_signal(guard, thread, interrupted);
   if (weight_ns != 0) store_sample(guard, node, interrupted, weight_ns);
   return node;
 }

@@ -46,10 +46,15 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   function.instrumented = true;
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
   const bool has_code = module != kNone && !function.region;
-  // Without debug information the file is as the compiler was given it, and may be ambiguous.
-  const std::uint64_t variant = function.file.starts_with('/') ? 0 : raw.start;
-  const Code code{catalog_.function(std::move(function), variant), {module, raw.start}};
-  if (has_code) resolver_.add_instrumented(code.start, raw.size, code.function);
+  Code code{kNone, {module, raw.start}};
+  if (has_code && (raw.record.flags & format::Function::kHooked) != 0) {
+    code.function = resolver_.add_hooked(code.start, raw.size, std::move(function));
+  } else {
+    // Without debug information the file is as the compiler was given it, and may be ambiguous.
+    const std::uint64_t variant = function.file.starts_with('/') ? 0 : raw.start;
+    code.function = catalog_.function(std::move(function), variant);
+    if (has_code) resolver_.add_instrumented(code.start, raw.size, code.function);
+  }
   index_.add(record.ref, Kind::kFunction, code_.size());
   code_.push_back(code);
   return module != kNone || raw.object == 0;

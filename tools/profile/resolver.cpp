@@ -32,6 +32,17 @@ void Resolver::add_instrumented(Address start, std::uint64_t size, Id function) 
   instrumented_.try_emplace(start, Extent{size, function});
 }
 
+Id Resolver::add_hooked(Address start, std::uint64_t size, Function function) {
+  Catalog& catalog = workbench_->catalog;
+  workbench_->definitions.describe(*modules_[start.module].binary, start.offset, function,
+                                   catalog.profile());
+  const std::uint64_t variant = function.file.starts_with('/') ? 0 : start.offset;
+  const Id id = catalog.function(function, variant);
+  hooked_.try_emplace({start.module, std::move(function.symbol)}, id);
+  add_instrumented(start, size, id);
+  return id;
+}
+
 Id Resolver::location_of(Address address) {
   if (!workbench_->lines || address.module == kNone || modules_[address.module].object == kNone)
     return kNone;
@@ -46,10 +57,17 @@ Id Resolver::location_of(Address address) {
 
 Id Resolver::instrumented_at(Address address) {
   const auto after = instrumented_.upper_bound(address);
-  if (after == instrumented_.begin()) return kNone;
-  const auto& [start, extent] = *std::prev(after);
-  const bool inside = start.module == address.module && address.offset - start.offset < extent.size;
-  return inside ? extent.function : kNone;
+  if (after != instrumented_.begin()) {
+    const auto& [start, extent] = *std::prev(after);
+    if (start.module == address.module && address.offset - start.offset < extent.size)
+      return extent.function;
+  }
+  // GCC moves a function's cold code elsewhere, and its specialised copies name it in their hooks.
+  const Symbol* symbol =
+      hooked_.empty() ? nullptr : modules_[address.module].binary->symbol_at(address.offset);
+  if (symbol == nullptr || original_of(symbol->name) == symbol->name) return kNone;
+  const auto original = hooked_.find({address.module, std::string(original_of(symbol->name))});
+  return original != hooked_.end() ? original->second : kNone;
 }
 
 Id Resolver::uninstrumented_at(Address address, Nameless nameless) {
@@ -77,7 +95,9 @@ Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) 
   std::vector<Address> frames;
   Id reached = kNone;
   const auto visit = [&](Address address) {
-    sample.in_runtime = modules_[address.module].is_runtime;
+    sample.in_runtime =
+        modules_[address.module].is_runtime ||
+        (!hooked_.empty() && leads_to_hook(*modules_[address.module].binary, address.offset));
     if (sample.in_runtime) return false;
     if (modules_[address.module].is_preload) return true;
     reached = instrumented_at(address);

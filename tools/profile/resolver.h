@@ -9,6 +9,7 @@
 
 #include "tools/profile/binary.h"
 #include "tools/profile/catalog.h"
+#include "tools/profile/definitions.h"
 #include "tools/profile/load.h"
 #include "tools/profile/plausibility.h"
 #include "tools/profile/source_lines.h"
@@ -28,6 +29,7 @@ struct Workbench {
   std::optional<SourceLines> lines;
   using Locations = std::unordered_map<std::uint64_t, Id>;
   std::unordered_map<const Binary*, Locations> locations;
+  Definitions definitions;
   Unwinder unwinder;
   Plausibility plausibility;
 };
@@ -52,6 +54,9 @@ class Resolver {
 
   // `size` is 0 if `start` is only some address inside the function.
   void add_instrumented(Address start, std::uint64_t size, Id function);
+
+  // The same for a function that only its binary can name. Returns its id.
+  Id add_hooked(Address start, std::uint64_t size, Function function);
 
   // kNone unless lines were asked for and are known.
   Id location_of(Address address);
@@ -83,6 +88,7 @@ class Resolver {
   std::vector<Module> modules_;
   std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;
+  std::map<std::pair<Id, std::string>, Id> hooked_;  // by module and symbol
 };
 
 }  // namespace arcprof::profile

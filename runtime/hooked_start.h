@@ -1,0 +1,22 @@
+// Hooked code has no constructor to start the runtime with, so its first call does.
+#pragma once
+
+#include <cstdint>
+
+namespace arcprof::runtime {
+
+// The entry points return at once if this is negative.
+enum class HookState : std::int8_t { kOff = -1, kNew, kOn };
+extern HookState hook_state asm("arcprof_hook_state");
+
+// Until they are, the loader may not even have relocated the runtime.
+inline bool are_hooks_on() {
+  HookState state = HookState::kNew;
+  __atomic_load(&hook_state, &state, __ATOMIC_ACQUIRE);
+  return state == HookState::kOn;
+}
+
+// False if nothing is recorded, or if the hook runs too early, in an ifunc resolver.
+bool start_from_hook(std::uint64_t hook);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,97 @@
+#include "runtime/startup_modules.h"
+
+#include <link.h>
+
+#include "runtime/text.h"
+
+namespace arcprof::runtime {
+namespace {
+
+// The loader is among them, and dlopen only appends.
+template <typename Matches>
+bool any_startup_module(Matches matches) {
+  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next) {
+    if (matches(*module)) return true;
+    if (module->l_addr == _r_debug.r_ldbase) break;
+  }
+  return false;
+}
+
+std::uint64_t dynamic_value(const link_map& module, Elf64_Sxword tag) {
+  for (const Elf64_Dyn* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+// The loader has relocated these addresses, unless the section is read-only.
+template <typename T>
+const T* dynamic_table(const link_map& module, Elf64_Sxword tag) {
+  const std::uint64_t value = dynamic_value(module, tag);
+  return reinterpret_cast<const T*>(value != 0 && value < module.l_addr ? value + module.l_addr
+                                                                        : value);
+}
+
+// Null unless `address` stands for a function that the executable imports.
+const char* name_of_plt_entry(const link_map& executable, std::uint64_t address) {
+  const auto* relocations = dynamic_table<Elf64_Rela>(executable, DT_JMPREL);
+  const auto* symbols = dynamic_table<Elf64_Sym>(executable, DT_SYMTAB);
+  const std::uint64_t count = dynamic_value(executable, DT_PLTRELSZ) / sizeof(Elf64_Rela);
+  for (std::uint64_t index = 0; symbols != nullptr && index < count; ++index) {
+    const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocations[index].r_info)];
+    if (symbol.st_shndx == SHN_UNDEF && symbol.st_value + executable.l_addr == address)
+      return dynamic_table<char>(executable, DT_STRTAB) + symbol.st_name;
+  }
+  return nullptr;
+}
+
+// 0 if the module does not define it.
+std::uint64_t find_function(const link_map& module, const char* name) {
+  struct HashTable {
+    std::uint32_t buckets;
+    std::uint32_t first_symbol;
+    std::uint32_t filter_words;
+    std::uint32_t filter_shift;
+  };
+  const auto* table = dynamic_table<HashTable>(module, DT_GNU_HASH);
+  if (table == nullptr || table->buckets == 0) return 0;
+  const auto* buckets =
+      reinterpret_cast<const std::uint32_t*>(table + 1) + std::size_t{2} * table->filter_words;
+  const std::uint32_t* chains = buckets + table->buckets;
+  const auto* symbols = dynamic_table<Elf64_Sym>(module, DT_SYMTAB);
+  const auto* names = dynamic_table<char>(module, DT_STRTAB);
+  std::uint32_t hash = 5381;
+  for (const char* next = name; *next != '\0'; ++next)
+    hash = hash * 33 + static_cast<unsigned char>(*next);
+  for (std::uint32_t index = buckets[hash % table->buckets]; index != 0; ++index) {
+    const Elf64_Sym& symbol = symbols[index];
+    if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+        equal(names + symbol.st_name, name)) {
+      return module.l_addr + symbol.st_value;
+    }
+    if ((chains[index - table->first_symbol] & 1) != 0) break;
+  }
+  return 0;
+}
+
+}  // namespace
+
+bool is_startup_module(std::uint64_t bias) {
+  const bool is_static = _r_debug.r_ldbase == 0;
+  return is_static ||
+         any_startup_module([&](const link_map& module) { return module.l_addr == bias; });
+}
+
+std::uint64_t behind_plt_entry(std::uint64_t address) {
+  const link_map* executable = _r_debug.r_map;
+  if (executable == nullptr || executable->l_addr != 0) return address;
+  const char* name = name_of_plt_entry(*executable, address);
+  std::uint64_t function = 0;
+  const auto defines = [&](const link_map& module) {
+    function = find_function(module, name);
+    return function != 0;
+  };
+  return name != nullptr && any_startup_module(defines) ? function : address;
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,16 @@
+// The modules that the loader brought in with the executable. None of them is ever unloaded, so
+// their part of the loader's list can be read without its lock.
+#pragma once
+
+#include <cstdint>
+
+namespace arcprof::runtime {
+
+// May say no for a library that only another library's dependency needs.
+bool is_startup_module(std::uint64_t bias);
+
+// Once an executable that is not PIE takes the address of a library's function, every module knows
+// that function by the executable's PLT entry. Returns the function; any other address as it is.
+std::uint64_t behind_plt_entry(std::uint64_t address);
+
+}  // namespace arcprof::runtime
