@@ -151,6 +151,7 @@ std::string html(const Results& results, const ExportOptions& options) {
   List warnings;
   warnings.add_texts(results.tree.warnings);
   List notes;
+  notes.add_texts(results.filtered.notes);
   Sources sources(results.profile, options);
   std::string data = "{";
   const auto add = [&](std::string_view key, const std::string& json) {
