@@ -29,8 +29,10 @@ def test_runtime_uses_no_vector_register_and_little_of_libc(work, built_by):
     needed = work.run("nm", "-D", "--undefined-only", runtime).stdout.splitlines()
     assert {line.split()[1].partition("@")[0] for line in needed if line.split()[0] == "U"} <= {
         "__environ",
+        "__errno_location",
         "__register_atfork",
         "_dl_find_object",
+        "_r_debug",
         "dl_iterate_phdr",
         "environ",
         "getauxval",
