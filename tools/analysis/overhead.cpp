@@ -1,9 +1,9 @@
 #include "tools/analysis/overhead.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <string_view>
+#include <tuple>
 
 namespace arcprof::analysis {
 namespace {
@@ -40,7 +40,9 @@ std::vector<HookCost> costs_by_symbol(const profile::Profile& profile) {
 
 Exclusions choose_exclusions(const profile::Profile& profile) {
   std::vector<HookCost> costs = costs_by_symbol(profile);
-  std::ranges::stable_sort(costs, std::greater{}, &HookCost::ns);
+  std::ranges::sort(costs, [](const HookCost& a, const HookCost& b) {
+    return std::tie(b.ns, a.symbol) < std::tie(a.ns, b.symbol);
+  });
   Exclusions chosen;
   for (const HookCost& cost : costs) chosen.all_ns += cost.ns;
   for (HookCost& cost : costs) {

@@ -5,7 +5,7 @@ static volatile long sink;
 
 namespace geo {
 KEPT void area(int n) { sink = n; }
-KEPT void area(const char* text) { sink = *text; }
+KEPT void area(const char* text) { sink = *text == 'a'; }
 
 template <typename T>
 struct Grid {
