@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::size_t kStackSize = 8 << 20;
 constexpr std::size_t kStackSizeUnderLimit = 64 << 10;  // of address space
-constexpr int kMostFramesSearched = 64;
+// How many frames a search may pass.
+constexpr int kMostFramesAtCall = 32;
+constexpr int kMostFramesAtSignal = 512;
 
 // A Thread record that passes to a later thread takes its stack along.
 LastingTable<FrameStack> stacks;
@@ -27,7 +29,7 @@ FrameStack* make_stack(const Exclusive& guard, Thread& thread) {
   sys(SYS_madvise, bottom, size, MADV_NOHUGEPAGE);
   bottom->place = std::uint64_t{1} << 63;
   bottom->site = &kNoSite;
-  return stacks.add(guard, {&thread, bottom, bottom, bottom + size / sizeof(Frame) - 1, 0});
+  return stacks.add(guard, {&thread, bottom, bottom, bottom + size / sizeof(Frame) - 1, {}});
 }
 
 Handle own_handle(const Exclusive& guard, Thread& thread, Handle handle) {
@@ -119,17 +121,30 @@ class Descent {
     return false;
   }
 
-  // Only a frame of mcount's tells where its return address is. Its stack may have been unmapped.
+  // Only a frame of mcount's tells where its return address is.
   bool is_overwritten(const Frame& frame) {
-    if (frame.token != Frame::kNoExit) return false;
-    const std::uint64_t page = frame.place / cpu::kPageSize;
-    const std::uint64_t pages = page << 8 | (page - here_ / cpu::kPageSize) % 256;
-    const bool near = is_near(frame.place, here_);
-    if (!near || (pages % 256 != 0 && pages != frames_.readable_pages)) {
-      if (!is_readable(frame.place)) return true;
-      if (near) frames_.readable_pages = pages;
+    return frame.token == Frame::kNoExit &&
+           (!frames_.memory.can_read(frame.place, here_) ||
+            return_address_at(frame.place) != frame.site->call.return_address);
+  }
+
+  // Uninstrumented code may have a buffer over a dead frame, and leave its return address there.
+  // But the call of that code took the place of the outermost dead frame's.
+  void pop_replaced(std::int64_t most) {
+    for (const Frame* frame = top_; most != 0 && frame > frames_.bottom + 1; --most) {
+      const Frame& outer = frame[-1];
+      if (outer.token != Frame::kNoExit || outer.callee != frame->caller ||
+          !frames_.memory.can_read(outer.place, here_)) {
+        return;
+      }
+      frame = &outer;
+      const std::uint64_t word = return_address_at(outer.place);
+      if (word != outer.site->call.return_address &&
+          (frame[-1].site->code.holds_return(word) || cpu::follows_call(word))) {
+        while (top_ >= frame) pop();
+        frame = top_;
+      }
     }
-    return return_address_at(frame.place) != frame.site->call.return_address;
   }
 
   // Returns whether the interrupted code is that of the frame which is then on top.
@@ -145,10 +160,12 @@ class Descent {
       if (is_alternate(frame.place) != is_alternate(here_)) return is_alternate(frame.place);
       return frame.place < here_ || is_overwritten(frame);
     });
-    return go_to_first(kMostFramesSearched, [&](const Frame& frame) {
+    const bool found = go_to_first(kMostFramesAtSignal, [&](const Frame& frame) {
       return frame.site->code.holds(pc) &&
              (frame.site->may_be_inlined || pc >= frame.site->call.hook);
     });
+    if (!found) pop_replaced(kMostFramesAtSignal);
+    return found;
   }
 
   void commit() {
@@ -207,6 +224,7 @@ void go_to_plain_caller(Descent& descent, const Site& site, std::uint64_t place)
     return site.call.function != 0 &&
            end_of_own_stack(place, site.call.return_address, frame.place) == frame.place;
   });
+  descent.pop_replaced(kMostFramesAtCall);
 }
 
 // The function is running, but its frame was dropped while the thread was on another stack.
@@ -237,7 +255,9 @@ FrameStack* frames_of(Thread& thread) {
   FrameStack* frames = stacks.find(hash_of(address_of(&thread)),
                                    [&](const FrameStack& known) { return known.owner == &thread; });
   if (frames == nullptr) frames = make_stack(guard, thread);
-  if (frames != nullptr) frames->top = frames->bottom;
+  if (frames == nullptr) return nullptr;
+  frames->top = frames->bottom;
+  frames->memory.reset();
   return own_frames = frames;
 }
 

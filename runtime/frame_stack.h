@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #include "runtime/hooked_code.h"
+#include "runtime/stack_memory.h"
 
 namespace arcprof::runtime {
 
@@ -34,7 +35,7 @@ struct FrameStack {
   Frame* top;
   Frame* bottom;  // stands for no call, and is never gone
   Frame* last;
-  std::uint64_t readable_pages;  // the last pair that was found to be on one stack
+  OwnStack memory;
 
   [[nodiscard]] std::uint64_t hash() const { return hash_of(address_of(owner)); }
 

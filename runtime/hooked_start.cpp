@@ -8,6 +8,7 @@
 
 #include "runtime/exclusive.h"
 #include "runtime/process.h"
+#include "runtime/stack_memory.h"
 
 namespace arcprof::runtime {
 
@@ -37,6 +38,7 @@ void start(void* hook) {
   static dl_find_object found;
   if (_dl_find_object(hook, &found) != 0) return;
   const int error = errno;
+  find_first_stack();
   HookState state = ensure_started() ? HookState::kOn : HookState::kOff;
   errno = error;
   __atomic_store(&hook_state, &state, __ATOMIC_RELEASE);

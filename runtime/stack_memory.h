@@ -1,0 +1,30 @@
+// Which stack addresses may be read. A frame that was left behind may lie on a fiber's stack that
+// has since been unmapped, and asking the kernel each time would be slow.
+#pragma once
+
+#include <cstdint>
+
+namespace arcprof::runtime {
+
+// Call once, where libc may be called.
+void find_first_stack();
+
+// The part of the calling thread's own stack that it is known to have.
+class OwnStack {
+ public:
+  void reset();
+
+  // `here` is an address on the stack that is in use.
+  bool can_read(std::uint64_t address, std::uint64_t here) {
+    return (address >= low_ && address < high_) || ask_kernel(address, here);
+  }
+
+ private:
+  bool ask_kernel(std::uint64_t address, std::uint64_t here);
+
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
+  std::uint64_t floor_ = 0;  // it reaches no lower
+};
+
+}  // namespace arcprof::runtime
