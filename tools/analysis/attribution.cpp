@@ -27,8 +27,8 @@ double program_weight(const Sample& sample) {
   return sample.in_hook ? sample.weight_ns * kProgramShareOfHookSample : sample.weight_ns;
 }
 
-// For each context, the first context of its region.
-std::vector<Id> find_regions(const Profile& profile) {
+// For each context, the first context of its span.
+std::vector<Id> find_spans(const Profile& profile) {
   std::vector<Id> leader(profile.contexts.size());
   std::iota(leader.begin(), leader.end(), Id{0});
   const auto find = [&](Id context) {
@@ -45,7 +45,7 @@ std::vector<Id> find_regions(const Profile& profile) {
   return leader;
 }
 
-struct Region {
+struct Span {
   double measured_ns = 0;
   double wait_ns = 0;
   double intervals = 0;
@@ -56,20 +56,30 @@ struct Region {
   double guessed_ns = 0;  // for its untimed contexts together, from their timed calls
   double running_ns = 0;  // what is left for the program
   bool shared = false;    // among several contexts
+
+  void add(const Context& context) {
+    measured_ns += context.measured_ns;
+    wait_ns += context.wait_ns;
+    intervals += static_cast<double>(context.intervals);
+  }
 };
 
 class Attributor {
  public:
-  explicit Attributor(const Profile& profile)
-      : profile_(profile), leaders_(find_regions(profile)), regions_(profile.contexts.size()) {
+  explicit Attributor(const Profile& profile) : profile_(profile), leaders_(find_spans(profile)) {
     result_.estimated.resize(profile.contexts.size());
     result_.overhead_ns.resize(profile.threads.size());
+    result_.shares.reserve(2 * profile.contexts.size() + profile.samples.size());
   }
 
   Attribution run() {
     gather();
-    for (Id context = 0; context < regions_.size(); ++context) {
-      if (leaders_[context] == context) settle(context);
+    for (Id context = 0; context < leaders_.size(); ++context) {
+      if (!has_span(context)) {
+        settle_alone(context);
+      } else if (leaders_[context] == context) {
+        settle(context, span_of(context));
+      }
     }
     share_by_samples();
     share_by_guesses();
@@ -78,90 +88,105 @@ class Attributor {
   }
 
  private:
-  Region& region_of(Id context) { return regions_[leaders_[context]]; }
+  // In a large tree most contexts are a span by themselves, with no sample. Those are not stored.
+  [[nodiscard]] bool has_span(Id context) const { return span_ids_[leaders_[context]] != kNone; }
+
+  Span& span_of(Id context) {
+    Id& id = span_ids_[leaders_[context]];
+    if (id == kNone) {
+      id = static_cast<Id>(spans_.size());
+      spans_.emplace_back();
+    }
+    return spans_[id];
+  }
 
   [[nodiscard]] double interval_cost(const Context& context) const {
     return profile_.processes[profile_.threads[context.thread].process].interval_cost_ns;
   }
 
   void gather() {
-    for (Id id = 0; id < profile_.contexts.size(); ++id) {
-      const Context& context = profile_.contexts[id];
-      Region& region = region_of(id);
-      region.measured_ns += context.measured_ns;
-      region.wait_ns += context.wait_ns;
-      region.intervals += static_cast<double>(context.intervals);
-      region.shared |= leaders_[id] != id;
+    span_ids_.assign(leaders_.size(), kNone);
+    for (Id id = 0; id < leaders_.size(); ++id) {
+      if (leaders_[id] != id) span_of(id).shared = true;
     }
     for (const Sample& sample : profile_.samples) {
-      Region& region = region_of(sample.context);
-      region.program_weight += program_weight(sample);
-      (sample.in_runtime ? region.runtime_weight : region.hook_weight) +=
+      Span& span = span_of(sample.context);
+      span.program_weight += program_weight(sample);
+      (sample.in_runtime ? span.runtime_weight : span.hook_weight) +=
           sample.weight_ns - program_weight(sample);
-      if (sample.in_runtime) region.runtime_samples += sample.count;
+      if (sample.in_runtime) span.runtime_samples += sample.count;
+    }
+    for (Id id = 0; id < leaders_.size(); ++id) {
+      if (has_span(id)) span_of(id).add(profile_.contexts[id]);
     }
   }
 
+  void settle_alone(Id context) {
+    Span span;
+    span.add(profile_.contexts[context]);
+    settle(context, span);
+    if (span.running_ns > 0) result_.shares.push_back({context, nullptr, span.running_ns, 0});
+  }
+
   // Takes out waiting and overhead. A wait that no system site claimed is only known to lie
-  // somewhere in the region, so it goes to the context whose total it certainly belongs to.
-  void settle(Id leader) {
+  // somewhere in the span, so it goes to the context whose total it certainly belongs to.
+  void settle(Id leader, Span& span) {
     const Context& context = profile_.contexts[leader];
-    Region& region = regions_[leader];
-    const double wait_ns = std::min(region.wait_ns, region.measured_ns);
-    const double busy_ns = region.measured_ns - wait_ns;
-    const double inline_weight = region.program_weight + region.hook_weight;
+    const double wait_ns = std::min(span.wait_ns, span.measured_ns);
+    const double busy_ns = span.measured_ns - wait_ns;
+    const double inline_weight = span.program_weight + span.hook_weight;
 
     // Samples may not see the kernel, so a system site's say nothing of proportions.
-    if (region.runtime_samples >= kSamplesToMeasureRuntime && inline_weight > 0 &&
+    if (span.runtime_samples >= kSamplesToMeasureRuntime && inline_weight > 0 &&
         !context.system_site) {
-      region.running_ns = busy_ns * inline_weight / (inline_weight + region.runtime_weight);
+      span.running_ns = busy_ns * inline_weight / (inline_weight + span.runtime_weight);
     } else {
-      region.running_ns = std::max(0.0, busy_ns - region.intervals * interval_cost(context));
+      span.running_ns = std::max(0.0, busy_ns - span.intervals * interval_cost(context));
     }
-    if (region.program_weight > 0 && !context.system_site) {
-      region.running_ns *= region.program_weight / inline_weight;
+    if (span.program_weight > 0 && !context.system_site) {
+      span.running_ns *= span.program_weight / inline_weight;
     }
-    result_.overhead_ns[context.thread] += busy_ns - region.running_ns;
+    result_.overhead_ns[context.thread] += busy_ns - span.running_ns;
     if (wait_ns > 0) result_.shares.push_back({leader, nullptr, 0, wait_ns});
   }
 
   void share_by_samples() {
     for (const Sample& sample : profile_.samples) {
-      const Region& region = region_of(sample.context);
+      const Span& span = span_of(sample.context);
       if (program_weight(sample) <= 0) continue;
       const Id context = sample.callee != kNone ? sample.callee : sample.context;
-      result_.shares.push_back({context, &sample,
-                                region.running_ns * program_weight(sample) / region.program_weight,
-                                0});
+      result_.shares.push_back(
+          {context, &sample, span.running_ns * program_weight(sample) / span.program_weight, 0});
       if (!sample.below.empty()) result_.estimated[context] = true;
     }
   }
 
-  // A region without samples: an untimed call is taken to cost what the timed ones did.
+  // A span without samples: an untimed call is taken to cost what the timed ones did.
   void share_by_guesses() {
-    std::vector<double> timed_calls(regions_.size());
-    std::vector<double> all_calls(regions_.size());
+    std::vector<double> timed_calls(leaders_.size());
+    std::vector<double> all_calls(leaders_.size());
     for (const profile::Edge& edge : profile_.edges) {
       all_calls[edge.callee] += static_cast<double>(edge.calls);
       if (edge.timed) timed_calls[edge.callee] += static_cast<double>(edge.calls);
     }
-    std::vector<double> guesses(regions_.size());
-    for (Id id = 0; id < regions_.size(); ++id) {
+    std::vector<double> guesses(leaders_.size());
+    for (Id id = 0; id < leaders_.size(); ++id) {
       const Context& context = profile_.contexts[id];
       if (leaders_[id] == id || timed_calls[id] == 0) continue;
       const double own_ns = context.measured_ns - context.wait_ns -
                             static_cast<double>(context.intervals) * interval_cost(context);
       guesses[id] = std::max(0.0, own_ns) * all_calls[id] / timed_calls[id];
-      region_of(id).guessed_ns += guesses[id];
+      span_of(id).guessed_ns += guesses[id];
     }
-    for (Id id = 0; id < regions_.size(); ++id) {
-      const Region& region = region_of(id);
-      if (region.shared) result_.estimated[id] = true;
-      if (region.program_weight > 0) continue;
+    for (Id id = 0; id < leaders_.size(); ++id) {
+      if (!has_span(id)) continue;
+      const Span& span = span_of(id);
+      if (span.shared) result_.estimated[id] = true;
+      if (span.program_weight > 0) continue;
       const double scale =
-          region.guessed_ns > region.running_ns ? region.running_ns / region.guessed_ns : 1;
+          span.guessed_ns > span.running_ns ? span.running_ns / span.guessed_ns : 1;
       const double ns =
-          leaders_[id] == id ? region.running_ns - region.guessed_ns : guesses[id] * scale;
+          leaders_[id] == id ? span.running_ns - span.guessed_ns : guesses[id] * scale;
       if (ns > 0) result_.shares.push_back({id, nullptr, ns, 0});
     }
   }
@@ -197,7 +222,8 @@ class Attributor {
 
   const Profile& profile_;
   std::vector<Id> leaders_;
-  std::vector<Region> regions_;  // only the leaders' are used
+  std::vector<Id> span_ids_;  // only the leaders' are used
+  std::vector<Span> spans_;
   Attribution result_;
 };
 

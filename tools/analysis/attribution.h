@@ -1,6 +1,6 @@
 // Divides measured time among contexts and the uninstrumented code below them.
 //
-// Contexts that are joined by untimed calls form a region. The clock gives each region's time
+// Contexts that are joined by untimed calls form a span. The clock gives each span's time
 // exactly; the samples that fell in it say how that time is shared out.
 #pragma once
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/components.h"
+#include "tools/analysis/tree_walk.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -13,29 +14,15 @@ namespace {
 // more than the node's own.
 std::vector<double> activation_self_times(const CallTree& tree, std::size_t function_count) {
   const std::vector<Node>& nodes = tree.nodes;
-  std::vector<Id> first_child(nodes.size(), kNone);
-  std::vector<Id> next_sibling(nodes.size(), kNone);
-  Id first_root = kNone;
-  for (Id id = 0; id < nodes.size(); ++id) {
-    Id& first = nodes[id].parent == kNone ? first_root : first_child[nodes[id].parent];
-    next_sibling[id] = first;
-    first = id;
-  }
-
   // In depth-first order, a nested node belongs to its function's latest outermost node.
   std::vector<double> self_ns(nodes.size());
   std::vector<Id> activation(function_count, kNone);
-  std::vector<Id> pending;
-  if (first_root != kNone) pending.push_back(first_root);
-  while (!pending.empty()) {
-    const Id id = pending.back();
-    pending.pop_back();
+  const auto enter = [&](Id id) {
     Id& outermost = activation[nodes[id].function];
     if (nodes[id].outermost || outermost == kNone) outermost = id;
     self_ns[outermost] += nodes[id].self_ns;
-    if (next_sibling[id] != kNone) pending.push_back(next_sibling[id]);
-    if (first_child[id] != kNone) pending.push_back(first_child[id]);
-  }
+  };
+  walk_in_depth(nodes, enter, [](Id /*left*/) {});
   return self_ns;
 }
 

@@ -1,7 +1,5 @@
 #include "tools/analysis/call_tree.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -11,6 +9,8 @@
 #include <utility>
 
 #include "tools/analysis/attribution.h"
+#include "tools/analysis/doubts.h"
+#include "tools/analysis/tree_walk.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -19,13 +19,8 @@ using profile::Context;
 using profile::Edge;
 using profile::Profile;
 
-constexpr std::uint64_t kSamplesToTrust = 100;
 // A call has to outlast the clock's steps, and the doubt about the hooks' cost, several times over.
 constexpr double kResolutionInIntervalCosts = 3;
-// Untimed calls may last this long and meet no sample: one tick of the slowest kernel's clock.
-constexpr double kUnseenNs = 10e6;
-// Below this share of the running time, what samples found in uninstrumented code misleads nobody.
-constexpr double kNotableSampledShare = 0.05;
 
 std::uint64_t pair_of(Id high, Id low) { return std::uint64_t{high} << 32 | low; }
 
@@ -36,14 +31,14 @@ class Builder {
 
   CallTree run() {
     add_contexts();
-    for (const Share& share : attribution_.shares) add_share(share);
-    mark_outermost();
-    sum_totals();
+    add_shares();
+    derive_totals(tree_.nodes, profile_.functions.size());
     add_counted_calls();
-    drop_doubtful_slowest_calls();
+    drop_doubtful_slowest_calls(tree_, longest_untimed_ns(tree_, profile_.functions.size()));
     mark_overflow();
     add_sampled_calls();
-    add_warnings();
+    tree_.warnings = profile_.warnings;
+    doubt_samples(profile_, count_samples(profile_), tree_);
     return std::move(tree_);
   }
 
@@ -58,6 +53,10 @@ class Builder {
 
   // A system site is part of its function, and a root has no node.
   void add_contexts() {
+    std::size_t most_nodes = profile_.contexts.size();
+    for (const profile::Sample& sample : profile_.samples) most_nodes += sample.below.size();
+    tree_.nodes.reserve(most_nodes);
+    node_of_.reserve(profile_.contexts.size());
     for (Id id = 0; id < profile_.contexts.size(); ++id) {
       const Context& context = profile_.contexts[id];
       const Id parent = context.parent != kNone ? node_of_[context.parent] : kNone;
@@ -83,6 +82,25 @@ class Builder {
     return place->second;
   }
 
+  void add_shares() {
+    const std::vector<Share> shares = std::move(attribution_.shares);
+    tree_.lines.reserve(shares.size());
+    for (const Share& share : shares) add_share(share);
+  }
+
+  // Most nodes of a large tree have no sample, and so need no place in a hash table.
+  LineTime& line_of(Id node, Id location) {
+    if (node >= unplaced_line_.size()) unplaced_line_.resize(tree_.nodes.size(), kNone);
+    Id& line = location == kNone
+                   ? unplaced_line_[node]
+                   : placed_line_.try_emplace(pair_of(node, location), kNone).first->second;
+    if (line == kNone) {
+      line = static_cast<Id>(tree_.lines.size());
+      tree_.lines.push_back({node, location});
+    }
+    return tree_.lines[line];
+  }
+
   void add_share(const Share& share) {
     const Id thread = profile_.contexts[share.context].thread;
     const double ns = share.running_ns + share.wait_ns;
@@ -103,54 +121,26 @@ class Builder {
     tree_.nodes[node].wait_ns += share.wait_ns;
     tree_.threads[thread].elapsed_ns += ns;
 
-    const auto [place, fresh] = line_of_.try_emplace(pair_of(node, location), tree_.lines.size());
-    if (fresh) tree_.lines.push_back({node, location});
-    tree_.lines[place->second].self_ns += ns;
-    tree_.lines[place->second].wait_ns += share.wait_ns;
+    LineTime& line = line_of(node, location);
+    line.self_ns += ns;
+    line.wait_ns += share.wait_ns;
   }
 
-  // A walk in depth, with a count of each function's open activations.
-  void mark_outermost() {
-    std::vector<Node>& nodes = tree_.nodes;
-    std::vector<Id> first_child(nodes.size(), kNone);
-    std::vector<Id> sibling(nodes.size(), kNone);
-    Id next = kNone;
-    for (Id id = 0; id < nodes.size(); ++id) {
-      sibling[id] =
-          std::exchange(nodes[id].parent != kNone ? first_child[nodes[id].parent] : next, id);
-    }
-    std::vector<Id> open(profile_.functions.size());
-    while (next != kNone) {
-      Id id = next;
-      nodes[id].outermost = open[nodes[id].function]++ == 0;
-      for (next = first_child[id]; next == kNone && id != kNone; id = nodes[id].parent) {
-        --open[nodes[id].function];
-        next = sibling[id];
-      }
-    }
-  }
-
-  void sum_totals() {
-    for (auto node = tree_.nodes.rbegin(); node != tree_.nodes.rend(); ++node) {
-      node->total_ns += node->self_ns;
-      node->total_wait_ns += node->wait_ns;
-      if (node->parent == kNone) continue;
-      tree_.nodes[node->parent].total_ns += node->total_ns;
-      tree_.nodes[node->parent].total_wait_ns += node->total_wait_ns;
-    }
-  }
-
+  // Takes the edges by callee, then by caller. They are counted into place, which is much quicker
+  // than sorting them all.
   void add_counted_calls() {
-    std::vector<const Edge*> edges;
-    edges.reserve(profile_.edges.size());
-    for (const Edge& edge : profile_.edges) edges.push_back(&edge);
-    std::ranges::sort(edges, {}, [](const Edge* edge) {
-      return std::pair(pair_of(edge->callee, edge->caller), edge);
-    });
+    std::vector<Id> next(profile_.contexts.size());
+    for (const Edge& edge : profile_.edges) ++next[edge.callee];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), Id{0});
+    std::vector<const Edge*> edges(profile_.edges.size());
+    for (const Edge& edge : profile_.edges) edges[next[edge.callee]++] = &edge;
+
+    tree_.calls.reserve(edges.size() + sampled_calls_.size());
     auto begin = edges.begin();
     for (Id callee = 0; callee < profile_.contexts.size(); ++callee) {
-      const auto end = std::find_if(begin, edges.end(),
-                                    [&](const Edge* edge) { return edge->callee != callee; });
+      const auto end = edges.begin() + next[callee];
+      std::ranges::sort(begin, end, {},
+                        [](const Edge* edge) { return std::pair(edge->caller, edge); });
       if (profile_.contexts[callee].function != kNone) add_calls_to(callee, {begin, end});
       begin = end;
     }
@@ -217,20 +207,6 @@ class Builder {
     }
   }
 
-  // A function's slowest timed call is its slowest call only if no untimed one can have been
-  // longer.
-  void drop_doubtful_slowest_calls() {
-    std::vector<double> untimed_ns(profile_.functions.size());
-    for (const Node& node : tree_.nodes) {
-      if (!node.outermost || !node.total_estimated) continue;
-      untimed_ns[node.function] = std::max(untimed_ns[node.function], node.total_ns + kUnseenNs);
-    }
-    for (Call& call : tree_.calls) {
-      if (call.slowest_ns < untimed_ns[tree_.nodes[call.callee].function])
-        call.slowest_ns = call.slowest_at_ns = 0;
-    }
-  }
-
   // A shared node's time lies under its first caller alone, which skews every total above any.
   void mark_overflow() {
     std::vector<bool> skewed(tree_.nodes.size());
@@ -250,41 +226,14 @@ class Builder {
     }
   }
 
-  [[nodiscard]] bool rests_on_samples() const {
-    double running_ns = 0;
-    double sampled_ns = 0;
-    for (const Node& node : tree_.nodes) {
-      running_ns += node.self_ns - node.wait_ns;
-      if (!node.total_estimated) continue;
-      if (profile_.functions[node.function].instrumented) return true;
-      sampled_ns += node.self_ns - node.wait_ns;
-    }
-    return sampled_ns > kNotableSampledShare * running_ns;
-  }
-
-  void add_warnings() {
-    tree_.warnings = profile_.warnings;
-    const std::uint64_t samples = std::accumulate(
-        profile_.samples.begin(), profile_.samples.end(), std::uint64_t{0},
-        [](std::uint64_t sum, const profile::Sample& sample) { return sum + sample.count; });
-    if (samples >= kSamplesToTrust || !rests_on_samples()) return;
-    const bool off = std::ranges::none_of(profile_.processes, &profile::Process::sample_hz);
-    tree_.warnings.push_back(
-        off ? "Sampling was off, so the estimated times are guesses from each function's first "
-              "calls. Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
-            : fmt::format(
-                  "The run was too short for the estimated times to mean much: it has {} {}. "
-                  "Run it for longer, or raise ARCPROF_SAMPLE_HZ. Counts are exact.",
-                  samples, samples == 1 ? "sample" : "samples"));
-  }
-
   const Profile& profile_;
   Attribution attribution_;
   CallTree tree_;
   std::vector<Id> node_of_;  // by context
   std::map<std::tuple<Id, Id, Id>, Id> sampled_children_;
   std::map<std::pair<Id, Id>, double> sampled_calls_;  // (callee, site) -> time
-  std::unordered_map<std::uint64_t, std::size_t> line_of_;
+  std::vector<Id> unplaced_line_;                      // by node
+  std::unordered_map<std::uint64_t, Id> placed_line_;  // by node and location
 };
 
 }  // namespace

@@ -74,6 +74,24 @@ bool is_empty_sample(Cursor content) {
   return content.take(sample) && sample.count == 0;
 }
 
+template <typename Item>
+void make_room(std::vector<Item>& items, std::size_t more) {
+  if (items.size() + more > items.capacity())
+    items.reserve(std::max(items.size() + more, 2 * items.size()));
+}
+
+// Counting first costs less than moving a large tree each time that it outgrows its room.
+void make_room(Profile& profile, RecordStream records) {
+  std::size_t nodes = 0;
+  std::size_t edges = 0;
+  while (const auto record = records.next()) {
+    nodes += record->kind == Kind::kNode ? 1 : 0;
+    edges += record->kind == Kind::kEdge ? 1 : 0;
+  }
+  make_room(profile.contexts, nodes);
+  make_room(profile.edges, 2 * edges);  // each may have untimed calls too
+}
+
 // Returns whether the record made sense.
 bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader& tree,
               Deferred& deferred) {
@@ -156,6 +174,7 @@ std::string read_process(const Moment& moment, Workbench& workbench) {
   CodeReader code(workbench.catalog, resolver, index);
   TreeReader tree(header, time, code, profile, resolver, index);
   RecordStream records({moment.bytes().start, moment.bytes().size}, header);
+  make_room(profile, records);
   Deferred deferred;
   std::size_t damaged = 0;
   while (auto record = records.next())
