@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <tuple>
 
+#include "arcprof/format.h"
 #include "tools/profile/error.h"
-#include "tools/profile/mapped_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/merged_records.h"
+#include "tools/profile/runs.h"
 
 namespace arcprof::profile {
 namespace {
@@ -18,7 +17,8 @@ namespace {
 using std::filesystem::path;
 
 constexpr char kHowToRecord[] =
-    "Build the program with the flag that `arcprof flags` prints, and run it.";
+    "Build the program with the flag that `arcprof flags` prints, and run it; or run it under "
+    "`arcprof record`.";
 
 std::vector<path> profiles_in(const path& folder) {
   std::vector<path> files;
@@ -39,53 +39,61 @@ std::vector<path> profiles_in(const path& folder) {
   return files;
 }
 
-using Identity = std::tuple<std::string, std::uint32_t, std::uint32_t>;
-
-struct Image {
-  path file;
-  std::int64_t start_unix_ns;
-  std::vector<Identity> lineage;  // itself first
-  std::string program;
+struct Survey {
+  std::vector<Image> images;
+  std::vector<path> merged;
+  std::vector<std::pair<path, std::string>> refused;  // with the reason
 };
 
-Image read_image(const path& file) {
-  const MappedFile mapped(file);
-  const format::Header header = read_header(mapped.bytes(), file);
-  Image image{file, header.start_unix_ns, {}, {}};
-  for (const format::ProcessId& id : header.lineage) {
-    if (id.pid == 0 && !image.lineage.empty()) break;
-    // Without the kernel's start time a pid might be any run's, so the file stands alone.
-    image.lineage.emplace_back(id.start_time != 0 ? text_of(header.host) : file.string(), id.pid,
-                               id.start_time);
+Survey survey(const path& folder) {
+  Survey found;
+  for (const path& file : profiles_in(folder)) {
+    try {
+      found.images.push_back(read_image(file));
+    } catch (const Error& error) {
+      if (is_merged(file)) {
+        found.merged.push_back(file);
+      } else {
+        found.refused.emplace_back(file, error.what());
+      }
+    }
   }
-  format::Command command{};
-  auto first = RecordStream(mapped.bytes(), header).next();
-  if (first && first->kind == format::Kind::kCommand && first->content.take(command)) {
-    first->content.take_text(image.program);
-  }
-  return image;
+  if (found.images.empty() && found.merged.empty()) throw Error(found.refused.front().second);
+  return found;
 }
 
-// Images by their farthest ancestor that has a profile, each group in the order of starting.
-std::map<Identity, std::vector<const Image*>> group_into_runs(const std::vector<Image>& images) {
-  std::map<Identity, Identity> run_of;
-  std::map<Identity, std::vector<const Image*>> runs;
-  for (const Image& image : images) {
-    Identity run = image.lineage.front();
-    for (const Identity& ancestor : image.lineage) {
-      if (const auto known = run_of.find(ancestor); known != run_of.end()) run = known->second;
-    }
-    run_of[image.lineage.front()] = run;
-    runs[run].push_back(&image);
+std::vector<path> files_of(const Group& run) {
+  std::vector<path> files;
+  for (const Image* image : run) files.push_back(image->file);
+  return files;
+}
+
+std::string describe(const Group& run) {
+  const Image& first = *run.front();
+  std::string text = fmt::format("{} (pid {}), started {:%Y-%m-%d %H:%M:%S}",
+                                 path(first.program).filename().string(), first.lineage.front().pid,
+                                 fmt::localtime(first.start_unix_ns / 1'000'000'000));
+  if (run.size() > 1) text += fmt::format(", with {} more process images", run.size() - 1);
+  std::set<std::uint32_t> ranks;
+  std::set<std::string> hosts;
+  std::size_t job_size = 0;
+  for (const Image* image : run) {
+    if (!image->rank) continue;
+    ranks.insert(*image->rank);
+    hosts.insert(image->host);
+    job_size = std::max<std::size_t>(job_size, image->ranks);
   }
-  return runs;
+  if (std::max(ranks.size(), job_size) < 2) return text;
+  return text + fmt::format("; {}{} ranks on {} {}", ranks.size(),
+                            ranks.size() < job_size ? fmt::format(" of {}", job_size) : "",
+                            hosts.size(), hosts.size() == 1 ? "host" : "hosts");
 }
 
 }  // namespace
 
 std::vector<path> expand(const std::vector<path>& paths) {
   std::vector<path> files;
-  std::set<path> seen;
+  std::set<std::string> seen;
   for (const path& named : paths) {
     std::error_code error;
     const auto type = std::filesystem::status(named, error).type();
@@ -96,45 +104,41 @@ std::vector<path> expand(const std::vector<path>& paths) {
     for (const path& file :
          type == std::filesystem::file_type::directory ? profiles_in(named) : std::vector{named}) {
       const path real = std::filesystem::canonical(file, error);
-      if (seen.insert(error ? file : real).second) files.push_back(file);
+      if (seen.insert((error ? file : real).string()).second) files.push_back(file);
     }
   }
   return files;
 }
 
 Run newest_run(const path& folder) {
-  std::vector<Image> images;
-  std::vector<std::pair<path, std::string>> refused;
-  for (const path& file : profiles_in(folder)) {
-    try {
-      images.push_back(read_image(file));
-    } catch (const Error& error) {
-      refused.emplace_back(file, error.what());
-    }
-  }
-  if (images.empty()) throw Error(refused.front().second);
-  std::ranges::sort(images, {}, &Image::start_unix_ns);
-  const auto runs = group_into_runs(images);
-  const std::vector<const Image*>& newest = std::ranges::max_element(runs, {}, [](const auto& run) {
-                                              return run.second.front()->start_unix_ns;
-                                            })->second;
-
-  const Image& first = *newest.front();
-  Run run;
-  for (const Image* image : newest) run.files.push_back(image->file);
-  // A newer file that cannot be read may be the very run that the user wants: let loading say so.
+  const Survey found = survey(folder);
   std::error_code ignored;
-  for (const auto& [file, reason] : refused) {
-    if (last_write_time(file, ignored) >= last_write_time(first.file, ignored))
-      run.files.push_back(file);
+  const auto age = [&](const path& file) { return last_write_time(file, ignored); };
+  Run run;
+  if (found.images.empty()) {
+    run.files = {*std::ranges::max_element(found.merged, {}, age)};
+    run.description = "the merged file " + run.files.front().string();
+  } else {
+    const std::vector<Group> runs = group_into_runs(found.images);
+    run = {files_of(runs.front()), describe(runs.front())};
+    if (runs.size() > 1) run.description += fmt::format("; the newest of {} runs", runs.size());
   }
-  run.description = fmt::format(
-      "{} (pid {}), started {:%Y-%m-%d %H:%M:%S}", path(first.program).filename().string(),
-      std::get<1>(first.lineage.front()), fmt::localtime(first.start_unix_ns / 1'000'000'000));
-  if (newest.size() > 1)
-    run.description += fmt::format(", with {} more process images", newest.size() - 1);
-  if (runs.size() > 1) run.description += fmt::format("; the newest of {} runs", runs.size());
+  // A newer file that cannot be read may be the very run that the user wants: let loading say so.
+  for (const auto& [file, reason] : found.refused) {
+    if (age(file) >= age(run.files.front())) run.files.push_back(file);
+  }
   return run;
+}
+
+std::vector<std::vector<path>> runs_in(const path& named) {
+  std::error_code ignored;
+  if (!is_directory(named, ignored)) return {expand({named})};
+  const Survey found = survey(named);
+  std::vector<std::vector<path>> runs;
+  for (const Group& run : group_into_runs(found.images)) runs.push_back(files_of(run));
+  for (const path& file : found.merged) runs.push_back({file});
+  for (const auto& [file, reason] : found.refused) runs.front().push_back(file);
+  return runs;
 }
 
 }  // namespace arcprof::profile

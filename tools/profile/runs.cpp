@@ -1,0 +1,138 @@
+#include "tools/profile/runs.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "tools/profile/mapped_file.h"
+#include "tools/profile/records.h"
+
+namespace arcprof::profile {
+namespace {
+
+// Between the starts of ranks on different hosts, where nothing else says that they are one job.
+constexpr double kLongestGapNs = 60e9;
+
+void sort_by_start(Group& group) { std::ranges::stable_sort(group, {}, &Image::start_unix_ns); }
+
+// Images by their farthest ancestor that has a profile, or by the `arcprof record` that started
+// them. The newest group comes first.
+std::vector<Group> group_into_families(const std::vector<Image>& images) {
+  Group all;
+  for (const Image& image : images) all.push_back(&image);
+  sort_by_start(all);
+  std::vector<Group> families;
+  std::map<ProcessIdentity, std::size_t> family_of_process;
+  std::map<std::uint64_t, std::size_t> family_of_run;
+  for (const Image* image : all) {
+    std::size_t family = families.size();
+    for (const ProcessIdentity& ancestor : image->lineage) {
+      if (const auto known = family_of_process.find(ancestor); known != family_of_process.end())
+        family = known->second;
+    }
+    if (image->run != 0) family = family_of_run.try_emplace(image->run, family).first->second;
+    if (family == families.size()) families.emplace_back();
+    family_of_process[image->lineage.front()] = family;
+    families[family].push_back(image);
+  }
+  std::ranges::reverse(families);
+  return families;
+}
+
+// How many generations lie between a process and the nearest ancestor that it shares with another.
+std::size_t distance(const Image& from, const Image& to) {
+  return std::ranges::find_first_of(from.lineage, to.lineage) - from.lineage.begin();
+}
+
+// On one host, a job's ranks come from one launcher, and so are closer kin than those of two jobs.
+// `candidates` are indices of families, the newest first.
+void keep_closest_kin(const std::vector<Group>& families, std::vector<std::size_t>& candidates) {
+  struct Host {
+    const Image* newest;
+    std::size_t nearest = ~std::size_t{0};
+  };
+  std::map<std::string, Host> hosts;
+  for (const std::size_t index : candidates) {
+    const Image& image = *families[index].front();
+    Host& host = hosts.try_emplace(image.host, Host{&image}).first->second;
+    if (image.rank != host.newest->rank)
+      host.nearest = std::min(host.nearest, distance(*host.newest, image));
+  }
+  std::erase_if(candidates, [&](std::size_t index) {
+    const Image& image = *families[index].front();
+    const Host& host = hosts.at(image.host);
+    return distance(*host.newest, image) > host.nearest;
+  });
+}
+
+// Moves the other ranks of the job into families[newest], one family for each.
+void gather_job(std::vector<Group>& families, std::size_t newest) {
+  const Image& last = *families[newest].front();
+  std::vector<std::size_t> candidates;
+  for (std::size_t index = newest; index < families.size(); ++index) {
+    if (families[index].empty()) continue;
+    const Image& image = *families[index].front();
+    if (image.rank && image.ranks == last.ranks && image.job == last.job)
+      candidates.push_back(index);
+  }
+  keep_closest_kin(families, candidates);
+
+  std::set<std::uint32_t> ranks{*last.rank};
+  auto earliest_ns = static_cast<double>(last.start_unix_ns);
+  for (const std::size_t index : candidates) {
+    if (index == newest) continue;
+    const Image& image = *families[index].front();
+    const auto start_ns = static_cast<double>(image.start_unix_ns);
+    if (last.job == 0 && image.host != last.host &&
+        (image.program != last.program || earliest_ns - start_ns > kLongestGapNs)) {
+      continue;
+    }
+    if (!ranks.insert(*image.rank).second) {
+      if (last.job == 0) break;  // this is the job before
+      continue;
+    }
+    earliest_ns = start_ns;
+    families[newest].insert(families[newest].end(), families[index].begin(), families[index].end());
+    families[index].clear();
+  }
+  sort_by_start(families[newest]);
+}
+
+}  // namespace
+
+Image read_image(const std::filesystem::path& file) {
+  const MappedFile mapped(file);
+  const format::Header header = read_header(mapped.bytes(), file);
+  Image image;
+  image.file = file;
+  image.start_unix_ns = header.start_unix_ns;
+  image.host = text_of(header.host);
+  if (header.rank_plus_one != 0) image.rank = header.rank_plus_one - 1;
+  image.ranks = header.ranks;
+  image.job = header.job;
+  image.run = header.run;
+  for (const format::ProcessId& id : header.lineage) {
+    if (id.pid == 0 && !image.lineage.empty()) break;
+    image.lineage.push_back(
+        {id.start_time != 0 ? image.host : file.string(), id.pid, id.start_time});
+  }
+  format::Command command{};
+  auto first = RecordStream(mapped.bytes(), header).next();
+  if (first && first->kind == format::Kind::kCommand && first->content.take(command)) {
+    first->content.take_text(image.program);
+  }
+  return image;
+}
+
+std::vector<Group> group_into_runs(const std::vector<Image>& images) {
+  std::vector<Group> runs = group_into_families(images);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    if (runs[index].empty()) continue;
+    if (const Image& first = *runs[index].front(); first.rank && first.ranks != 1)
+      gather_job(runs, index);
+  }
+  std::erase_if(runs, [](const Group& run) { return run.empty(); });
+  return runs;
+}
+
+}  // namespace arcprof::profile
