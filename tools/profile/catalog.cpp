@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "tools/profile/demangle.h"
@@ -27,10 +28,15 @@ Id Catalog::function(Function function, std::uint64_t variant) {
   if (function.instrumented) profile_->objects[function.object].instrumented = true;
   std::string key = fmt::format("{} {} {} {} {}{}{}", function.object, function.instrumented,
                                 function.region, variant, function.symbol, '\0', function.file);
-  return intern(functions_, profile_->functions, std::move(key), [&] {
+  const std::uint32_t line = function.line;
+  const Id id = intern(functions_, profile_->functions, std::move(key), [&] {
     function.name = function.region ? function.symbol : demangle(function.symbol);
+    variants_.push_back(variant);
     return std::move(function);
   });
+  // Where builds disagree, the order of the files must not decide.
+  profile_->functions[id].line = std::min(profile_->functions[id].line, line);
+  return id;
 }
 
 Id Catalog::placeholder(const std::string& name, Id object) {

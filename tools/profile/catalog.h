@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "tools/profile/profile.h"
 
@@ -17,6 +18,7 @@ class Catalog {
   Id object(const std::string& path);
   // `variant` keeps apart functions that nothing else does. Fills in the name.
   Id function(Function function, std::uint64_t variant = 0);
+  [[nodiscard]] std::uint64_t variant_of(Id function) const { return variants_[function]; }
   Id placeholder(const std::string& name, Id object);
   Id location(Location location);  // kNone for an empty one
 
@@ -25,6 +27,7 @@ class Catalog {
   std::unordered_map<std::string, Id> objects_;
   std::unordered_map<std::string, Id> functions_;
   std::unordered_map<std::string, Id> locations_;
+  std::vector<std::uint64_t> variants_;
 };
 
 }  // namespace arcprof::profile

@@ -1,0 +1,61 @@
+// What `arcprof merge` writes; docs/merged-format.md describes it. Whatever grows with the number
+// of processes is written and read one record at a time.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tools/analysis/tree_sum.h"
+#include "tools/profile/catalog.h"
+#include "tools/profile/merged_records.h"
+
+namespace arcprof::analysis {
+
+struct MergedProcess {
+  profile::Process process;
+  std::uint64_t samples = 0;  // that its times rest on
+  double cpu_ns = 0;
+  std::string ending_warning;  // which a later image of the process may disprove
+  ProcessFigures figures;      // only if it has a rank
+};
+
+struct MergedWarning {
+  enum class Kind : std::uint8_t { kDamage, kRefusal, kBinary, kOverlap, kOther };
+  Kind kind;
+  std::string text;
+};
+
+class MergedWriter {
+ public:
+  explicit MergedWriter(profile::Sink sink) : records_(std::move(sink)) {}
+
+  // Ids are those of the catalog that finish() gets.
+  void add(const MergedProcess& process);
+  void add(const MergedWarning& warning);
+  void finish(const profile::Catalog& catalog, const SummedTree& tree);
+
+ private:
+  profile::RecordWriter records_;
+};
+
+class MergedReader {
+ public:
+  // Checks the whole file, and throws Error for any damage. Otherwise adds its functions and places
+  // to the catalog, whose ids it then uses.
+  MergedReader(const std::filesystem::path& file, profile::Catalog& catalog);
+
+  [[nodiscard]] SummedTree& tree() { return tree_; }
+
+  // Each thread's program is that of some process.
+  void read_rest(const std::function<void(MergedProcess)>& use_process,
+                 const std::function<void(MergedWarning)>& use_warning);
+
+ private:
+  profile::RecordReader records_;
+  SummedTree tree_;
+  Renumbering ids_;
+};
+
+}  // namespace arcprof::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "tools/profile/profile.h"
+
+namespace arcprof::analysis {
+
+inline constexpr char kOverlapWarning[] =
+    "A process is in more than one of the files, so its calls are counted twice unless it was "
+    "reset in between. Keep snapshots and merged files apart from the profiles that they came "
+    "from.";
+
+// Notices a snapshot or a merged file that is read together with what it was made from.
+class Overlaps {
+ public:
+  void add_recorded(const profile::Process& process);
+  // `file` is any number that tells the merged files apart.
+  void add_merged(const profile::Process& process, std::size_t file);
+
+  [[nodiscard]] bool any();
+
+ private:
+  std::vector<std::pair<std::size_t, std::size_t>> seen_;  // a process's hash, and its source
+};
+
+}  // namespace arcprof::analysis

@@ -1,0 +1,181 @@
+#include "tools/analysis/ranks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "tools/analysis/names.h"
+
+namespace arcprof::analysis {
+namespace {
+
+using profile::Profile;
+
+constexpr std::size_t kMostGapsNamed = 8;
+
+// A stack excerpt may end before it reaches the MPI function, so the libraries below count too.
+bool is_mpi(const Profile& profile, const profile::Function& function) {
+  static constexpr std::array<std::string_view, 11> kLibraries = {
+      "libmpi.",  "libmpich", "libopen-pal.", "libopen-rte.", "mca_",      "libmca_",
+      "libpmix.", "libucp.",  "libuct.",      "libucs.",      "libfabric."};
+  if (function.instrumented || function.object == kNone) return false;
+  const std::string object = base_name(profile.objects[function.object].path);
+  return function.symbol.starts_with("PMPI_") || function.symbol.starts_with("MPI_") ||
+         std::ranges::any_of(kLibraries, [&](auto start) { return object.starts_with(start); });
+}
+
+// For each node, how much of its self time is MPI's. Samples do not see a rank that has given up
+// its core inside MPI; that wait lies with the caller.
+std::vector<double> mpi_times(const Profile& profile, const CallTree& tree) {
+  std::vector<bool> mpi_function;
+  for (const profile::Function& function : profile.functions)
+    mpi_function.push_back(is_mpi(profile, function));
+  std::vector<bool> inside(tree.nodes.size());
+  std::vector<double> mpi_ns(tree.nodes.size());
+  for (Id id = 0; id < tree.nodes.size(); ++id) {
+    const Node& node = tree.nodes[id];
+    const bool below = node.parent != kNone && inside[node.parent];
+    inside[id] =
+        mpi_function[node.function] || (below && !profile.functions[node.function].instrumented);
+    if (!inside[id]) continue;
+    mpi_ns[id] = node.self_ns;
+    if (!below && node.parent != kNone) mpi_ns[node.parent] = tree.nodes[node.parent].wait_ns;
+  }
+  return mpi_ns;
+}
+
+bool is_merged(const profile::Thread& thread) { return thread.tid == 0; }
+
+template <typename Figure>
+void add(OverRanks<Figure>& over, Figure figure, const std::vector<Rank>& ranks) {
+  const bool first = ranks.size() == 1;
+  if (first || figure < over.least) {
+    over.least = figure;
+    over.least_rank = ranks.back().number;
+  }
+  if (first || figure > over.most) {
+    over.most = figure;
+    over.most_rank = ranks.back().number;
+  }
+  over.mean += (static_cast<double>(figure) - over.mean) / static_cast<double>(ranks.size());
+}
+
+void add_rank(const Profile& profile, const CallGraph& graph,
+              const std::vector<const ProcessFigures*>& processes, RankSummary& summary) {
+  const profile::Process& first = profile.processes[processes.front()->process];
+  Rank& rank = summary.ranks.emplace_back(Rank{*first.rank, first.host});
+  std::vector<FunctionFigures> sums(graph.vertices.size());
+  for (const ProcessFigures* process : processes) {
+    rank.all_ns += process->all_ns;
+    rank.mpi_ns += process->mpi_ns;
+    for (const FunctionFigures& figures : process->functions) {
+      const Id vertex = graph.vertex_of[figures.function];
+      if (vertex == kNone) continue;
+      sums[vertex].calls += figures.calls;
+      sums[vertex].self_ns += figures.self_ns;
+      sums[vertex].total_ns += figures.total_ns;
+    }
+  }
+  add(summary.own_ns, rank.own_ns(), summary.ranks);
+  for (Id vertex = 0; vertex < sums.size(); ++vertex) {
+    FunctionOverRanks& function = summary.of_vertex[vertex];
+    add(function.calls, sums[vertex].calls, summary.ranks);
+    add(function.self_ns, sums[vertex].self_ns, summary.ranks);
+    add(function.total_ns, sums[vertex].total_ns, summary.ranks);
+  }
+}
+
+}  // namespace
+
+std::vector<ProcessFigures> measure_ranks(const Profile& profile, const CallTree& tree,
+                                          const Filtered& filtered) {
+  std::vector<ProcessFigures> processes;
+  std::map<Id, Id> entry_of_process;
+  std::vector<Id> entry_of_thread(profile.threads.size(), kNone);
+  for (Id id = 0; id < profile.threads.size(); ++id) {
+    const profile::Thread& thread = profile.threads[id];
+    if (is_merged(thread) || !filtered.has_thread(id) || !profile.processes[thread.process].rank)
+      continue;
+    const auto [place, fresh] = entry_of_process.try_emplace(thread.process, processes.size());
+    if (fresh) processes.emplace_back().process = thread.process;
+    entry_of_thread[id] = place->second;
+  }
+  if (processes.empty()) return processes;
+
+  std::vector<std::uint64_t> calls(tree.nodes.size());
+  for (const Call& call : tree.calls) calls[call.callee] += call.count.value_or(0);
+  std::vector<std::vector<Id>> nodes(processes.size());
+  for (Id id = 0; id < tree.nodes.size(); ++id) {
+    if (const Id entry = entry_of_thread[tree.nodes[id].thread]; entry != kNone)
+      nodes[entry].push_back(id);
+  }
+  const std::vector<double> mpi_ns = mpi_times(profile, tree);
+  std::vector<Id> place_of(profile.functions.size(), kNone);
+  for (Id entry = 0; entry < processes.size(); ++entry) {
+    ProcessFigures& process = processes[entry];
+    for (const Id id : nodes[entry]) {
+      const Node& node = tree.nodes[id];
+      if (place_of[node.function] == kNone) {
+        place_of[node.function] = static_cast<Id>(process.functions.size());
+        process.functions.push_back({node.function});
+      }
+      FunctionFigures& figures = process.functions[place_of[node.function]];
+      figures.calls += calls[id];
+      figures.self_ns += node.self_ns;
+      if (node.outermost) figures.total_ns += node.total_ns;
+      process.all_ns += node.self_ns;
+      process.mpi_ns += mpi_ns[id];
+    }
+    for (const FunctionFigures& figures : process.functions) place_of[figures.function] = kNone;
+  }
+  return processes;
+}
+
+RankSummary summarize_ranks(const Profile& profile, const CallTree& tree, const CallGraph& graph,
+                            const Filtered& filtered) {
+  RankSummary summary;
+  summary.lost_to_filter =
+      tree.merged_ranks.empty() && std::ranges::any_of(profile.threads, [&](const auto& thread) {
+        return is_merged(thread) && profile.processes[thread.process].rank;
+      });
+  if (summary.lost_to_filter) return summary;
+
+  const std::vector<ProcessFigures> measured = measure_ranks(profile, tree, filtered);
+  std::map<std::uint32_t, std::vector<const ProcessFigures*>> by_rank;
+  for (const auto* processes : {&measured, &tree.merged_ranks}) {
+    for (const ProcessFigures& process : *processes)
+      by_rank[*profile.processes[process.process].rank].push_back(&process);
+  }
+  if (!by_rank.empty()) summary.of_vertex.resize(graph.vertices.size());
+  for (const auto& [number, processes] : by_rank) add_rank(profile, graph, processes, summary);
+  return summary;
+}
+
+std::string missing_ranks(const std::vector<profile::Process>& processes) {
+  std::set<std::uint64_t> present;
+  std::uint64_t size = 0;
+  for (const profile::Process& process : processes) {
+    if (!process.rank) continue;
+    present.insert(*process.rank);
+    size = std::max({size, std::uint64_t{process.ranks}, std::uint64_t{*process.rank} + 1});
+  }
+  present.insert(size);
+  std::string text;
+  std::size_t gaps = 0;
+  std::uint64_t expected = 0;
+  for (const std::uint64_t rank : present) {
+    if (rank != expected) {
+      if (++gaps > kMostGapsNamed) return text + ", ...";
+      text += fmt::format("{}{}", text.empty() ? "" : ", ", expected);
+      if (rank - expected > 1) text += fmt::format("-{}", rank - 1);
+    }
+    expected = rank + 1;
+  }
+  return text;
+}
+
+}  // namespace arcprof::analysis
