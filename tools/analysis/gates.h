@@ -1,0 +1,34 @@
+// Whether a comparison shows a regression. docs/comparing.md gives the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tools/analysis/comparison.h"
+
+namespace arcprof::analysis {
+
+struct Regression {
+  enum class Of : std::uint8_t { kCalls, kNewCalls, kTotalTime, kRunningTime };
+  Of figure;
+  profile::Id function;  // in Comparison::functions; kNone for the whole run
+  Spread before;
+  Spread after;
+};
+
+struct Verdict {
+  enum class Gate : std::uint8_t { kCalls, kTime };
+  Gate gate;
+  double percent;
+  std::vector<std::string> obstacles{};   // with any, nothing was judged
+  std::vector<Regression> regressions{};  // the likeliest cause first
+  std::vector<Regression> undecided{};    // over the limit, but within the runs' spread
+
+  [[nodiscard]] bool passed() const { return obstacles.empty() && regressions.empty(); }
+};
+
+Verdict judge_calls(const Comparison& comparison, double percent);
+Verdict judge_time(const Comparison& comparison, double percent);
+
+}  // namespace arcprof::analysis

@@ -1,0 +1,114 @@
+#include <unistd.h>
+
+#include <optional>
+
+#include "tools/analysis/compare.h"
+#include "tools/cli/common_options.h"
+#include "tools/cli/input.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
+#include "tools/formats/diff_json.h"
+#include "tools/formats/diff_report.h"
+#include "tools/formats/html_diff.h"
+#include "tools/profile/locate.h"
+
+namespace arcprof::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Option gate_option(const std::string& name, const std::string& help, std::optional<double>& limit) {
+  return {name, "PERCENT", help, [&limit](const std::string& given) {
+            store_number(limit.emplace())(given.ends_with('%') ? given.substr(0, given.size() - 1)
+                                                               : given);
+          }};
+}
+
+class Diff : public Command {
+  [[nodiscard]] std::string name() const override { return "diff"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Show what changed between two builds, and fail if it got worse";
+  }
+
+  std::vector<Option> options() override {
+    return {{"OLD", "", "A profile, or a folder of repeated runs", store(old_), /*required=*/true},
+            {"NEW", "", "The same for the new build", store(new_), /*required=*/true},
+            gate_option("--fail-calls", "Fail if a function's calls grew by more than this",
+                        calls_percent_),
+            gate_option("--fail-time",
+                        "Fail if a function's time grew by more than this, and beyond the spread "
+                        "of 3 or more runs on each side",
+                        time_percent_),
+            {.names = "--format",
+             .value = "FORMAT",
+             .help = "What to write; html is a flame graph. By default OUT's extension, or text",
+             .take = store(format_),
+             .choices = {"text", "json", "html"}},
+            {"--top", "N", "Print only the first N functions of each table", store_positive(top_)},
+            full_names_option(names_),
+            output_option(output_),
+            search_path_option(search_paths_)};
+  }
+
+  int run() override {
+    if (format_.empty()) {
+      format_ = output_.ends_with(".json") ? "json" : output_.ends_with(".html") ? "html" : "text";
+    }
+    const analysis::BuildRuns before = read_runs(old_);
+    const analysis::Comparison comparison = analysis::compare(before, read_runs(new_), names_);
+    std::vector<analysis::Verdict> verdicts;
+    if (calls_percent_) verdicts.push_back(analysis::judge_calls(comparison, *calls_percent_));
+    if (time_percent_) verdicts.push_back(analysis::judge_time(comparison, *time_percent_));
+
+    if (format_ != "text" || output_ != kStandardOutput) {
+      for (const std::string& warning : comparison.warnings) print_warning(warning);
+      for (const std::string& obstacle : comparison.obstacles) {
+        if (verdicts.empty()) print_warning(obstacle);
+      }
+    }
+    write_output(output_, lay_out(comparison, verdicts));
+    int status = kSuccess;
+    for (const analysis::Verdict& verdict : verdicts) {
+      for (const std::string& line : formats::explain(verdict, comparison)) tell(line);
+      if (!verdict.passed()) status = kFailure;
+    }
+    return status;
+  }
+
+  [[nodiscard]] analysis::BuildRuns read_runs(const std::string& path) const {
+    Progress progress("reading runs");
+    const std::vector<std::vector<fs::path>> runs = profile::runs_in(path);
+    analysis::BuildRuns side(path, /*keep_frames=*/format_ == "html");
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+      progress.count(index + 1, runs.size());
+      refuse_overwriting(runs[index], output_);
+      side.add(analysis::read_profiles(
+          runs[index], {.search_paths = {search_paths_.begin(), search_paths_.end()}}));
+    }
+    return side;
+  }
+
+  [[nodiscard]] std::string lay_out(const analysis::Comparison& comparison,
+                                    const std::vector<analysis::Verdict>& verdicts) const {
+    if (format_ == "json") return formats::diff_json(comparison, verdicts);
+    if (format_ == "html") return formats::html_diff(comparison);
+    return formats::diff_report(
+        comparison, top_,
+        output_ == kStandardOutput ? formats::terminal_at(STDOUT_FILENO) : formats::Terminal{});
+  }
+
+  std::string old_;
+  std::string new_;
+  std::optional<double> calls_percent_;
+  std::optional<double> time_percent_;
+  std::string format_;
+  std::size_t top_ = ~std::size_t{0};
+  analysis::NameLength names_ = analysis::NameLength::kShort;
+  std::string output_{kStandardOutput};
+  std::vector<std::string> search_paths_;
+};
+
+const Registered<Diff> registered(62);
+
+}  // namespace
+}  // namespace arcprof::cli

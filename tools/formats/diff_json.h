@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/analysis/gates.h"
+
+namespace arcprof::formats {
+
+std::string diff_json(const analysis::Comparison& comparison,
+                      const std::vector<analysis::Verdict>& verdicts);
+
+}  // namespace arcprof::formats
