@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "runtime/clock.h"
+#include "runtime/identity.h"
 #include "runtime/snapshot_file.h"
 #include "runtime/thread_state.h"
 
@@ -72,6 +73,18 @@ class Copy {
   std::uint64_t mapped_ = 0;
 };
 
+// A thread reads its own name only now and then.
+void refresh_name(const Exclusive& /*guard*/, format::Thread& thread) {
+  static Path name;
+  Text<48> file;
+  file.clear().add("/proc/self/task/").add_number(thread.tid).add("/comm");
+  if ((thread.flags & Thread::kEnded) != 0 || !read_small_file(file.c_str(), name) ||
+      name.size() > sizeof thread.name)
+    return;
+  copy_bytes(thread.name, name.c_str(), name.size());
+  thread.name[name.size() - 1] = '\0';  // for the newline
+}
+
 const Window* current_window() {
   return live_bytes().at<Window>(format::window_offset(format::read_shared(header->window)));
 }
@@ -104,6 +117,8 @@ int write_snapshot(const char* path) {
     const Window* window = current_window();
     const std::uint64_t size = window != nullptr ? window->record.size : 0;
     if (!copy.take(guard, /*with_timelines=*/true, size)) return -ENOMEM;
+    copy.bytes.for_each<format::Thread>(
+        [&](format::Thread& thread) { refresh_name(guard, thread); });
     format::Header& copied = copy.bytes.header();
     copied.window_lock = 0;
     if (window == nullptr) return 0;

@@ -24,9 +24,10 @@ inline constexpr std::uint64_t kNever = std::uint64_t{1} << 62;
 inline constexpr std::uint64_t kSlowestUnknown = std::uint64_t{1} << 62;
 
 struct WindowTimes {
-  std::uint64_t began;    // the tick of the first start since a reset, or kNever
-  std::uint64_t changed;  // of the last start, stop or reset
-  std::uint64_t elapsed;  // the word for the ticks since the start of the process
+  std::uint64_t began;       // the tick of the first start since a reset, or kNever
+  std::uint64_t changed;     // of the last start, stop or reset
+  std::uint64_t changed_ns;  // the same on the monotonic clock
+  std::uint64_t elapsed;     // the word for the ticks since the start of the process
 };
 
 // Followed by its words, in the order of for_each_counter().
@@ -87,14 +88,15 @@ inline std::uint64_t count_words(const Bytes& bytes) {
 class WindowReader {
  public:
   WindowReader(const Bytes& bytes, std::uint64_t state)
-      : paused_((state & kPaused) != 0), times_{paused_ ? kNever : 0, 0, 0} {
+      : paused_((state & kPaused) != 0), times_{paused_ ? kNever : 0, 0, 0, 0} {
     const Window* window = bytes.at<Window>(window_offset(state));
     const std::uint64_t words = window != nullptr ? window->words : 0;
     if (window == nullptr || words > (window->record.size - sizeof(Window)) / 8) {
       damaged_ = window_offset(state) != 0;
       return;
     }
-    times_ = {window->times.began, window->times.changed, window->times.elapsed};
+    times_ = {window->times.began, window->times.changed, window->times.changed_ns,
+              window->times.elapsed};
     next_ = reinterpret_cast<const std::uint64_t*>(window + 1);
     left_ = words;
   }
@@ -152,11 +154,12 @@ inline void write_window(const Bytes& copy, WindowReader old, Change change, Win
   const std::uint64_t elapsed = WindowReader::less(now, copy.header().start_clock.ticks);
   const bool reset = change == Change::kReset;
   if (reset && old.is_paused()) {
-    fresh.times = {kNever, old.times().changed, 0};
+    fresh.times = {kNever, old.times().changed, old.times().changed_ns, 0};
     fresh.words = 0;
     return;
   }
   fresh.times = {reset || old.times().began == kNever ? now : old.times().began, now,
+                 copy.header().latest_clock[0].monotonic_ns,
                  reset ? elapsed : WindowReader::less(elapsed, old.times().elapsed)};
   auto* first = reinterpret_cast<std::uint64_t*>(&fresh + 1);
   std::uint64_t* next = first;

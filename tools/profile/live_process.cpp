@@ -53,6 +53,10 @@ char state_of(const std::string& folder) {
   return name_end != std::string::npos ? line[name_end + 2] : '\0';
 }
 
+std::string folder_of(const format::Header& header, const format::Thread& thread) {
+  return fmt::format("/proc/{}/task/{}", header.lineage[0].pid, thread.tid);
+}
+
 bool is_dead(char state) { return state == '\0' || state == 'Z' || state == 'X'; }
 
 format::Header header_of(const fs::path& file) {
@@ -171,9 +175,18 @@ format::ClockPair read_clocks(const format::Header& header) {
           shared ? ns : start.monotonic_ns + static_cast<std::uint64_t>(std::min(age_ns, 1e18))};
 }
 
+void refresh_name(const format::Header& header, format::Thread& thread) {
+  std::string name;
+  if (!std::getline(std::ifstream(folder_of(header, thread) + "/comm"), name, '\0') || name.empty())
+    return;
+  name.pop_back();  // a newline
+  name.resize(sizeof thread.name);
+  name.copy(thread.name, sizeof thread.name);
+}
+
 std::uint64_t unclaimed_wait_ns(const format::Header& header, const format::Thread& thread,
                                 const format::ClockPair& now) {
-  const std::string folder = fmt::format("/proc/{}/task/{}", header.lineage[0].pid, thread.tid);
+  const std::string folder = folder_of(header, thread);
   const char state = state_of(folder);
   if (is_dead(state)) return format::kThreadGone;
   // The kernel's figure for a thread that is running lags behind, which would look like a wait.

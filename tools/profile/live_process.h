@@ -18,6 +18,9 @@ std::filesystem::path find_live_profile(const std::string& target);
 // The process's two clocks, now.
 format::ClockPair read_clocks(const format::Header& header);
 
+// The runtime reads a thread's name only now and then.
+void refresh_name(const format::Header& header, format::Thread& thread);
+
 // For format::end_copy().
 std::uint64_t unclaimed_wait_ns(const format::Header& header, const format::Thread& thread,
                                 const format::ClockPair& now);

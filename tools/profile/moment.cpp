@@ -22,6 +22,14 @@ namespace {
 constexpr int kMostTries = 500;
 constexpr std::uint64_t kMostUnpublishedBytes = 64 << 10;  // that a slot may already refer to
 
+// A process that was killed may have slept since long before it was last steered.
+void extend_life(format::Header& header, const format::WindowTimes& times) {
+  format::ClockPair& latest = header.latest_clock[header.latest & 1];
+  if (header.ending != format::Ending::kUnknown || times.changed <= latest.ticks) return;
+  latest = {times.changed, times.changed_ns};
+  header.exit_tick = times.changed;
+}
+
 }  // namespace
 
 void Moment::Unmap::operator()(char* start) const { munmap(start, size); }
@@ -61,6 +69,9 @@ void Moment::copy(const format::Bytes& live) {
   format::end_copy(live, bytes(), now, [&](const format::Thread& thread) {
     return unclaimed_wait_ns(header_, thread, now);
   });
+  bytes().for_each<format::Thread>([&](format::Thread& thread) {
+    if ((thread.flags & format::Thread::kEnded) == 0) refresh_name(header_, thread);
+  });
 }
 
 void Moment::refresh_header() {
@@ -94,6 +105,7 @@ bool Moment::read(Counters counters) {
   window_.reset();
   if (state != 0 && !lost_window_) window_ = {reader.times(), reader.is_paused()};
   if (window_ && counters == Counters::kInWindow) format::apply_window(bytes(), reader);
+  if (window_) extend_life(bytes().header(), window_->times);
   refresh_header();
   furthest_end_ =
       std::min(format::read_shared(original.header().end), kLargestFile) + kMostUnpublishedBytes;
@@ -116,7 +128,7 @@ void Moment::subtract(Baseline& baseline) {
   const std::uint64_t start = header_.start_clock.ticks;
   const std::uint64_t since = std::max(std::exchange(baseline.tick, header_.exit_tick), start);
   const bool paused = window_ && window_->paused;
-  window_ = {{since, paused ? header_.exit_tick : since, paused ? 0 : since - start}, paused};
+  window_ = {{since, paused ? header_.exit_tick : since, 0, paused ? 0 : since - start}, paused};
   refresh_header();
 }
 
