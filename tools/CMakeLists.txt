@@ -11,9 +11,15 @@ if(ARCPROF_SANITIZE)
   target_link_options(arcprof_tool_options INTERFACE ${sanitizers})
 endif()
 
+# The same objects go into the tool and into the library for applications.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
 add_subdirectory(profile)
 add_subdirectory(analysis)
 add_subdirectory(formats)
+add_subdirectory(library)
 add_subdirectory(wrapper)
 add_subdirectory(cli)
 add_subdirectory(manual)
