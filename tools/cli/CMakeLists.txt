@@ -1,10 +1,13 @@
 find_package(CLI11 2.0 REQUIRED)
+set(CURSES_NEED_WIDE ON)
+find_package(Curses REQUIRED)
 
 # Objects, since a linker would leave an archive's commands out: nothing refers to them.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(arcprof_commands OBJECT ${sources})
-target_link_libraries(arcprof_commands PUBLIC arcprof_formats PRIVATE arcprof_wrapper CLI11::CLI11)
+target_link_libraries(arcprof_commands PUBLIC arcprof_formats
+                                       PRIVATE arcprof_wrapper CLI11::CLI11 ${CURSES_LIBRARIES})
 
 add_executable(arcprof main.cpp)
 target_link_libraries(arcprof PRIVATE arcprof_commands)
