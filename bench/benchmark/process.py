@@ -27,6 +27,11 @@ class Command:
     def with_env(self, **variables: str) -> "Command":
         return Command(self.words, {**self.env, **variables})
 
+    def start(self, folder: Path) -> "subprocess.Popen[str]":
+        words = [str(word) for word in self.words]
+        env = {**os.environ, **self.env}
+        return subprocess.Popen(words, cwd=folder, env=env, stdout=subprocess.PIPE, text=True)
+
     def __str__(self) -> str:
         return shlex.join(map(str, self.words))
 
