@@ -4,8 +4,8 @@
 #   arcprof_instrument_all()           does so for every target of the build
 #   arcprof_add_regression_test(...)   adds a test that fails if a program's calls or time grow
 #
-# and the targets Arcprof::api, for code that includes <arcprof/arcprof.h>, and Arcprof::arcprof,
-# the tool. share/doc/arcprof/docs/cmake.md has the details.
+# and the targets Arcprof::api for <arcprof/arcprof.h>, Arcprof::export for <arcprof/export.h>, and
+# Arcprof::arcprof, the tool. share/doc/arcprof/docs/cmake.md has the details.
 
 if(CMAKE_VERSION VERSION_LESS 3.20)
   set(Arcprof_FOUND FALSE)

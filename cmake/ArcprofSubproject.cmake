@@ -23,3 +23,7 @@ add_custom_target(arcprof_parts COMMAND ${build} -DWANTED=parts ${script}
 add_custom_target(arcprof COMMAND ${build} -DWANTED=tool ${script}
                   COMMENT "Building the arcprof tool" USES_TERMINAL VERBATIM)
 add_dependencies(Arcprof::arcprof arcprof)
+add_custom_target(arcprof_export COMMAND ${build} -DWANTED=export ${script}
+                  BYPRODUCTS "${CMAKE_CURRENT_BINARY_DIR}/lib/libarcprof-export.so"
+                  COMMENT "Building arcprof's export library" USES_TERMINAL VERBATIM)
+add_dependencies(Arcprof::export arcprof_export)

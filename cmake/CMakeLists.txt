@@ -18,10 +18,12 @@ add_custom_command(OUTPUT "${pc_file}"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/WritePkgConfig.cmake"
   DEPENDS arcprof_pass ${passes} arcprof.pc.in WritePkgConfig.cmake VERBATIM)
 add_custom_target(arcprof_pkg_config ALL DEPENDS "${pc_file}")
+configure_file(arcprof-export.pc.in "${ARCPROF_LIB_DIR}/pkgconfig/arcprof-export.pc" @ONLY)
 install(DIRECTORY "${ARCPROF_LIB_DIR}/pkgconfig" DESTINATION lib)
 
-set(header include/arcprof/arcprof.h)
-configure_file("${PROJECT_SOURCE_DIR}/${header}" "${ARCPROF_OUTPUT_DIR}/${header}" COPYONLY)
-install(FILES "${PROJECT_SOURCE_DIR}/${header}" DESTINATION include/arcprof)
+foreach(header include/arcprof/arcprof.h include/arcprof/export.h)
+  configure_file("${PROJECT_SOURCE_DIR}/${header}" "${ARCPROF_OUTPUT_DIR}/${header}" COPYONLY)
+  install(FILES "${PROJECT_SOURCE_DIR}/${header}" DESTINATION include/arcprof)
+endforeach()
 
 include(Packaging.cmake)
