@@ -38,12 +38,12 @@ target_compile_options(arcprof_common INTERFACE -Wall -Wextra -Wshadow
                                                 $<$<BOOL:${ARCPROF_WERROR}>:-Werror>)
 
 add_subdirectory(runtime)
-add_subdirectory(preload)
 if(ARCPROF_RUNTIME_ONLY)
   return()
 endif()
 
 include(cmake/FindLlvmVersions.cmake)
+add_subdirectory(preload)
 add_subdirectory(tools)
 # A project that holds arcprof needs the pass for its own clang only.
 if(ARCPROF_PASS_VERSIONS)
