@@ -81,8 +81,11 @@ LinkFlags link_flags(const Job& job, const Invocation& invocation, Hooks hooks) 
   // Under LTO, GCC puts the hooks in at this step.
   if (hooks == Hooks::kPg && job.clang == 0) append(link.words, pg_flags(machine));
   if (is_static) {
-    // Or the hooks of late LTO code would find the C library's.
-    if (hooks == Hooks::kPg) append(link.words, {"-u", machine == "x86_64" ? "mcount" : "_mcount"});
+    // Hooks that LTO adds would find the C library's mcount. And GCC leaves out the table that
+    // gives the runtime each function's extent.
+    if (hooks == Hooks::kPg) {
+      append(link.words, {"-u", machine == "x86_64" ? "mcount" : "_mcount", "-Wl,--eh-frame-hdr"});
+    }
     append(link.words, for_linker({runtime}));
   } else {
     append(link.words, for_linker({"--push-state", "--no-as-needed", "-Bdynamic", runtime,
