@@ -33,9 +33,9 @@ std::string exclusion_list(const analysis::Exclusions& exclusions) {
     return "# No function is called often enough to be worth excluding.\n";
   }
   std::string list = fmt::format(
-      "# Hooks cost this run about {}. Excluding {} removes {:.0f}% of that.\n"
+      "# Excluding {} removes about {:.0f}% of the hooks' cost in this run.\n"
       "# Compile with -fplugin-arg-arcprof-list=FILE, or arcprof-cc --arcprof-list=FILE.\n",
-      duration(exclusions.all_ns), count_of(exclusions.functions.size(), "function", "functions"),
+      count_of(exclusions.functions.size(), "function", "functions"),
       percent(exclusions.ns, exclusions.all_ns));
   for (const analysis::HookCost& cost : exclusions.functions) {
     list += fmt::format("exclude {}  # {}\n", pattern_for(cost.symbol),
