@@ -1,4 +1,4 @@
-"""`export html` in Chromium. Where a test needs exact widths, it takes them from the calls."""
+"""The HTML pages in Chromium. Where a test needs exact widths, it takes them from the calls."""
 
 import re
 import shutil
@@ -113,6 +113,7 @@ def test_callers_and_callees_lead_on(page, module_work):
     assert page.by_name("callees")["crunch"]["Calls"] == "?"
 
 
+@pytest.mark.full
 def test_flame_graph_by_mouse(page):
     page.press("w")
     assert [page.frame_at(0.5, depth) for depth in range(5)] == [
@@ -213,6 +214,55 @@ def test_crossings_between_libraries(page, module_work):
     ]
 
 
+@pytest.mark.full
+def test_regions_and_callbacks_cross_once(browser, work):
+    library = work.compile(SOURCES / "library.c", output="libfoo.so")
+    flags = [f"-I{CHECKOUT}/include"]
+    work.run(work.compile("html/callbacks.c", libraries=[library], flags=flags))
+    browser.open(export(work))
+    browser.press("t", "t", "2")
+    assert browser.by_name("functions")["<u>phase region"]["Calls"] == "1"
+    (row,) = [row for row in browser.rows("crossings") if row["Into"] == "libfoo.so"]
+    assert (row["From"], row["Calls"]) == ("app", "4")
+    assert nanoseconds(row["Time"]) == about(work.profile().function("visit")["total_ns"])
+
+
+@pytest.mark.full
+def test_filters_apply_and_are_stated(browser, module_work, mixed):
+    module_work.tool("export", "html", "--focus", "light", "--hide", "light", "-o", "part.html")
+    browser.open(module_work.folder / "part.html")
+    functions = browser.by_name("functions")
+    assert functions["churn"]["Calls"] == "99"
+    assert "light" not in functions and "heavy" not in functions
+    assert "light" in " ".join(browser.texts("#warnings .remark"))
+
+
+def test_differential_flame_graph(browser, work):
+    for side, flags in (("<u>old", []), ("new", ["-DAFTER"])):
+        work.run(work.compile("html/changes.c", flags=flags), env={"ARCPROF_DIR": side})
+    work.tool("diff", "<u>old", "new", "--format", "html", "-o", "diff.html")
+    browser.open(work.folder / "diff.html")
+    fresh = "</script><u>fresh"
+    changes = {name: row["Calls change"] for name, row in browser.by_name("functions").items()}
+    expected = {"same": "0", "grows": "+100", "shrinks": "−100", "stale gone": "−38"}
+    assert changes.items() >= (expected | {f"{fresh} new": "+60"}).items()
+
+    def tendency(share):
+        red, _, blue, _ = browser.colour_at(share, 2)
+        return (red > blue) - (red < blue)
+
+    browser.press("c")
+    shares = (0.2, 0.55, 0.8, 0.93, 0.98)  # of 1000 calls in both runs
+    names = [browser.frame_at(share, 2) for share in shares]
+    assert names == ["same", "grows", "shrinks", fresh, "stale"]
+    assert [tendency(share) for share in shares] == [0, 1, -1, 1, -1]
+    browser.press(Keys.DOWN, Keys.DOWN, Keys.RIGHT)
+    assert "calls 100 → 200 (+100.0%)" in browser.text("#status")
+    browser.press("w", "w")
+    assert [browser.frame_at(share, 2) for share in (0.85, 0.98)] == [fresh, "shrinks"]
+    assert browser.driver.execute_script("return document.querySelector('u')") is None
+
+
 def test_thread_filter(browser, markup):
     def calls():
         return browser.by_name("functions")[MARKUP]["Calls"]
@@ -224,6 +274,16 @@ def test_thread_filter(browser, markup):
     assert "main" not in browser.by_name("functions")
     browser.click("#threads option", '<!--&amp;"\\xff, tid')
     assert calls() == "100"
+
+
+@pytest.mark.full
+def test_merged_threads_can_be_chosen(browser, markup):
+    work = Workspace(markup.parent)
+    work.tool("merge", work.profiles, "-o", "merged.arcprof")
+    work.tool("export", "html", "merged.arcprof", "-o", "merged.html")
+    browser.open(work.folder / "merged.html")
+    browser.click("#threads option", "<u>pool</u>, 2 threads")
+    assert browser.by_name("functions")[MARKUP]["Calls"] == "200"
 
 
 def test_markup_stays_text(browser, markup):

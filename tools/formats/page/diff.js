@@ -80,9 +80,7 @@ class DiffPage {
   const runs = before.runs > 1 || after.runs > 1 ?
       `means of ${before.runs} and ${after.runs} runs` :
       'one run of each';
-  showHeading(
-      `${before.path} → ${after.path}`, [runs, 'calls are exact; times vary from run to run'],
-      data);
+  showHeading(`${before.path} → ${after.path}`, [runs, 'times vary from run to run'], data);
   new DiffPage(data);
   goTo('flame');
 }

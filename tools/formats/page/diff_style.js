@@ -53,7 +53,7 @@ class DiffStyle {
     return {
       colour: changeColour(level),
       name,
-      figure: (estimated ? '~' : '') + changeText(before, after)
+      figure: (estimated ? '~ ' : '') + changeText(before, after)
     };
   }
 

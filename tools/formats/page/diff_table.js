@@ -84,7 +84,8 @@ function changeColumn(title, amountOf, spell) {
 
 /** @param {DiffData} data @param {(row: Change) => void} onCursor */
 function diffTable({functions}, onCursor) {
-  const mark = (/** @type {Change} */ row) => isEstimated(row, 0) || isEstimated(row, 1) ? '~' : '';
+  const mark = (/** @type {Change} */ row) =>
+      isEstimated(row, 0) || isEstimated(row, 1) ? '~ ' : '';
   /** @type {Column<Change>[]} */
   const columns = [
     {
