@@ -43,7 +43,7 @@ class Terminal:
 
 def rows_of(table):
     """{function: (self%, total%, wait%, calls/s, thread, object)} of one batch table."""
-    row = r"^ *(\S+) +(\S+) +(\S+) +(\S+)  (\S+|\d+ threads) +(\S+) +(.+)$"
+    row = r"^ *(\S+) +(\S+) +(\S+) +(\S+)  (\d+ threads|\S+) +(\S+) +(.+)$"
     return {match[-1]: match[:-1] for match in re.findall(row, table, re.MULTILINE)}
 
 

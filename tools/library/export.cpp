@@ -141,8 +141,6 @@ const char* arcprof_warning_(const arcprof_profile_* profile, size_t index) {
 }
 
 int arcprof_write_(const arcprof_profile_* profile, const char* format, const char* path) {
-  return guarded([&] {
-    if (profile == nullptr) throw BadArgument("the profile could not be read");
-    profile->source->write(check_arguments(format, path), path);
-  });
+  if (profile == nullptr) return -EINVAL;  // the last error still says why
+  return guarded([&] { profile->source->write(check_arguments(format, path), path); });
 }
