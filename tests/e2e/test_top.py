@@ -23,7 +23,7 @@ def server(work, command):
 class Terminal:
     def __init__(self, work, shell_command):
         self.work = work
-        self.tmux("-f", "/dev/null", "new-session", "-d", "-x", "100", "-y", "30", shell_command)
+        self.tmux("-f", "/dev/null", "new-session", "-d", "-x", "120", "-y", "30", shell_command)
 
     def tmux(self, *arguments):
         return self.work.run(
@@ -71,7 +71,7 @@ def test_the_screen_sorts_and_opens_callers_and_callees(work, server):
             )
             terminal.tmux("resize-window", "-x", "20", "-y", "4")
             terminal.press("End", "Home", "Space")
-            terminal.tmux("resize-window", "-x", "100", "-y", "30")
+            terminal.tmux("resize-window", "-x", "120", "-y", "30")
             work.tool("control", "stop", server.pid)
             terminal.shows("is paused")
             terminal.press("q")

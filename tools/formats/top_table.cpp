@@ -13,7 +13,7 @@ namespace {
 using analysis::RateOrder;
 using analysis::Rates;
 
-constexpr char kFigures[] = "{:>7} {:>7} {:>7} {:>8}";
+constexpr char kFigures[] = "{:>6} {:>7} {:>6} {:>8}";
 constexpr std::size_t kLeastNameColumns = 12;
 
 std::string percent_of_cpu(double cpus, bool estimated) {
@@ -29,8 +29,14 @@ std::string per_second(const std::optional<double>& rate) {
   return fmt::format("{:.{}f}", *rate, *rate < 10 ? 1 : 0);
 }
 
-std::string label_of(const profile::Thread& thread) {
-  return fmt::format("{}/{}", printable(thread.name), thread.tid);
+// Where room is short, the name alone if no other thread has it, or else the tid alone.
+std::string label_of(const profile::Profile& profile, const profile::Thread& thread,
+                     std::size_t columns) {
+  const std::string name = printable(thread.name);
+  std::string whole = fmt::format("{}/{}", name, thread.tid);
+  if (columns_of(whole) <= columns) return whole;
+  const bool unique = std::ranges::count(profile.threads, thread.name, &profile::Thread::name) == 1;
+  return unique ? name : std::to_string(thread.tid);
 }
 
 std::string padded(const std::string& text, std::size_t columns) {
@@ -55,10 +61,10 @@ TopTable::TopTable(const analysis::Activity& activity, analysis::NameLength leng
     object_columns_ = std::max(object_columns_, columns_of(name.object));
   }
   for (const profile::Thread& thread : profile.threads)
-    thread_columns_ = std::max(thread_columns_, columns_of(label_of(thread)));
+    thread_columns_ = std::max(thread_columns_, columns_of(label_of(profile, thread, SIZE_MAX)));
   if (width == 0) return;
   object_columns_ = std::min(object_columns_, std::max<std::size_t>(width / 6, 6));
-  thread_columns_ = std::min(thread_columns_, std::max<std::size_t>(width / 6, 6));
+  thread_columns_ = std::min(thread_columns_, std::max<std::size_t>(width / 8, 9));
 }
 
 std::vector<std::string> TopTable::heading() const {
@@ -71,7 +77,7 @@ std::vector<std::string> TopTable::heading() const {
 
   const Rates whole = activity_->whole_process();
   std::vector<std::string> lines{fmt::format(
-      "{}, last {}: {}, {:.0f}% running, {:.0f}% waiting, {} calls/s", name,
+      "{}, {}: {}, {:.0f}% running, {:.0f}% waiting, {} calls/s", name,
       duration(process.elapsed_ns), count_of(profile.threads.size(), "thread", "threads"),
       100 * whole.self, 100 * whole.wait, per_second(whole.calls_per_second))};
   for (const std::string& warning : profile.warnings)
@@ -99,8 +105,9 @@ std::string TopTable::titles(RateOrder order) const {
 }
 
 std::string TopTable::threads_of(const Rates& rates) const {
-  return rates.threads.size() == 1 ? label_of(activity_->profile().threads[rates.threads.front()])
-                                   : fmt::format("{} threads", rates.threads.size());
+  const profile::Profile& profile = activity_->profile();
+  if (rates.threads.size() != 1) return fmt::format("{} threads", rates.threads.size());
+  return label_of(profile, profile.threads[rates.threads.front()], thread_columns_);
 }
 
 std::string TopTable::name_of(Id function) const {
