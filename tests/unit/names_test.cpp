@@ -47,7 +47,8 @@ BOOST_AUTO_TEST_CASE(operators_and_special_names_survive) {
        {"operator new(unsigned long)", "A::operator bool() const", "A::operator->() const",
         "operator<<(A&, B)", "operator<=>(A, A)", "non-virtual thunk to A::f()",
         "TLS init function for x", "f() const::{lambda(int)#1}::operator()(int) const",
-        "void (*pick<int>(int))(char)", "f<(1)>(2)>()", "broken<(>)", "open<"}) {
+        "void (Box::*pick<int>(int))(char)", "Box::operator void (*)(int)()", "f<(1)>(2)>()",
+        "broken<(>)", "open<"}) {
     BOOST_TEST(tidy(name) == name);
   }
   BOOST_TEST(tidy("bool operator< <int>(A<int>, A<int>)") == "operator< <int>(A<int>, A<int>)");

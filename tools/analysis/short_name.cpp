@@ -152,6 +152,27 @@ Tokens with_standard_spellings(const Tokens& tokens) {
   return kept;
 }
 
+// A return type that points to a function or an array encloses the name: "void (*f<int>())(char)".
+Tokens without_enclosing_type(Tokens tokens) {
+  const auto opens_pointer = [&](std::size_t i) {
+    return i + 1 < tokens.size() && tokens[i].text == "(" &&
+           is_one_of(tokens[i + 1].text, {"*", "&"});
+  };
+  std::size_t first = 0;
+  while (first < tokens.size() && (tokens[first].depth > 0 || tokens[first].text != "(")) ++first;
+  if (!opens_pointer(first) || first == 0 || tokens[first - 1].text != " ") return tokens;
+  while (opens_pointer(first) || is_one_of(tokens[first].text, {"*", "&", " ", "const"})) ++first;
+
+  const int depth = tokens[first].depth;
+  Tokens name;
+  for (std::size_t i = first; i < tokens.size() && tokens[i].depth >= depth; ++i) {
+    name.push_back({.text = tokens[i].text, .depth = tokens[i].depth - depth});
+  }
+  // Without parameters it was no function, but the type of a conversion.
+  return std::ranges::count(name, "("sv, &Token::text) > 0 && tokens[first].text != ")" ? name
+                                                                                        : tokens;
+}
+
 // Only templates have one. It ends at the last blank before the parameters or an operator's name.
 Tokens without_return_type(Tokens tokens) {
   std::size_t start = 0;
@@ -160,7 +181,7 @@ Tokens without_return_type(Tokens tokens) {
     const std::string_view text = tokens[i].text;
     if (tokens[i].depth > 0) continue;
     if (text == "(" && previous != "decltype") {
-      if (start == i) return tokens;  // it returns a pointer to a function
+      if (start == i) return tokens;  // it returns a pointer to a member
       break;
     }
     if (is_operator(text)) break;
@@ -197,7 +218,8 @@ Tokens elide(const Tokens& tokens, std::string_view bracket, int depth) {
 std::optional<Tokens> tidy(std::string_view demangled) {
   const std::optional<Tokens> tokens = tokenize(demangled);
   if (!tokens) return std::nullopt;
-  return without_return_type(with_standard_spellings(without_hidden_namespaces(*tokens)));
+  return without_return_type(
+      without_enclosing_type(with_standard_spellings(without_hidden_namespaces(*tokens))));
 }
 
 }  // namespace
