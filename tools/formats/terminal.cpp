@@ -124,6 +124,12 @@ std::string fit_name(std::string_view name, std::size_t columns) {
   if (columns_of(name) <= columns) return std::string(name);
   std::string shorter = without_parameters(name);
   if (columns_of(shorter) <= columns) return shorter;
+  if (const std::size_t at = shorter.rfind('@'); at != std::string::npos && at > 0) {
+    shorter.replace(at, shorter.find(' ', at) - at, "@...");
+    if (columns_of(shorter) <= columns) return shorter;
+    shorter.erase(at, 1 + kDots.size());
+    if (columns_of(shorter) <= columns) return shorter;
+  }
   if (columns <= kDots.size()) return std::string(kDots.substr(0, columns));
   // The end of a C++ name says more than its scopes.
   const std::size_t room = columns - kDots.size();

@@ -31,7 +31,7 @@ Style heat(double percent);
 
 std::size_t columns_of(std::string_view text);
 
-// Puts "..." for what does not fit: a name's parameters first, and then its middle.
+// Puts "..." for what does not fit: a name's parameters first, then its object, then its middle.
 std::string fit_name(std::string_view name, std::size_t columns);
 
 }  // namespace arcprof::formats

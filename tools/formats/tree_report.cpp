@@ -77,8 +77,7 @@ class TreeWriter {
 
     std::string text = marks_.title("Call tree, in seconds:", terminal_) + table_.text(terminal_);
     if (recursive_) {
-      text += terminal_.paragraph(
-          "(recursive: the calls at every depth of a recursion are folded into one line)");
+      text += terminal_.paragraph("(* recursive: one line may hold the calls at every depth)");
     }
     if (const auto left = std::count(chosen_.begin(), chosen_.end(), false); left > 0) {
       text +=
@@ -119,6 +118,14 @@ class TreeWriter {
     return fmt::format("{:{}}[{}] ", "", deepest_indent_, depth);
   }
 
+  // A terminal has little room, so there only a change of object is named.
+  [[nodiscard]] std::string name(const Stack& stack) const {
+    const analysis::FunctionName& own = names_[stack.vertex];
+    const Id caller = stacks_[stack.parent].vertex;
+    if (!terminal_.present() || caller == kNone || own.object.empty()) return own.qualified;
+    return own.object == names_[caller].object ? own.name : own.name + "@" + own.object;
+  }
+
   void add_context(const Line& line) {
     const Stack& stack = stacks_[line.stack];
     const double whole_ns = stacks_[0].total_running_ns;
@@ -129,8 +136,7 @@ class TreeWriter {
              seconds_(stack.total_running_ns),
          marks_.time(stack.self_estimated, stack.below_resolution) + seconds_(stack.running_ns),
          waiting(stack.total_wait_ns), marks_.calls(calls_of(stack)),
-         indent(line.depth) + names_[stack.vertex].qualified +
-             (stack.recursive ? " (recursive)" : "")},
+         indent(line.depth) + name(stack) + (stack.recursive ? " *" : "")},
         heat(percent(stack.running_ns, whole_ns)));
   }
 
