@@ -37,12 +37,22 @@ bool is_in_background() {
   return foreground > 0 && foreground != ::getpgrp();
 }
 
+void show(const std::string& activity) {
+  const std::chrono::duration<double> elapsed = Clock::now() - command_start;
+  if (elapsed < kPatience || is_in_background()) return;
+  const std::string line = fmt::format("arcprof: {} ({:.1f}s)", activity, elapsed.count());
+  draw(line.substr(0, formats::terminal_at(STDERR_FILENO).width - 1));
+}
+
 }  // namespace
 
 class Progress::Painter {
  public:
   explicit Painter(std::string first_activity)
-      : activity(std::move(first_activity)), thread_([this] { paint(); }) {}
+      : activity(std::move(first_activity)), thread_([this] { paint(); }) {
+    const std::scoped_lock lock(screen);
+    show(activity);
+  }
 
   ~Painter() {
     {
@@ -60,13 +70,7 @@ class Progress::Painter {
  private:
   void paint() {
     std::unique_lock lock(screen);
-    while (!wake_.wait_for(lock, kRefresh, [this] { return finished_; })) {
-      const std::chrono::duration<double> elapsed = Clock::now() - command_start;
-      if (elapsed < kPatience || is_in_background()) continue;
-      const std::string line =
-          fmt::format("arcprof: {}{} ({:.1f}s)", activity, count, elapsed.count());
-      draw(line.substr(0, formats::terminal_at(STDERR_FILENO).width - 1));
-    }
+    while (!wake_.wait_for(lock, kRefresh, [this] { return finished_; })) show(activity + count);
   }
 
   bool finished_ = false;
