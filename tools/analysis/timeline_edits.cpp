@@ -65,7 +65,7 @@ void hide_timeline_functions(Profile& profile, const std::vector<bool>& function
   std::vector<Id> heirs(profile.contexts.size());
   for (Id id = 0; id < heirs.size(); ++id) {
     const Context& context = profile.contexts[id];
-    heirs[id] = is_among(context, functions) ? heirs[context.parent] : id;
+    heirs[id] = context.system_site || is_among(context, functions) ? heirs[context.parent] : id;
   }
   const std::vector<Id> enclosing = enclosing_calls(profile);
   for (Id id = 0; id < calls.size(); ++id) {

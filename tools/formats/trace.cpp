@@ -211,10 +211,8 @@ class TraceWriter {
     fmt::format_to(fmt::appender(event_),
                    FMT_COMPILE(R"({{"name":{},"cat":{},"ph":"X","pid":{},"tid":{},"ts":{}.{:03},)"
                                R"("dur":{}.{:03},"args":{{"caller":{}{}{}}}}})"),
-                   function != kNone ? names_[function] : R"("[library call]")"sv,
-                   function != kNone ? objects_[function] : R"("system")"sv,
-                   pids_[process_of(call)], tid_of(call), span.start_ns / 1000,
-                   span.start_ns % 1000, length_ns / 1000, length_ns % 1000,
+                   names_[function], objects_[function], pids_[process_of(call)], tid_of(call),
+                   span.start_ns / 1000, span.start_ns % 1000, length_ns / 1000, length_ns % 1000,
                    caller_name(call.caller),
                    call.began_earlier ? R"(,"began_earlier":true)"sv : ""sv,
                    call.unfinished ? R"(,"unfinished":true)"sv : ""sv);
