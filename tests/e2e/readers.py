@@ -1,11 +1,14 @@
 """Runs the programs that users read arcprof's outputs with. A warning from one fails the test."""
 
 import contextlib
+import json
 import os
 import re
 import signal
 import subprocess
 import threading
+from pathlib import Path
+from xml.etree import ElementTree
 
 from harness import require_program
 
@@ -33,6 +36,46 @@ def gprof2dot(work, path, layout):
         names[key] = label.split("\\n")[-1]
     edges = re.findall(rf"^\t{node} -> {node} \[.*?(\d+)\u00d7", dot, re.MULTILINE)
     return {(names[caller], names[callee]): int(calls) for caller, callee, calls in edges}
+
+
+def pprof(work, path, *options):
+    result = work.run(require_program("go"), "tool", "pprof", *options, path)
+    assert re.fullmatch(r"(tagfocus:Interpreted .* as range, not regexp\n)?", result.stderr)
+    return result.stdout
+
+
+def pprof_top(work, path, index, *options):
+    """{function: (flat, cumulative)} for one sample type, in nanoseconds or calls."""
+    unit = [] if index == "calls" else ["-unit=ns"]
+    text = pprof(work, path, "-top", "-nodefraction=0", f"-sample_index={index}", *unit, *options)
+    rows = re.findall(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+%  (.*)$", text, re.MULTILINE)
+    return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
+
+
+def graphviz(work, path):
+    """The lines of text that Graphviz draws: {name: lines} and {(caller, callee): lines}."""
+    svg = "{http://www.w3.org/2000/svg}"
+    drawn = {"graph": {}, "node": {}, "edge": {}}
+    for group in ElementTree.fromstring(_quietly(work, "dot", "-Tsvg", path)).iter(svg + "g"):
+        lines = [text.text for text in group.findall(svg + "text")]
+        drawn[group.get("class")][group.find(svg + "title").text] = lines
+    nodes = drawn["node"]
+    edges = {
+        tuple(nodes[end][0] for end in key.split("->")): lines
+        for key, lines in drawn["edge"].items()
+    }
+    return {lines[0]: lines[1:] for lines in nodes.values()}, edges
+
+
+def node_modules():
+    """The folder that scripts/install-viewers filled."""
+    return Path(require_program("speedscope")).parents[1]
+
+
+def trace_engine(work, path):
+    """Each thread, with its calls as DevTools has nested them."""
+    script = Path(__file__).with_name("read_trace.mjs")
+    return json.loads(_quietly(work, "node", script, node_modules(), path))
 
 
 def kcachegrind(work, path):

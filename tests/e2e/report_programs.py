@@ -1,8 +1,10 @@
 """Records the programs in tests/programs/reports, which the tests of every output share."""
 
-from harness import PROGRAMS
+from harness import PREFIX, PROGRAMS
 
 SOURCES = PROGRAMS / "reports"
+
+REGION = r'phase; "two" \N &lt; 2'
 
 # How the text outputs must spell the functions of odd_names.c.
 ODD_NAMES = (
@@ -32,3 +34,10 @@ def line_of(source, marker):
     lines = (SOURCES / source).read_text().splitlines()
     (number,) = [number for number, line in enumerate(lines, 1) if marker in line]
     return number
+
+
+def record_threads(work):
+    """threads.cpp, with every call timed and on the timeline."""
+    app = work.compile(SOURCES / "threads.cpp", flags=["-O1", "-fno-inline", f"-I{PREFIX}/include"])
+    work.run(app, env={"ARCPROF_MODE": "exact", "ARCPROF_TIMELINE": "64K"})
+    return work

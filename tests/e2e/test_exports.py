@@ -2,6 +2,7 @@
 
 import re
 
+import browser
 import pytest
 import readers
 from report_programs import ODD_NAMES, SOURCES, line_of, record_mixed, record_single
@@ -15,6 +16,8 @@ def mixed(module_work):
 def export_all(work):
     work.tool("export", "callgrind", "-o", "callgrind.out")
     work.tool("export", "gmon", "-o", "gmon")
+    for export in "pprof", "folded", "dot":
+        work.tool("export", export, "-o", f"out.{export}")
     return work
 
 
@@ -113,11 +116,70 @@ def test_gprof2dot_keeps_namesakes_apart(mixed):
     assert edges["light", "churn"] == 99
 
 
+def test_pprof_agrees_with_json(mixed):
+    profile = mixed.profile()
+    calls, running, waiting = (
+        readers.pprof_top(mixed, "out.pprof", index) for index in ("calls", "cpu", "wait")
+    )
+    for name in "main", "heavy", "churn", "crunch", "even", "odd", "nap":
+        function = profile.function(name)
+        figures = [each.get(name, (0, 0)) for each in (calls, running, waiting)]
+        assert figures[0][0] == (function["calls"] or 0)
+        assert figures[2][0] == pytest.approx(function["wait_ns"], abs=50)
+        assert figures[1][0] + figures[2][0] == pytest.approx(function["self_ns"], abs=50)
+        assert figures[1][1] + figures[2][1] == pytest.approx(function["total_ns"], abs=50)
+    assert (calls["helper"][0], calls["helper@libfoo.so"][0]) == (2, 1)
+
+
+def test_pprof_lists_source_lines(mixed):
+    text = readers.pprof(mixed, "out.pprof", "-list", "heavy|churn")
+    assert re.search(r"^ +\. +[\d.]+m?s .*// the call of churn", text, re.MULTILINE)
+    assert re.search(r"^ +[\d.]+m?s .*// the line that calls mix", text, re.MULTILINE)
+
+
+def test_folded_stacks_add_up(mixed):
+    lines = (mixed.folder / "out.folded").read_text().splitlines()
+    stacks = {stack: int(ns) for stack, ns in (line.rsplit(" ", 1) for line in lines)}
+    assert len(stacks) == len(lines)
+    assert stacks["main;nap;[waiting]"] > 400e6 and stacks["main;heavy;churn"] > 1e6
+    for name in "main", "churn", "odd":
+        total = sum(ns for stack, ns in stacks.items() if name in stack.split(";"))
+        assert total == pytest.approx(mixed.profile().function(name)["total_ns"], abs=len(lines))
+
+
+@pytest.mark.full
+def test_speedscope_opens_folded_stacks_and_pprof(mixed, tmp_path):
+    with browser.chromium(tmp_path) as page:
+        for name in "out.folded", "out.pprof":
+            assert {"churn", "crunch"} <= speedscope_functions(page.driver, mixed.folder / name)
+
+
+def speedscope_functions(driver, path):
+    """The names in its table of functions."""
+    driver.get((readers.node_modules() / "speedscope/dist/release/index.html").as_uri())
+    driver.implicitly_wait(60)
+    driver.find_element("css selector", "input[type=file]").send_keys(str(path))
+    driver.find_element("xpath", "//div[text()='Sandwich']").click()
+    driver.find_element("xpath", "//td[contains(., 'main')]")
+    return {cell.text for cell in driver.find_elements("css selector", "td")}
+
+
+def test_graphviz_draws_the_call_graph(mixed):
+    nodes, edges = readers.graphviz(mixed, "out.dot")
+    assert (nodes["churn"][0], nodes["churn"][-1]) == ("libfoo.so", "100 calls")
+    assert nodes["crunch"][-1] == "calls not counted"
+    assert edges["light", "churn"][0] == "99 calls"
+    mixed.tool("export", "dot", "--top", "2", "-o", "top.dot")
+    assert len(readers.graphviz(mixed, "top.dot")[0]) == 2
+    assert "The heaviest 2 of" in (mixed.folder / "top.dot").read_text()
+
+
 def test_every_reader_takes_a_build_without_debug_information(work):
     export_all(record_mixed(work, flags=["-g0"]))
     assert ":churn " in readers.callgrind_annotate(work, "callgrind.out")
     assert readers.kcachegrind(work, "callgrind.out") == "main"
     assert "churn@libfoo.so" in readers.gprof(work, "gmon")
+    assert readers.pprof_top(work, "out.pprof", "calls")["churn"][0] == 100
 
 
 def test_odd_names_stay_text(work):
@@ -128,6 +190,8 @@ def test_odd_names_stay_text(work):
         assert [name for name in ODD_NAMES if name not in text] == []
     assert readers.kcachegrind(work, "callgrind.out") == "main"
     assert readers.gprof2dot(work, "callgrind.out", "callgrind")["main", "(1) numbered"] == 1
+    assert set(ODD_NAMES) <= set(readers.pprof_top(work, "out.pprof", "calls"))
+    assert set(ODD_NAMES) <= set(readers.graphviz(work, "out.dot")[0])
 
 
 def test_cxx_names_are_shortened_unless_asked_or_in_json(work):
@@ -135,5 +199,6 @@ def test_cxx_names_are_shortened_unless_asked_or_in_json(work):
     short, full = "shop::add(std::string const&)", "shop::add(std::__cxx11::basic_string<"
     assert short in readers.gprof(work, "gmon")
     assert short in readers.callgrind_annotate(work, "callgrind.out")
+    assert short in readers.pprof_top(work, "out.pprof", "calls")
     assert full in work.tool("export", "callgrind", "--full-names").stdout
     assert full in work.tool("export", "json").stdout

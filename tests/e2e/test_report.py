@@ -44,6 +44,15 @@ def test_the_flat_profile_has_counts_and_objects(mixed):
     assert calls["libvendor.so", "crunch"] == "?"
 
 
+@pytest.mark.parametrize(
+    "key, first",
+    [("calls", "churn"), ("total", "main"), ("name", "code]"), ("self", "churn|crunch")],
+)
+def test_the_flat_profile_can_be_sorted(mixed, key, first):
+    (row,) = flat_rows(mixed, "--sort", key, "--top", "1")
+    assert row[-1] in first.split("|")
+
+
 def test_a_long_sleep_is_listed_apart_from_the_hot_spots(mixed):
     assert {row[-1] for row in flat_rows(mixed, "--top", "2")} == {"churn", "crunch"}
     waits = mixed.tool("report", "--flat", "--top", "3").stdout.split("Flat profile:")[0]
