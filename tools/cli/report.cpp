@@ -41,6 +41,8 @@ class Report : public Command {
     return with_filter_options(
         {{"--objects", "", "Print the summary by object", set_true(options_.objects)},
          {"--threads", "", "Print the summary by thread", set_true(options_.threads)},
+         {"--ranks", "", "Print each function's spread over the ranks of a job",
+          set_true(options_.ranks)},
          {"--flat", "", "Print the flat profile", set_true(options_.flat)},
          {"--tree", "", "Print the tree of calling contexts", set_true(options_.tree)},
          {"--graph", "", "Print the call graph", set_true(options_.graph)},

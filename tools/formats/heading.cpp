@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/formats/ranks_report.h"
 #include "tools/formats/report_sections.h"
 #include "tools/formats/text.h"
 
@@ -106,6 +107,7 @@ std::string heading(const Results& results, const Terminal& terminal) {
   add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
                                duration(graph.overhead_ns),
                                results.filtered.filter.focus.empty() ? "" : ", before --focus"));
+  text += ranks_heading(results, terminal);
   for (const std::string& warning : results.tree.warnings) {
     add("Warning:", printable(warning), Style::kWarm);
   }

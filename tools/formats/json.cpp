@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tools/formats/ranks_json.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {
@@ -114,13 +115,14 @@ std::string json(const Results& results) {
  "processes": {},
  "functions": {},
  "arcs": {},
+ "ranks": {},
  "warnings": {}}}
 )",
       whole_ns(graph.running_ns + graph.wait_ns + graph.overhead_ns), whole_ns(graph.overhead_ns),
       dump(filter_entry(results.filtered.filter)),
       array(results, results.profile.processes.size(), process_entry),
       array(results, graph.vertices.size(), function_entry),
-      array(results, graph.arcs.size(), arc_entry),
+      array(results, graph.arcs.size(), arc_entry), ranks_json(results),
       array(results, results.tree.warnings.size(), warning_entry));
 }
 

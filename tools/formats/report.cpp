@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/formats/ranks_report.h"
 #include "tools/formats/report_sections.h"
 #include "tools/formats/text.h"
 
@@ -13,12 +14,14 @@ constexpr std::size_t kFunctionsInOverview = 20;
 std::string sections(const Results& results, const Names& names, const ReportOptions& options) {
   std::string text;
   const auto add = [&](bool chosen, auto section) {
-    if (chosen) text += "\n" + section(results, names, options);
+    const std::string part = chosen ? section(results, names, options) : "";
+    if (!part.empty()) text += "\n" + part;
   };
   if (names.empty()) {
     text += "\nNo function was recorded.\n";
   } else {
     add(options.objects, objects_report);
+    add(options.ranks, ranks_report);
     add(options.threads, threads_report);
     add(options.flat, flat_profile);
     add(options.tree, tree_report);
@@ -48,11 +51,17 @@ std::string overview(const Results& results, const Names& names, ReportOptions o
 std::string report(const Results& results, const ReportOptions& options) {
   const Names names = printable_names(results, options.names);
   ReportOptions chosen = options;
-  if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads) {
-    chosen.objects = chosen.flat = chosen.graph = true;
+  if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads &&
+      !options.ranks) {
+    chosen.objects = chosen.ranks = chosen.flat = chosen.graph = true;
     if (options.terminal.present() && !names.empty()) return overview(results, names, chosen);
   }
-  return heading(results, options.terminal) + sections(results, names, chosen);
+  std::string text = heading(results, options.terminal);
+  const auto has_rank = [](const profile::Process& process) { return process.rank.has_value(); };
+  if (options.ranks && std::ranges::none_of(results.profile.processes, has_rank)) {
+    text += "\nNo process has a rank.\n";
+  }
+  return text + sections(results, names, chosen);
 }
 
 }  // namespace arcprof::formats

@@ -18,12 +18,13 @@ enum class SortKey : std::uint8_t { kUsual, kSelf, kTotal, kCalls, kWait, kName 
 struct ReportOptions {
   static constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
 
-  // Choosing no section chooses the first three.
+  // Choosing no section chooses the first three, and the ranks.
   bool objects = false;
   bool flat = false;
   bool graph = false;
   bool tree = false;
   bool threads = false;
+  bool ranks = false;
   std::size_t top = kUnlimited;  // functions, contexts or threads in each section
   SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;
