@@ -1,13 +1,15 @@
 """The small project in tests/programs/builds, and what its profile must say."""
 
+import json
 import os
 import shutil
 
-from harness import PREFIX, PROGRAMS
+from harness import PREFIX, PROGRAMS, Profile
 
 CC = PREFIX / "bin" / "arcprof-cc"
 CXX = PREFIX / "bin" / "arcprof-c++"
 ALL_CALLS = {"main": 1, "step": 10, "twice": 1}
+EXPORT_LIBRARY = "libarcprof-export.so"
 GCC_NOTICE = "GCC cannot load the plugin"
 
 
@@ -15,15 +17,12 @@ def copy_sources(work):
     shutil.copytree(PROGRAMS / "builds", work.folder, dirs_exist_ok=True)
 
 
-def copy_install(prefix, folders=("lib", "include")):
-    """An install that a test may change, without the large files that no build needs."""
-
-    def unneeded(_folder, names):
-        archives = {name for name in names if name.endswith(".a")} - {"libarcprof.a"}
-        return archives | {name for name in names if name.startswith("libarcprof-export")}
-
-    for folder in folders:
-        shutil.copytree(PREFIX / folder, prefix / folder, ignore=unneeded, symlinks=True)
+def copy_install(prefix):
+    """An install that a test may change, except for its one large library."""
+    large = shutil.ignore_patterns(EXPORT_LIBRARY)
+    for folder in ("lib", "include"):
+        shutil.copytree(PREFIX / folder, prefix / folder, ignore=large, symlinks=True)
+    (prefix / "lib" / EXPORT_LIBRARY).symlink_to(PREFIX / "lib" / EXPORT_LIBRARY)
     (prefix / "bin").mkdir()
     for wrapper in (CC, CXX):
         shutil.copy2(wrapper, prefix / "bin")
@@ -37,14 +36,20 @@ def upgrade_plugin(prefix, name="pass-19.so"):
     os.utime(plugin, (1e9, 1e9))
 
 
-def calls_of(work, program):
-    """Runs the program, and gives the calls of each function that has some."""
+def calls_of(work, *command):
+    """Runs the command, and gives the calls of each function that has some."""
     shutil.rmtree(work.profiles, ignore_errors=True)
-    assert work.run(program).stderr == ""
+    assert work.run(*command).stderr == ""
     if not work.profiles.exists():
         return {}
     functions = work.profile().functions
     return {function["name"]: function["calls"] for function in functions if function["calls"]}
+
+
+def calls_exported_by(work, program):
+    """Runs a build of exporter.c, and gives the calls of its main."""
+    work.run(program)
+    return Profile(json.loads((work.folder / "exported.json").read_text())).calls("main")
 
 
 def litter(folder):

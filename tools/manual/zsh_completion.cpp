@@ -25,11 +25,13 @@ case $words[1] in
 
 std::string quote(std::string_view text) { return "'" + replace(text, "'", "'\\''") + "'"; }
 
-std::string escape(std::string text) {
-  for (const std::string special : {"\\", "[", "]", ":"}) {
-    text = replace(text, special, "\\" + special);
+std::string escape(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '\\' || letter == '[' || letter == ']' || letter == ':') escaped += '\\';
+    escaped += letter;
   }
-  return text;
+  return escaped;
 }
 
 std::string action(const cli::Option& option) {

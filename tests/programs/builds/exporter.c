@@ -1,0 +1,3 @@
+#include <arcprof/export.h>
+
+int main(void) { return arcprof_export("json", "exported.json"); }
