@@ -10,7 +10,9 @@ arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles symbolize ob
 arcprof_llvm_config(${llvm} llvm_system_libraries --link-static --system-libs)
 list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
 
-find_library(ARCPROF_UNWIND_REMOTE unwind-x86_64 REQUIRED)
+if(NOT ARCPROF_FOR_AARCH64)
+  find_library(ARCPROF_UNWIND_REMOTE unwind-x86_64 REQUIRED)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(arcprof_profile STATIC ${sources})

@@ -13,6 +13,7 @@ using format::Kind;
 bool SampleReader::take_excerpt(Cursor& tail, Snapshot& snapshot) {
   format::Excerpt excerpt{};
   if (!tail.take(excerpt) || excerpt.mappings > kMostMappings) return false;
+  snapshot.machine = machine_;
   std::ranges::transform(excerpt.registers, snapshot.registers.begin(), std::bit_not());
   for (std::uint32_t count = 0; count < excerpt.mappings; ++count) {
     format::Mapping mapping{};

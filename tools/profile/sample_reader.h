@@ -9,12 +9,13 @@ namespace arcprof::profile {
 class SampleReader {
  public:
   SampleReader(const TreeReader& tree, const RecordIndex& index, Catalog& catalog,
-               Resolver& resolver)
+               Resolver& resolver, std::uint32_t machine)
       : tree_(tree),
         index_(index),
         catalog_(catalog),
         resolver_(resolver),
-        stacks_(index, catalog, resolver),
+        machine_(machine),
+        stacks_(index, catalog, resolver, machine),
         first_sample_(catalog.profile().samples.size()) {}
 
   // Returns whether the record made sense.
@@ -36,6 +37,7 @@ class SampleReader {
   const RecordIndex& index_;
   Catalog& catalog_;
   Resolver& resolver_;
+  std::uint32_t machine_;
   WholeStacks stacks_;
   std::size_t first_sample_;
   std::size_t excerpt_bytes_ = 0;

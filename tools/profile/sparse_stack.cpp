@@ -108,7 +108,7 @@ const StackView::Module* SparseStack::module_at(std::uint64_t address) const {
 }
 
 std::optional<std::uint64_t> SparseStack::register_value(std::size_t index) const {
-  return index == Unwinder::kProgramCounter ? sampled_ : registers_[index];
+  return index == program_counter_index() ? sampled_ : registers_[index];
 }
 
 std::optional<std::uint64_t> SparseStack::stack_word(std::uint64_t address) const {

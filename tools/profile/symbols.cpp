@@ -1,6 +1,7 @@
 #include "tools/profile/symbols.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 
@@ -58,23 +59,57 @@ std::map<std::uint64_t, std::string_view> read_imports(const Elf& elf) {
   return imports;
 }
 
-// A PLT entry has no symbol, but its `jmp *slot(%rip)` tells what it leads to.
+struct PltEntry {
+  std::uint64_t start;
+  std::uint64_t size;
+  std::uint64_t slot;  // in the GOT
+};
+
+// Each has a `jmp *slot(%rip)`.
+std::vector<PltEntry> x86_64_plt(const Elf::Elf_Shdr& section, std::string_view code) {
+  std::vector<PltEntry> entries;
+  const std::size_t size = section.sh_entsize == 8 ? 8 : 16;
+  for (std::size_t entry = 0; entry + size <= code.size(); entry += size) {
+    const std::size_t jump = code.substr(entry, size).find("\xff\x25");
+    std::int32_t distance = 0;
+    if (jump == std::string_view::npos || !Cursor(code.substr(entry + jump + 2)).take(distance))
+      continue;
+    const std::uint64_t start = section.sh_addr + entry;
+    entries.push_back({start, size, start + jump + 6 + static_cast<std::uint64_t>(distance)});
+  }
+  return entries;
+}
+
+// Each has `adrp x16, slot; ldr x17, [x16, :lo12:slot]`, an add and a branch.
+std::vector<PltEntry> aarch64_plt(const Elf::Elf_Shdr& section, std::string_view code) {
+  constexpr std::size_t kLazyBinder = 32;
+  std::vector<PltEntry> entries;
+  std::array<std::uint32_t, 3> words{};
+  for (std::size_t at = kLazyBinder - 4; at < code.size() && Cursor(code.substr(at)).take(words);
+       at += 4) {
+    const auto [before, page, load] = words;
+    if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) continue;
+    const std::uint64_t address = section.sh_addr + at + 4;
+    const std::uint64_t pages = (page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3);
+    const std::uint64_t slot = (address >> 12 << 12) + (((pages ^ 1 << 20) - (1 << 20)) << 12) +
+                               (load >> 10 & 0xfff) * 8ULL;
+    const std::uint64_t landing_pad = before == 0xd503245f ? 4 : 0;  // bti c
+    entries.push_back({address - landing_pad, landing_pad + 16, slot});
+  }
+  return entries;
+}
+
+// A PLT entry has no symbol, but the slot that it jumps through tells what it leads to.
 void add_plt_entries(const Elf& elf, std::vector<Symbol>& symbols) {
   const auto imports = read_imports(elf);
+  const auto read_plt = elf.getHeader().e_machine == ELF::EM_AARCH64 ? aarch64_plt : x86_64_plt;
   for (const auto& section : or_empty(elf.sections())) {
     const std::string_view name = or_empty(elf.getSectionName(section));
     if (!name.starts_with(".plt")) continue;
-    const std::string_view code = contents(elf, section);
-    const std::size_t size = section.sh_entsize == 8 ? 8 : 16;
-    for (std::size_t entry = 0; entry + size <= code.size(); entry += size) {
-      const std::size_t jump = code.substr(entry, size).find("\xff\x25");
-      std::int32_t distance = 0;
-      if (jump == std::string_view::npos || !Cursor(code.substr(entry + jump + 2)).take(distance))
-        continue;
-      const std::uint64_t start = section.sh_addr + entry;
-      const auto target = imports.find(start + jump + 6 + static_cast<std::uint64_t>(distance));
-      symbols.push_back(
-          {start, size, std::string(target != imports.end() ? target->second : "ifunc") + "@plt"});
+    for (const PltEntry& entry : read_plt(section, contents(elf, section))) {
+      const auto target = imports.find(entry.slot);
+      symbols.push_back({entry.start, entry.size,
+                         std::string(target != imports.end() ? target->second : "ifunc") + "@plt"});
     }
   }
 }

@@ -1,16 +1,11 @@
 #include "tools/profile/unwinder.h"
 
-#include <libunwind-x86_64.h>
+#include <elf.h>
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 
-#include "tools/profile/records.h"
-
-// Exported for remote unwinders, but in no public header.
-extern "C" int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*,
-                                                  unw_proc_info_t*, int, void*);
+#include "tools/profile/machine_unwinder.h"
 
 namespace arcprof::profile {
 namespace {
@@ -18,31 +13,8 @@ namespace {
 constexpr std::uint64_t kFirstReads = 1 << 20;
 constexpr std::uint64_t kReadsEarnedByAWalk = 1 << 15;
 constexpr std::uint64_t kReadsEarnedByAWord = 1 << 9;
-constexpr std::size_t kCachedRules = 1 << 14;
 
-struct Walk {
-  const StackView* view;
-  std::uint64_t* reads_left;
-};
-
-int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* info,
-                   int need_unwind_info, void* walk) {
-  const StackView& view = *static_cast<Walk*>(walk)->view;
-  const StackView::Module* module = view.module_at(address);
-  const auto index = module != nullptr ? module->binary->unwind_index() : std::nullopt;
-  if (!index) return -UNW_EINVAL;
-  unw_dyn_info_t table{};
-  table.format = UNW_INFO_FORMAT_REMOTE_TABLE;
-  table.start_ip = module->start;
-  table.end_ip = module->end;
-  table.u.rti.segbase = module->bias + index->address;
-  table.u.rti.table_data = module->bias + index->first_row;
-  table.u.rti.table_len = index->rows;
-  const int error =
-      UNW_OBJ(dwarf_search_unwind_table)(space, address, &table, info, need_unwind_info, walk);
-  // This is the one error at which libunwind starts to guess, and a wrong guess skips frames.
-  return error == -UNW_ENOINFO && !view.may_guess_at(address) ? -UNW_EINVAL : error;
-}
+}  // namespace
 
 std::optional<std::uint64_t> first_word(std::string_view bytes) {
   if (bytes.empty()) return std::nullopt;
@@ -51,49 +23,8 @@ std::optional<std::uint64_t> first_word(std::string_view bytes) {
   return word;
 }
 
-int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int write,
-                void* opaque) {
-  Walk& walk = *static_cast<Walk*>(opaque);
-  if (write != 0 || *walk.reads_left == 0) return -UNW_EINVAL;
-  --*walk.reads_left;
-  std::optional<std::uint64_t> word = walk.view->stack_word(address);
-  if (const StackView::Module* module = word ? nullptr : walk.view->module_at(address))
-    word = first_word(module->binary->memory_at(address - module->bias));
-  if (!word) return -UNW_EINVAL;
-  *value = *word;
-  return 0;
-}
-
-int read_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* value, int write,
-                  void* walk) {
-  const auto index = static_cast<std::size_t>(number);
-  if (write != 0 || index >= StackView::kRegisters) return -UNW_EBADREG;
-  const std::optional<std::uint64_t> word = static_cast<Walk*>(walk)->view->register_value(index);
-  if (!word) return -UNW_EBADREG;
-  *value = *word;
-  return 0;
-}
-
-unw_addr_space_t make_space(unw_caching_policy_t policy) {
-  unw_accessors_t accessors{};
-  accessors.find_proc_info = find_procedure;
-  accessors.access_mem = read_memory;
-  accessors.access_reg = read_register;
-  accessors.put_unwind_info = [](auto...) {};
-  accessors.get_dyn_info_list_addr = [](auto...) -> int { return -UNW_ENOINFO; };
-  accessors.access_fpreg = [](auto...) -> int { return -UNW_EBADREG; };
-  unw_addr_space_t space = unw_create_addr_space(&accessors, 0);
-  if (space == nullptr) throw std::bad_alloc();
-  unw_set_caching_policy(space, policy);
-  return space;
-}
-
-std::uint64_t value_of(unw_cursor_t& cursor, unw_regnum_t number) {
-  unw_word_t value = 0;
-  return unw_get_reg(&cursor, number, &value) == 0 ? value : 0;
-}
-
-}  // namespace
+std::size_t StackView::stack_pointer_index() const { return machine == EM_AARCH64 ? 12 : 7; }
+std::size_t StackView::program_counter_index() const { return machine == EM_AARCH64 ? 13 : 16; }
 
 const StackView::Module* Snapshot::module_at(std::uint64_t address) const {
   const auto found = std::ranges::find_if(modules, [&](const Module& module) {
@@ -103,45 +34,32 @@ const StackView::Module* Snapshot::module_at(std::uint64_t address) const {
 }
 
 std::optional<std::uint64_t> Snapshot::stack_word(std::uint64_t address) const {
-  const std::uint64_t offset = address - registers[UNW_X86_64_RSP];
+  const std::uint64_t offset = address - registers[stack_pointer_index()];
   return offset < stack.size() ? first_word(std::string_view(stack).substr(offset)) : std::nullopt;
 }
 
-// In an excerpt, one address may hold several libraries in turn.
 Unwinder::Unwinder()
-    : changing_space_(make_space(UNW_CACHE_NONE)),
-      lasting_space_(make_space(UNW_CACHE_GLOBAL)),
+    : x86_64_(make_x86_64_unwinder()),
+      aarch64_(make_aarch64_unwinder()),
       reads_left_(kFirstReads) {}
 
-Unwinder::~Unwinder() {
-  unw_destroy_addr_space(changing_space_);
-  unw_destroy_addr_space(lasting_space_);
-}
+Unwinder::~Unwinder() = default;
 
 std::uint64_t Unwinder::lasting_bias(const Binary& binary) {
-  if (biases_.empty()) unw_set_cache_size(lasting_space_, kCachedRules, 0);
   return biases_.try_emplace(&binary, (biases_.size() + 1) * kLastingSize).first->second;
 }
 
 void Unwinder::allow_for_words(std::size_t count) { reads_left_ += count * kReadsEarnedByAWord; }
 
+MachineUnwinder* Unwinder::unwinder_for(std::uint32_t machine) const {
+  if (machine == EM_AARCH64) return aarch64_.get();
+  return machine == EM_X86_64 || machine == 0 ? x86_64_.get() : nullptr;
+}
+
 bool Unwinder::walk(const StackView& view, const Visit& visit) {
   reads_left_ += kReadsEarnedByAWalk;
-  Walk walk{&view, &reads_left_};
-  unw_cursor_t cursor;
-  unw_addr_space_t space = view.has_lasting_addresses() ? lasting_space_ : changing_space_;
-  if (unw_init_remote(&cursor, space, &walk) != 0) return false;
-  for (;;) {
-    if (const int step = unw_step(&cursor); step <= 0) return step == 0;
-    // A signal interrupts at an instruction, where a call returns to the one after it.
-    const bool interrupted = unw_is_signal_frame(&cursor) > 0;
-    const std::uint64_t address = value_of(cursor, UNW_REG_IP) - (interrupted ? 0 : 1);
-    const StackView::Module* module = view.module_at(address);
-    if (module == nullptr || !visit({*module, address - module->bias, value_of(cursor, UNW_REG_SP),
-                                     value_of(cursor, UNW_X86_64_RBP), interrupted})) {
-      return false;
-    }
-  }
+  MachineUnwinder* unwinder = unwinder_for(view.machine);
+  return unwinder != nullptr && unwinder->walk(view, visit, reads_left_);
 }
 
 }  // namespace arcprof::profile

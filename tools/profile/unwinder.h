@@ -1,17 +1,16 @@
-// Walks a stack that a sample kept, with libunwind and the unwind tables of the binaries on disk.
+// Walks a stack that a sample kept, with the unwind tables of the binaries on disk.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "tools/profile/binary.h"
-
-struct unw_addr_space;
 
 namespace arcprof::profile {
 
@@ -28,7 +27,12 @@ class StackView {
 
   static constexpr std::size_t kRegisters = 17;  // numbered as in format::Excerpt
 
+  std::uint32_t machine = 0;  // as in format::Header
+
   virtual ~StackView() = default;
+
+  [[nodiscard]] std::size_t stack_pointer_index() const;
+  [[nodiscard]] std::size_t program_counter_index() const;
 
   [[nodiscard]] virtual const Module* module_at(std::uint64_t address) const = 0;
   [[nodiscard]] virtual std::optional<std::uint64_t> register_value(std::size_t index) const = 0;
@@ -54,9 +58,10 @@ struct Snapshot : StackView {
   [[nodiscard]] bool has_lasting_addresses() const override { return false; }
 };
 
+class MachineUnwinder;
+
 class Unwinder {
  public:
-  static constexpr std::size_t kProgramCounter = 16;
   static constexpr std::uint64_t kLastingSize = std::uint64_t{1} << 32;
 
   struct Frame {
@@ -81,12 +86,14 @@ class Unwinder {
   void allow_for_words(std::size_t count);
 
   // Visits the callers of the sampled frame, innermost first. Returns whether it reached the frame
-  // that the tables call the outermost.
+  // that the tables call the outermost. Visits none if this tool cannot unwind for that machine.
   bool walk(const StackView& view, const Visit& visit);
 
  private:
-  unw_addr_space* changing_space_;
-  unw_addr_space* lasting_space_;
+  [[nodiscard]] MachineUnwinder* unwinder_for(std::uint32_t machine) const;
+
+  std::unique_ptr<MachineUnwinder> x86_64_;
+  std::unique_ptr<MachineUnwinder> aarch64_;
   std::unordered_map<const Binary*, std::uint64_t> biases_;
   std::uint64_t reads_left_;
 };

@@ -109,6 +109,7 @@ std::optional<Id> WholeStacks::resolve(Address sampled, Cursor& tail, Sample& sa
   const bool in_plt = code.role == Role::kPlain &&
                       catalog_.profile().functions[code.frame.function].symbol.ends_with("@plt");
   SparseStack stack(chunks_, sampled, in_plt);
+  stack.machine = machine_;
   if (!stack.read(tail)) return std::nullopt;
   Id path = walk(stack, code);
   if (path != kNone) sample.below.reserve(paths_[path].depth);

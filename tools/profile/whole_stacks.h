@@ -13,8 +13,11 @@ inline constexpr char kIncompleteStack[] = "[incomplete stack]";
 
 class WholeStacks {
  public:
-  WholeStacks(const RecordIndex& index, Catalog& catalog, Resolver& resolver)
-      : catalog_(catalog), resolver_(resolver), chunks_(index, resolver, resolver.unwinder()) {}
+  WholeStacks(const RecordIndex& index, Catalog& catalog, Resolver& resolver, std::uint32_t machine)
+      : catalog_(catalog),
+        resolver_(resolver),
+        machine_(machine),
+        chunks_(index, resolver, resolver.unwinder()) {}
 
   // Returns whether the record made sense.
   bool read(const format::StackChunk& raw, format::Ref ref) { return chunks_.read(raw, ref); }
@@ -66,6 +69,7 @@ class WholeStacks {
 
   Catalog& catalog_;
   Resolver& resolver_;
+  std::uint32_t machine_;
   StackChunks chunks_;
   std::unordered_map<std::uint64_t, Code> code_;  // by lasting address
   std::unordered_map<std::string, Code> placeholders_;

@@ -1,0 +1,129 @@
+// Not by libunwind, whose aarch64 library is not packaged for other machines.
+#include <unordered_map>
+
+#include "tools/profile/frame_rules.h"
+#include "tools/profile/machine_unwinder.h"
+
+namespace arcprof::profile {
+namespace {
+
+using Value = std::optional<std::uint64_t>;
+using Place = FrameRule::Register::Place;
+
+constexpr std::uint32_t kFirstKept = 19;  // of the registers in an excerpt
+constexpr std::uint32_t kFramePointer = 29;
+constexpr std::uint32_t kLinkRegister = 30;
+constexpr std::uint32_t kStackPointer = 31;
+
+// Pointer authentication puts its signature above these bits.
+constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
+constexpr std::uint64_t kSignalReturn = 0xd4000001'd2801168;  // mov x8, #139; svc #0
+// x0 to x30, sp and pc, from the stack pointer with which a handler returns.
+constexpr std::uint64_t kInterruptedRegisters = 312;
+
+struct State {
+  std::array<Value, FrameRule::kRegisters> registers;
+  Value pc;
+  bool follows_call = false;  // otherwise the thread was interrupted there
+};
+
+Value code_at(const StackView& view, std::uint64_t address) {
+  const StackView::Module* module = view.module_at(address);
+  return module != nullptr ? first_word(module->binary->memory_at(address - module->bias))
+                           : std::nullopt;
+}
+
+// A PLT entry or a veneer. Neither has unwind tables or a frame, and each ends in br x16 or br x17.
+bool is_in_stub(const StackView& view, std::uint64_t pc) {
+  constexpr std::uint64_t kLongestStub = 24;
+  for (std::uint64_t offset = 0; offset < kLongestStub; offset += 4) {
+    const auto instruction = static_cast<std::uint32_t>(code_at(view, pc + offset).value_or(0));
+    if ((instruction | 0x20) == 0xd61f0220) return true;
+  }
+  return false;
+}
+
+State sampled_state(const StackView& view) {
+  State state;
+  for (std::uint32_t number = kFirstKept; number <= kStackPointer; ++number)
+    state.registers[number] = view.register_value(number - kFirstKept);
+  state.pc = view.register_value(view.program_counter_index());
+  return state;
+}
+
+State interrupted_state(const StackView& view, std::uint64_t stack_pointer) {
+  const auto saved = [&](std::uint64_t number) {
+    return view.stack_word(stack_pointer + kInterruptedRegisters + 8 * number);
+  };
+  State state;
+  for (std::uint32_t number = 0; number <= kStackPointer; ++number)
+    state.registers[number] = saved(number);
+  state.pc = saved(kStackPointer + 1);
+  return state;
+}
+
+State caller_state(const StackView& view, const State& callee, const FrameRule& rule) {
+  const Value base = callee.registers[rule.base];
+  if (!base) return {};
+  const std::uint64_t frame = *base + static_cast<std::uint64_t>(std::int64_t{rule.offset});
+  State caller;
+  for (std::uint32_t number = 0; number < kStackPointer; ++number) {
+    const auto [place, where] = rule.registers[number];
+    Value& value = caller.registers[number];
+    if (place == Place::kUnchanged) value = callee.registers[number];
+    if (place == Place::kInRegister) value = callee.registers[static_cast<std::size_t>(where)];
+    if (place == Place::kInFrame)
+      value = view.stack_word(frame + static_cast<std::uint64_t>(std::int64_t{where}));
+  }
+  caller.registers[kStackPointer] = frame;
+  if (const Value address = caller.registers[rule.return_register])
+    caller.pc = *address & kAddressMask;
+  caller.follows_call = true;
+  caller.registers[kLinkRegister].reset();  // the call overwrote it
+  return caller;
+}
+
+class Aarch64Unwinder : public MachineUnwinder {
+ public:
+  bool walk(const StackView& view, const Unwinder::Visit& visit,
+            std::uint64_t& reads_left) override {
+    State state = sampled_state(view);
+    for (bool sampled = true; state.pc && reads_left != 0; sampled = false) {
+      --reads_left;
+      const Value stack_pointer = state.registers[kStackPointer];
+      const bool in_signal_return = code_at(view, *state.pc) == kSignalReturn;
+      const std::uint64_t address = *state.pc - (state.follows_call && !in_signal_return ? 1 : 0);
+      const StackView::Module* module = view.module_at(address);
+      if (module == nullptr || !stack_pointer) return false;
+      const std::uint64_t offset = address - module->bias;
+      if (!sampled && !visit({*module, offset, *stack_pointer,
+                              state.registers[kFramePointer].value_or(0), !state.follows_call})) {
+        return false;
+      }
+      if (in_signal_return) {
+        state = interrupted_state(view, *stack_pointer);
+        continue;
+      }
+      const FrameRule* rule =
+          rules_.try_emplace(module->binary, *module->binary).first->second.at(offset);
+      if (rule == nullptr && !state.follows_call && is_in_stub(view, address)) rule = &kNoFrame;
+      if (rule == nullptr) return false;
+      if (rule->registers[rule->return_register].place == Place::kUndefined) return true;
+      state = caller_state(view, state, *rule);
+    }
+    return false;
+  }
+
+ private:
+  static constexpr FrameRule kNoFrame{kStackPointer, 0, kLinkRegister, {}};
+
+  std::unordered_map<const Binary*, FrameRules> rules_;
+};
+
+}  // namespace
+
+std::unique_ptr<MachineUnwinder> make_aarch64_unwinder() {
+  return std::make_unique<Aarch64Unwinder>();
+}
+
+}  // namespace arcprof::profile
