@@ -15,6 +15,12 @@ if(CMAKE_CROSSCOMPILING)
   set(folder /${machine}-linux-gnu)
 endif()
 
+# For other libraries that use runtime/system.h.
+add_library(arcprof_system_calls INTERFACE)
+if(ARCPROF_FOR_AARCH64)
+  target_sources(arcprof_system_calls INTERFACE aarch64/vector_state.cpp aarch64/vector_registers.S)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ${machine}/*.cpp ${machine}/*.S)
 add_library(arcprof_runtime_objects OBJECT ${sources})
 target_link_libraries(arcprof_runtime_objects PRIVATE arcprof_common)

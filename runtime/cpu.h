@@ -3,6 +3,7 @@
 //
 //   kMachine                 ELF's number for it
 //   kUsesEdgeCache           whether its entry points time calls themselves (edge_cache.h)
+//   kIsOftenEmulated         whether it is worth a test in each timed call to cope with qemu-user
 //   kVdsoClock, kClockSource the kernel's names for clock_gettime and for the counter
 //   kPageSize, page_size()   the smallest page that it may have, and this system's
 //   kStackPointer, kProgramCounter, link_register()

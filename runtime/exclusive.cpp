@@ -12,6 +12,9 @@ bool map_fork_wiped_page() {
   fork_wiped = static_cast<ForkWiped*>(map_private(cpu::kPageSize));
   if (fork_wiped == nullptr) return false;
   sys(SYS_madvise, fork_wiped, cpu::kPageSize, MADV_WIPEONFORK);
+  // No kernel accepts this advice. An emulator that does ignores all advice.
+  fork_wiped->is_never_wiped =
+      cpu::kIsOftenEmulated && sys(SYS_madvise, fork_wiped, cpu::kPageSize, -1) == 0;
   fork_wiped->same_process = true;
   return true;
 }

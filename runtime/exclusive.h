@@ -12,6 +12,7 @@ namespace arcprof::runtime {
 struct ForkWiped {
   int lock;  // 0 free, 1 held, 2 held and awaited
   bool same_process;
+  bool is_never_wiped;  // under qemu-user, which also turns each vfork into a fork
 };
 
 extern ForkWiped* fork_wiped;

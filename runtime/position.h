@@ -10,6 +10,8 @@ namespace arcprof::runtime {
 Thread* attach_or_recover();
 
 inline Thread* find_thread() {
+  if (cpu::kIsOftenEmulated && fork_wiped->is_never_wiped && header != nullptr && !is_own_process())
+    fork_wiped->same_process = false;
   return tls.thread != &unattached && fork_wiped->same_process ? tls.thread : attach_or_recover();
 }
 

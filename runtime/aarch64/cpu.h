@@ -11,6 +11,7 @@ namespace arcprof::runtime::cpu {
 
 inline constexpr std::uint32_t kMachine = EM_AARCH64;
 inline constexpr bool kUsesEdgeCache = false;
+inline constexpr bool kIsOftenEmulated = true;
 inline constexpr char kVdsoClock[] = "__kernel_clock_gettime";
 inline constexpr char kClockSource[] = "arch_sys_counter\n";
 

@@ -11,6 +11,7 @@ namespace arcprof::runtime::cpu {
 
 inline constexpr std::uint32_t kMachine = EM_X86_64;
 inline constexpr bool kUsesEdgeCache = true;
+inline constexpr bool kIsOftenEmulated = false;
 inline constexpr char kVdsoClock[] = "__vdso_clock_gettime";
 inline constexpr char kClockSource[] = "tsc\n";
 
