@@ -6,7 +6,15 @@ static volatile long sink;
 NOINLINE void leaf(void) { sink++; }
 NOINLINE void after(void) { asm volatile(""); }
 
-__attribute__((target_clones("avx2", "default"))) void cloned(void) {
+#ifndef __aarch64__
+#define CLONED __attribute__((target_clones("avx2", "default")))
+#elif __clang_major__ >= 19
+#define CLONED __attribute__((target_clones("sve", "default")))
+#else
+#define CLONED NOINLINE
+#endif
+
+CLONED void cloned(void) {
   leaf();
   sink++;
 }
