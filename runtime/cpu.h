@@ -11,6 +11,8 @@
 //                            none
 //   VectorState              room for the vector registers
 //   without_signature()      a return address, less what pointer authentication has added
+//   top_of_frame()           given the place of a return address in a frame with a frame pointer:
+//                            any other such place up to here is left over from an earlier call
 //   system_call(), thread_pointer(), read_counter(), has_invariant_counter()
 //   add(), replace()         which a signal handler on the same thread cannot split; they need not
 //                            be atomic between threads
@@ -56,5 +58,9 @@ bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
 bool follows_system_call(std::uint64_t pc);
 bool has_left_kernel(const ucontext_t& context);  // by a system call's return
 bool is_signal_return(std::uint64_t return_address);
+
+// The kernel's record of a signal, if this address on the stack is where it starts. The handler
+// returns to `return_address`. A whole mcontext_t must be readable there.
+const ucontext_t* signal_context_at(std::uint64_t address, std::uint64_t return_address);
 
 }  // namespace arcprof::runtime::cpu

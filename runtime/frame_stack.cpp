@@ -56,14 +56,7 @@ const ucontext_t* find_signal_context(std::uint64_t place, std::uint64_t return_
   for (std::uint64_t at = place; at < place + kNearOnStack; at += sizeof at) {
     const std::uint64_t end = at + sizeof(ucontext_t::uc_mcontext);
     if ((at == place || end % cpu::kPageSize == 0) && !is_readable(end)) break;
-#ifdef __x86_64__
-    const auto* context = reinterpret_cast<const ucontext_t*>(at + sizeof at);
-    constexpr std::uint16_t kUserCodeSegment = 0x33;
-    if (return_address_at(at) == return_address && context->uc_link == nullptr &&
-        static_cast<std::uint16_t>(context->uc_mcontext.gregs[REG_CSGSFS]) == kUserCodeSegment) {
-      return context;
-    }
-#endif
+    if (const ucontext_t* context = cpu::signal_context_at(at, return_address)) return context;
   }
   return nullptr;
 }
@@ -276,6 +269,13 @@ bool return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place)
     const bool certain = descent.top().site->code.holds(site.call.hook);
     descent.commit();
     return certain;
+  }
+  if (site.call.function == 0 && site.call.hook != 0) {
+    const std::uint64_t top = cpu::top_of_frame(place);
+    if (top != place) {
+      descent.pop_while(
+          [&](const Frame& frame) { return frame.token == Frame::kNoExit && frame.place <= top; });
+    }
   }
   switch (site.origin) {
     case Site::Origin::kHooked:

@@ -197,7 +197,8 @@ extern "C" void arcprof_mcount(std::uint64_t place, std::uint64_t return_address
     Frame* below = frames->top;
     compiler_barrier();
     Handle caller = frames->owner->current;
-    for (; place - below->place < kNearOnStack; --below) {
+    for (const std::uint64_t top = cpu::top_of_frame(place); top - below->place < kNearOnStack;
+         --below) {
       if (caller == below->callee) caller = below->caller;
     }
     const Step* step = find_proven_step(caller, {return_address, hook, 0});

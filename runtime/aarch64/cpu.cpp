@@ -1,5 +1,7 @@
 #include "runtime/cpu.h"
 
+#include <csignal>
+
 #include "runtime/system.h"
 
 namespace arcprof::runtime::cpu {
@@ -59,6 +61,16 @@ bool is_signal_return(std::uint64_t return_address) {
   const std::uint64_t pc = without_signature(return_address);
   constexpr Instruction kLoadNumber = 0xd2800008 | SYS_rt_sigreturn << 5;  // mov x8, #number
   return has_code_before(pc + 8) && code_at(pc)[0] == kLoadNumber && code_at(pc)[1] == kSystemCall;
+}
+
+// The first record after the general registers is always that of the vector registers.
+const ucontext_t* signal_context_at(std::uint64_t address, std::uint64_t /*return_address*/) {
+  if (address % alignof(ucontext_t) != 0) return nullptr;
+  const auto* context = reinterpret_cast<const ucontext_t*>(address);
+  const auto* record = reinterpret_cast<const _aarch64_ctx*>(context->uc_mcontext.__reserved);
+  const bool found = context->uc_link == nullptr && record->magic == FPSIMD_MAGIC &&
+                     record->size == sizeof(fpsimd_context);
+  return found ? context : nullptr;
 }
 
 bool follows_call(std::uint64_t pc) {

@@ -28,6 +28,14 @@ constexpr std::uint64_t without_signature(std::uint64_t return_address) {
   return return_address & ((std::uint64_t{1} << 48) - 1);
 }
 
+// GCC puts the frame record below the function's variables, so the caller's record is the bound.
+// A caller without a frame pointer may have left anything there.
+inline std::uint64_t top_of_frame(std::uint64_t place) {
+  constexpr std::uint64_t kLargestFrame = 8 << 10;
+  const std::uint64_t callers_record = reinterpret_cast<const std::uint64_t*>(place)[-1];
+  return callers_record - place <= kLargestFrame ? callers_record : place;
+}
+
 struct VectorState {};  // its size varies, so it goes on the stack
 
 long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,

@@ -108,6 +108,16 @@ bool is_signal_return(std::uint64_t return_address) {
          *reinterpret_cast<const Unaligned*>(return_address) == kCode;
 }
 
+const ucontext_t* signal_context_at(std::uint64_t address, std::uint64_t return_address) {
+  const auto* context = reinterpret_cast<const ucontext_t*>(address + sizeof address);
+  constexpr std::uint16_t kUserCodeSegment = 0x33;
+  const bool found =
+      *reinterpret_cast<const std::uint64_t*>(address) == return_address &&
+      context->uc_link == nullptr &&
+      static_cast<std::uint16_t>(context->uc_mcontext.gregs[REG_CSGSFS]) == kUserCodeSegment;
+  return found ? context : nullptr;
+}
+
 bool follows_call(std::uint64_t pc) {
   if (!is_readable(pc - 8)) return false;  // an abandoned frame's library may be gone
   const auto* code = reinterpret_cast<const Byte*>(pc);
