@@ -12,12 +12,12 @@ from . import hardware
 from .lab import Lab
 from .paths import CHECKOUT, SCRIPTS
 from .process import BenchmarkError, output_of, progress
-from .sections import costs, overhead, overlap, peers, scale, threads, totals
+from .sections import costs, html, live, overhead, overlap, peers, scale, threads, totals
 from .workloads import ALL_WORKLOADS
 
 SECTIONS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (overhead, threads, overlap, totals, costs, peers, scale)
+    for module in (overhead, threads, overlap, totals, costs, peers, scale, live, html)
 }
 
 
