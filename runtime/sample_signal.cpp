@@ -10,6 +10,7 @@
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/whole_stacks.h"
+#include "runtime/window.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -34,7 +35,7 @@ Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
   const std::uint64_t weight_ns =
       trusted_part(accept_sample(guard, thread, info, cpu_ns), thread, interrupted);
   Node& node = node_at_signal(guard, thread, interrupted);
-  if (weight_ns != 0) store_sample(guard, node, interrupted, weight_ns);
+  if (weight_ns != 0 && !is_paused()) store_sample(guard, node, interrupted, weight_ns);
   return node;
 }
 

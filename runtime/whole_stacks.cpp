@@ -24,19 +24,22 @@ constexpr std::uint64_t kLargestStack = 1 << 30;
 constexpr std::uint64_t kPoppedBytes = 64;
 // While a large frame is being probed, a register holds where it will end.
 constexpr std::uint64_t kLargestProbedFrame = 16 << 20;
-constexpr std::uint64_t kRunNsForEachByteRead = 3;  // so reading takes a few percent
-constexpr std::uint64_t kMostHalvings = 12;         // of the rate, before the room is gone
-constexpr std::uint64_t kWholeCredit = 1 << 16;
+// The program runs at least ten times as long as it takes to read its stack.
+constexpr std::uint64_t kRunNsForAByte = 2;
+constexpr std::uint64_t kRunNsForAKeptWord = 120;
+constexpr std::uint64_t kMostHalvings = 12;  // of the rate, before the room is gone
+constexpr std::uint64_t kWholeCredit = 1 << 15;
 
 struct ThreadStack {
   std::uint64_t top;
   std::uint32_t size;
-  std::uint32_t credit;  // towards keeping a sample
+  std::uint16_t credit;         // towards keeping a sample
+  std::uint16_t ns_for_a_byte;  // by how many words the last stack had to keep
 
   [[nodiscard]] bool holds(std::uint64_t address) const { return top - address <= size; }
 };
 
-constinit thread_local ThreadStack own{0, 0, kWholeCredit / 2};
+constinit thread_local ThreadStack own{0, 0, kWholeCredit / 2, kRunNsForAByte};
 
 bool wanted = false;
 std::uint64_t used_bytes = 0;
@@ -95,6 +98,7 @@ class StackWriter {
   // Returns false if the room ran out.
   bool add_stack() {
     const std::uint64_t pointer = registers_[cpu::kStackPointer];
+    std::uint64_t kept = 0;
     for (std::uint64_t index = (span_.top - span_.low) / 8; index-- != 0;) {
       const std::uint64_t address = span_.low + index * 8;
       const std::uint64_t word = span_.words[index];
@@ -104,8 +108,12 @@ class StackWriter {
       } else if (address >= pointer) {
         add_if_code(place_of(address), word);
       }
-      if (count_ == StackChunk::kWords && !end_chunk()) return false;
+      if (count_ < StackChunk::kWords) continue;
+      if (!end_chunk()) return false;
+      kept += StackChunk::kWords;
     }
+    own.ns_for_a_byte = static_cast<std::uint16_t>(kRunNsForAByte + kept * kRunNsForAKeptWord /
+                                                                        (origin_ - span_.low));
     return true;
   }
 
@@ -145,7 +153,7 @@ class StackWriter {
 
   void add(const StackWord& word) {
     pending[count_++] = word;
-    hash_ = mix(mix(hash_, std::uint64_t{word.place} << 32 | word.value), word.object);
+    hash_ = mix(hash_, mix(std::uint64_t{word.place} << 32, word.object) + word.value);
   }
 
   void add_if_code(std::uint32_t place, std::uint64_t word) {
@@ -204,11 +212,11 @@ void set_stack_bounds(std::uint64_t top, std::uint64_t size) {
 std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns) {
   const std::uint64_t pointer = registers[cpu::kStackPointer];
   const std::uint64_t size = own.holds(pointer) ? own.top - pointer : sizeof foreign_copy;
-  std::uint64_t least_ns = size * kRunNsForEachByteRead;
+  std::uint64_t least_ns = size * own.ns_for_a_byte;
   if (const std::uint64_t times = halvings())
     least_ns = std::max<std::uint64_t>(least_ns, 1'000'000'000 / settings.sample_hz) << times;
   if (weight_ns >= least_ns) return weight_ns;
-  own.credit += static_cast<std::uint32_t>(weight_ns * kWholeCredit / least_ns);
+  own.credit += static_cast<std::uint16_t>(weight_ns * kWholeCredit / least_ns);
   if (own.credit < kWholeCredit) return 0;
   own.credit -= kWholeCredit;
   return least_ns;

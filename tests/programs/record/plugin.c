@@ -13,3 +13,10 @@ void enter(void (*work)(long)) {
   COLOUR(work);
   STAY();
 }
+
+APART void plain_work(long ms) { burn_ms(ms); }
+
+void* plain_worker(void* unused) {
+  enter(plain_work);
+  return unused;
+}
