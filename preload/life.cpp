@@ -29,21 +29,15 @@ constinit Next<int(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> 
 constinit Next<int(thrd_t*, thrd_start_t, void*)> next_thrd_create("thrd_create");
 constinit Next<void(int)> next_exit("_exit");
 
-// A library's constructor may make a thread before ours has run.
-bool start() {
-  static bool main_adopted = false;
-  if (environ == nullptr || !preload_hooks.start()) return false;
-  if (!main_adopted && sys(SYS_gettid) == sys(SYS_getpid)) {
-    main_adopted = true;
-    preload_hooks.adopt_thread(address_of(__libc_stack_end),
-                               std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
-  }
-  return true;
-}
+bool recording = false;
 
-[[gnu::constructor]] void on_load() {
+// This runs before any other constructor, so that those are sampled. libc's would set `environ`.
+[[gnu::constructor]] void on_load(int /*count*/, char** /*arguments*/, char** environment) {
+  if (environ == nullptr) environ = environment;
   next_exit.find();
-  start();
+  recording = preload_hooks.start();
+  preload_hooks.adopt_thread(address_of(__libc_stack_end),
+                             std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
 }
 
 [[gnu::destructor]] void on_unload() { preload_hooks.finish(); }
@@ -78,7 +72,7 @@ std::uint64_t stack_size_of(const pthread_attr_t* attributes) {
 template <typename Result, typename Create>
 int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t* attributes,
                   Create create) {
-  void* page = start() ? runtime::map_private(sizeof(Launch<Result>)) : nullptr;
+  void* page = recording ? runtime::map_private(sizeof(Launch<Result>)) : nullptr;
   if (page == nullptr) return create(routine, argument);
   *static_cast<Launch<Result>*>(page) = {routine, argument, stack_size_of(attributes)};
   const int error = create(run_thread<Result>, page);

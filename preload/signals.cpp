@@ -79,6 +79,11 @@ ARCPROF_EXPORT sighandler_t __sysv_signal(int signal, sighandler_t handler) noex
 
 ARCPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {
   const int error = next_sigaltstack.find()(stack, old);
-  if (error == 0 && stack != nullptr) preload_hooks.site(Site::kSignalsChanged, 0);
-  return error;
+  if (error != 0 || stack == nullptr) return error;
+  // Sanitizers unmap the stack that they take away. One who only asks is told of ours, and so uses
+  // it rather than a small one.
+  if (old != nullptr && preload_hooks.is_our_signal_stack(old->ss_sp))
+    *old = {nullptr, SS_DISABLE, 0};
+  preload_hooks.site(Site::kSignalsChanged, 0);
+  return 0;
 }

@@ -34,7 +34,6 @@ std::uint64_t children_cpu_ns() {
 
 bool start() {
   if (!ensure_started()) return false;
-  if (keeps_whole_stacks()) return true;
   timespec tick{};
   sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
   tick_ns = static_cast<std::uint64_t>(tick.tv_nsec);
@@ -82,6 +81,10 @@ void site(abi::Site kind, int signal) {
   if (is_signal_kept_open() && is_own_process()) close_signal_if_taken();
 }
 
+bool is_our_signal_stack(const void* start) {
+  return is_adopted() && start != nullptr && start == tls.thread->signal_stack;
+}
+
 std::uint64_t set_to_apply(int how, std::uint64_t asked) {
   return keeps_whole_stacks() ? keep_signal_open(how, asked) : asked;
 }
@@ -97,7 +100,7 @@ void mask_changed(int how, std::uint64_t applied) {
 }  // namespace
 
 constinit const PreloadHooks preload_hooks{start,        adopt_thread,        finish,
-                                           site,         is_signal_kept_open, set_to_apply,
-                                           mask_changed, as_if_blocked};
+                                           site,         is_our_signal_stack, is_signal_kept_open,
+                                           set_to_apply, mask_changed,        as_if_blocked};
 
 }  // namespace arcprof::runtime

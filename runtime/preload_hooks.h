@@ -17,6 +17,7 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*finish)();
   // For the calls that set a handler or an alternate stack.
   void (*site)(abi::Site site, int signal);
+  bool (*is_our_signal_stack)(const void* start);
 
   // For a call that changes the signal mask. A set is its first 64 bits.
   bool (*is_signal_kept_open)();

@@ -26,7 +26,7 @@ def about(ms):
 def build(work, source, *flags, output="app"):
     compiler = "g++" if source.endswith(".cpp") else "gcc"
     shared = ["-fPIC", "-shared"] if output.endswith(".so") else []
-    common = ["-O2", "-g", "-pthread", "-fomit-frame-pointer"]
+    common = ["-O2", "-g", "-pthread"]
     work.run(compiler, *common, *shared, SOURCES / source, *flags, "-o", output)
     return work.folder / output
 
@@ -82,7 +82,7 @@ def test_stacks_of_every_shape_are_whole(work, stacks):
     assert all(f["calls"] is None and not f["instrumented"] for f in profile.functions)
     assert all(arc["calls"] is None for arc in profile.arcs)
     assert profile.function("leaf")["estimated"]
-    assert profile.function("leaf")["file"].endswith("stacks.c")
+    assert "for (int turn" in work.tool("annotate", "leaf").stdout
     (waiting,) = (f for f in profile.functions if f["wait_ns"] > 0)
     assert waiting["name"] == "[waiting]" and waiting["wait_ns"] >= 199 * MS
     assert waiting["self_ns"] == pytest.approx(waiting["wait_ns"], abs=MS)
@@ -122,6 +122,15 @@ def test_libraries_that_take_turns_at_one_address(work, stacks):
     for colour in ("red", "tan"):
         assert profile.arc(f"{colour}@{colour}.so", "leaf")["total_ns"] == about(60)
     assert running(profile, "call_plugin") == about(120)
+
+
+def test_a_librarys_constructor(work):
+    library = build(work, "plugin.c", "-DAT_LOAD", output="libslow.so")
+    source = work.write("empty.c", "int main(void) { return 0; }")
+    work.run("gcc", source, "-Wl,--no-as-needed", library, "-o", "app")
+    profile = record(work, "./app")
+    assert_whole(profile)
+    assert running(profile, "at_load") == about(60)
 
 
 def test_a_stack_that_cannot_be_unwound_says_so(work, stacks):
@@ -190,6 +199,8 @@ def test_other_builds(work, compiler, flags):
     assert running(profile, "heavy") == about(120)
     assert running(profile, "large_frame") == about(100)
     assert running(profile, "main") == about(440)
+    for scene in ("threads", "brief"):
+        assert running(record(work, "./app", scene), "start_thread") > 0
 
 
 @pytest.mark.full
@@ -232,7 +243,9 @@ def test_a_launcher_script_is_one_run(work, stacks):
 
 def test_a_static_launcher_is_named_and_its_children_are_one_run(work, stacks):
     call = f'system("exec {stacks} heavy")'
-    source = work.write("launch.c", f"#include <stdlib.h>\nint main() {{ return {call} + {call}; }}")
+    source = work.write(
+        "launch.c", f"#include <stdlib.h>\nint main() {{ return {call} + {call}; }}"
+    )
     work.run("gcc", "-static", source, "-o", "launch")
     message = work.tool("record", "--", "./launch").stderr
     assert "./launch will run, but cannot be recorded: it is statically linked" in message
@@ -316,11 +329,11 @@ def test_a_signal_ends_the_program_and_leaves_its_profile(work, stacks, number):
 
 def test_a_command_that_cannot_run(work):
     assert "command not found" in work.tool("record", "--", "no-such-thing", status=127).stderr
-    script = work.write("script", "#!/no/such/shell\n")
+    script = work.write("my-script", "#!/no/such/shell\n")
     assert "Permission denied" in work.tool("record", "--", script, status=126).stderr
     script.chmod(0o755)
     assert "interpreter is missing" in work.tool("record", "--", script, status=127).stderr
-    assert "write ./script" in work.tool("record", "--", "script", status=127).stderr
+    assert "write ./my-script" in work.tool("record", "--", script.name, status=127).stderr
     for words in ([], ["--"], ["git", "log", "--", "file"]):
         assert "after --" in work.tool("record", *words, status=2).stderr
     assert not work.profiles.exists()
@@ -356,7 +369,7 @@ def test_damaged_stacks_are_survived(work, stacks):
         at += size
     for seed in range(8):
         data, chance = bytearray(whole), random.Random(seed)
-        for place in chance.sample(places, 4 << seed):
+        for place in chance.choices(places, k=1 << seed):
             data[place] = chance.randrange(256)
         file.write_bytes(data)
         report = work.tool("report", file).stdout

@@ -20,3 +20,7 @@ void* plain_worker(void* unused) {
   enter(plain_work);
   return unused;
 }
+
+#ifdef AT_LOAD
+__attribute__((constructor)) void at_load(void) { burn_ms(60); }
+#endif
