@@ -76,6 +76,37 @@ void diagnose_endings(Profile& profile) {
   }
 }
 
+void diagnose_sampler(Profile& profile) {
+  std::vector<std::string>& warnings = profile.warnings;
+  const bool only_sampled = std::ranges::all_of(profile.processes, &Process::run) &&
+                            std::ranges::none_of(profile.functions, &Function::instrumented);
+  const char* consequence =
+      only_sampled
+          ? "That time is shown as [not sampled]. Rebuild the program to time it by the clock."
+          : "Counts hold, but short functions and uninstrumented code lack their share of the "
+            "time. ARCPROF_MODE=exact times every call without samples.";
+  if (std::ranges::any_of(profile.processes, &Process::signal_taken)) {
+    warnings.push_back(fmt::format(
+        "The program has its own handler for SIGURG, the sampler's signal, so sampling stopped. {}",
+        consequence));
+  }
+  if (const auto threads = std::ranges::count_if(profile.threads, &Thread::unsampled);
+      threads != 0) {
+    warnings.push_back(fmt::format(
+        "{} ran with SIGURG, the sampler's signal, blocked, or with an alternate signal stack "
+        "under 16 KB, so samples are missing. {}",
+        threads == 1 ? "One thread" : fmt::format("{} threads", threads), consequence));
+  }
+  if (std::ranges::any_of(profile.processes, &Process::samples_cut)) {
+    warnings.emplace_back(
+        only_sampled
+            ? "The room for samples ran out, so later time is shown as [not sampled]. Raise "
+              "ARCPROF_MAX_MEMORY, or lower ARCPROF_SAMPLE_HZ."
+            : "The room for samples ran out, so some of the later ones lack their line, or the "
+              "frames between an instrumented function and the library code that it was in.");
+  }
+}
+
 }  // namespace
 
 void diagnose(Profile& profile) {
@@ -96,26 +127,7 @@ void diagnose(Profile& profile) {
         "Counts and self times hold, but totals near those arcs may be far off, and are marked as "
         "estimates. Raise ARCPROF_MAX_MEMORY.");
   }
-  if (std::ranges::any_of(profile.processes, &Process::signal_taken)) {
-    warnings.emplace_back(
-        "The program has its own handler for SIGURG, the sampler's signal, so sampling stopped. "
-        "Counts hold, but short functions and uninstrumented code lack their share of the time. "
-        "ARCPROF_MODE=exact times every call without samples.");
-  }
-  if (const auto threads = std::ranges::count_if(profile.threads, &Thread::unsampled);
-      threads != 0) {
-    warnings.push_back(fmt::format(
-        "{} ran with SIGURG, the sampler's signal, blocked, or with an alternate signal stack "
-        "under "
-        "16 KB, so samples are missing. Counts hold, but short functions and uninstrumented code "
-        "lack their share of the time. Unblock the signal, or use ARCPROF_MODE=exact.",
-        threads == 1 ? "One thread" : fmt::format("{} threads", threads)));
-  }
-  if (std::ranges::any_of(profile.processes, &Process::samples_cut)) {
-    warnings.emplace_back(
-        "The room for samples ran out, so some of the later ones lack their line, or the frames "
-        "between an instrumented function and the library code that it was in.");
-  }
+  diagnose_sampler(profile);
 }
 
 }  // namespace arcprof::profile

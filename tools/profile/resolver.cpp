@@ -55,6 +55,11 @@ Id Resolver::location_of(Address address) {
   return place->second;
 }
 
+bool Resolver::is_in_runtime(Address address) {
+  return modules_[address.module].is_runtime ||
+         (!hooked_.empty() && leads_to_hook(*modules_[address.module].binary, address.offset));
+}
+
 Id Resolver::instrumented_at(Address address) {
   const auto after = instrumented_.upper_bound(address);
   if (after != instrumented_.begin()) {
@@ -95,9 +100,7 @@ Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) 
   std::vector<Address> frames;
   Id reached = kNone;
   const auto visit = [&](Address address) {
-    sample.in_runtime =
-        modules_[address.module].is_runtime ||
-        (!hooked_.empty() && leads_to_hook(*modules_[address.module].binary, address.offset));
+    sample.in_runtime = is_in_runtime(address);
     if (sample.in_runtime) return false;
     if (modules_[address.module].is_preload) return true;
     reached = instrumented_at(address);

@@ -48,7 +48,6 @@ class Resolver {
   Id add_module(const BinaryIdentity& identity, bool is_runtime);
   [[nodiscard]] const Binary& binary_of(Id module) const { return *modules_[module].binary; }
   [[nodiscard]] Id object_of(Id module) const { return modules_[module].object; }
-  [[nodiscard]] bool is_runtime(Id module) const { return modules_[module].is_runtime; }
   [[nodiscard]] bool is_preload_library(Id module) const { return modules_[module].is_preload; }
   [[nodiscard]] Unwinder& unwinder() const { return workbench_->unwinder; }
 
@@ -61,6 +60,7 @@ class Resolver {
   // kNone unless lines were asked for and are known.
   Id location_of(Address address);
 
+  bool is_in_runtime(Address address);  // or on the way there
   Id instrumented_at(Address address);  // or kNone
 
   // How to show a binary's functions that have no symbol.

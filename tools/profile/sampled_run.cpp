@@ -104,8 +104,9 @@ void add_unsampled_time(Catalog& catalog, std::size_t first_sample) {
     const Thread& thread = profile.threads[id];
     if (tally.has_calls || thread.root == kNone) continue;
     const double all_ns = running_ns(profile.contexts[thread.root]);
-    const bool stopped =
-        tally.sampled_ns == 0 || thread.unsampled || profile.processes[process].signal_taken;
+    const bool stopped = tally.sampled_ns == 0 || thread.unsampled ||
+                         profile.processes[process].signal_taken ||
+                         profile.processes[process].samples_cut;
     if (all_ns - tally.sampled_ns <= (stopped ? 0 : std::max(kUnseenNs, kUnseenShare * all_ns)))
       continue;
     Sample& rest = profile.samples.emplace_back();

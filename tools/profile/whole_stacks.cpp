@@ -27,7 +27,7 @@ const WholeStacks::Code& WholeStacks::code_at(Address address) {
   const auto [place, fresh] = code_.try_emplace(chunks_.lasting_address(address));
   Code& code = place->second;
   if (!fresh) return code;
-  if (resolver_.is_runtime(address.module)) return code = {Role::kRuntime, {}};
+  if (resolver_.is_in_runtime(address)) return code = {Role::kRuntime, {}};
   if (resolver_.is_preload_library(address.module)) return code = {Role::kWrapper, {}};
   const Id location = resolver_.location_of(address);
   if (const Id function = resolver_.instrumented_at(address); function != kNone)
