@@ -60,6 +60,9 @@ class SparseStack : public StackView {
   // The chunk that, with those outside it, holds all words from this address up. kNone if none
   // does. Stacks that share it are the same from there on.
   [[nodiscard]] Id chunk_from(std::uint64_t address) const;
+  [[nodiscard]] bool is_empty_from(std::uint64_t address) const {
+    return !is_in_tip(address) && chunk_from(address) == kNone;
+  }
 
   [[nodiscard]] const Module* module_at(std::uint64_t address) const override;
   [[nodiscard]] std::optional<std::uint64_t> register_value(std::size_t index) const override;

@@ -59,13 +59,6 @@ Id WholeStacks::extend(Id caller, const Code& code) {
   return add_path(caller, code, repeats);
 }
 
-// makecontext plants a return address that follows no call: the first byte of a function.
-bool WholeStacks::is_fiber_start(Address call) const {
-  return call.module != kNone &&
-         resolver_.binary_of(call.module).function_start(call.offset + 1) == call.offset + 1 &&
-         !resolver_.binary_of(call.module).function_start(call.offset);
-}
-
 Id WholeStacks::walk(const SparseStack& stack, const Code& sampled) {
   std::vector<Junction> frames{{kNone, &sampled, 0, 0}};  // innermost first
   std::optional<Id> known;
@@ -92,9 +85,14 @@ Id WholeStacks::walk(const SparseStack& stack, const Code& sampled) {
   };
   bool whole = sampled.ends_walk() || resolver_.unwinder().walk(stack, visit) ||
                frames.back().code->ends_walk() || known;
-  if (!whole && is_fiber_start(last)) {
-    frames.back().code = &placeholder("[fiber]");
-    whole = true;
+  // Two kinds of outermost frame have no unwind tables. makecontext plants a return address that is
+  // the first byte of a function, and the loader calls constructors from the very top of the stack.
+  if (!whole && last.module != kNone) {
+    const Binary& binary = resolver_.binary_of(last.module);
+    const bool has_tables = binary.function_start(last.offset).has_value();
+    const bool is_fiber = !has_tables && binary.function_start(last.offset + 1);
+    if (is_fiber) frames.back().code = &placeholder("[fiber]");
+    whole = is_fiber || (!has_tables && stack.is_empty_from(last_pointer));
   }
   Id path = whole ? known.value_or(kNone) : add_path(kNone, placeholder(kIncompleteStack), false);
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {

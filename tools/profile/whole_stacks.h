@@ -62,7 +62,6 @@ class WholeStacks {
 
   const Code& placeholder(const std::string& name);
   const Code& code_at(Address address);
-  [[nodiscard]] bool is_fiber_start(Address call) const;
   Id walk(const SparseStack& stack, const Code& sampled);
   Id add_path(Id caller, const Code& code, bool repeats);
   Id extend(Id caller, const Code& code);
