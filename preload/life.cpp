@@ -1,4 +1,5 @@
 // Tells the runtime of the process's start and end, and of each new thread.
+#include <link.h>
 #include <pthread.h>
 #include <threads.h>
 #include <unistd.h>
@@ -31,13 +32,36 @@ constinit Next<void(int)> next_exit("_exit");
 
 bool recording = false;
 
+void start() {
+  recording = preload_hooks.start();
+  preload_hooks.adopt_thread(address_of(__libc_stack_end),
+                             std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
+}
+
+const link_map* module_of(const char* function) {
+  dl_find_object found{};
+  return _dl_find_object(dlsym(RTLD_DEFAULT, function), &found) == 0 ? found.dlfo_link_map
+                                                                     : nullptr;
+}
+
+// A sanitizer, say, whose versions do not work until it has set itself up.
+bool is_libc_wrapped() {
+  const link_map* libc = module_of("gnu_get_libc_version");
+  const auto used_by_runtime = {"dl_iterate_phdr", "getauxval", "pthread_key_create",
+                                "pthread_setspecific", "__register_atfork"};
+  return std::ranges::any_of(used_by_runtime,
+                             [&](const char* function) { return module_of(function) != libc; });
+}
+
 // This runs before any other constructor, so that those are sampled. libc's would set `environ`.
 [[gnu::constructor]] void on_load(int /*count*/, char** /*arguments*/, char** environment) {
   if (environ == nullptr) environ = environment;
   next_exit.find();
-  recording = preload_hooks.start();
-  preload_hooks.adopt_thread(address_of(__libc_stack_end),
-                             std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
+  if (is_libc_wrapped()) {
+    preload_hooks.call_from_constructor(start);
+  } else {
+    start();
+  }
 }
 
 [[gnu::destructor]] void on_unload() { preload_hooks.finish(); }

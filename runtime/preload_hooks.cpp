@@ -23,6 +23,19 @@ std::uint64_t tick_ns = 0;
 long first_pid = 0;
 std::uint64_t earlier_children_ns = 0;  // waited for before the exec
 
+bool constructed = false;
+void (*put_off)() = nullptr;
+
+[[gnu::constructor]] void on_load() {
+  constructed = true;
+  if (put_off != nullptr) put_off();
+}
+
+void call_from_constructor(void (*function)()) {
+  put_off = function;
+  if (constructed) function();
+}
+
 std::uint64_t children_cpu_ns() {
   rusage usage;  // NOLINT(*-member-init): clearing it would call memset
   usage.ru_utime = usage.ru_stime = {};
@@ -99,8 +112,8 @@ void mask_changed(int how, std::uint64_t applied) {
 
 }  // namespace
 
-constinit const PreloadHooks preload_hooks{start,        adopt_thread,        finish,
-                                           site,         is_our_signal_stack, is_signal_kept_open,
-                                           set_to_apply, mask_changed,        as_if_blocked};
+constinit const PreloadHooks preload_hooks{
+    call_from_constructor, start,        adopt_thread, finish,       site, is_our_signal_stack,
+    is_signal_kept_open,   set_to_apply, mask_changed, as_if_blocked};
 
 }  // namespace arcprof::runtime

@@ -1,5 +1,5 @@
 // What lib/arcprof/preload.so asks of the runtime. The two are installed together, so this is no
-// stable interface. All but `start` do nothing until that has succeeded.
+// stable interface. Those after `start` do nothing until that has succeeded.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,8 @@
 namespace arcprof::runtime {
 
 struct [[gnu::visibility("default")]] PreloadHooks {
+  // Calls it from the runtime's constructor, which keeps its turn; or now, if that has run.
+  void (*call_from_constructor)(void (*function)());
   // Returns whether the process is recorded.
   bool (*start)();
   // The calling thread's frames will lie in the `size` bytes below `top`.

@@ -199,8 +199,14 @@ def test_other_builds(work, compiler, flags):
     assert running(profile, "heavy") == about(120)
     assert running(profile, "large_frame") == about(100)
     assert running(profile, "main") == about(440)
-    for scene in ("threads", "brief"):
-        assert running(record(work, "./app", scene), "start_thread") > 0
+    # The thread sanitizer itself crashes in thrd_create.
+    assert running(record(work, "./app", "workers"), "posix_worker") == about(360)
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitizer_is_not_called_before_it_is_ready(work, sanitizer):
+    program = work.compile(SOURCES / "stacks.c", flags=[f"-fsanitize={sanitizer}"], plugin=False)
+    assert running(record(work, program, "workers"), "posix_worker") == about(360)
 
 
 @pytest.mark.full

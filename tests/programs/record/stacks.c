@@ -153,6 +153,13 @@ static int threads(void) {
   return pointer == &seven && number == 7 ? 0 : 1;
 }
 
+static void one_after_another(void* (*work)(void*), int threads) {
+  for (int turn = 0; turn < threads; ++turn) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, work, NULL) == 0) pthread_join(thread, NULL);
+  }
+}
+
 static void fiber(void) {
   static char stack[64 << 10];
   static ucontext_t home;
@@ -184,10 +191,8 @@ int main(int count, char** arguments) {
     early();
     late();
   }
-  for (int turn = 0; strcmp(scene, "brief") == 0 && turn < 1500; ++turn) {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, brief_worker, NULL) == 0) pthread_join(thread, NULL);
-  }
+  if (strcmp(scene, "workers") == 0) one_after_another(posix_worker, 3);
+  if (strcmp(scene, "brief") == 0) one_after_another(brief_worker, 1500);
   STAY();
   return status;
 }
