@@ -55,11 +55,11 @@ bool is_libc_wrapped() {
 
 // This runs before any other constructor, so that those are sampled. libc's would set `environ`.
 [[gnu::constructor]] void on_load(int /*count*/, char** /*arguments*/, char** environment) {
-  if (environ == nullptr) environ = environment;
   next_exit.find();
   if (is_libc_wrapped()) {
     preload_hooks.call_from_constructor(start);
   } else {
+    if (environ == nullptr) environ = environment;
     start();
   }
 }

@@ -65,6 +65,8 @@ ARCPROF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* old) 
 
 ARCPROF_EXPORT int sigaction(int signal, const struct sigaction* action,
                              struct sigaction* old) noexcept {
+  if (action != nullptr && sigismember(&action->sa_mask, arcprof::runtime::kSampleSignal) == 1)
+    preload_hooks.note_masking_handler();
   return without_sampler(signal, [&] { return next_sigaction.find()(signal, action, old); });
 }
 

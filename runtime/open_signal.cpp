@@ -15,6 +15,7 @@ constexpr int kLeastOfAll = 24;  // programs leave out a few, such as those of f
 // A handler's return and siglongjmp change the mask unseen, so this counts only while the rest are
 // still blocked.
 constinit thread_local bool kept_open = false;
+bool masking_handler = false;
 
 bool is_nearly_all(SignalSet set) {
   int count = 0;
@@ -67,6 +68,10 @@ void close_signal_if_taken() {
   kept_open = false;
   if (is_nearly_all(current_mask())) change_mask(SIG_BLOCK);
 }
+
+void note_masking_handler() { __atomic_store_n(&masking_handler, true, __ATOMIC_RELAXED); }
+
+bool is_masked_by_a_handler() { return read_once(masking_handler); }
 
 bool keep_for_program(const siginfo_t& info, void* context) {
   using Mask [[gnu::may_alias]] = SignalSet;

@@ -22,6 +22,10 @@ void open_signal();
 // Blocks it after all, once the program handles it.
 void close_signal_if_taken();
 
+// The program has a handler that runs with the signal blocked.
+void note_masking_handler();
+bool is_masked_by_a_handler();
+
 // In the handler: a signal that is not a sample must stay pending, if the program takes it to be
 // blocked. Returns whether it was put back.
 bool keep_for_program(const siginfo_t& info, void* context);

@@ -112,8 +112,16 @@ void mask_changed(int how, std::uint64_t applied) {
 
 }  // namespace
 
-constinit const PreloadHooks preload_hooks{
-    call_from_constructor, start,        adopt_thread, finish,       site, is_our_signal_stack,
-    is_signal_kept_open,   set_to_apply, mask_changed, as_if_blocked};
+constinit const PreloadHooks preload_hooks{call_from_constructor,
+                                           start,
+                                           adopt_thread,
+                                           finish,
+                                           site,
+                                           note_masking_handler,
+                                           is_our_signal_stack,
+                                           is_signal_kept_open,
+                                           set_to_apply,
+                                           mask_changed,
+                                           as_if_blocked};
 
 }  // namespace arcprof::runtime

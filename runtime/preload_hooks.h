@@ -19,6 +19,7 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*finish)();
   // For the calls that set a handler or an alternate stack.
   void (*site)(abi::Site site, int signal);
+  void (*note_masking_handler)();
   bool (*is_our_signal_stack)(const void* start);
 
   // For a call that changes the signal mask. A set is its first 64 bits.

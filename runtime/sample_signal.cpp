@@ -17,14 +17,15 @@ namespace {
 
 constexpr std::uint64_t kLongestDelayNs = 20'000'000;  // two ticks of the slowest kernel's clock
 
-// Nothing but a long system call puts off a sample that stands for all the time since the last. Any
-// other was held back unseen: by a handler's mask, or while the program had the signal.
+// A late sample stands for all the time since the last: a long system call, or ticks that a busy
+// machine made the thread miss. Not so if it may have been held back where no hook saw it.
 std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread,
                            const ucontext_t& interrupted) {
   if (weight_ns == 0 || !keeps_whole_stacks()) return weight_ns;
   const bool has_stopped = (header->flags & format::Header::kSignalTaken) != 0 ||
                            (thread.flags & Thread::kUnsampled) != 0;
-  if (!has_stopped && cpu::has_left_kernel(interrupted)) return weight_ns;
+  if (!has_stopped && (!is_masked_by_a_handler() || cpu::has_left_kernel(interrupted)))
+    return weight_ns;
   const std::uint64_t period_ns = 1'000'000'000 / settings.sample_hz;
   return weight_ns <= period_ns + period_ns / 2 + kLongestDelayNs ? weight_ns : period_ns;
 }

@@ -235,6 +235,12 @@ def test_a_program_that_wants_the_signal_has_it(work, signals, scene):
     assert warnings_on(profile, "SIGURG")
 
 
+def test_a_handler_that_masks_the_signal_gives_its_time_to_nobody(work, signals):
+    profile = record(work, signals, "mask_in_handler")
+    assert running(profile, UNSAMPLED) == about(120)
+    assert running(profile, "main") == about(120)
+
+
 def test_a_launcher_script_is_one_run(work, stacks):
     record(work, stacks, "fiber")
     script = f"#!/bin/sh\nmkdir sub; cd sub\n{stacks} heavy | cat\nexec {stacks} threads\n"

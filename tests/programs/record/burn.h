@@ -11,9 +11,15 @@ static inline __attribute__((always_inline)) long cpu_us(void) {
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* Reading that clock lets the kernel switch threads between its ticks, and on a busy machine a
+ * thread can then miss them all. So each round takes about half of what is left. */
 static inline __attribute__((always_inline)) void burn_us(long us) {
-  for (const long end = cpu_us() + us; cpu_us() < end;) {
-    for (int turn = 0; turn < 100000; ++turn) STAY();
+  const long start = cpu_us();
+  long done = 0;
+  for (long used = 0; used < us; used = cpu_us() - start) {
+    const long turns = 50000 + (used > 0 ? done / used * (us - used) / 2 : 0);
+    for (long turn = 0; turn < turns; ++turn) STAY();
+    done += turns;
   }
 }
 

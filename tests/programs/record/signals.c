@@ -75,12 +75,25 @@ static void handle(void) {
   EXPECT(signal(SIGURG, SIG_DFL) == count_signal);
 }
 
+static void work_in_handler(int number) {
+  (void)number;
+  meanwhile();
+}
+
+static void mask_in_handler(void) {
+  struct sigaction action = {.sa_handler = work_in_handler};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGUSR1, &action, NULL);
+  EXPECT(raise(SIGUSR1) == 0);
+}
+
 int main(int count, char** arguments) {
   const char* scene = count > 1 ? arguments[1] : "";
   before();
   if (strcmp(scene, "block_all") == 0) block_all();
   if (strcmp(scene, "block_by_name") == 0) block_by_name();
   if (strcmp(scene, "handle") == 0) handle();
+  if (strcmp(scene, "mask_in_handler") == 0) mask_in_handler();
   after();
   return 0;
 }

@@ -105,7 +105,7 @@ APART void go_right(unsigned way, int depth) {
 
 APART void wander(unsigned way, int depth) {
   if (depth == 0) {
-    burn_us(1);
+    for (int turn = 0; turn < 1000; ++turn) STAY();
   } else {
     (way % 2 != 0 ? go_left : go_right)(way, depth);
   }
@@ -115,8 +115,10 @@ APART void wander(unsigned way, int depth) {
 APART void wander_for(long ms) {
   static unsigned way = 1;
   for (const long end = cpu_us() + ms * 1000; cpu_us() < end;) {
-    way = way * 1664525 + 1013904223;
-    wander(way >> 8, 20);
+    for (int turn = 0; turn < 10000; ++turn) {
+      way = way * 1664525 + 1013904223;
+      wander(way >> 8, 20);
+    }
   }
 }
 

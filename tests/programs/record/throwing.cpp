@@ -31,7 +31,7 @@ int main() {
   bool caught = false;
   std::thread([&] { caught = survive(fail_slowly); }).join();
   for (const long end = cpu_us() + 200000; cpu_us() < end;) {
-    for (int turn = 0; turn < 100; ++turn) caught &= survive(fail);
+    for (int turn = 0; turn < 5000; ++turn) caught &= survive(fail);
   }
   return caught ? 0 : 1;
 }
