@@ -2,6 +2,9 @@
 
 #include <sys/prctl.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "runtime/frame_stack.h"
 #include "runtime/open_signal.h"
 #include "runtime/sample_store.h"
@@ -17,24 +20,33 @@ namespace {
 
 constexpr std::uint64_t kLongestDelayNs = 20'000'000;  // two ticks of the slowest kernel's clock
 
+constinit thread_local std::uint64_t kernel_ns_at_sample = 0;
+
+std::uint64_t kernel_ns_since_last() {
+  rusage usage;  // NOLINT(*-member-init): clearing it would call memset
+  usage.ru_stime = {};
+  sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+  const auto now =
+      static_cast<std::uint64_t>(usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000;
+  return now - std::min(now, std::exchange(kernel_ns_at_sample, now));
+}
+
 // A late sample stands for all the time since the last: a long system call, or ticks that a busy
 // machine made the thread miss. Not so if it may have been held back where no hook saw it.
-std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread,
-                           const ucontext_t& interrupted) {
+std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread) {
   if (weight_ns == 0 || !keeps_whole_stacks()) return weight_ns;
   const bool has_stopped = (header->flags & format::Header::kSignalTaken) != 0 ||
                            (thread.flags & Thread::kUnsampled) != 0;
-  if (!has_stopped && (!is_masked_by_a_handler() || cpu::has_left_kernel(interrupted)))
-    return weight_ns;
-  const std::uint64_t period_ns = 1'000'000'000 / settings.sample_hz;
-  return weight_ns <= period_ns + period_ns / 2 + kLongestDelayNs ? weight_ns : period_ns;
+  if (!has_stopped && !is_masked_by_a_handler()) return weight_ns;
+  const std::uint64_t due_ns =
+      1'500'000'000 / settings.sample_hz + (has_stopped ? 0 : kernel_ns_since_last());
+  return weight_ns <= due_ns + kLongestDelayNs ? weight_ns : due_ns;
 }
 
 // Returns the node that was sampled.
 Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
-  const std::uint64_t weight_ns =
-      trusted_part(accept_sample(guard, thread, info, cpu_ns), thread, interrupted);
+  const std::uint64_t weight_ns = trusted_part(accept_sample(guard, thread, info, cpu_ns), thread);
   Node& node = node_at_signal(guard, thread, interrupted);
   if (weight_ns != 0 && !is_paused()) store_sample(guard, node, interrupted, weight_ns);
   return node;

@@ -4,6 +4,8 @@
 
 #include <libunwind-x86_64.h>
 
+#include <algorithm>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -19,6 +21,10 @@ constexpr std::size_t kCachedRules = 1 << 14;
 struct Walk {
   const StackView* view;
   std::uint64_t* reads_left;
+  // libunwind reads its tables a byte at a time, so most reads follow on from an earlier one.
+  std::uint64_t table_address = 0;
+  std::uint64_t table_size = 0;
+  const char* table = nullptr;
 };
 
 int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t* info,
@@ -45,9 +51,19 @@ int read_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* valu
   Walk& walk = *static_cast<Walk*>(opaque);
   if (write != 0 || *walk.reads_left == 0) return -UNW_EINVAL;
   --*walk.reads_left;
+  const std::uint64_t offset = address - walk.table_address;
+  if (offset < walk.table_size && walk.table_size - offset >= sizeof *value) {
+    std::memcpy(value, walk.table + offset, sizeof *value);
+    return 0;
+  }
   std::optional<std::uint64_t> word = walk.view->stack_word(address);
-  if (const StackView::Module* module = word ? nullptr : walk.view->module_at(address))
-    word = first_word(module->binary->memory_at(address - module->bias));
+  if (const StackView::Module* module = word ? nullptr : walk.view->module_at(address)) {
+    const std::string_view bytes = module->binary->memory_at(address - module->bias);
+    walk.table_address = address;
+    walk.table_size = std::min<std::uint64_t>(bytes.size(), module->end - address);
+    walk.table = bytes.data();
+    word = first_word(bytes);
+  }
   if (!word) return -UNW_EINVAL;
   *value = *word;
   return 0;
