@@ -5,7 +5,8 @@ target_link_libraries(arcprof_preload PRIVATE arcprof_common arcprof_runtime arc
 # It is optimised in every build type, so that a thread's start routine is reached by a tail call.
 target_compile_options(arcprof_preload PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
   -O2 -fno-exceptions -fno-rtti -fno-sanitize=all -fasynchronous-unwind-tables -U_GLIBCXX_ASSERTIONS>)
-target_link_options(arcprof_preload PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs LINKER:--as-needed)
+target_link_options(arcprof_preload PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
+                                            LINKER:--as-needed)
 # It needs no search path: the runtime is preloaded beside it.
 set_target_properties(arcprof_preload PROPERTIES
   PREFIX "" OUTPUT_NAME preload LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}/arcprof"

@@ -82,7 +82,7 @@ def test_stacks_of_every_shape_are_whole(work, stacks):
     assert all(f["calls"] is None and not f["instrumented"] for f in profile.functions)
     assert all(arc["calls"] is None for arc in profile.arcs)
     assert profile.function("leaf")["estimated"]
-    assert "for (int turn" in work.tool("annotate", "leaf").stdout
+    assert "turn < turns" in work.tool("annotate", "leaf").stdout
     (waiting,) = (f for f in profile.functions if f["wait_ns"] > 0)
     assert waiting["name"] == "[waiting]" and waiting["wait_ns"] >= 199 * MS
     assert waiting["self_ns"] == pytest.approx(waiting["wait_ns"], abs=MS)
