@@ -18,6 +18,21 @@ std::string frame(const std::string& name) {
   return text;
 }
 
+// A string that doubled its way there would need twice the memory.
+std::size_t largest_size(const std::vector<Stack>& stacks, const std::vector<std::string>& frames) {
+  constexpr std::size_t kLongestEnd = 32;
+  std::vector<std::size_t> path_sizes(stacks.size());
+  std::size_t size = 0;
+  for (Id id = 1; id < stacks.size(); ++id) {
+    const Stack& stack = stacks[id];
+    path_sizes[id] = path_sizes[stack.parent] + frames[stack.vertex].size() + 1;
+    for (const double ns : {stack.running_ns, stack.wait_ns}) {
+      if (ns > 0) size += path_sizes[id] + kLongestEnd;
+    }
+  }
+  return size;
+}
+
 }  // namespace
 
 std::string folded(const Results& results, analysis::NameLength length) {
@@ -26,6 +41,7 @@ std::string folded(const Results& results, analysis::NameLength length) {
   const std::vector<Stack> stacks = analysis::merge_stacks(results.tree, results.graph);
 
   std::string text;
+  text.reserve(largest_size(stacks, frames));
   std::string path;
   const auto add_line = [&](std::string_view leaf, double ns) {
     if (whole_ns(ns) == 0) return;
