@@ -73,6 +73,7 @@ def test_threads_are_chosen_by_name_pattern_or_id(run):
     assert filtered(run, "--thread", "worker-1").calls("visit") == 5
     assert filtered(run, "--thread", tid).calls("visit") == 50
     assert filtered(run, "--thread", "worker-1", "--thread", tid).calls("visit") == 55
+    assert filtered(run, "--thread", "main").calls("spin") == 3
     workers = filtered(run, "--thread", "^work")
     assert (workers.calls("visit"), workers.calls("main")) == (55, 0)
 

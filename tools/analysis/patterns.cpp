@@ -93,6 +93,11 @@ std::vector<bool> match_threads(const Profile& profile, const std::string& patte
   std::vector<bool> named = mark(profile.threads, [&](const profile::Thread& thread) {
     return thread.name == pattern || (thread.tid != 0 && std::to_string(thread.tid) == pattern);
   });
+  if (!any(named) && pattern == "main") {
+    named = mark(profile.threads, [&](const profile::Thread& thread) {
+      return thread.tid == profile.processes[thread.process].pid;
+    });
+  }
   // The id of a thread that is not here must not match digits in another's name.
   if (any(named) || pattern.find_first_not_of("0123456789") == std::string::npos) return named;
   const RE2 expression(pattern, RE2::Quiet);

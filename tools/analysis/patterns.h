@@ -22,7 +22,8 @@ void check_function_pattern(const std::string& pattern);
 // "@object", only if it has their punctuation. A whole name needs no escaping. Throws PatternError.
 std::vector<bool> match_functions(const profile::Profile& profile, const std::string& pattern);
 
-// Indexed like Profile::threads: by id or whole name, or else by a regular expression in the name.
+// Indexed like Profile::threads: by id or whole name, or else "main" for each process's first, or
+// else by a regular expression in the name.
 std::vector<bool> match_threads(const profile::Profile& profile, const std::string& pattern);
 
 }  // namespace arcprof::analysis
