@@ -132,6 +132,11 @@ BOOST_AUTO_TEST_CASE(the_heading_gives_rank_window_and_snapshot) {
   BOOST_TEST(has(text, "\nCalls: unknown"));
 }
 
+BOOST_AUTO_TEST_CASE(a_recorded_wait_is_one_folded_frame) {
+  call(kNone, function("[waiting]", kNone), std::nullopt, 9, 9);
+  BOOST_TEST(formats::folded(finish(), kShort) == "[waiting] 9\n");
+}
+
 BOOST_AUTO_TEST_CASE(names_are_cut_between_characters) {
   BOOST_TEST(formats::fit_name("shop::add(int, long) const", 20) == "shop::add(...) const");
   BOOST_TEST(formats::fit_name("parse@libparser.so *", 12) == "parse@... *");

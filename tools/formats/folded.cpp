@@ -55,7 +55,8 @@ std::string folded(const Results& results, analysis::NameLength length) {
     if (stack.vertex != kNone) {
       path.append(path.empty() ? "" : ";").append(frames[stack.vertex]);
       add_line("", stack.running_ns);
-      add_line(";[waiting]", stack.wait_ns);
+      // A recorded run's waits already stand under that name.
+      add_line(frames[stack.vertex] == "[waiting]" ? "" : ";[waiting]", stack.wait_ns);
     }
     for (Id i = stack.children; i-- > 0;) pending.emplace_back(stack.first_child + i, path.size());
   }
