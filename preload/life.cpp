@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "preload/hooks.h"
 #include "preload/next.h"
-#include "runtime/preload_hooks.h"
 #include "runtime/system.h"
 
 extern "C" void* __libc_stack_end;
@@ -17,7 +17,6 @@ namespace arcprof::preload {
 namespace {
 
 using runtime::address_of;
-using runtime::preload_hooks;
 using runtime::sys;
 
 // The kernel leaves the main stack this much room, and a program may raise its limit to use it.
@@ -33,9 +32,9 @@ constinit Next<void(int)> next_exit("_exit");
 bool recording = false;
 
 void start() {
-  recording = preload_hooks.start();
-  preload_hooks.adopt_thread(address_of(__libc_stack_end),
-                             std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
+  recording = hooks->start();
+  hooks->adopt_thread(address_of(__libc_stack_end),
+                      std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
 }
 
 const link_map* module_of(const char* function) {
@@ -56,15 +55,16 @@ bool is_libc_wrapped() {
 // This runs before any other constructor, so that those are sampled. libc's would set `environ`.
 [[gnu::constructor]] void on_load(int /*count*/, char** /*arguments*/, char** environment) {
   next_exit.find();
+  if (!choose_runtime()) return;
   if (is_libc_wrapped()) {
-    preload_hooks.call_from_constructor(start);
+    hooks->call_from_constructor(start);
   } else {
     if (environ == nullptr) environ = environment;
     start();
   }
 }
 
-[[gnu::destructor]] void on_unload() { preload_hooks.finish(); }
+[[gnu::destructor]] void on_unload() { hooks->finish(); }
 
 // Handed over in a page of its own, since a call of free would give the new thread a malloc arena.
 template <typename Result>
@@ -78,8 +78,8 @@ template <typename Result>
 Result run_thread(void* page) {
   const Launch<Result> launch = *static_cast<Launch<Result>*>(page);
   sys(SYS_munmap, page, sizeof launch);
-  preload_hooks.adopt_thread(address_of(__builtin_frame_address(0)) + kAboveStartRoutine,
-                             launch.stack_size);
+  hooks->adopt_thread(address_of(__builtin_frame_address(0)) + kAboveStartRoutine,
+                      launch.stack_size);
   return launch.routine(launch.argument);
 }
 
@@ -106,7 +106,7 @@ int create_thread(Result (*routine)(void*), void* argument, const pthread_attr_t
 
 // Shells and forked children end this way, and it runs no destructor.
 [[noreturn]] void exit_at_once(int status) {
-  preload_hooks.finish();
+  hooks->finish();
   next_exit.find()(status);
   __builtin_unreachable();
 }

@@ -1,17 +1,18 @@
 // Keeps the sampler's signal from a plain program, as the pass's hooks do for a rebuilt one.
 #include <csignal>
 
+#include "preload/hooks.h"
 #include "preload/next.h"
-#include "runtime/preload_hooks.h"
 #include "runtime/sampler.h"
 
 namespace arcprof::preload {
 namespace {
 
 using abi::Site;
-using runtime::preload_hooks;
 using ChangeMask = int(int, const sigset_t*, sigset_t*);
 using SetHandler = sighandler_t(int, sighandler_t);
+
+constexpr runtime::SignalSet kSampleBit = runtime::signal_bit(runtime::kSampleSignal);
 
 constinit Next<ChangeMask> next_sigprocmask("sigprocmask");
 constinit Next<ChangeMask> next_pthread_sigmask("pthread_sigmask");
@@ -30,13 +31,13 @@ constinit Next<int(const stack_t*, stack_t*)> next_sigaltstack("sigaltstack");
 }
 
 int change_mask(ChangeMask* change, int how, const sigset_t* asked, sigset_t* old) {
-  const bool was_kept_open = preload_hooks.is_signal_kept_open();
+  const bool was_kept_open = hooks->is_signal_kept_open();
   sigset_t applied{};
-  if (asked != nullptr) applied.__val[0] = preload_hooks.set_to_apply(how, asked->__val[0]);
+  if (asked != nullptr) applied.__val[0] = hooks->set_to_apply(how, asked->__val[0]);
   const int error = change(how, asked != nullptr ? &applied : nullptr, old);
   if (error != 0) return error;
-  if (old != nullptr && was_kept_open) old->__val[0] = preload_hooks.as_if_blocked(old->__val[0]);
-  if (asked != nullptr) preload_hooks.mask_changed(how, applied.__val[0]);
+  if (old != nullptr && was_kept_open) old->__val[0] = hooks->as_if_blocked(old->__val[0]);
+  if (asked != nullptr) hooks->mask_changed(how, applied.__val[0]);
   return 0;
 }
 
@@ -44,9 +45,9 @@ int change_mask(ChangeMask* change, int how, const sigset_t* asked, sigset_t* ol
 template <typename Call>
 auto without_sampler(int signal, Call call) {
   if (signal != runtime::kSampleSignal) return call();
-  preload_hooks.site(Site::kSignalAction, signal);
+  hooks->site(Site::kSignalAction, signal);
   const auto result = call();
-  preload_hooks.site(Site::kSignalsChanged, signal);
+  hooks->site(Site::kSignalsChanged, signal);
   return result;
 }
 
@@ -65,8 +66,8 @@ ARCPROF_EXPORT int pthread_sigmask(int how, const sigset_t* set, sigset_t* old) 
 
 ARCPROF_EXPORT int sigaction(int signal, const struct sigaction* action,
                              struct sigaction* old) noexcept {
-  if (action != nullptr && sigismember(&action->sa_mask, arcprof::runtime::kSampleSignal) == 1)
-    preload_hooks.note_masking_handler();
+  if (action != nullptr && (action->sa_mask.__val[0] & kSampleBit) != 0)
+    hooks->note_masking_handler();
   return without_sampler(signal, [&] { return next_sigaction.find()(signal, action, old); });
 }
 
@@ -84,8 +85,7 @@ ARCPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {
   if (error != 0 || stack == nullptr) return error;
   // Sanitizers unmap the stack that they take away. One who only asks is told of ours, and so uses
   // it rather than a small one.
-  if (old != nullptr && preload_hooks.is_our_signal_stack(old->ss_sp))
-    *old = {nullptr, SS_DISABLE, 0};
-  preload_hooks.site(Site::kSignalsChanged, 0);
+  if (old != nullptr && hooks->is_our_signal_stack(old->ss_sp)) *old = {nullptr, SS_DISABLE, 0};
+  hooks->site(Site::kSignalsChanged, 0);
   return 0;
 }

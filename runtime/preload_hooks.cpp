@@ -124,4 +124,18 @@ constinit const PreloadHooks preload_hooks{call_from_constructor,
                                            mask_changed,
                                            as_if_blocked};
 
+[[gnu::alias("arcprof_preload_hooks"), gnu::used,
+  gnu::visibility("hidden")]] extern const PreloadHooks own_hooks asm("arcprof_own_preload_hooks");
+
+#define TEXT_OF(number) #number
+#define NOTE(name, type) \
+  ".pushsection .note.arcprof_preload, \"a\", %note\n"       \
+  ".balign 4\n"                                            \
+  ".long 2f - 1f, 4, " TEXT_OF(type) "\n"                    \
+  "1: .asciz \"" name "\"\n"                                \
+  "2: .balign 4\n"                                         \
+  ".long arcprof_own_preload_hooks - .\n"                   \
+  ".popsection"
+asm(NOTE(ARCPROF_HOOKS_NOTE_NAME, ARCPROF_HOOKS_NOTE_TYPE));
+
 }  // namespace arcprof::runtime

@@ -1,5 +1,5 @@
-// What lib/arcprof/preload.so asks of the runtime. The two are installed together, so this is no
-// stable interface. Those after `start` do nothing until that has succeeded.
+// What lib/arcprof/preload.so asks of the runtime. Those after `start` do nothing until that has
+// succeeded.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,12 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*mask_changed)(int how, std::uint64_t applied);
   std::uint64_t (*as_if_blocked)(std::uint64_t real);
 };
+
+// An executable that was linked with libarcprof.a exports nothing of it, but has an ELF note of
+// this name. Its content is the 32-bit distance to the hooks, and its type rises whenever they
+// change.
+#define ARCPROF_HOOKS_NOTE_NAME "arcprof-preload"
+#define ARCPROF_HOOKS_NOTE_TYPE 1
 
 [[gnu::visibility("default")]] extern const PreloadHooks preload_hooks asm("arcprof_preload_hooks");
 

@@ -10,9 +10,10 @@ import subprocess
 import sys
 
 import pytest
-from harness import PREFIX, PROGRAMS, TOOL, Profile
+from harness import CHECKOUT, PREFIX, PROGRAMS, TOOL, Profile, Workspace
 
 SOURCES = PROGRAMS / "record"
+CASES = CHECKOUT / "tests" / "cases"
 MS = 1e6
 INCOMPLETE = "[incomplete stack]"
 UNSAMPLED = "[not sampled]"
@@ -297,11 +298,14 @@ def test_only_the_preload_library_wraps_anything(work):
     assert not wrapped & exports(PREFIX / "lib/libarcprof.so")
 
 
-@pytest.mark.parametrize("route", ["plugin", "-pg", "-finstrument-functions"])
+@pytest.mark.parametrize("route", ["plugin", "archive", "-pg", "-finstrument-functions"])
 def test_counts_stay_exact_and_plain_threads_are_sampled(work, route):
     plain = build(work, "plugin.c", output="libplain.so")
     if route == "plugin":
         program = work.compile(SOURCES / "counted.c", libraries=[plain])
+    elif route == "archive":
+        archive = ["-Wl,-u,arcprof_attach,--gc-sections", PREFIX / "lib/libarcprof.a"]
+        program = work.compile(SOURCES / "counted.c", libraries=[plain], flags=archive)
     else:
         program = build(work, "counted.c", route, plain)
     profile = record(work, program)
@@ -386,3 +390,17 @@ def test_damaged_stacks_are_survived(work, stacks):
         file.write_bytes(data)
         report = work.tool("report", file).stdout
     assert "is damaged" in report
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", sorted(CASES.glob("*/case.json")), ids=lambda s: s.parent.name)
+def test_a_hazard_changes_nothing_in_a_plain_build(source, tmp_path):
+    case = json.loads(source.read_text())
+    work = Workspace(shutil.copytree(source.parent, tmp_path / "case"))
+    env = {"CC": work.cc, "CXX": work.cxx, "CFLAGS": f"-O2 -I{PREFIX}/include", "LDFLAGS": ""}
+    work.run("bash", "-ec", "\n".join(case["build"]), env=env, timeout=300)
+    script = f"ulimit -c 0\n{case['run']}\nexit 0"
+    env = {"ARCPROF_SAMPLE_HZ": 10000}
+    result = work.tool("record", "--", "bash", "-ec", script, env=env, status=case["exit"])
+    assert result.stdout == case["stdout"] and "arcprof:" not in result.stderr
+    assert not warnings_on(newest(work), "damaged")

@@ -1,0 +1,14 @@
+// The runtime that this library serves.
+#pragma once
+
+#include "runtime/preload_hooks.h"
+
+namespace arcprof::preload {
+
+extern const runtime::PreloadHooks* hooks;
+
+// Takes the executable's own runtime, if it has one, so that only one records. Returns false if
+// that is from another release; then neither may be started from here.
+bool choose_runtime();
+
+}  // namespace arcprof::preload
