@@ -21,7 +21,11 @@
   __attribute__((always_inline)) static inline void below_##level(void) { body } \
   EACH_OF_TEN(STEP, level)
 
+#ifdef WITHOUT_LEAF  // which halves the contexts
+LEVEL(1, )
+#else
 LEVEL(1, leaf();)
+#endif
 LEVEL(2, EACH_OF_TEN(CALL, 1))
 LEVEL(3, EACH_OF_TEN(CALL, 2))
 LEVEL(4, EACH_OF_TEN(CALL, 3))

@@ -109,8 +109,12 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
   }
   if (reading.damaged) flaws.insert("has a file that is damaged or cannot be read");
   if (reading.overlapping) flaws.insert("has one process in several files");
+  // One rank may be compared on purpose, and a batch script's own programs seem to be rank 0.
+  const bool several = std::ranges::any_of(reading.profile.processes, [&](const Process& process) {
+    return process.rank != first.rank;
+  });
   if (const std::string missing = missing_ranks(reading.profile.processes);
-      !missing.empty() && run.processes > 1) {
+      several && !missing.empty()) {
     flaws.insert("has a job that lacks rank " + missing);
   }
 }

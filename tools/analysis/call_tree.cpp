@@ -26,8 +26,8 @@ std::uint64_t pair_of(Id high, Id low) { return std::uint64_t{high} << 32 | low;
 
 class Builder {
  public:
-  explicit Builder(const Profile& profile)
-      : profile_(profile), attribution_(share_out_time(profile)) {}
+  Builder(const Profile& profile, const std::vector<Id>& outside)
+      : profile_(profile), outside_(outside), attribution_(share_out_time(profile)) {}
 
   CallTree run() {
     add_contexts();
@@ -72,12 +72,16 @@ class Builder {
     }
   }
 
+  [[nodiscard]] Id outside_of(Id thread) const {
+    return outside_.empty() ? profile_.outside : outside_[profile_.threads[thread].process];
+  }
+
   Id sampled_child(Id thread, Id parent, Id function) {
     const auto [place, fresh] = sampled_children_.try_emplace({thread, parent, function}, kNone);
     if (fresh) {
       place->second = add_node(thread, parent, function);
       tree_.nodes.back().self_estimated = tree_.nodes.back().total_estimated =
-          function != profile_.outside;
+          function != outside_of(thread);
     }
     return place->second;
   }
@@ -114,7 +118,7 @@ class Builder {
       }
     }
     if (node == kNone) {
-      node = sampled_child(thread, kNone, profile_.outside);
+      node = sampled_child(thread, kNone, outside_of(thread));
       sampled_calls_[{node, kNone}] += ns;
     }
     tree_.nodes[node].self_ns += ns;
@@ -227,6 +231,7 @@ class Builder {
   }
 
   const Profile& profile_;
+  const std::vector<Id>& outside_;
   Attribution attribution_;
   CallTree tree_;
   std::vector<Id> node_of_;  // by context
@@ -238,6 +243,8 @@ class Builder {
 
 }  // namespace
 
-CallTree attribute_time(const Profile& profile) { return Builder(profile).run(); }
+CallTree attribute_time(const Profile& profile, const std::vector<Id>& outside) {
+  return Builder(profile, outside).run();
+}
 
 }  // namespace arcprof::analysis

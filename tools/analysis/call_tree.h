@@ -82,6 +82,7 @@ struct CallTree {
   std::vector<ProcessFigures> merged_ranks{};
 };
 
-CallTree attribute_time(const profile::Profile& profile);
+// `outside` may give each process a placeholder of its own, in place of Profile::outside.
+CallTree attribute_time(const profile::Profile& profile, const std::vector<Id>& outside = {});
 
 }  // namespace arcprof::analysis

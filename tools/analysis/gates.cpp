@@ -74,11 +74,10 @@ void weigh_times(const Comparison& comparison, Id function, const RunFigures& be
     const double growth_ns = change.after.median - change.before.median;
     const double whole_ns = (comparison.before.whole.*member).median;
     if (!exceeds(change.before.median, change.after.median, verdict.percent) ||
-        growth_ns < std::max(kNotableNs, kNotableShare * whole_ns)) {
+        growth_ns < std::max({kNotableNs, kNotableShare * whole_ns, sampling_ns})) {
       continue;
     }
-    if (growth_ns > sampling_ns && is_beyond_spread(change.before, change.after))
-      return verdict.regressions.push_back(change);
+    if (is_beyond_spread(change.before, change.after)) return verdict.regressions.push_back(change);
     if (!undecided) undecided = change;
   }
   if (undecided) verdict.undecided.push_back(*undecided);

@@ -208,8 +208,8 @@ void work(Shared& shared, const std::vector<path>& files, const profile::LoadOpt
   }
 }
 
-std::vector<SummedTree> sum_in_parallel(Shared& shared, const std::vector<path>& files,
-                                        const profile::LoadOptions& options) {
+SummedTree sum_in_parallel(Shared& shared, const std::vector<path>& files,
+                           const profile::LoadOptions& options) {
   std::vector<SummedTree> sums(std::clamp<std::size_t>(files.size(), 1, usable_cores()));
   std::vector<std::jthread> helpers;
   for (std::size_t index = 1; index < sums.size(); ++index) {
@@ -222,7 +222,10 @@ std::vector<SummedTree> sum_in_parallel(Shared& shared, const std::vector<path>&
   work(shared, files, options, sums[0]);
   helpers.clear();
   if (shared.failure) std::rethrow_exception(shared.failure);
-  return sums;
+  if (sums.size() == 1) return std::move(sums[0]);
+  TreeSum all;
+  for (SummedTree& sum : sums) all.add(std::exchange(sum, {}));
+  return std::move(all).take();
 }
 
 }  // namespace
@@ -230,8 +233,7 @@ std::vector<SummedTree> sum_in_parallel(Shared& shared, const std::vector<path>&
 std::vector<std::string> merge(const std::vector<path>& files, const profile::LoadOptions& options,
                                const profile::Sink& sink) {
   Shared shared(sink);
-  TreeSum all;
-  for (SummedTree& sum : sum_in_parallel(shared, files, options)) all.add(std::exchange(sum, {}));
+  SummedTree tree = sum_in_parallel(shared, files, options);
   if (shared.processes == 0)
     throw Error(files.empty() ? "no profile was named." : shared.first_refusal);
   if (shared.overlaps.any()) shared.warn({WarningKind::kOverlap, kOverlapWarning});
@@ -239,7 +241,6 @@ std::vector<std::string> merge(const std::vector<path>& files, const profile::Lo
     shared.warnings.push_back(
         fmt::format("{} more files have faults.", shared.faults - kMostWarningsReturned));
   }
-  SummedTree tree = std::move(all).take();
   sort(tree, shared.catalog);
   shared.writer.finish(shared.catalog, tree);
   return std::move(shared.warnings);

@@ -200,13 +200,18 @@ class Content {
     return ids;
   }
 
+  // How many records are processes and warnings.
+  [[nodiscard]] std::size_t left_over() const { return left_over_; }
+
  private:
   void take_record() {
     switch (in_.kind()) {
       case kProcess:
         return check_process();
       case kWarning:
-        return static_cast<void>(take_warning(in_));
+        take_warning(in_);
+        ++left_over_;
+        return;
       case kObject:
         return objects_.push_back(in_.text());
       case kFunction:
@@ -230,6 +235,7 @@ class Content {
   }
 
   void check_process() {
+    ++left_over_;
     MergedProcess merged = take_merged_process(in_);
     programs_.insert(std::move(merged.process.program));
     for (const FunctionFigures& figures : merged.figures.functions) {
@@ -297,6 +303,7 @@ class Content {
   std::vector<profile::Location> locations_;
   std::set<std::string> programs_;
   Id functions_named_ = 0;  // by processes, which come first
+  std::size_t left_over_ = 0;
   std::uint64_t calls_ = 0;
   std::uint64_t ranks_calls_ = 0;
 };
@@ -327,14 +334,19 @@ void MergedWriter::finish(const profile::Catalog& catalog, const SummedTree& tre
 }
 
 MergedReader::MergedReader(const std::filesystem::path& file, profile::Catalog& catalog)
-    : records_(file), ids_(Content(records_, tree_).add_to(catalog)) {
+    : records_(file) {
+  Content content(records_, tree_);
+  ids_ = content.add_to(catalog);
+  rest_ = content.left_over();
   renumber(tree_, ids_);
 }
 
 void MergedReader::read_rest(const std::function<void(MergedProcess)>& use_process,
                              const std::function<void(MergedWarning)>& use_warning) {
   records_.rewind();
-  while (records_.next()) {
+  for (std::size_t left = rest_; left > 0;) {
+    records_.require(records_.next());
+    if (records_.kind() == kWarning || records_.kind() == kProcess) --left;
     if (records_.kind() == kWarning) use_warning(take_warning(records_));
     if (records_.kind() != kProcess) continue;
     MergedProcess merged = take_merged_process(records_);

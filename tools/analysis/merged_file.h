@@ -56,6 +56,7 @@ class MergedReader {
   profile::RecordReader records_;
   SummedTree tree_;
   Renumbering ids_;
+  std::size_t rest_ = 0;  // how many records read_rest() has to find
 };
 
 }  // namespace arcprof::analysis

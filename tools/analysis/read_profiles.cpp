@@ -32,11 +32,11 @@ class Reader {
       loader_.add(file, faults_);
     }
     if (profile_.processes.empty()) return;
-    loader_.name_outside();
+    const std::vector<Id> outside = loader_.name_outside();
     profile::find_execs(profile_.processes);
     profile::diagnose(profile_);
     faults_.binaries = loader_.binary_warnings();
-    tree_ = attribute_time(profile_);
+    tree_ = attribute_time(profile_, outside);
     samples_ = count_samples(profile_);
     for (const Process& process : profile_.processes) overlaps_.add_recorded(process);
     cpu_ns_ = profile::cpu_times(profile_);
@@ -76,7 +76,8 @@ class Reader {
                       [&](MergedWarning warning) { keep(std::move(warning)); });
     // They were written in the order in which the cores got to them.
     std::ranges::sort(processes, {}, [](const MergedProcess& merged) {
-      return std::tie(merged.process.start_unix_ns, merged.process.host, merged.process.pid);
+      return std::tie(merged.process.start_unix_ns, merged.process.host, merged.process.pid,
+                      merged.process.rank);
     });
     std::map<std::string, Id> first_of_program;
     for (MergedProcess& merged : processes) {
@@ -84,7 +85,7 @@ class Reader {
       overlaps_.add_merged(merged.process, number);
       add_process(std::move(merged));
     }
-    add_tree(reader->tree(), first_of_program);
+    add_tree(std::move(reader->tree()), first_of_program);
   }
 
   void add_process(MergedProcess merged) {
@@ -97,7 +98,7 @@ class Reader {
     profile_.processes.push_back(std::move(merged.process));
   }
 
-  void add_tree(const SummedTree& summed, const std::map<std::string, Id>& first_of_program) {
+  void add_tree(SummedTree summed, const std::map<std::string, Id>& first_of_program) {
     for (const SummedTree::Call& call : summed.calls) add_calls(calls_, call.count);
     for (const SummedTree::Thread& each : summed.threads) {
       profile::Thread& thread = profile_.threads.emplace_back();
@@ -105,12 +106,13 @@ class Reader {
       thread.name = each.name;
       thread.pooled = each.pooled;
     }
-    append(summed, profile_.functions.size(), tree_);
+
     untimed_ns_.resize(profile_.functions.size());
     for (const SummedTree::Node& node : summed.nodes) {
       untimed_ns_[node.function] =
           std::max(untimed_ns_[node.function], static_cast<double>(node.longest_untimed_ns));
     }
+    append(std::move(summed), profile_.functions.size(), tree_);
   }
 
   void keep(MergedWarning warning) {

@@ -84,7 +84,7 @@ SummedTree summable(const profile::Profile& profile, const CallTree& tree) {
   return summed;
 }
 
-void append(const SummedTree& summed, std::size_t function_count, CallTree& tree) {
+void append(SummedTree summed, std::size_t function_count, CallTree& tree) {
   const auto first_thread = static_cast<Id>(tree.threads.size());
   const auto first_node = static_cast<Id>(tree.nodes.size());
   const auto moved = [&](Id node) { return node == kNone ? kNone : first_node + node; };
@@ -93,14 +93,23 @@ void append(const SummedTree& summed, std::size_t function_count, CallTree& tree
 
   std::vector<double> unclaimed_ns;  // so that no file can give calls more time than there is
   unclaimed_ns.reserve(summed.nodes.size());
-  for (Node& node : expand_nodes(summed, function_count)) {
+  std::vector<Node> nodes = expand_nodes(summed, function_count);
+  for (Node& node : nodes) {
     node.thread += first_thread;
     node.parent = moved(node.parent);
     tree.threads[node.thread].elapsed_ns += node.self_ns;
     unclaimed_ns.push_back(node.outermost ? node.total_ns : 0);
-    tree.nodes.push_back(node);
   }
-  for (const SummedTree::Line& line : summed.lines) {
+  // Each part goes as soon as it is used, or a large tree would be in memory twice.
+  summed.nodes = std::vector<SummedTree::Node>();
+  if (tree.nodes.empty()) {
+    tree.nodes = std::move(nodes);
+    tree.lines.reserve(summed.lines.size());
+    tree.calls.reserve(summed.calls.size());
+  } else {
+    tree.nodes.insert(tree.nodes.end(), nodes.begin(), nodes.end());
+  }
+  for (const SummedTree::Line& line : std::exchange(summed.lines, {})) {
     tree.lines.push_back(
         {moved(line.node), line.location, ns_of(line.running + line.wait), ns_of(line.wait)});
   }

@@ -74,7 +74,7 @@ void renumber(SummedTree& tree, const Renumbering& ids);
 SummedTree summable(const profile::Profile& profile, const CallTree& tree);
 
 // Adds the nodes, lines, calls and threads' times of `summed` to `tree`, as further threads.
-void append(const SummedTree& summed, std::size_t function_count, CallTree& tree);
+void append(SummedTree summed, std::size_t function_count, CallTree& tree);
 
 class TreeSum {
  public:

@@ -32,8 +32,9 @@ std::string count(double calls) { return fmt::format("{:.0f}", calls); }
 std::string count(const std::optional<Spread>& calls) { return calls ? count(calls->median) : "?"; }
 
 std::string change(double before, double after) {
-  if (before == after) return "same";
+  if (std::abs(after - before) < 0.25) return "same";  // of a call or a nanosecond
   if (before == 0) return "from 0";
+  if (after >= 10 * before) return fmt::format("x{:.0f}", after / before);
   const double grown = 100 * (after - before) / before;
   return std::abs(grown) < 0.1 ? fmt::format("{:+.1g}%", grown) : fmt::format("{:+.1f}%", grown);
 }

@@ -133,8 +133,7 @@ std::string ranks_heading(const Results& results, const Terminal& terminal) {
 
 std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options) {
   const RankSummary summary = summarize(results);
-  if (summary.ranks.size() < 2)
-    return options.objects && options.flat ? "" : "There are no two ranks to compare.\n";
+  if (summary.ranks.size() < 2) return "";
   const std::vector<Id> ids = order(summary, names, options.sort);
   return times(results, summary, names, ids, options) + calls(summary, names, ids, options);
 }

@@ -10,7 +10,7 @@ namespace arcprof::formats {
 // One paragraph for the heading, which names the slowest. Empty outside a job.
 std::string ranks_heading(const Results& results, const Terminal& terminal);
 
-// Without two ranks it is empty, unless it is what the user asked for.
+// Empty without two ranks.
 std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options);
 
 }  // namespace arcprof::formats

@@ -34,15 +34,21 @@ bool Loader::add(const std::filesystem::path& file, Faults& faults) {
   return true;
 }
 
-void Loader::name_outside() {
-  // Under `arcprof record` alone, all running time has a sample, so only waits are left.
-  const bool only_sampled = std::ranges::all_of(profile_.processes, &Process::run) &&
-                            std::ranges::all_of(profile_.contexts, [](const Context& context) {
-                              return context.function == kNone;
-                            });
-  profile_.outside =
-      catalog().placeholder(only_sampled ? "[waiting]" : "[outside instrumented code]",
-                            catalog().object(profile_.processes[0].program));
+std::vector<Id> Loader::name_outside() {
+  std::vector<bool> has_calls(profile_.processes.size());
+  for (const Context& context : profile_.contexts) {
+    if (context.function != kNone) has_calls[profile_.threads[context.thread].process] = true;
+  }
+  std::vector<Id> placeholders;
+  for (const Process& process : profile_.processes) {
+    // Under `arcprof record` alone, all running time has a sample, so only waits are left.
+    const bool only_sampled = process.run != 0 && !has_calls[placeholders.size()];
+    placeholders.push_back(
+        catalog().placeholder(only_sampled ? "[waiting]" : "[outside instrumented code]",
+                              catalog().object(process.program)));
+  }
+  profile_.outside = placeholders.front();
+  return placeholders;
 }
 
 std::vector<std::string> Loader::binary_warnings() const { return workbench_->binaries.warnings(); }

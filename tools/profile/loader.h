@@ -34,8 +34,9 @@ class Loader {
 
   // Adds the file's process to the profile, and returns whether it could.
   bool add(const std::filesystem::path& file, Faults& faults);
-  // After the last add(), and only if the profile has a process: sets Profile::outside.
-  void name_outside();
+  // After the last add(), and only if the profile has a process: returns the placeholder for each
+  // process's time outside instrumented code. The first becomes Profile::outside.
+  std::vector<Id> name_outside();
   [[nodiscard]] std::vector<std::string> binary_warnings() const;
 
   // Keeps only what further files can use: objects, functions, places and open binaries.

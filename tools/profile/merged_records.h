@@ -11,6 +11,7 @@
 
 namespace arcprof::profile {
 
+inline constexpr std::string_view kMergedMagic = "\211ARCMRG\n";
 inline constexpr std::uint32_t kMergedVersion = 1;
 
 __extension__ using Wide = unsigned __int128;
@@ -69,13 +70,16 @@ class RecordReader {
   void require(bool holds) const;
 
  private:
-  void read(std::string& bytes, std::size_t size);
+  // The bytes from `next_` on, which last until the next call.
+  std::string_view peek(std::size_t size);
 
   std::string name_;
   std::ifstream stream_;
-  std::uint32_t checksum_ = 0;
+  std::string buffer_;
+  std::size_t next_ = 0;        // in the buffer
+  std::uint32_t checksum_ = 0;  // of all before the buffer
   std::uint8_t kind_ = 0;
-  std::string content_;
+  std::string_view content_;
   std::size_t taken_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "tools/profile/error.h"
 #include "tools/profile/limits.h"
+#include "tools/profile/merged_records.h"
 
 namespace arcprof::profile {
 
@@ -28,6 +29,9 @@ format::Header read_header(std::string_view bytes, const std::string& name) {
   const std::string_view magic(format::kMagic, sizeof format::kMagic);
   if (bytes.empty()) {
     throw Error(fmt::format("{} is empty. Run the program again to record a profile.", name));
+  }
+  if (bytes.starts_with(kMergedMagic)) {
+    throw Error(fmt::format("{} is a merged file. Name the profile of one process.", name));
   }
   if (!bytes.starts_with(magic) && !magic.starts_with(bytes)) {
     throw Error(fmt::format("{} is not an arcprof profile. Name a *{} file, or a folder of them.",

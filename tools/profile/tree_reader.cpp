@@ -123,6 +123,7 @@ std::size_t TreeReader::finish(std::uint64_t unread, std::uint64_t unwritten) {
   });
   for (const auto& [timed, calls] : untimed) damaged += add_untimed_calls(timed, calls) ? 0 : 1;
 
+  std::ranges::sort(untimed_callees_);
   forget_doubtful_slowest_calls();
   damaged += find_run_length() ? 0 : 1;
   for (std::size_t index = 0; index < threads_.size(); ++index)
@@ -142,7 +143,7 @@ bool TreeReader::add_untimed_calls(Id timed, std::uint64_t calls) {
     last.calls += calls;
   } else {
     profile_.edges.push_back(edge);
-    untimed_callees_[{edge.caller, profile_.contexts[edge.callee].function}] = edge.callee;
+    untimed_callees_.push_back({edge.caller, profile_.contexts[edge.callee].function, edge.callee});
   }
   return true;
 }
@@ -156,8 +157,11 @@ void TreeReader::forget_doubtful_slowest_calls() {
 }
 
 Id TreeReader::untimed_callee(Id caller, Id function) const {
-  const auto found = untimed_callees_.find({caller, function});
-  return found != untimed_callees_.end() ? found->second : kNone;
+  const auto after =
+      std::ranges::upper_bound(untimed_callees_, std::array{caller, function, kNone});
+  if (after == untimed_callees_.begin()) return kNone;
+  const auto [its_caller, its_function, callee] = *std::prev(after);
+  return its_caller == caller && its_function == function ? callee : kNone;
 }
 
 // Returns false if it had to pass over an impossible clock reading.

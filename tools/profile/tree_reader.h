@@ -1,7 +1,7 @@
 // Reads one file's threads, contexts and calls. Each `read` returns whether the record made sense.
 #pragma once
 
-#include <map>
+#include <array>
 #include <set>
 #include <utility>
 #include <vector>
@@ -65,7 +65,8 @@ class TreeReader {
   std::vector<Id> code_of_context_;
   std::set<Id> slowest_unknown_;                              // functions
   std::vector<std::pair<format::Ref, std::uint64_t>> slots_;  // edge and calls
-  std::map<std::pair<Id, Id>, Id> untimed_callees_;           // (caller, function) -> callee
+  std::vector<std::array<Id, 3>>
+      untimed_callees_;  // caller, function and callee; sorted at the end
 };
 
 }  // namespace arcprof::profile
