@@ -25,6 +25,7 @@ MachineHooks hooks_for(const llvm::Function& function) {
   if (!is_aarch64(*function.getParent())) return x86_64_hooks();
   const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
   return aarch64_hooks({features.contains("+lse,") || features.take_back(4) == "+lse",
+                        features.contains("+sve"),
                         function.getInstructionCount() > kMostInstructionsInReach});
 }
 

@@ -65,10 +65,12 @@ Assembly enter(Aarch64Function function) {
 }
 
 // Another thread may have filled the Link just now: ldar makes its entry points visible. Every
-// other use of them follows one of this.
-Assembly enter_slowly() {
+// other use of them follows one of this. Bit 0 of the descriptor's address asks the runtime to keep
+// the SVE registers from now on.
+Assembly enter_slowly(Aarch64Function function) {
   return {std::string("adrp x30, $1\n add x30, x30, :lo12:$1\n ldar x16, [x30]\n") +
-              kPassDescriptor + "ldr x30, " + at("x30", offsetof(abi::Link, enter)) + "blr x30",
+              kPassDescriptor + (function.has_sve ? "orr x16, x16, #1\n" : "") + "ldr x30, " +
+              at("x30", offsetof(abi::Link, enter)) + "blr x30",
           "={x17},i,i,0", "~{x16},~{lr},~{cc}"};
 }
 
@@ -96,7 +98,7 @@ Assembly site(abi::Site kind, bool has_argument) {
 MachineHooks hooks(Aarch64Function function) {
   const std::string pass_token = "mov x17, $0\n";
   return {enter(function),
-          enter_slowly(),
+          enter_slowly(function),
           exit(function),
           {pass_token + call(offsetof(abi::Link, leave)), "r,i", kByCall},
           call_if_on(pass_token, offsetof(abi::Link, leave), "r,i"),

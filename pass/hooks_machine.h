@@ -34,7 +34,8 @@ MachineHooks x86_64_hooks();
 
 struct Aarch64Function {
   bool has_atomic_add;  // from Armv8.1 on
-  bool is_huge;         // a conditional branch, which reaches 1 MB, may not span it
+  bool has_sve;
+  bool is_huge;  // a conditional branch, which reaches 1 MB, may not span it
 };
 MachineHooks aarch64_hooks(Aarch64Function function);
 

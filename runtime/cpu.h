@@ -13,6 +13,8 @@
 //   without_signature()      a return address, less what pointer authentication has added
 //   top_of_frame()           given the place of a return address in a frame with a frame pointer:
 //                            any other such place up to here is left over from an earlier call
+//   is_off_frame_chain()     whether the frame pointers from one such place pass another by. Only
+//                            needed where a call does not itself overwrite the last one's place
 //   system_call(), thread_pointer(), read_counter(), has_invariant_counter()
 //   add(), replace()         which a signal handler on the same thread cannot split; they need not
 //                            be atomic between threads

@@ -271,11 +271,9 @@ bool return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place)
     return certain;
   }
   if (site.call.function == 0 && site.call.hook != 0) {
-    const std::uint64_t top = cpu::top_of_frame(place);
-    if (top != place) {
-      descent.pop_while(
-          [&](const Frame& frame) { return frame.token == Frame::kNoExit && frame.place <= top; });
-    }
+    descent.pop_while([&](const Frame& frame) {
+      return frame.token == Frame::kNoExit && cpu::is_off_frame_chain(place, frame.place);
+    });
   }
   switch (site.origin) {
     case Site::Origin::kHooked:

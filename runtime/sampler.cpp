@@ -252,6 +252,15 @@ void hide_sampler(const Exclusive& guard, Thread& thread) {
   drop_pending_sample(thread);
 }
 
+void avoid_small_signal_stack(const Exclusive& guard, Thread& thread, const stack_t& stack) {
+  if (stack.ss_size == 0 || stack.ss_size >= kLeastSignalStack || thread.source == Source::kNone)
+    return;
+  thread.stack_fits = false;
+  thread.flags |= Thread::kUnsampled;
+  pause_sampling(guard, thread);
+  drop_pending_sample(thread);
+}
+
 // A shell blocks and unblocks signals so often that a timer which stopped each time would never
 // fire. Such a thread's is left running, unless the program has been seen to wait for signals.
 void follow_signal_mask(Thread& thread) {

@@ -26,6 +26,8 @@ std::uint64_t accept_sample(const Exclusive& guard, Thread& thread, const siginf
 void review_sampling(const Exclusive& guard, Thread& thread);
 // Stops sampling if the signal is blocked, where the program could come upon it.
 void hide_sampler(const Exclusive& guard, Thread& thread);
+// Stops it if the program has set a small alternate stack where no hook saw that.
+void avoid_small_signal_stack(const Exclusive& guard, Thread& thread, const stack_t& stack);
 void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 

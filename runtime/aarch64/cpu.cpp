@@ -52,6 +52,19 @@ bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
   return false;
 }
 
+bool is_off_frame_chain(std::uint64_t place, std::uint64_t other) {
+  constexpr std::uint64_t kFarthest = 16 << 10;  // beyond this it may be on another stack
+  if (other - place > kFarthest) return false;
+  while (place < other) {
+    const std::uint64_t record = top_of_frame(place);
+    if (record == place || record % 8 != 0) return false;
+    const bool new_page = record / kPageSize != (place - 8) / kPageSize;
+    place = record + 8;
+    if (place < other && new_page && !is_readable(record)) return false;
+  }
+  return place != other;
+}
+
 bool has_left_kernel(const ucontext_t& context) {
   const std::uint64_t pc = context.uc_mcontext.pc;
   return has_code_before(pc) && follows_system_call(pc);

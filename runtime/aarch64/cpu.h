@@ -36,6 +36,8 @@ inline std::uint64_t top_of_frame(std::uint64_t place) {
   return callers_record - place <= kLargestFrame ? callers_record : place;
 }
 
+bool is_off_frame_chain(std::uint64_t place, std::uint64_t other);
+
 struct VectorState {};  // its size varies, so it goes on the stack
 
 long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,

@@ -16,13 +16,28 @@
         \single x18, [sp, #144]
 .endm
 
+.macro pass_x16
+        mov     x0, x16
+.endm
+
+// Bit 0 says that the function was compiled for SVE.
+.macro pass_descriptor
+        tbz     x16, #0, 1f
+        adrp    x0, arcprof_code_uses_sve
+        ldrb    w1, [x0, :lo12:arcprof_code_uses_sve]
+        cbnz    w1, 1f
+        mov     w1, #1
+        strb    w1, [x0, :lo12:arcprof_code_uses_sve]
+1:      and     x0, x16, #~1
+.endm
+
 // Passes x16, x17, the hook's own address and its stack pointer to `function`.
-.macro entry_point name, function
+.macro entry_point name, function, first=pass_x16
         .hidden \name
         begin   \name
         open_frame FRAME
         scratch_registers stp, str
-        mov     x0, x16
+        \first
         mov     x1, x17
         mov     x2, x30
         add     x3, sp, #FRAME
@@ -34,7 +49,7 @@
         end     \name
 .endm
 
-entry_point arcprof_enter_hook, arcprof_enter
+entry_point arcprof_enter_hook, arcprof_enter, pass_descriptor
 entry_point arcprof_leave_hook, arcprof_leave
 entry_point arcprof_resume_hook, arcprof_resume
 entry_point arcprof_site_hook, arcprof_site

@@ -11,6 +11,11 @@ void arcprof_keeping_sve(void (*function)(void*), void* argument);
 }
 
 namespace arcprof::runtime::cpu {
+
+// Set by the entry hook. Any other code follows the plain calling convention, which keeps nothing
+// in SVE registers across a call, and so is spared the time and the stack that saving them takes.
+bool code_uses_sve asm("arcprof_code_uses_sve") = false;
+
 namespace {
 
 // Both are first asked for while the runtime starts, when it may still call libc freely.
@@ -21,7 +26,9 @@ std::uint64_t from_kernel() {
   return read_once(known);
 }
 
-bool has_sve() { return (from_kernel<AT_HWCAP>() & HWCAP_SVE) != 0; }
+bool must_keep_sve() {
+  return (from_kernel<AT_HWCAP>() & HWCAP_SVE) != 0 && read_once(code_uses_sve);
+}
 
 struct SystemCall {
   long number_then_result;
@@ -52,7 +59,7 @@ std::uint64_t page_size() { return from_kernel<AT_PAGESZ>(); }
 // arguments or results there.
 long system_call(long number, long a, long b, long c, long d, long e, long f) {
   SystemCall call{number, {a, b, c, d, e, f}};
-  if (has_sve()) {
+  if (must_keep_sve()) {
     arcprof_keeping_sve(enter_kernel, &call);
   } else {
     enter_kernel(&call);
@@ -61,7 +68,7 @@ long system_call(long number, long a, long b, long c, long d, long e, long f) {
 }
 
 void keeping_vector_state(void (*function)(void*), void* argument) {
-  (has_sve() ? arcprof_keeping_sve : arcprof_keeping_neon)(function, argument);
+  (must_keep_sve() ? arcprof_keeping_sve : arcprof_keeping_neon)(function, argument);
 }
 
 void keeping_vector_state(VectorState& /*area*/, void (*function)(void*), void* argument) {

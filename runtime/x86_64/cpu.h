@@ -23,6 +23,9 @@ inline constexpr int kProgramCounter = 16;
 constexpr std::uint64_t link_register(const std::uint64_t (& /*registers*/)[17]) { return 0; }
 constexpr std::uint64_t without_signature(std::uint64_t return_address) { return return_address; }
 constexpr std::uint64_t top_of_frame(std::uint64_t place) { return place; }
+constexpr bool is_off_frame_chain(std::uint64_t /*place*/, std::uint64_t /*other*/) {
+  return false;
+}
 
 struct VectorState {
   alignas(64) std::uint8_t bytes[4096];

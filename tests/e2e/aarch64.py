@@ -68,6 +68,7 @@ class CrossWorkspace(Workspace):
         self.prefix = prefix
         self.plugin_flag = f"-fpass-plugin={prefix}/lib/arcprof/pass.so"
         self.runtime_folder = prefix / "lib" / "aarch64-linux-gnu"
+        self.linked = [f"-L{self.runtime_folder}", "-larcprof", f"-Wl,-rpath,{self.runtime_folder}"]
 
     def compile(self, *sources, flags=(), plugin=True, **options):
         flags = [TARGET, *([self.plugin_flag] if plugin else []), *flags]

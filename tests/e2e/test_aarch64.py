@@ -8,13 +8,13 @@ import shutil
 import aarch64
 import pytest
 from aarch64 import OLDEST_CPU, TARGET, CrossWorkspace, qemu
-from harness import CHECKOUT, CLANG_VERSIONS, MODES, PREFIX, Workspace
+from harness import CHECKOUT, CLANG_VERSIONS, MODES, PREFIX, PROGRAMS, Workspace
 from test_cases import BUILDS, CASES, check_run, shell
 
 full = pytest.mark.full
 QUICK_CASES = {"exception_across_so", "fork_exec", "longjmp_plain_setjmp", "signal_timer"}
-# What qemu-user cannot run as a kernel would.
-BEYOND_QEMU = {}
+GCC = "aarch64-linux-gnu-gcc"
+HOOKS = {"gcc-pg": "-pg", "gcc-functions": "-finstrument-functions", "clang-pg": "-pg"}
 
 
 @pytest.fixture(scope="module")
@@ -27,16 +27,19 @@ def cross(tmp_path, prefix):
     return CrossWorkspace(tmp_path, prefix)
 
 
-def check_case(name, folder, prefix, flags, clang=19, emulator=None):
+def check_case(name, folder, prefix, flags, clang=19, emulator=None, hooks=None):
+    """`hooks` is a key of HOOKS, to build with that and not with the plugin."""
     source = CHECKOUT / "tests" / "cases" / name
     case = CASES[source]
     built = CrossWorkspace(shutil.copytree(source, folder / "built"), prefix, clang)
     env = {
         "CC": f"{built.cc} {TARGET}",
         "CXX": f"{built.cxx} {TARGET}",
-        "CFLAGS": f"{flags} -g {built.plugin_flag} -I{PREFIX}/include",
-        "LDFLAGS": "",
+        "CFLAGS": f"{flags} -g {HOOKS.get(hooks, built.plugin_flag)} -I{PREFIX}/include",
+        "LDFLAGS": " ".join(built.linked) if hooks else "",
     }
+    if hooks and hooks.startswith("gcc"):
+        env |= {"CC": GCC, "CXX": GCC.replace("gcc", "g++")}
     lines = [line.replace("-march=native", "-march=armv8-a") for line in case["build"]]
     shell(built, lines, env=env, timeout=300)
     emulator = emulator or qemu()
@@ -53,8 +56,6 @@ def every_case():
         for clang in CLANG_VERSIONS:
             quick = source.name in QUICK_CASES and (level, clang) == ("-O2", 19)
             marks = [] if quick else [full]
-            if source.name in BEYOND_QEMU:
-                marks.append(pytest.mark.skip(reason=BEYOND_QEMU[source.name]))
             yield pytest.param(
                 source.name, level, clang, marks=marks, id=f"{build.id}-clang{clang}"
             )
@@ -76,6 +77,46 @@ def test_case(name, level, version, prefix, tmp_path):
 )
 def test_signed_return_addresses(name, prefix, tmp_path):
     check_case(name, tmp_path, prefix, "-O2 -mbranch-protection=pac-ret+leaf+bti")
+
+
+def hooked_cases():
+    names = (
+        "exception_plain_catcher fibers fork longjmp_plain_retry qsort_callback recursion_mutual"
+        " siglongjmp signal_timer so_callback threads_contended"
+    )
+    quick = {("exception_plain_catcher", "gcc-pg"), ("so_callback", "gcc-functions")}
+    for name in names.split():
+        for hooks in HOOKS:
+            yield pytest.param(name, hooks, marks=[] if (name, hooks) in quick else [full])
+
+
+@pytest.mark.parametrize("name, hooks", list(hooked_cases()))
+def test_case_with_the_compilers_own_hooks(name, hooks, prefix, tmp_path):
+    check_case(name, tmp_path, prefix, "-O2 -mbranch-protection=pac-ret", hooks=hooks)
+
+
+def test_mcount_drops_a_returned_frame_above_a_larger_one(cross):
+    source = PROGRAMS / "aarch64" / "uneven_frames.c"
+    cross.run(GCC, "-O2", "-pg", source, *cross.linked, "-o", "app")
+    cross.emulate("./app")
+    profile = cross.profile()
+    assert profile.counted_arcs() == {
+        (None, "main"): 1,
+        ("main", "small"): 100,
+        ("main", "large"): 100,
+    }
+
+
+@pytest.mark.parametrize("link", [pytest.param("-pie", marks=full), "-static"])
+def test_regions(cross, link):
+    flags = [f"-I{PREFIX}/include", link]
+    archive = [cross.runtime_folder / "libarcprof.a"] if link == "-static" else []
+    app = cross.compile("api/regions.cpp", flags=flags, libraries=archive)
+    cross.emulate(app, env={"ARCPROF_TIMELINE": "64K"})
+    arcs = cross.profile().counted_arcs()
+    callers = {"outer": 2, "inner": 1000, "last": 2, "surviving": 2, "ping": 101, "before fork": 1}
+    assert {caller: arcs.get((caller, "leaf")) for caller in callers} == callers
+    assert arcs["left_open", "forgotten"] == 2000 and arcs["unwound", "thrower"] == 1
 
 
 def test_files_lie_on_large_pages(cross):
