@@ -70,7 +70,12 @@ void forget_first_objects(const Exclusive& /*guard*/) {
   for (std::size_t index = 0; index < first_count; ++index) first_modules[index].object = 0;
 }
 
-CodeFinder::CodeFinder(const Exclusive& guard) : guard_(guard) { met_count = 0; }
+constinit CodeFinder::Answer CodeFinder::recent_[64]{};
+
+CodeFinder::CodeFinder(const Exclusive& guard) : guard_(guard) {
+  met_count = 0;
+  for (Answer& answer : recent_) answer.word = 0;
+}
 
 CodePointer CodeFinder::search(std::uint64_t word) {
   Met* known = std::find_if(met, met + met_count, [word](const Met& each) {

@@ -2,6 +2,8 @@
 // since it calls libc and keeps no vector register.
 #pragma once
 
+#include <iterator>
+
 #include "runtime/profile_file.h"
 
 namespace arcprof::runtime {
@@ -23,13 +25,23 @@ class CodeFinder {
   CodePointer find(std::uint64_t word) {
     constexpr std::uint64_t kLowest = 64 << 10;
     constexpr std::uint64_t kHighest = std::uint64_t{1} << 48;
-    return word - kLowest < kHighest ? search(word) : CodePointer{};
+    if (word - kLowest >= kHighest) return {};
+    // A deep stack repeats a few words over and over.
+    Answer& answer = recent_[(word ^ word >> 4 ^ word >> 8) % std::size(recent_)];
+    if (answer.word != word) answer = {word, search(word)};
+    return answer.code;
   }
 
  private:
+  struct Answer {
+    std::uint64_t word;
+    CodePointer code;
+  };
+
   CodePointer search(std::uint64_t word);
 
   const Exclusive& guard_;
+  static Answer recent_[64];
 };
 
 }  // namespace arcprof::runtime

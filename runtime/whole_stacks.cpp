@@ -26,7 +26,7 @@ constexpr std::uint64_t kPoppedBytes = 64;
 constexpr std::uint64_t kLargestProbedFrame = 16 << 20;
 // The program runs at least ten times as long as it takes to read its stack.
 constexpr std::uint64_t kRunNsForAByte = 2;
-constexpr std::uint64_t kRunNsForAKeptWord = 120;
+constexpr std::uint64_t kRunNsForAKeptWord = 150;
 constexpr std::uint64_t kMostHalvings = 12;  // of the rate, before the room is gone
 constexpr std::uint64_t kWholeCredit = 1 << 15;
 
@@ -161,10 +161,25 @@ class StackWriter {
     if (code.object != 0) add({place, code.object, code.address});
   }
 
+  // The chunks of a deep stack mostly lie in a row, and that is quicker to read than the index.
+  [[nodiscard]] Ref following_chunk() const {
+    const Ref next = outer_ + sizeof(StackChunk) / format::kUnit;
+    if (outer_ == 0 || (next - header->first_ref) * format::kUnit >= header->end) return 0;
+    const auto& chunk = at<StackChunk>(next);
+    const auto same = [](const StackWord& a, const StackWord& b) {
+      return a.place == b.place && a.object == b.object && a.value == b.value;
+    };
+    return chunk.record.kind == StackChunk::kKind && chunk.outer == outer_ &&
+                   std::equal(std::begin(chunk.words), std::end(chunk.words), pending, same)
+               ? next
+               : 0;
+  }
+
   bool end_chunk() {
     count_ = 0;
     const Key key{Index::kStackChunk, outer_, hash_};
-    if (const Ref known = look_up(guard_, key)) {
+    const Ref following = following_chunk();
+    if (const Ref known = following != 0 ? following : look_up(guard_, key)) {
       outer_ = known;
       return true;
     }

@@ -16,6 +16,6 @@ __attribute__((noinline)) static unsigned long descend(long depth, long turns) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  printf("%lu\n", descend(atol(argv[1]), atol(argv[2])));
+  printf("%lu\n", descend(strtol(argv[1], NULL, 10), strtol(argv[2], NULL, 10)));
   return 0;
 }
