@@ -42,9 +42,7 @@ int serve_aside(int request, const char* text) {
   if (current == nullptr) return serve_whole_process(request, text);
   const SignalsBlocked blocked;  // a sample would charge the time to the caller
   account(*thread, *current);
-
   const int result = serve_whole_process(request, text);
-
   end_overhead(*thread, nullptr);
   return result;
 }
@@ -65,7 +63,7 @@ extern "C" [[gnu::used]] int arcprof_api(int request, const char* text) {
                       address_of(__builtin_dwarf_cfa())};
   close_dead_frames(*thread, caller.stack, caller.return_address);
   return request == ARCPROF_REGION_BEGIN_ ? begin_region(*thread, text, caller)
-                                          : end_region(*thread, caller);
+                                          : end_region(*thread, address_of(text), caller);
 }
 
 }  // namespace arcprof::runtime

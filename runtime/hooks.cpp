@@ -25,10 +25,6 @@ Edge& edge_of(std::uint64_t token) {
   return at<Edge>(static_cast<Ref>((token ^ kTimed) >> TOKEN_START_BITS));
 }
 
-Handle caller_of(std::uint64_t token) {
-  return (token & kTimed) != 0 ? address_of(&at<Node>(edge_of(token).caller)) : token;
-}
-
 // The inline hook missed it because it looked in an old or foreign row, or had no key.
 std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& descriptor) {
   Slot& slot = slot_at(edge.slot);
@@ -42,8 +38,10 @@ std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& d
 void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descriptor& descriptor) {
   const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
   if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0 ||
-      is_region(at<Node>(edge.callee)))
+      is_region(at<Node>(edge.callee)) ||
+      (thread.regions != nullptr && begins_regions(at<Node>(edge.callee)))) {
     return;
+  }
   if (const std::uint64_t calls = calls_if_hot_and_short(first)) {
     aside(thread, at<Node>(first.caller),
           [&](const Exclusive& guard) { stop_timing(guard, thread, descriptor, first, calls); });
@@ -131,7 +129,23 @@ std::uint64_t move_to(Thread& thread, Node* node) {
   return now;
 }
 
+// The token is another thread's or process's, or was never timed.
+void note_foreign_return(Timeline& timeline, const Node& caller, std::uint64_t token,
+                         std::uint64_t now) {
+  const Ref function = (token & kTimed) != 0 ? at<Node>(edge_of(token).callee).function : 0;
+  if (const Ref own =
+          function != 0 ? find_edge(caller, at<format::Function>(function).number) : 0) {
+    note_end(timeline, at<Edge>(own), token, 0, now);
+  } else {
+    note_move(timeline, caller, 0, now);
+  }
+}
+
 }  // namespace
+
+Handle caller_of(std::uint64_t token) {
+  return (token & kTimed) != 0 ? address_of(&at<Node>(edge_of(token).caller)) : token;
+}
 
 std::uint64_t enter_timed(Thread& thread, Edge& edge) {
   auto& callee = at<Node>(edge.callee);
@@ -168,12 +182,14 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
 extern "C" void arcprof_leave(std::uint64_t /*unused*/, std::uint64_t token) {
   Thread* thread = find_thread();
   if (thread == nullptr) return;
+  if (thread->regions != nullptr && (token & kTimed) != 0) [[unlikely]]
+    drop_open_regions(*thread, edge_of(token).callee);
   Node* caller = find_node(*thread, caller_of(token));
   const std::uint64_t now = move_to(*thread, caller);
   if ((token & kTimed) != 0 && address_of(caller) == caller_of(token)) {
     leave_timed(*thread, edge_of(token), token, now);
   } else if (thread->timeline != nullptr && caller != nullptr) {
-    note_move(*thread->timeline, *caller, 0, now);
+    note_foreign_return(*thread->timeline, *caller, token, now);
   }
 }
 

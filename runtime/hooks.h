@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "arcprof/abi.h"
-#include "runtime/callees.h"
+#include "runtime/rows.h"
 
 extern "C" {
 // `return_address` is in its place on the stack, and `code` is any address in the function.
@@ -17,5 +17,8 @@ namespace arcprof::runtime {
 
 // Counts a call along the edge, and makes its callee current. Returns the token for its return.
 std::uint64_t enter_timed(Thread& thread, Edge& edge);
+
+// The context that a token returns to.
+Handle caller_of(std::uint64_t token);
 
 }  // namespace arcprof::runtime

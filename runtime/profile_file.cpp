@@ -23,6 +23,7 @@ namespace {
 
 constexpr std::uint64_t kMostAddressSpace = std::uint64_t{4} << 30;  // a token holds 26 bits of Ref
 constexpr std::uint64_t kSpareAddressSpace = std::uint64_t{256} << 20;
+constexpr std::uint64_t kSpareForTimelines = std::uint64_t{1} << 30;
 constexpr std::uint64_t kFirstLength = 64 << 10;
 constexpr std::uint64_t kLargestBackingStep = 128 << 10;
 
@@ -43,9 +44,11 @@ std::uint64_t extra = 0;               // the size of windows and timelines
 
 long reserve_address_space() {
   // Under `ulimit -v`, leave nearly all of it to the program.
-  address_space = std::min({4 * (settings.max_memory + settings.timeline_size) + kSpareAddressSpace,
-                            kMostAddressSpace, limit_of(RLIMIT_AS) / 16}) /
-                  cpu::page_size() * cpu::page_size();
+  address_space =
+      std::min({4 * (settings.max_memory + settings.timeline_size) + kSpareAddressSpace +
+                    (settings.timeline_size != 0 ? kSpareForTimelines : 0),
+                kMostAddressSpace, limit_of(RLIMIT_AS) / 16}) /
+      cpu::page_size() * cpu::page_size();
   const long address = sys(SYS_mmap, nullptr, address_space, PROT_NONE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   base_address = static_cast<std::uint64_t>(address);
@@ -216,7 +219,13 @@ void* allocate_bytes(const Exclusive& /*guard*/, format::Kind kind, std::size_t 
 
 void* allocate_extra(const Exclusive& /*guard*/, format::Kind kind, std::size_t size) {
   size = round_up(size, format::kUnit);
-  if (claimed - file_start + size > header->claimable || make_room(size) != 0) return nullptr;
+  // However many threads there are, it must stay possible to stop.
+  const std::uint64_t for_windows =
+      kind == format::Kind::kWindow
+          ? 0
+          : std::min(4 * settings.max_memory + kSpareAddressSpace, header->claimable / 2);
+  if (claimed - file_start + size > header->claimable - for_windows || make_room(size) != 0)
+    return nullptr;
   extra += size;
   return add_record(kind, size);
 }

@@ -1,5 +1,6 @@
 #include "runtime/regions.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "runtime/hooks.h"
@@ -10,7 +11,7 @@
 namespace arcprof::runtime {
 
 struct OpenRegions {
-  static constexpr std::uint64_t kMost = 512;
+  static constexpr std::uint64_t kMost = 16384;
   struct Entry {
     std::uint64_t token;
     std::uint64_t stack;
@@ -29,7 +30,18 @@ using Entry = OpenRegions::Entry;
 // How far below its function's frame a wrapper without hooks may have begun a region.
 constexpr std::uint64_t kDeepestWrapper = 1024;
 
+constexpr std::uint64_t kLongestSearch = 1024;
 constexpr Ref kBeingWritten = ~Ref{0};
+
+// The newest entry that `fits`, or null.
+template <typename Fits>
+Entry* search(OpenRegions* open, Fits fits) {
+  const std::uint64_t count = open != nullptr ? open->count : 0;
+  for (std::uint64_t place = count; place != 0 && count - place < kLongestSearch; --place) {
+    if (fits(open->entries[place - 1])) return &open->entries[place - 1];
+  }
+  return nullptr;
+}
 
 // A signal handler may begin and end regions at any point of these two.
 void add(OpenRegions& open, const Entry& entry) {
@@ -59,15 +71,22 @@ std::uint64_t distance(std::uint64_t a, std::uint64_t b) { return a > b ? a - b 
 // Recursion and fibers give one node many entries. The stack pointer tells them apart.
 Entry* find_entry(OpenRegions* open, Ref node, std::uint64_t stack) {
   Entry* best = nullptr;
-  for (std::uint64_t place = open != nullptr ? open->count : 0; place != 0; --place) {
-    Entry& entry = open->entries[place - 1];
-    if (entry.node != node) continue;
-    if (entry.stack == stack) return &entry;
+  search(open, [&](Entry& entry) {
+    if (entry.node != node) return false;
     if (best == nullptr || distance(entry.stack, stack) < distance(best->stack, stack))
       best = &entry;
-  }
+    return entry.stack == stack;
+  });
   return best;
 }
+
+Entry* find_begun(const Thread& thread, Ref frame, const Node& region) {
+  return search(thread.regions, [&](const Entry& entry) {
+    return entry.node == ref_of(&region) && entry.frame == frame;
+  });
+}
+
+std::uint32_t number_of(const Node& region) { return at<format::Function>(region.function).number; }
 
 // The node of the function that is running, which folding may keep from being a region's parent.
 Ref running_frame(const Thread& thread, const Node& current, std::uint64_t stack) {
@@ -96,12 +115,13 @@ int begin_region(Thread& thread, const char* name, const Caller& caller) {
     return -ENOSPC;
   }
   add(*thread.regions, {token, caller.stack, ref_of(node), frame});
-  return 0;
+  return static_cast<int>(number_of(*node));
 }
 
-int end_region(Thread& thread, const Caller& caller) {
+int end_region(Thread& thread, std::uint64_t number, const Caller& caller) {
   const Node* current = find_node(thread, thread.current);
-  if (current == nullptr || !is_region(*current)) return -EINVAL;
+  if (current == nullptr || !is_region(*current) || (number != 0 && number != number_of(*current)))
+    return -EINVAL;
   Entry* entry = find_entry(thread.regions, ref_of(current), caller.stack);
   const std::uint64_t token =
       entry != nullptr ? entry->token : handle_of(at<Node>(current->parent));
@@ -111,22 +131,30 @@ int end_region(Thread& thread, const Caller& caller) {
 }
 
 Node& innermost_region(const Thread& thread, Node& frame, std::uint64_t stack) {
-  const OpenRegions* open = thread.regions;
-  for (std::uint64_t place = open != nullptr ? open->count : 0; place != 0; --place) {
-    const Entry& entry = open->entries[place - 1];
-    if (entry.frame == ref_of(&frame) && stack - entry.stack < kDeepestWrapper)
-      return at<Node>(entry.node);
-  }
-  return frame;
+  const Entry* found = search(thread.regions, [&](const Entry& entry) {
+    return entry.frame == ref_of(&frame) && stack - entry.stack < kDeepestWrapper;
+  });
+  return found != nullptr ? at<Node>(found->node) : frame;
 }
 
 bool has_begun(const Thread& thread, const Node& frame, const Node& region) {
-  const OpenRegions* open = thread.regions;
-  for (std::uint64_t place = open != nullptr ? open->count : 0; place != 0; --place) {
-    const Entry& entry = open->entries[place - 1];
-    if (entry.node == ref_of(&region) && entry.frame == ref_of(&frame)) return true;
+  return find_begun(thread, ref_of(&frame), region) != nullptr;
+}
+
+bool begins_regions(const Node& node) {
+  return node.callees != 0 &&
+         std::ranges::any_of(at<Callees>(node.callees), [](const Callees::Entry& entry) {
+           return entry.function != 0 && is_region(at<Node>(at<Edge>(entry.edge).callee));
+         });
+}
+
+void drop_open_regions(Thread& thread, Ref frame) {
+  const Node* node = node_at(thread.current);
+  while (Entry* entry =
+             node != nullptr && is_region(*node) ? find_begun(thread, frame, *node) : nullptr) {
+    node = node_at(caller_of(entry->token));
+    remove(*thread.regions, *entry);
   }
-  return false;
 }
 
 void forget_regions(Thread& thread) {

@@ -1,6 +1,6 @@
 // A region is entered and left like a function that is always timed. No frame keeps its token, so
-// each thread has a list of them. Nothing depends on that list being right: a region whose function
-// has returned stays in it, and one whose fiber has come from another thread is missing.
+// each thread has a list of them. Nothing depends on that list being right: a region that a throw
+// has passed stays in it, and one whose fiber has come from another thread is missing.
 #pragma once
 
 #include "runtime/callees.h"
@@ -12,9 +12,14 @@ struct Caller {
   std::uint64_t stack;  // its stack pointer
 };
 
-// They return 0 or -errno.
+// Returns a positive number that stands for the name, or -errno.
 int begin_region(Thread& thread, const char* name, const Caller& caller);
-int end_region(Thread& thread, const Caller& caller);
+// Refuses to end a region of another number, unless that is 0. Returns 0 or -errno.
+int end_region(Thread& thread, std::uint64_t number, const Caller& caller);
+
+// Such a node stays timed, so that its return can drop the regions that it leaves open.
+bool begins_regions(const Node& node);
+void drop_open_regions(Thread& thread, Ref frame);
 
 // For a frame that runs again after a throw, jump or switch: its innermost open region, or itself.
 Node& innermost_region(const Thread& thread, Node& frame, std::uint64_t stack);

@@ -1,5 +1,7 @@
 #include "runtime/timeline.h"
 
+#include <algorithm>
+
 #include "runtime/settings.h"
 #include "runtime/window.h"
 
@@ -33,11 +35,12 @@ void add(Timeline& timeline, std::uint64_t now, std::uint32_t subject, std::uint
   __atomic_store_n(&event.tick, now, __ATOMIC_RELEASE);
 }
 
-// The beginning just before event `number`, if that was in this pause; else null.
-const Event* paused_beginning_before(Timeline& timeline, std::uint64_t number) {
+// The event just before event `number`, if it is of that type and in this pause; else null.
+const Event* paused_before(Timeline& timeline, std::uint64_t number,
+                           Event::Type type = Event::kBegin) {
   if (number == 0 || timeline.reached - number >= timeline.capacity) return nullptr;
   const Event& event = event_at(timeline, number - 1);
-  return event.type() == Event::kBegin && event.tick >= paused_since() ? &event : nullptr;
+  return event.type() == type && event.tick >= paused_since() ? &event : nullptr;
 }
 
 bool is_at_or_above(Ref wanted, const Node& node) {
@@ -60,13 +63,24 @@ void start_timeline(const Exclusive& guard, Thread& thread) {
     publish(guard);
     thread.timeline = timeline;
   }
-  add(*thread.timeline, thread.last_tick, static_cast<std::uint32_t>(sys(SYS_gettid)),
+  Timeline& timeline = *thread.timeline;
+  while (is_paused() && (paused_before(timeline, timeline.count) != nullptr ||
+                         paused_before(timeline, timeline.count, Event::kThread) != nullptr)) {
+    --timeline.count;  // of a thread that has come and gone in the pause
+  }
+  add(timeline, thread.last_tick, static_cast<std::uint32_t>(sys(SYS_gettid)),
       tag_of(Event::kThread, 0));
 }
 
 bool are_timelines_large() { return header->end > budget_used() + kLargeTimelines; }
 
 void note_begin(Timeline& timeline, const Edge& edge, std::uint64_t name, std::uint64_t now) {
+  if (is_paused()) [[unlikely]] {
+    const std::uint64_t deepest =
+        std::min<std::uint64_t>(timeline.capacity / 8, kMostTakenBack / 2);
+    const std::uint64_t count = read_once(timeline.count);
+    if (count > deepest && paused_before(timeline, count - deepest) != nullptr) return;
+  }
   add(timeline, now, ref_of(&edge), tag_of(Event::kBegin, name));
 }
 
@@ -75,7 +89,7 @@ void note_end(Timeline& timeline, const Edge& edge, std::uint64_t name, std::uin
   if (is_paused()) [[unlikely]] {
     const std::uint64_t count = read_once(timeline.count);
     for (std::uint64_t number = count; count - number < kMostTakenBack; --number) {
-      const Event* event = paused_beginning_before(timeline, number);
+      const Event* event = paused_before(timeline, number);
       if (event == nullptr) break;
       if (event->subject == ref_of(&edge) && event->tag == tag_of(Event::kBegin, name) &&
           cpu::replace(timeline.count, count, number - 1)) {
@@ -94,7 +108,7 @@ void note_move(Timeline& timeline, const Node& node, std::uint64_t name, std::ui
   }
   for (;;) {
     const std::uint64_t count = read_once(timeline.count);
-    const Event* event = paused_beginning_before(timeline, count);
+    const Event* event = paused_before(timeline, count);
     if (event == nullptr || is_at_or_above(at<Edge>(event->subject).callee, node)) return;
     cpu::replace(timeline.count, count, count - 1);
   }

@@ -1,7 +1,8 @@
 // Each thread's ring of the beginnings and ends of its timed calls.
 //
 // It is written during a pause too, so that a call which reaches into a window has both its ends.
-// But a call that lies wholly in the pause is taken back when it ends, and so pushes nothing out.
+// But a call that lies wholly in the pause is taken back when it ends, so only the outermost
+// open frames take room.
 #pragma once
 
 #include "arcprof/timeline.h"

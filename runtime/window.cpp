@@ -38,8 +38,7 @@ int with_window_lock(Work work) {
 std::uint64_t unclaimed_wait_ns(const format::Thread& thread) {
   const std::uint64_t now = monotonic_ns();
   const std::uint64_t used = thread_cpu_ns(thread.tid);
-  return used != 0 ? format::WindowReader::less(now - used, thread.off_cpu_ns)
-                   : format::kThreadGone;
+  return used != 0 ? format::excess(now - used, thread.off_cpu_ns) : format::kThreadGone;
 }
 
 // In private memory, with `room` more bytes after it.
@@ -61,7 +60,7 @@ class Copy {
     format::end_copy(live_bytes(), bytes, read_clock_pair(), unclaimed_wait_ns);
     if (tls.thread != &unattached) {  // its time since it called the runtime is not the program's
       auto& own = bytes.twin_of<format::Thread>(*tls.thread, live_bytes());
-      own.overhead_ticks += format::WindowReader::less(bytes.header().exit_tick, own.last_tick);
+      own.overhead_ticks += format::excess(bytes.header().exit_tick, own.last_tick);
       own.last_tick = bytes.header().exit_tick;
     }
     return true;
@@ -127,7 +126,7 @@ int write_snapshot(const char* path) {
     copy.bytes.size += size;
     return 0;
   });
-  return result != 0 ? result : save_file(path, copy.bytes.start, copy.bytes.size);
+  return result != 0 ? result : save_file(path, copy.bytes);
 }
 
 }  // namespace arcprof::runtime

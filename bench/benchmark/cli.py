@@ -12,12 +12,38 @@ from . import hardware
 from .lab import Lab
 from .paths import CHECKOUT, SCRIPTS
 from .process import BenchmarkError, output_of, progress
-from .sections import costs, html, live, overhead, overlap, peers, scale, threads, totals
+from .sections import (
+    costs,
+    html,
+    live,
+    overhead,
+    overlap,
+    peers,
+    record,
+    routes,
+    scale,
+    threads,
+    tool,
+    totals,
+)
 from .workloads import ALL_WORKLOADS
 
 SECTIONS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (overhead, threads, overlap, totals, costs, peers, scale, live, html)
+    for module in (
+        overhead,
+        threads,
+        overlap,
+        totals,
+        costs,
+        peers,
+        scale,
+        routes,
+        record,
+        live,
+        tool,
+        html,
+    )
 }
 
 

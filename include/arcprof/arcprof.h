@@ -36,8 +36,8 @@ enum {
   ARCPROF_RESET_ = 3,
   ARCPROF_SNAPSHOT_ = 4,
   ARCPROF_IS_RECORDING_ = 5,
-  ARCPROF_REGION_BEGIN_ = 6,
-  ARCPROF_REGION_END_ = 7
+  ARCPROF_REGION_BEGIN_ = 6, /* returns a number for the name */
+  ARCPROF_REGION_END_ = 7    /* takes that number, or 0 for any, in place of a text */
 };
 
 ARCPROF_INLINE_ int arcprof_call_(int request, const char* text);
@@ -60,9 +60,11 @@ ARCPROF_INLINE_ int arcprof_snapshot(const char* path) {
 ARCPROF_INLINE_ int arcprof_is_recording(void) { return arcprof_call_(ARCPROF_IS_RECORDING_, 0); }
 
 /* A region is shown as if it were a function called from here. The name is copied. Regions nest
- * with each other and with calls: one that is left open ends when its function returns. */
+ * with each other and with calls: one that is left open ends when the function that it was
+ * compiled into returns. */
 ARCPROF_INLINE_ int arcprof_region_begin(const char* name) {
-  return arcprof_call_(ARCPROF_REGION_BEGIN_, name);
+  const int result = arcprof_call_(ARCPROF_REGION_BEGIN_, name);
+  return result < 0 ? result : 0;
 }
 
 /* Ends the innermost region, which the same function must have begun. */
@@ -85,16 +87,16 @@ namespace arcprof {
 class Region {
  public:
   ARCPROF_ALWAYS_INLINE_ explicit Region(const char* name)
-      : begun_(arcprof_region_begin(name) == 0) {}
+      : number_(arcprof_call_(ARCPROF_REGION_BEGIN_, name)) {}
   ARCPROF_ALWAYS_INLINE_ ~Region() {
-    if (begun_) arcprof_region_end();
+    if (number_ > 0) arcprof_call_(ARCPROF_REGION_END_, (const char*)(unsigned long)number_);
   }
 
  private:
   Region(const Region&);
   Region& operator=(const Region&);
 
-  bool begun_;
+  long number_; /* so that it never ends another region, if its own has ended already */
 };
 
 }  // namespace arcprof
@@ -158,15 +160,34 @@ arcprof_search_module_(struct arcprof_module_* module, unsigned long size, void*
   return 0;
 }
 
-/* The entry point's address, or 1 if there is none. Regions are too frequent to search again. */
+extern int arcprof_process_id_(void) __asm__("getpid") __attribute__((visibility("default")));
+
+/* One for each executable or library. */
+struct arcprof_search_ {
+  unsigned long entry; /* its address; 0 before the first search, and 1 if there is none */
+  int process;         /* that searched first */
+  int busy;
+};
+__attribute__((weak, visibility("hidden"))) struct arcprof_search_ arcprof_search_state_;
+
+/* A library that is loaded later may bring the runtime, so the rare requests search again. But a
+ * search takes the loader's lock, which a forked child or a signal handler may never get. */
 static __inline__ ARCPROF_NO_INSTRUMENT unsigned long arcprof_find_entry_(int request) {
-  static unsigned long known;
-  unsigned long entry = __atomic_load_n(&known, __ATOMIC_RELAXED);
-  if (entry == 0 || (entry == 1 && request < ARCPROF_REGION_BEGIN_)) {
-    entry = 1;
-    arcprof_each_module_(arcprof_search_module_, &entry);
-    __atomic_store_n(&known, entry, __ATOMIC_RELAXED);
+  struct arcprof_search_* state = &arcprof_search_state_;
+  unsigned long entry = __atomic_load_n(&state->entry, __ATOMIC_ACQUIRE);
+  if (entry == 0) {
+    __atomic_store_n(&state->process, arcprof_process_id_(), __ATOMIC_RELAXED);
+  } else if (entry != 1 || request >= ARCPROF_IS_RECORDING_ ||
+             __atomic_load_n(&state->process, __ATOMIC_RELAXED) != arcprof_process_id_() ||
+             __atomic_load_n(&state->busy, __ATOMIC_RELAXED) != 0) {
+    return entry;
   }
+  entry = 1;
+  __atomic_fetch_add(&state->busy, 1, __ATOMIC_SEQ_CST);
+  arcprof_each_module_(arcprof_search_module_, &entry);
+  if (entry != 1 || __atomic_load_n(&state->entry, __ATOMIC_RELAXED) == 0)
+    __atomic_store_n(&state->entry, entry, __ATOMIC_RELEASE);
+  __atomic_fetch_sub(&state->busy, 1, __ATOMIC_SEQ_CST);
   return entry;
 }
 

@@ -14,6 +14,8 @@ T read_shared(const T& value) {
   return __atomic_load_n(&value, __ATOMIC_ACQUIRE);
 }
 
+inline std::uint64_t excess(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : 0; }
+
 // Word by word, so that no counter is torn.
 inline void copy_words(void* to, const void* from, std::uint64_t bytes) {
   auto* out = static_cast<std::uint64_t*>(to);
@@ -88,15 +90,29 @@ inline Node* open_node(const Bytes& bytes, const Thread& thread) {
   return node != nullptr && bytes.find<Thread>(node->thread) == &thread ? node : nullptr;
 }
 
+// How much of a record a reader may need.
+inline std::uint64_t size_in_use(const Bytes& bytes, Kind kind, std::uint64_t offset,
+                                 std::uint32_t size) {
+  if (kind == Kind::kPrivate || kind == Kind::kWindow) return sizeof(Record);
+  const Timeline* timeline = bytes.at<Timeline>(offset);
+  if (timeline == nullptr) return size;
+  // A thread may add a few events before its count is copied.
+  constexpr std::uint64_t kSpareEvents = 4096;
+  const std::uint64_t events = read_shared(timeline->reached) + kSpareEvents;
+  return events < (size - sizeof(Timeline)) / sizeof(Event)
+             ? sizeof(Timeline) + events * sizeof(Event)
+             : size;
+}
+
 // Copies the records up to `copy.size` into zeroed memory, less what no reader needs.
 inline void copy_records(const Bytes& live, const Bytes& copy, bool with_timelines) {
   copy_words(copy.start, live.start,
              read_shared(live.header().size) < sizeof(Header) ? kShortestHeader : sizeof(Header));
   copy.header().end = copy.size;
   live.for_each_record(copy.size, [&](Kind kind, std::uint64_t offset, std::uint32_t size) {
-    const bool wanted =
-        kind == Kind::kTimeline ? with_timelines : kind != Kind::kPrivate && kind != Kind::kWindow;
-    copy_words(copy.start + offset, live.start + offset, wanted ? size : sizeof(Record));
+    const bool wanted = kind != Kind::kTimeline || with_timelines;
+    copy_words(copy.start + offset, live.start + offset,
+               wanted ? size_in_use(live, kind, offset, size) : sizeof(Record));
     if (auto* timeline = wanted ? copy.at<Timeline>(offset) : nullptr) {
       // Its thread has overwritten the oldest events meanwhile.
       __atomic_thread_fence(__ATOMIC_ACQUIRE);

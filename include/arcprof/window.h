@@ -6,7 +6,9 @@
 //   while paused,   figure = word
 //
 // So both a start and a stop set word = counter - word. A counter that is newer than the window has
-// the word 0. A new window is written to a spare record, and then named in Header::window.
+// the word 0. Words and figures may be
+// below zero (tools/profile/debts.h). A new window is written to a spare record, and then named in
+// Header::window.
 #pragma once
 
 #include <cstdint>
@@ -110,7 +112,7 @@ class WindowReader {
   // Leaves the window's figure in the counter.
   void apply(std::uint64_t& counter) {
     const std::uint64_t word = take();
-    counter = paused_ ? word : less(counter, word);
+    counter = paused_ ? word : counter - word;
   }
 
   void apply(Edge& edge) {
@@ -123,11 +125,6 @@ class WindowReader {
     edge.slowest_at = at;
   }
 
-  // A word may hold time that was due to a thread, which then was killed.
-  static std::uint64_t less(std::uint64_t counter, std::uint64_t word) {
-    return counter > word ? counter - word : 0;
-  }
-
  private:
   bool paused_;
   bool damaged_ = false;
@@ -136,7 +133,20 @@ class WindowReader {
   std::uint64_t left_ = 0;
 };
 
+// A call's duration is added when it returns. One that began long before the window is its edge's
+// slowest, so its start is known.
+inline void trim_early_calls(const Bytes& copy, const WindowReader& window) {
+  if (window.is_paused()) return;
+  for_each_counter(
+      copy, [](std::uint64_t& /*counter*/) {},
+      [&](Edge& edge) {
+        const std::uint64_t early = excess(window.times().changed, edge.slowest_at);
+        edge.ticks -= early < edge.slowest_ticks ? early : edge.slowest_ticks;
+      });
+}
+
 inline void apply_window(const Bytes& copy, WindowReader window) {
+  trim_early_calls(copy, window);
   for_each_counter(
       copy, [&](std::uint64_t& counter) { window.apply(counter); },
       [&](Edge& edge) { window.apply(edge); });
@@ -151,7 +161,7 @@ inline bool has_effect(Change change, std::uint64_t state) {
 // Fills `fresh`, which has room for count_words(), from a settled copy that it uses up.
 inline void write_window(const Bytes& copy, WindowReader old, Change change, Window& fresh) {
   const std::uint64_t now = copy.header().exit_tick;
-  const std::uint64_t elapsed = WindowReader::less(now, copy.header().start_clock.ticks);
+  const std::uint64_t elapsed = excess(now, copy.header().start_clock.ticks);
   const bool reset = change == Change::kReset;
   if (reset && old.is_paused()) {
     fresh.times = {kNever, old.times().changed, old.times().changed_ns, 0};
@@ -160,14 +170,12 @@ inline void write_window(const Bytes& copy, WindowReader old, Change change, Win
   }
   fresh.times = {reset || old.times().began == kNever ? now : old.times().began, now,
                  copy.header().latest_clock[0].monotonic_ns,
-                 reset ? elapsed : WindowReader::less(elapsed, old.times().elapsed)};
+                 reset ? elapsed : excess(elapsed, old.times().elapsed)};
+  if (!reset) trim_early_calls(copy, old);
   auto* first = reinterpret_cast<std::uint64_t*>(&fresh + 1);
   std::uint64_t* next = first;
   for_each_counter(
-      copy,
-      [&](std::uint64_t& counter) {
-        *next++ = reset ? counter : WindowReader::less(counter, old.take());
-      },
+      copy, [&](std::uint64_t& counter) { *next++ = reset ? counter : counter - old.take(); },
       [&](Edge& edge) {
         old.apply(edge);
         *next++ = reset ? 0 : edge.slowest_ticks;

@@ -1,5 +1,7 @@
 """<arcprof/arcprof.h>: windows, snapshots and regions."""
 
+import re
+
 import pytest
 from harness import PREFIX, PROGRAMS, Workspace
 
@@ -64,6 +66,21 @@ def test_a_wait_that_spans_the_window_is_cut_to_it(work, windows):
     assert least - slack < profile.function("nap")["slowest_ns"] < most + slack
 
 
+def test_a_wait_from_before_the_window_stays_out_of_it(work, windows):
+    work.run(windows, "wakes")
+    profile = work.profile()
+    assert 0.049e9 < profile.function("job_worker")["total_ns"] < profile.processes[0]["elapsed_ns"]
+
+
+def test_call_sites_get_only_their_time_in_the_window(work, windows):
+    work.run(windows, "three_sites")
+    sites = re.findall(
+        r"=> nap_and_steer: .*?([\d.]+)(\w+)$", work.tool("annotate", "three_sites").stdout, re.M
+    )
+    first, second, third = (float(n) * {"s": 1, "ms": 1e-3}.get(unit, 0) for n, unit in sites)
+    assert first < 0.049 < second and third > 0.199
+
+
 def test_a_child_inherits_the_pause_and_steers_only_itself(work, windows):
     work.run(windows, "forks", env=PAUSED)
     assert work.profile().counted_arcs() == {("forks", "work"): 1, ("work", "tiny"): 6}
@@ -111,6 +128,8 @@ def test_regions_are_frames(tmp_path, clang, level):
             "inner": 1000,
             "last": 2,
             "surviving": 2,
+            "sometimes_leaves_one_open": 20,
+            "around": 1,
             "ping": 101,
             "pong": 200,
             "in fiber": 1,
@@ -124,7 +143,7 @@ def test_regions_are_frames(tmp_path, clang, level):
         assert arcs["surviving", "unwound"] == arcs["unwound", "thrower"] == 1
         assert (arcs["ping", "level"], arcs["pong", "level"]) == (101, 100)
         assert arcs["before fork", "ends_last"] == 1 and profile.function("last")["calls"] == 2
-        assert not profile.function("inner")["estimated"] or mode == "auto"
+        assert not profile.function("inner")["estimated"]
         assert not [name for name in arcs if "arcprof" in name[1]]
 
 
@@ -153,6 +172,21 @@ def test_without_the_runtime_it_builds_and_does_nothing(work, compiler):
     work.run(*compiler, *STRICT, INCLUDE, PROGRAMS / "api/every_call.c", "-o", "app")
     assert work.run("./app").stdout == "0 " * 7
     assert [path.name for path in work.folder.iterdir()] == ["app"]
+
+
+def test_without_the_runtime_no_fork_or_handler_waits_for_the_loader(work):
+    work.run(work.compile("api/impatient.c", flags=[INCLUDE], plugin=False))
+
+
+def test_a_runtime_that_is_loaded_later_is_found(work):
+    plugin = work.compile("pass/library.c", output="libplugin.so")
+    source = """#include <arcprof/arcprof.h>
+        #include <dlfcn.h>
+        int main(int count, char** words) {
+          return arcprof_reset() || !dlopen(words[1], RTLD_NOW) || arcprof_snapshot("s.arcprof");
+        }"""
+    work.run(work.compile(work.write("host.c", source), flags=[INCLUDE], plugin=False), plugin)
+    assert work.profile("s.arcprof").processes[0]["ending"] == "snapshot"
 
 
 def test_mode_off_does_nothing(work):

@@ -95,6 +95,26 @@ def test_a_sleeping_process_shows_only_the_time_since_a_reset(work, command):
     assert work.profile().function("main")["total_ns"] == pytest.approx(stopped, rel=0.001)
 
 
+def test_a_process_lives_on_without_its_main_thread(work):
+    source = """#include <pthread.h>
+        #include <stdio.h>
+        static pthread_t first;
+        static void* stay(void* unused) {
+          pthread_join(first, 0), puts("alone"), fflush(stdout), getchar();
+          return unused;
+        }
+        int main(void) {
+          pthread_t other;
+          first = pthread_self(), pthread_create(&other, 0, stay, 0), pthread_exit(0);
+        }"""
+    app = work.compile(work.write("orphan.c", source))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([app], cwd=work.folder, **pipes) as process:
+        process.stdout.readline()
+        assert work.profile().processes[0]["ending"] == "running"
+        assert "is paused" in work.tool("control", "stop", process.pid).stderr
+
+
 def test_steering_does_not_make_the_file_grow_for_ever(work, command):
     with Server(work, command) as server:
         server.ask("primes 1000", "collatz 100")

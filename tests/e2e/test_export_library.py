@@ -30,9 +30,10 @@ def test_a_program_exports_its_own_profile(work, app):
     assert "1234" in work.run("gprof", "-bq", "gmon/symbols.elf", "gmon/gmon.out").stdout
 
     assert lines[2].startswith("format: -22 'xml' is not a format") and "callgrind" in lines[2]
-    assert lines[3].startswith("folder: -5 cannot write no/such/folder")
+    assert lines[3].startswith("folder: -2 cannot write no/such/folder")
     assert lines[4] == "pipe: 0 "
     assert {"function leaf 1235", "arc main work 2", "arc - main 1"} <= set(lines)
+    assert json.loads((work.folder / "cancelled.json").read_text())["schema"] == 1
     assert "libgcc_s" in lines[-1]
     assert work.profile().calls("leaf") == 1235
 

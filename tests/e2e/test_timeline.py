@@ -101,6 +101,24 @@ def test_a_pause_pushes_nothing_out_of_the_ring(work, app, mode):
     )
 
 
+def test_threads_that_come_and_go_in_a_pause_push_nothing_out(work, app):
+    calls = [
+        call for call in Trace(work, app, "churn", size="1K").calls if call["name"] == "in_child"
+    ]
+    assert len({call["tid"] for call in calls}) == 5
+
+
+def test_deep_regions_all_end(work, app):
+    calls = Trace(work, app, "nest").calls
+    assert len(calls) == 2003 and all(list(call["args"]) == ["caller"] for call in calls)
+
+
+def test_rings_leave_room_for_a_window(work, app):
+    limits = {"ARCPROF_MAX_MEMORY": "1M", "ARCPROF_TIMELINE": "1M"}
+    work.run("sh", "-c", f"ulimit -v 400000; exec {app} churn", env=limits)
+    assert work.profile().calls("in_child") == 5 and work.profile().calls("in_thread") == 0
+
+
 def test_threads_and_processes_are_on_one_clock(work, app):
     trace = Trace(work, app, "family")
     calls = [trace.only(name) for name in ("nap", "in_thread", "in_child", "tiny")]

@@ -24,6 +24,9 @@ constexpr double kResolutionInIntervalCosts = 3;
 
 std::uint64_t pair_of(Id high, Id low) { return std::uint64_t{high} << 32 | low; }
 
+// Durations include the hooks, so those of calls that have all returned add up to more than this.
+constexpr double kReturnedShare = 0.99;
+
 class Builder {
  public:
   Builder(const Profile& profile, const std::vector<Id>& outside)
@@ -177,26 +180,34 @@ class Builder {
     double calls = 0;
     double duration_ns = 0;
     bool all_timed = !context.overflow;
-    bool opened = false;
+    std::size_t sites = 0;
+    const Edge* never_returned = nullptr;
     for (const Edge* edge : edges) {
       if (!opens(*edge)) continue;
       calls += static_cast<double>(edge->calls);
       duration_ns += edge->duration_ns;
       all_timed &= edge->timed;
-      opened = true;
+      ++sites;
+      if (edge->calls != 0 && edge->duration_ns == 0) never_returned = edge;
     }
     node.total_estimated = node.outermost ? !all_timed : node.self_estimated;
     node.below_resolution =
         all_timed && calls > 0 && node.total_ns / calls < kResolutionInIntervalCosts * cost;
 
     // Call sites share the total by their measured durations, or failing those by their calls.
+    // Time beyond those durations is that of a call which has not returned.
     double unclaimed_ns = node.outermost ? node.total_ns : 0;
+    const bool has_open_call =
+        all_timed && sites > 1 && duration_ns > 0 && duration_ns < kReturnedShare * unclaimed_ns;
+    const double open_ns = has_open_call ? unclaimed_ns - duration_ns : 0;
     for (const Edge* edge : edges) {
       Call call{node_of_[edge->caller], node_of_[callee], site_of(*edge, edges), edge->calls};
       if (opens(*edge)) {
-        const double share = all_timed && duration_ns > 0 ? edge->duration_ns / duration_ns
-                             : calls > 0                  ? static_cast<double>(edge->calls) / calls
-                                                          : 1;
+        const double share =
+            all_timed && duration_ns > 0
+                ? (edge == never_returned ? open_ns : edge->duration_ns) / (duration_ns + open_ns)
+            : calls > 0 ? static_cast<double>(edge->calls) / calls
+                        : 1;
         call.total_ns = std::min(node.total_ns * share, unclaimed_ns);
         unclaimed_ns -= call.total_ns;
         if (all_timed && edge->slowest_ns > 0) {
@@ -206,7 +217,8 @@ class Builder {
       }
       tree_.calls.push_back(call);
     }
-    if (edges.empty() || (node.outermost && !opened)) {  // only in a damaged file
+    const bool is_damaged = edges.empty() || (node.outermost && sites == 0);
+    if (is_damaged || (has_open_call && never_returned == nullptr)) {
       tree_.calls.push_back({node.parent, node_of_[callee], kNone, 0, unclaimed_ns});
     }
   }

@@ -54,12 +54,14 @@ std::uint64_t count_samples(const profile::Profile& profile) {
 void doubt_samples(const profile::Profile& profile, std::uint64_t samples, CallTree& tree) {
   if (samples >= kSamplesToTrust || !rests_on_samples(profile, tree)) return;
   const bool off = std::ranges::none_of(profile.processes, &profile::Process::sample_hz);
+  const bool counted = std::ranges::any_of(profile.functions, &profile::Function::instrumented);
   tree.warnings.push_back(
       off ? "Sampling was off, so the estimated times are guesses from each function's first "
             "calls. Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
           : fmt::format("The run was too short for the estimated times to mean much: it has {} {}. "
-                        "Run it for longer, or raise ARCPROF_SAMPLE_HZ. Counts are exact.",
-                        samples, samples == 1 ? "sample" : "samples"));
+                        "Run it for longer, or raise ARCPROF_SAMPLE_HZ.{}",
+                        samples, samples == 1 ? "sample" : "samples",
+                        counted ? " Counts are exact." : ""));
 }
 
 }  // namespace arcprof::analysis

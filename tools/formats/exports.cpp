@@ -97,7 +97,8 @@ void save_export(const Export& format, const Contents& contents, const fs::path&
   std::error_code error;
   if (!format.file_names.empty()) fs::create_directories(output, error);
   if (error) {
-    throw Error(fmt::format("cannot make the folder {}: {}", output.string(), error.message()));
+    throw Error(fmt::format("cannot make the folder {}: {}", output.string(), error.message()),
+                error.value());
   }
   // All are written before any is replaced, since a mixed set would give wrong names.
   std::list<StagedOutput> staged;

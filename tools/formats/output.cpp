@@ -24,7 +24,8 @@ constexpr int kMostLinks = 40;
 [[noreturn]] void fail(const fs::path& path, int error) {
   throw Error(fmt::format("cannot write {}: {}",
                           path == kStandardOutput ? "to standard output" : path.string(),
-                          std::generic_category().message(error)));
+                          std::generic_category().message(error)),
+              error);
 }
 
 void write_to(const fs::path& path, int descriptor, const Producer& produce) {

@@ -5,7 +5,6 @@
 #include <csignal>
 #include <exception>
 #include <memory>
-#include <system_error>
 
 #include "tools/library/opened_profile.h"
 #include "tools/profile/error.h"
@@ -22,11 +21,6 @@ namespace arcprof::library {
 namespace {
 
 thread_local char last_error[1024];
-
-class BadArgument : public Error {
- public:
-  using Error::Error;
-};
 
 // A closed pipe or a limit on file sizes becomes an error of write().
 class QuietWrites {
@@ -56,6 +50,18 @@ class QuietWrites {
   sigset_t before_{};
 };
 
+// Destructors close files, and a cancellation that struck there would end the program.
+class NotCancellable {
+ public:
+  NotCancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  NotCancellable(const NotCancellable&) = delete;
+  NotCancellable& operator=(const NotCancellable&) = delete;
+  ~NotCancellable() { pthread_setcancelstate(before_, nullptr); }
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
 int fail(int error, const char* reason) {
   *fmt::format_to_n(last_error, sizeof last_error - 1, "{}", reason).out = '\0';
   return -error;
@@ -63,15 +69,14 @@ int fail(int error, const char* reason) {
 
 template <typename Work>
 int guarded(Work work) {
+  const NotCancellable not_cancellable;
   const int saved_errno = errno;
   int result = 0;
   try {
     const QuietWrites quiet;
     work();
-  } catch (const BadArgument& error) {
-    result = fail(EINVAL, error.what());
-  } catch (const std::system_error& error) {
-    result = fail(error.code().value(), error.what());
+  } catch (const Error& error) {
+    result = fail(error.code(), error.what());
   } catch (const std::bad_alloc&) {
     result = fail(ENOMEM, "out of memory");
   } catch (const std::exception& error) {
@@ -82,13 +87,14 @@ int guarded(Work work) {
 }
 
 const formats::Export& check_arguments(const char* format, const char* path) {
-  if (path == nullptr || *path == '\0') throw BadArgument("the path is empty");
+  if (path == nullptr || *path == '\0') throw Error("the path is empty", EINVAL);
   if (const formats::Export* found = format != nullptr ? formats::find_export(format) : nullptr)
     return *found;
   std::vector<std::string_view> names;
   for (const formats::Export& each : formats::exports()) names.push_back(each.name);
-  throw BadArgument(fmt::format("'{}' is not a format. Use one of: {}",
-                                format != nullptr ? format : "", fmt::join(names, ", ")));
+  throw Error(fmt::format("'{}' is not a format. Use one of: {}", format != nullptr ? format : "",
+                          fmt::join(names, ", ")),
+              EINVAL);
 }
 
 template <typename Item>
@@ -124,7 +130,9 @@ arcprof_profile_* arcprof_open_(const char* const* paths, size_t count) {
   return profile;
 }
 
-void arcprof_close_(arcprof_profile_* profile) { delete profile; }
+void arcprof_close_(arcprof_profile_* profile) {
+  guarded([profile] { delete profile; });
+}
 
 const arcprof_function* arcprof_function_(const arcprof_profile_* profile, size_t index) {
   return profile != nullptr ? item_at(profile->figures.functions, index) : nullptr;

@@ -34,7 +34,7 @@ Source::Source() : snapshot_(memfd_create("arcprof snapshot", MFD_CLOEXEC)) {
   const std::string path = fmt::format("/proc/thread-self/fd/{}", snapshot_);
   if (const int error = snapshot_ < 0 ? errno : -arcprof_snapshot(path.c_str()); error != 0) {
     if (snapshot_ >= 0) close(snapshot_);
-    throw std::system_error(error, std::generic_category(), "cannot take a snapshot");
+    throw Error("cannot take a snapshot: " + std::generic_category().message(error), error);
   }
   if (lseek(snapshot_, 0, SEEK_END) > 0) files_.emplace_back(path);
 }

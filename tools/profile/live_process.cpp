@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cmath>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <vector>
 
@@ -30,10 +31,12 @@ struct SharedFile {
   std::string path;
 };
 
-// The files that a process has mapped as it would a profile, by rising address.
-std::vector<SharedFile> shared_files(const std::string& pid) {
+// The files that a process has mapped as it would a profile, by rising address. None if it may not
+// be looked into, as after it has changed its user.
+std::optional<std::vector<SharedFile>> shared_files(const std::string& thread_folder) {
   std::vector<SharedFile> files;
-  std::ifstream maps("/proc/" + pid + "/maps");
+  std::ifstream maps(thread_folder + "/maps");
+  if (!maps) return std::nullopt;
   for (std::string line; std::getline(maps, line);) {
     if (line.find(" rw-s ") == std::string::npos) continue;
     std::istringstream fields(line);
@@ -45,12 +48,29 @@ std::vector<SharedFile> shared_files(const std::string& pid) {
   return files;
 }
 
-// The letter that ps shows, or 0 if there is no such process or thread.
-char state_of(const std::string& folder) {
+// The fields of its `stat` file from the third on, which is the letter that ps shows.
+std::istringstream status_of(const std::string& folder) {
   std::string line;
   std::getline(std::ifstream(folder + "/stat"), line, '\0');
   const std::size_t name_end = line.rfind(") ");
-  return name_end != std::string::npos ? line[name_end + 2] : '\0';
+  return std::istringstream(name_end != std::string::npos ? line.substr(name_end + 2) : "");
+}
+
+// 0 if there is no such process or thread.
+char state_of(const std::string& folder) {
+  char state = '\0';
+  status_of(folder) >> state;
+  return state;
+}
+
+std::uint32_t start_time_of(const std::string& pid) {
+  constexpr int kFieldsBefore = 19;
+  std::istringstream fields = status_of("/proc/" + pid);
+  std::string skipped;
+  for (int field = 0; field < kFieldsBefore; ++field) fields >> skipped;
+  std::uint64_t time = 0;
+  fields >> time;
+  return static_cast<std::uint32_t>(time);
 }
 
 std::string folder_of(const format::Header& header, const format::Thread& thread) {
@@ -59,22 +79,35 @@ std::string folder_of(const format::Header& header, const format::Thread& thread
 
 bool is_dead(char state) { return state == '\0' || state == 'Z' || state == 'X'; }
 
+// The main thread may have ended before the others. Empty if all have.
+std::string folder_of_live_thread(const std::string& pid) {
+  std::error_code error;
+  for (fs::directory_iterator task("/proc/" + pid + "/task", error), end; !error && task != end;
+       task.increment(error)) {
+    if (!is_dead(state_of(task->path()))) return task->path();
+  }
+  return {};
+}
+
 format::Header header_of(const fs::path& file) {
   return read_header(MappedFile(file).bytes(), file);
 }
 
 fs::path profile_of_pid(const std::string& pid) {
-  if (is_dead(state_of("/proc/" + pid))) {
+  const std::string thread = folder_of_live_thread(pid);
+  if (thread.empty()) {
     throw Error(
         fmt::format("no process {} is running. `arcprof report` reads a finished run.", pid));
   }
-  if (!std::ifstream("/proc/" + pid + "/maps")) {
-    throw Error(fmt::format(
-        "process {} is not yours to look into. Run arcprof as its user, or as root.", pid));
+  const auto files = shared_files(thread);
+  if (!files) {
+    throw Error(
+        fmt::format("the kernel does not let you look into process {}. Name its profile instead, "
+                    "or run arcprof as root.",
+                    pid));
   }
   // A forked child has its parent's file too, before its own.
-  const std::vector<SharedFile> files = shared_files(pid);
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+  for (auto file = files->rbegin(); file != files->rend(); ++file) {
     if (file->path.ends_with(format::kExtension + std::string(kDeleted))) {
       throw Error(fmt::format(
           "the profile of process {} has been deleted: {}. Restart the program.", pid, file->path));
@@ -126,14 +159,21 @@ std::string host_name() {
 bool is_being_written(const format::Header& header, const fs::path& file) {
   struct stat status{};
   if (header.ending != format::Ending::kUnknown || ::stat(file.c_str(), &status) != 0) return false;
+  const format::ProcessId& id = header.lineage[0];
+  const std::string thread = folder_of_live_thread(std::to_string(id.pid));
+  if (thread.empty()) return false;
+  const auto files = shared_files(thread);
+  if (!files)
+    return text_of(header.host) == host_name() && id.start_time != 0 &&
+           id.start_time == start_time_of(std::to_string(id.pid));
+
   std::error_code ignored;
   const std::string path = fs::canonical(file, ignored);
   // Stacked file systems show another inode in /proc, and a link or a bind mount another path.
-  return std::ranges::any_of(
-      shared_files(std::to_string(header.lineage[0].pid)), [&](const SharedFile& shared) {
-        return shared.path == path || (shared.inode == status.st_ino &&
-                                       shared.path.find(format::kExtension) != std::string::npos);
-      });
+  return std::ranges::any_of(*files, [&](const SharedFile& shared) {
+    return shared.path == path || (shared.inode == status.st_ino &&
+                                   shared.path.find(format::kExtension) != std::string::npos);
+  });
 }
 
 fs::path find_live_profile(const std::string& target) {
@@ -193,10 +233,10 @@ std::uint64_t unclaimed_wait_ns(const format::Header& header, const format::Thre
   std::uint64_t used_ns = 0;
   if (state == 'R') return 0;
   if (std::ifstream(folder + "/schedstat") >> used_ns && used_ns != 0)
-    return format::WindowReader::less(now.monotonic_ns - used_ns, thread.off_cpu_ns);
+    return format::excess(now.monotonic_ns - used_ns, thread.off_cpu_ns);
   // It sleeps, and has hardly run since its last sample.
   const double share =
-      static_cast<double>(format::WindowReader::less(now.ticks, thread.last_tick)) /
+      static_cast<double>(format::excess(now.ticks, thread.last_tick)) /
       static_cast<double>(std::max<std::uint64_t>(now.ticks - header.start_clock.ticks, 1));
   return static_cast<std::uint64_t>(
       share * static_cast<double>(now.monotonic_ns - header.start_clock.monotonic_ns));

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "tools/profile/debts.h"
 #include "tools/profile/error.h"
 #include "tools/profile/limits.h"
 #include "tools/profile/live_process.h"
@@ -104,7 +105,10 @@ bool Moment::read(Counters counters) {
   lost_window_ = reader.is_damaged();
   window_.reset();
   if (state != 0 && !lost_window_) window_ = {reader.times(), reader.is_paused()};
-  if (window_ && counters == Counters::kInWindow) format::apply_window(bytes(), reader);
+  if (window_ && counters == Counters::kInWindow) {
+    format::apply_window(bytes(), reader);
+    settle_debts(bytes());
+  }
   if (window_) extend_life(bytes().header(), window_->times);
   refresh_header();
   furthest_end_ =
@@ -120,11 +124,11 @@ void Moment::subtract(Baseline& baseline) {
       [&](std::uint64_t& counter) {
         if (next == baseline.words.size()) baseline.words.push_back(0);
         std::uint64_t& word = baseline.words[next++];
-        // A counter may seem to fall, when time that was due to one node goes to another.
         const std::uint64_t before = std::exchange(word, counter);
-        counter = format::WindowReader::less(counter, before);
+        counter -= before;
       },
       [](format::Edge& edge) { edge.slowest_ticks = 0; });
+  settle_debts(bytes());
   const std::uint64_t start = header_.start_clock.ticks;
   const std::uint64_t since = std::max(std::exchange(baseline.tick, header_.exit_tick), start);
   const bool paused = window_ && window_->paused;

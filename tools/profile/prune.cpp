@@ -71,10 +71,12 @@ void prune_idle(Profile& profile, const Mark& mark) {
   // An edge without calls stays only to join a frame that was open already to its caller.
   Selection edges(mark.edges, profile.edges.size());
   for (auto id = static_cast<Id>(mark.edges); id < profile.edges.size(); ++id) {
-    const Edge& edge = profile.edges[id];
+    Edge& edge = profile.edges[id];
     const bool joins =
         contexts[edge.callee] != kNone && profile.contexts[edge.callee].parent == edge.caller;
     if (edge.calls != 0 || joins) edges.keep(id);
+    // Any of the sites may have made the call that is open.
+    if (edge.calls == 0 && edge.duration_ns == 0) edge.site = kNone;
   }
 
   contexts.compact(profile.contexts);

@@ -56,6 +56,12 @@ int main(int count, char** arguments) {
   if (pipe(ends) != 0) return 4;
   close(ends[0]);
   show("pipe", arcprof_export("json", ("/dev/fd/" + std::to_string(ends[1])).c_str()));
+  std::thread cancelled([] {
+    pthread_cancel(pthread_self());
+    arcprof_export("json", "cancelled.json");
+    pthread_testcancel();
+  });
+  cancelled.join();
   work(1);
   print(arcprof::Profile::of_this_process());
 

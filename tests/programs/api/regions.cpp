@@ -57,6 +57,33 @@ KEEP void catches() {
   leaf();
 }
 
+KEEP void sometimes_leaves_one_open(bool leaves) {
+  if (leaves) {
+    failures += arcprof_region_begin("left behind");
+    return;
+  }
+  try {
+    thrower();
+  } catch (int) {
+    leaf();
+  }
+}
+
+// Its region ends when its constructor returns.
+struct Holder {
+  __attribute__((noinline)) Holder() : region("held") {}
+  __attribute__((always_inline)) ~Holder() = default;
+  arcprof::Region region;
+};
+
+KEEP void holds() {
+  ARCPROF_REGION("around");
+  {
+    const Holder holder;
+  }
+  leaf();
+}
+
 KEEP void pong(int depth);
 
 KEEP void ping(int depth) {
@@ -130,6 +157,8 @@ int main(int count, char** /*arguments*/) {
   nested();
   ends_last();
   for (int round = 0; round < 2000; ++round) left_open();
+  for (int round = 0; round < 200; ++round) sometimes_leaves_one_open(round % 100 < 90);
+  holds();
   catches();
   ping(100);
   switches();

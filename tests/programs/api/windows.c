@@ -158,6 +158,54 @@ KEEP void long_sleep(void) {
   pthread_join(thread, NULL);
 }
 
+// Like a library's: the runtime learns of its wait only at the next clock reading.
+static ARCPROF_NO_INSTRUMENT KEEP char receive(int from) {
+  char byte = 'q';
+  sink += read(from, &byte, 1);
+  return byte;
+}
+
+KEEP int next_job(int from) { return receive(from) != 'q'; }
+
+KEEP void* job_worker(void* pipe_end) {
+  for (int jobs = 1; next_job(*(int*)pipe_end); ++jobs) {
+    if (jobs == 2000) pthread_barrier_wait(&barrier);
+  }
+  nap(1);
+  return NULL;
+}
+
+// A thread wakes in the window, from a long wait below a function that is not timed.
+KEEP void wakes(void) {
+  static const char kJobs[2000];
+  int ends[2];
+  pthread_t thread;
+  EXPECT(pipe(ends), 0);
+  sink += write(ends[1], kJobs, sizeof kJobs);
+  pthread_barrier_init(&barrier, NULL, 2);
+  pthread_create(&thread, NULL, job_worker, ends);
+  pthread_barrier_wait(&barrier);
+  nap(400);
+  EXPECT(arcprof_reset(), 0);
+  nap(50);
+  close(ends[1]);
+  pthread_join(thread, NULL);
+}
+
+KEEP void nap_and_steer(long ms) {
+  static int calls;
+  nap(ms);
+  if (++calls != 2) EXPECT(calls == 1 ? arcprof_reset() : arcprof_stop(), 0);
+}
+
+// The first call returns in the window, and the last is open at its end.
+KEEP void three_sites(void) {
+  nap_and_steer(400);
+  nap_and_steer(50);
+  nap_and_steer(200);
+  ++sink;
+}
+
 // Run paused.
 KEEP void forks(void) {
   if (fork() == 0) {
@@ -197,7 +245,8 @@ int main(int count, char** arguments) {
     void (*run)(void);
   } kScenarios[] = {
       {"two_windows", two_windows}, {"resets", resets}, {"threads", threads}, {"races", races},
-      {"long_sleep", long_sleep},   {"forks", forks},   {"misuse", misuse}};
+      {"long_sleep", long_sleep},   {"forks", forks},   {"misuse", misuse},   {"wakes", wakes},
+      {"three_sites", three_sites}};
   for (size_t index = 0; count == 2 && index < sizeof kScenarios / sizeof *kScenarios; ++index) {
     if (strcmp(arguments[1], kScenarios[index].name) != 0) continue;
     kScenarios[index].run();

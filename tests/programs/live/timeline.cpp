@@ -79,6 +79,16 @@ KEEP void leaps() {
   sink = 0;
 }
 
+KEEP void descend(int depth) {
+  if (depth > 0) descend(depth - 1);
+  sink = 0;
+}
+
+KEEP void nest(int depth) {
+  ARCPROF_REGION("level");
+  if (depth > 0) nest(depth - 1);
+}
+
 KEEP void window() {
   steady();
   arcprof_reset();
@@ -89,6 +99,7 @@ KEEP void window() {
   arcprof_stop();
   for (int round = 0; round < 5; ++round) steady();
   leaps();
+  descend(1000);
   sink = 0;
 }
 
@@ -98,6 +109,15 @@ KEEP void in_thread() {
 }
 
 KEEP void in_child() { sink = 0; }
+
+// So many threads that they take over each other's rings.
+KEEP void churn() {
+  for (int round = 0; round < 400; ++round) std::thread(in_thread).join();
+  arcprof_reset();
+  for (int round = 0; round < 5; ++round) std::thread(in_child).join();
+  arcprof_stop();
+  for (int round = 0; round < 1000; ++round) std::thread(in_thread).join();
+}
 
 KEEP void family() {
   nap();
@@ -119,6 +139,8 @@ int main(int /*count*/, char** arguments) {
   if (chosen("crash")) crash();
   if (chosen("leaps")) leaps();
   if (chosen("window")) window();
+  if (chosen("nest")) nest(1000);
+  if (chosen("churn")) churn();
   if (chosen("family")) family();
   return 0;
 }

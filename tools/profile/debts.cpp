@@ -1,0 +1,98 @@
+#include "tools/profile/debts.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "arcprof/window.h"
+
+namespace arcprof::profile {
+namespace {
+
+using format::Node;
+
+bool is_debt(std::uint64_t figure) { return static_cast<std::int64_t>(figure) < 0; }
+
+class Spans {
+ public:
+  explicit Spans(const format::Bytes& bytes) : bytes_(bytes) {
+    bytes.for_each<Node>([&](Node& node) { nodes_.push_back(&node); });
+    leaders_.resize(nodes_.size());
+    std::iota(leaders_.begin(), leaders_.end(), std::size_t{0});
+    // A wait that a hook finds by looking back goes to the system site.
+    for (const Node* node : nodes_) {
+      if ((node->record.flags & Node::kSystemSite) != 0) join(node, bytes.find<Node>(node->parent));
+    }
+    bytes.for_each<format::Slots>([&](const format::Slots& record) {
+      const auto* slots = reinterpret_cast<const format::Slot*>(&record);
+      for (std::size_t slot = 1; slot < record.record.size / sizeof *slots; ++slot) {
+        if (slots[slot].key != 0) join_ends(bytes.find<format::Edge>(slots[slot].target));
+      }
+    });
+  }
+
+  void settle(std::uint64_t Node::* figure) {
+    std::map<std::size_t, std::uint64_t> debts;  // by leader
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      if (is_debt(nodes_[index]->*figure))
+        debts[leader_of(index)] -= std::exchange(nodes_[index]->*figure, 0);
+    }
+    std::vector<std::size_t> members;
+    for (std::size_t index = 0; index < nodes_.size(); ++index) {
+      if (debts.contains(leader_of(index))) members.push_back(index);
+    }
+    std::ranges::sort(members, std::greater{},
+                      [&](std::size_t index) { return nodes_[index]->*figure; });
+    for (const std::size_t index : members) {
+      std::uint64_t& debt = debts[leader_of(index)];
+      const std::uint64_t paid = std::min(debt, nodes_[index]->*figure);
+      nodes_[index]->*figure -= paid;
+      debt -= paid;
+    }
+  }
+
+ private:
+  std::size_t leader_of(std::size_t index) {
+    while (leaders_[index] != index) index = leaders_[index] = leaders_[leaders_[index]];
+    return index;
+  }
+
+  void join_ends(const format::Edge* edge) {
+    if (edge != nullptr) join(bytes_.find<Node>(edge->caller), bytes_.find<Node>(edge->callee));
+  }
+
+  void join(const Node* a, const Node* b) {
+    const auto first = std::ranges::lower_bound(nodes_, a);
+    const auto second = std::ranges::lower_bound(nodes_, b);
+    if (first == nodes_.end() || *first != a || second == nodes_.end() || *second != b) return;
+    const std::size_t leader = leader_of(first - nodes_.begin());
+    leaders_[leader_of(second - nodes_.begin())] = leader;
+  }
+
+  format::Bytes bytes_;
+  std::vector<Node*> nodes_;  // by address
+  std::vector<std::size_t> leaders_;
+};
+
+}  // namespace
+
+void settle_debts(const format::Bytes& bytes) {
+  bool any = false;
+  bytes.for_each<Node>(
+      [&](const Node& node) { any = any || is_debt(node.ticks) || is_debt(node.wait_ns); });
+  if (any) {
+    Spans spans(bytes);
+    spans.settle(&Node::ticks);
+    spans.settle(&Node::wait_ns);
+  }
+  format::for_each_counter(
+      bytes,
+      [](std::uint64_t& figure) {
+        if (is_debt(figure)) figure = 0;
+      },
+      [](format::Edge& /*edge*/) {});
+}
+
+}  // namespace arcprof::profile
