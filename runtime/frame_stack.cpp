@@ -24,12 +24,16 @@ LastingTable<FrameStack> stacks;
 
 FrameStack* make_stack(const Exclusive& guard, Thread& thread) {
   const std::size_t size = limit_of(RLIMIT_AS) == RLIM_INFINITY ? kStackSize : kStackSizeUnderLimit;
-  auto* bottom = static_cast<Frame*>(map_private(size));
-  if (bottom == nullptr) return nullptr;
-  sys(SYS_madvise, bottom, size, MADV_NOHUGEPAGE);
-  bottom->place = std::uint64_t{1} << 63;
+  const std::size_t recent_size = round_up(sizeof(RecentSteps), cpu::page_size());
+  auto* recent = static_cast<RecentSteps*>(map_private(recent_size + size));
+  if (recent == nullptr) return nullptr;
+  sys(SYS_madvise, recent, recent_size + size, MADV_NOHUGEPAGE);
+  sys(SYS_madvise, recent, recent_size, MADV_WIPEONFORK);
+  auto* bottom = reinterpret_cast<Frame*>(address_of(recent) + recent_size);
+  bottom->place = std::uint64_t{1} << 62;  // above every stack
   bottom->site = &kNoSite;
-  return stacks.add(guard, {&thread, bottom, bottom, bottom + size / sizeof(Frame) - 1, {}});
+  return stacks.add(guard,
+                    {&thread, bottom, bottom, bottom + size / sizeof(Frame) - 1, recent, {}});
 }
 
 Handle own_handle(const Exclusive& guard, Thread& thread, Handle handle) {

@@ -8,8 +8,8 @@
 
 #include <ucontext.h>
 
-#include "runtime/hooked_code.h"
 #include "runtime/stack_memory.h"
+#include "runtime/steps.h"
 
 namespace arcprof::runtime {
 
@@ -35,6 +35,7 @@ struct FrameStack {
   Frame* top;
   Frame* bottom;  // stands for no call, and is never gone
   Frame* last;
+  RecentSteps* recent;
   OwnStack memory;
 
   [[nodiscard]] std::uint64_t hash() const { return hash_of(address_of(owner)); }
@@ -58,7 +59,7 @@ struct FrameStack {
 };
 
 // Null until the thread runs hooked code.
-extern constinit thread_local FrameStack* own_frames;
+extern constinit thread_local FrameStack* own_frames asm("arcprof_own_frames");
 
 // The calling thread's, made or carried over a fork if need be. Null if memory has run out.
 FrameStack* frames_of(Thread& thread);

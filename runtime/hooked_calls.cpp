@@ -12,34 +12,6 @@
 namespace arcprof::runtime {
 namespace {
 
-// A call that has been made before, from one context and through one site. Its thread alone uses
-// it.
-struct Step {
-  // Added to `caller` if the site does not prove it, so that the fast paths miss.
-  static constexpr Handle kUnproven = 1;
-
-  Handle caller;
-  HookCall call;
-  const Site* site;
-  Handle callee;
-  std::uint64_t* calls;  // null while they are timed
-  Edge* edge;
-
-  [[nodiscard]] std::uint64_t hash() const {
-    return hash_of(caller, call.return_address, call.hook);
-  }
-};
-
-LastingTable<Step> steps;
-
-[[gnu::always_inline]] inline Step* find_proven_step(Handle caller, const HookCall& call) {
-  return steps.find(hash_of(caller, call.return_address, call.hook), [&](const Step& step) {
-    return step.caller == caller && step.call.return_address == call.return_address &&
-           step.call.hook == call.hook &&
-           (call.function == 0 || step.call.function == call.function);
-  });
-}
-
 // Null if the thread or the process is new, or if the runtime itself has called the program.
 [[gnu::always_inline]] inline FrameStack* ready_frames() {
   if (!are_hooks_on()) return nullptr;
@@ -57,29 +29,6 @@ FrameStack* find_frames() {
   return thread != nullptr ? frames_of(*thread) : nullptr;
 }
 
-void stop_timing(const Exclusive& guard, Step& step) {
-  if (Slot* slot = make_lone_slot(guard, *step.edge)) step.calls = &slot->calls;
-}
-
-Step* make_step(const Exclusive& guard, Thread& thread, Node& caller, Handle key,
-                const Site& site) {
-  const Ref function = import_function(guard, site.callee->record);
-  // The return address says nothing of where an inlined copy lies.
-  const bool inlined = site.may_be_inlined && code_of(caller.function).holds(site.call.hook);
-  const std::uint64_t address = inlined ? site.call.hook : site.call.return_address;
-  const Ref first = function != 0 ? connect(guard, thread, caller, function, address) : 0;
-  if (first == 0) return nullptr;
-  Edge* edge = edge_for_site(first, address);
-  if (edge == nullptr) edge = &at<Edge>(first);
-  Step step{key, site.call, &site, handle_of(at<Node>(edge->callee)), nullptr, edge};
-  if (site.call.function == 0) {
-    stop_timing(guard, step);
-    if (step.calls == nullptr) return nullptr;
-  }
-  if (!site.may_be_inlined) site.callee->latest = step.callee;
-  return steps.add(guard, step);
-}
-
 // Null below a lost call, and if room has run out.
 Step* step_from_current(Thread& thread, const Site& site, std::uint64_t place, bool proven) {
   for (bool searched = false;; searched = true) {
@@ -87,9 +36,7 @@ Step* step_from_current(Thread& thread, const Site& site, std::uint64_t place, b
     if (caller == nullptr) return nullptr;
     if (node_at(thread.current) != caller) thread.current = handle_of(*caller);
     const Handle key = thread.current + (proven ? 0 : Step::kUnproven);
-    Step* step =
-        steps.find(hash_of(key, site.call.return_address, site.call.hook),
-                   [&](const Step& known) { return known.caller == key && known.site == &site; });
+    Step* step = find_step(key, site);
     if (step != nullptr || is_out_of_space()) return step;
     const Node* survivor = searched || proven
                                ? nullptr
@@ -104,24 +51,28 @@ Step* step_from_current(Thread& thread, const Site& site, std::uint64_t place, b
 }
 
 // As for plugin-built functions: often at first, then ever more seldom.
-void consider_untiming(Thread& thread, Step& step) {
-  const std::uint64_t calls = step.edge->calls;
-  if (settings.mode == format::Mode::kExact || calls == 0 ||
-      (calls & (std::max<std::uint64_t>(std::bit_floor(calls) / 4, 8) - 1)) != 0) {
-    return;
-  }
-  auto& caller = at<Node>(step.edge->caller);
-  const std::uint32_t number = at<format::Function>(at<Node>(step.edge->callee).function).number;
-  if (calls_if_hot_and_short(at<Edge>(find_edge(caller, number))) != 0)
-    aside(thread, caller, [&](const Exclusive& guard) { stop_timing(guard, step); });
+void consider_untiming(Step& step) {
+  const Edge& edge = step.edge();
+  const std::uint64_t stride = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
+  if (settings.mode == format::Mode::kExact || (edge.calls & (stride - 1)) != 0) return;
+  const std::uint32_t number = at<format::Function>(at<Node>(edge.callee).function).number;
+  if (calls_if_hot_and_short(at<Edge>(find_edge(at<Node>(edge.caller), number))) != 0)
+    step.stop_timing();
 }
 
 [[gnu::noinline]] void enter_timed(FrameStack& frames, Step& step, std::uint64_t place) {
-  Thread& thread = *frames.owner;
   Frame* below = frames.top;
-  consider_untiming(thread, step);
-  const std::uint64_t token = enter_timed(thread, *step.edge);
-  frames.push(below, {place, step.site, step.caller & ~Step::kUnproven, step.callee, token});
+  consider_untiming(step);
+  const std::uint64_t token = enter_timed(*frames.owner, step.edge());
+  frames.push(below, {place, step.site, step.caller(), step.callee(), token});
+}
+
+[[gnu::always_inline]] inline void take_step(FrameStack& frames, Frame* below, Step& step,
+                                             std::uint64_t place, bool has_exit) {
+  if (has_exit && step.is_timed()) return enter_timed(frames, step, place);
+  cpu::add(step.slot.calls, 1);
+  frames.push(below, {place, step.site, step.caller(), step.callee(),
+                      has_exit ? Frame::kUntimed : Frame::kNoExit});
 }
 
 void lose_call() {
@@ -144,17 +95,11 @@ void lose_call() {
                       (site->load->lasts || (site->load == frames->top->site->load &&
                                              site->origin != Site::Origin::kPlugin));
   Frame* below = frames->top;
-  const std::uint64_t token = function == 0 ? Frame::kNoExit : Frame::kUntimed;
-  Step* step = step_from_current(*thread, *site, place, proven);
-  if (step == nullptr) {
-    lose_call();
-    frames->push(below, {place, site, thread->current, nowhere(), token});
-  } else if (step->calls == nullptr) {
-    enter_timed(*frames, *step, place);
-  } else {
-    cpu::add(*step->calls, 1);
-    frames->push(below, {place, site, step->caller & ~Step::kUnproven, step->callee, token});
-  }
+  if (Step* step = step_from_current(*thread, *site, place, proven))
+    return take_step(*frames, below, *step, place, function != 0);
+  lose_call();
+  frames->push(below, {place, site, thread->current, nowhere(),
+                       function != 0 ? Frame::kUntimed : Frame::kNoExit});
 }
 
 [[gnu::always_inline]] inline void leave_top(FrameStack& frames) {
@@ -188,43 +133,53 @@ bool is_frame_of(const Frame& frame, std::uint64_t function, std::uint64_t retur
   }
 }
 
+// Whether `below` is high enough on the stack to be open. An inlined copy shares its holder's
+// place.
+[[gnu::always_inline]] inline bool may_be_open(const Frame& below, const Step& step,
+                                               std::uint64_t place, bool has_exit) {
+  return below.place > place || (has_exit && below.place == place && below.site != step.site);
+}
+
+[[gnu::noinline]] void enter_by_table(std::uint64_t place, std::uint64_t return_address,
+                                      std::uint64_t hook, std::uint64_t function, Frame* below,
+                                      Handle caller) {
+  const HookCall call{return_address, hook, function};
+  Step* step = find_proven_step(caller, call);
+  if (step == nullptr || !may_be_open(*below, *step, place, function != 0))
+    return enter_slowly(place, return_address, hook, function);
+  own_frames->recent->place_of(caller, call) = step;
+  take_step(*own_frames, below, *step, place, function != 0);
+}
+
+[[gnu::always_inline]] inline void enter(std::uint64_t place, const HookCall& call, bool has_exit) {
+  FrameStack* frames = ready_frames();
+  if (frames == nullptr) [[unlikely]]
+    return enter_slowly(place, call.return_address, call.hook, call.function);
+  Frame* below = frames->top;
+  compiler_barrier();
+  Handle caller = frames->owner->current;
+  for (; !has_exit && cpu::top_of_frame(place) - below->place < kNearOnStack; --below) {
+    if (caller == below->callee) caller = below->caller;
+  }
+  Step* step = read_once(frames->recent->place_of(caller, call));
+  if (step == nullptr || !step->proves(caller, call) ||
+      !may_be_open(*below, *step, place, has_exit)) [[unlikely]]
+    return enter_by_table(place, call.return_address, call.hook, call.function, below, caller);
+  take_step(*frames, below, *step, place, has_exit);
+}
+
 }  // namespace
 
 // `place` is that of the return address, and `hook` is where mcount returns to.
 extern "C" void arcprof_mcount(std::uint64_t place, std::uint64_t return_address,
                                std::uint64_t hook) {
-  if (FrameStack* frames = ready_frames()) [[likely]] {
-    Frame* below = frames->top;
-    compiler_barrier();
-    Handle caller = frames->owner->current;
-    for (const std::uint64_t top = cpu::top_of_frame(place); top - below->place < kNearOnStack;
-         --below) {
-      if (caller == below->callee) caller = below->caller;
-    }
-    const Step* step = find_proven_step(caller, {return_address, hook, 0});
-    if (step != nullptr && below->place > place) [[likely]] {
-      cpu::add(*step->calls, 1);
-      return frames->push(below, {place, step->site, caller, step->callee, Frame::kNoExit});
-    }
-  }
-  enter_slowly(place, return_address, hook, 0);
+  enter(place, {return_address, hook, 0}, /*has_exit=*/false);
 }
 
 // `place` is the stack pointer of the code that calls the hook.
 extern "C" void arcprof_function_enter(std::uint64_t function, std::uint64_t return_address,
                                        std::uint64_t hook, std::uint64_t place) {
-  if (FrameStack* frames = ready_frames()) [[likely]] {
-    Frame* below = frames->top;
-    compiler_barrier();
-    const Handle caller = frames->owner->current;
-    Step* step = find_proven_step(caller, {return_address, hook, function});
-    if (step != nullptr && below->place >= place + (below->site == step->site ? 1 : 0)) [[likely]] {
-      if (step->calls == nullptr) return enter_timed(*frames, *step, place);
-      cpu::add(*step->calls, 1);
-      return frames->push(below, {place, step->site, caller, step->callee, Frame::kUntimed});
-    }
-  }
-  enter_slowly(place, return_address, hook, function);
+  enter(place, {return_address, hook, function}, /*has_exit=*/true);
 }
 
 extern "C" void arcprof_function_exit(std::uint64_t function, std::uint64_t return_address) {

@@ -1,4 +1,4 @@
-// Records in private memory that hooks find without the lock. None is ever moved or freed, and a
+// Records that hooks find without the lock. None is ever moved or freed, and a
 // table that must grow is replaced, so a search is safe from other threads and signal handlers. A
 // forked child keeps them all.
 #pragma once
@@ -34,15 +34,20 @@ class LastingTable {
     }
   }
 
+  // False if memory has run out.
+  bool insert(const Exclusive& guard, T* record) {
+    if ((entries_ == nullptr || used_ >= entries_->mask / 2) && !grow(guard)) return false;
+    entries_->put(record);
+    ++used_;
+    return true;
+  }
+
   // Returns the lasting copy, or null if memory has run out.
   T* add(const Exclusive& guard, const T& record) {
-    if ((entries_ == nullptr || used_ >= entries_->mask / 4) && !grow(guard)) return nullptr;
     auto* copy = static_cast<T*>(allocate_lasting(guard, sizeof(T)));
     if (copy == nullptr) return nullptr;
     copy_bytes(copy, &record, sizeof(T));
-    entries_->put(copy);
-    ++used_;
-    return copy;
+    return insert(guard, copy) ? copy : nullptr;
   }
 
  private:

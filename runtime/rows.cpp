@@ -126,22 +126,15 @@ Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t
 
 // A hooked frame may be gone while its node is current. With a row, no hook would come to look.
 void count_without_row(const Exclusive& guard, const Thread& thread, Edge& first) {
-  Slot* slot = make_lone_slot(guard, first);
+  Slot* slot = make_space(guard, 1).begin;
   if (slot == nullptr) return;
   auto& callee = at<Node>(first.callee);
-  slot->key = address_of(&thread);  // as for a descriptor without a key
-  slot->next = handle_of(callee);
-  slot->link = callee.slots;
+  // The key is that of a descriptor which has none.
+  *slot = {address_of(&thread), 0, handle_of(callee), ref_of(&first), callee.slots};
   first.slot = callee.slots = index_of(slot);
 }
 
 }  // namespace
-
-Slot* make_lone_slot(const Exclusive& guard, const Edge& edge) {
-  Slot* slot = make_space(guard, 1).begin;
-  if (slot != nullptr) slot->target = ref_of(&edge);
-  return slot;
-}
 
 void stop_timing(const Exclusive& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {

@@ -42,7 +42,4 @@ inline Node* node_at(Handle handle) {
 void stop_timing(const Exclusive& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls);
 
-// A slot in no row, for untimed calls that the runtime counts itself. Null if the file is full.
-Slot* make_lone_slot(const Exclusive& guard, const Edge& edge);
-
 }  // namespace arcprof::runtime

@@ -1,4 +1,6 @@
 // The functions that compilers call for -pg and -finstrument-functions. See hooked_calls.cpp.
+#include "runtime/layout.h"
+#include "runtime/x86_64/hooked_layout.h"
 
 // Each has two names, as runtime/versions.map explains. A linker would drop one if they had the
 // same address. They are weak, so that a program with hooks of its own can link libarcprof.a.
@@ -23,36 +25,111 @@ arcprof_as_\name:
         .size   \name, . - \name
 .endm
 
-// The function's arguments are still in their registers. `place` is that of its return address.
-.macro count place
-        .irp    register, %rax, %rcx, %rdx, %rsi, %rdi, %r8, %r9, %r10, %r11
+.macro save registers:vararg
+        .irp    register, \registers
         pushq   \register
         .cfi_adjust_cfa_offset 8
         .endr
-        leaq    \place, %rdi
-        movq    (%rdi), %rsi
-        movq    72(%rsp), %rdx
-        call    arcprof_mcount
-        .irp    register, %r11, %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
+.endm
+
+.macro restore registers:vararg
+        .irp    register, \registers
         popq    \register
         .cfi_adjust_cfa_offset -8
         .endr
+.endm
+
+// The same as arcprof_mcount(), for a recent step. `place` is that of the function's return address.
+// Its arguments are still in their registers; r11 never holds one.
+.macro count place
+        save    %rax, %rcx, %rdx, %rsi
+        leaq    \place, %rsi
+        je      5f                                      // not started yet
+        movq    arcprof_own_frames@gottpoff(%rip), %r11
+        movq    %fs:(%r11), %r11
+        testq   %r11, %r11
+        jz      5f
+        movq    arcprof_tls@gottpoff(%rip), %rax
+        movq    %fs:(%rax), %rax
+        movq    FRAMES_TOP(%r11), %rcx
+        movq    THREAD_CURRENT(%rax), %rdx              // the caller
+        jmp     3f
+2:      cmpq    FRAME_CALLEE(%rcx), %rdx
+        cmoveq  FRAME_CALLER(%rcx), %rdx
+        subq    $FRAME_SIZE, %rcx
+3:      movq    %rsi, %rax
+        subq    FRAME_PLACE(%rcx), %rax
+        cmpq    $NEAR_ON_STACK, %rax
+        jb      2b
+        jge     5f                                      // that frame is far below
+        cmpq    FRAMES_LAST(%r11), %rcx
+        je      5f
+
+        movl    32(%rsp), %eax
+        shll    $8, %eax
+        addl    (%rsi), %eax
+        imull   $RECENT_MULTIPLIER, %eax, %eax
+        shrl    $15, %eax
+        addl    %edx, %eax
+        shrl    $3, %eax
+        andl    $(RECENT_STEPS - 1) * 8, %eax
+        addq    FRAMES_RECENT(%r11), %rax
+        movq    (%rax), %rax                            // the step
+        testq   %rax, %rax
+        jz      5f
+        cmpq    STEP_CALLER(%rax), %rdx
+        jne     5f
+        movq    (%rsi), %rdx
+        cmpq    STEP_RETURN_ADDRESS(%rax), %rdx
+        jne     5f
+        movq    32(%rsp), %rdx
+        cmpq    STEP_HOOK(%rax), %rdx
+        jne     5f
+
+        incq    STEP_CALLS(%rax)
+        addq    $FRAME_SIZE, %rcx
+4:      movq    %rsi, FRAME_PLACE(%rcx)
+        movq    STEP_SITE(%rax), %rdx
+        movq    %rdx, FRAME_SITE(%rcx)
+        movq    STEP_CALLER(%rax), %rdx
+        movq    %rdx, FRAME_CALLER(%rcx)
+        movq    STEP_CALLEE(%rax), %rdx
+        movq    %rdx, FRAME_CALLEE(%rcx)
+        movq    $NO_EXIT, FRAME_TOKEN(%rcx)
+        movq    %rcx, FRAMES_TOP(%r11)
+        movq    FRAMES_OWNER(%r11), %rsi
+        movq    %rdx, THREAD_CURRENT(%rsi)
+        leaq    \place, %rsi
+        cmpq    FRAME_PLACE(%rcx), %rsi
+        jne     4b
+        .cfi_remember_state
+        restore %rsi, %rdx, %rcx, %rax
+        ret
+        .cfi_restore_state
+
+5:      save    %rdi, %r8, %r9, %r10
+        movq    %rsi, %rdi
+        movq    (%rdi), %rsi
+        movq    64(%rsp), %rdx
+        call    arcprof_mcount
+        restore %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
 .endm
 
         .text
 
 // After the function has set up its frame pointer.
 begin mcount, GLIBC_2.2.5
+.Lmcount:
         count   8(%rbp)
 end mcount
 
 begin _mcount, GLIBC_2.2.5
-        count   8(%rbp)
+        jmp     .Lmcount
 end _mcount
 
 // With -mfentry: the function's first instruction.
 begin __fentry__, GLIBC_2.13
-        count   80(%rsp)
+        count   40(%rsp)
 end __fentry__
 
 begin __cyg_profile_func_enter, GLIBC_2.2.5
