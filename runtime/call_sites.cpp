@@ -138,8 +138,8 @@ extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64
   Thread* thread = find_thread();
   if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
   protect_program(*thread, site, argument);
-  close_dead_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
-  if (Node* current = find_node(*thread, thread->current)) time_site(*thread, *current, site, code);
+  const Handle open = close_dead_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
+  if (Node* current = find_node(*thread, open)) time_site(*thread, *current, site, code);
 }
 
 }  // namespace arcprof::runtime

@@ -40,8 +40,8 @@ struct FrameStack {
 
   [[nodiscard]] std::uint64_t hash() const { return hash_of(address_of(owner)); }
 
-  // Makes `frame` the one above `below`, and current. A full stack forgets its top frame.
-  void push(Frame* below, const Frame& frame) {
+  // Makes `frame` the one above `below`, and current, and returns it. A full stack forgets its top.
+  Frame* push(Frame* below, const Frame& frame) {
     Frame* next = below != last ? below + 1 : below;
     do {  // again, if a signal handler has put its own frame there meanwhile
       next->place = frame.place;
@@ -55,6 +55,7 @@ struct FrameStack {
       owner->current = frame.callee;
       compiler_barrier();
     } while (next->place != frame.place);
+    return next;
   }
 };
 
@@ -67,20 +68,32 @@ FrameStack* frames_of(Thread& thread);
 // Null as for learn_site().
 const Site* site_of(Thread& thread, const HookCall& call);
 
+// Where a call comes from. Use this and not Thread::current, which a signal handler that was built
+// with -pg may have changed again.
+struct CallOrigin {
+  Frame* top;
+  Handle caller;
+  bool proven;  // by the return address alone
+};
+
 // Drops the frames that a call through `site` shows to be gone, and makes its caller current.
-// `place` is as in a Frame. Returns whether the return address alone proves who the caller is.
-bool return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place);
+// `place` is as in a Frame.
+CallOrigin return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place);
 
 // Drops all above this frame, and makes it current.
 void return_to(FrameStack& frames, const Frame* frame);
 
 // The same as return_to_caller(), for any other hook, which is given its caller's stack pointer.
-void close_frames_below(Thread& thread, std::uint64_t stack_pointer, std::uint64_t return_address);
+// Returns the caller.
+Handle close_frames_below(Thread& thread, std::uint64_t stack_pointer,
+                          std::uint64_t return_address);
 
-inline void close_dead_frames(Thread& thread, std::uint64_t stack_pointer,
-                              std::uint64_t return_address) {
-  if (own_frames != nullptr) [[unlikely]]
-    close_frames_below(thread, stack_pointer, return_address);
+inline Handle close_dead_frames(Thread& thread, std::uint64_t stack_pointer,
+                                std::uint64_t return_address) {
+  const Handle current = read_once(thread.current);
+  compiler_barrier();
+  return own_frames == nullptr ? current
+                               : close_frames_below(thread, stack_pointer, return_address);
 }
 
 // The node of the innermost frame that was open when a signal came. Changes no frame.

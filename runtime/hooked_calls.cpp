@@ -30,23 +30,25 @@ FrameStack* find_frames() {
 }
 
 // Null below a lost call, and if room has run out.
-Step* step_from_current(Thread& thread, const Site& site, std::uint64_t place, bool proven) {
-  for (bool searched = false;; searched = true) {
-    Node* caller = find_node(thread, thread.current);
+Step* step_from(Thread& thread, const CallOrigin& origin, const Site& site, std::uint64_t place) {
+  Handle handle = origin.caller;
+  for (bool searched = origin.proven;; searched = true) {
+    Node* caller = find_node(thread, handle);
     if (caller == nullptr) return nullptr;
-    if (node_at(thread.current) != caller) thread.current = handle_of(*caller);
-    const Handle key = thread.current + (proven ? 0 : Step::kUnproven);
+    if (node_at(handle) != caller) handle = handle_of(*caller);  // it was another thread's
+    const Handle key = handle + (origin.proven ? 0 : Step::kUnproven);
     Step* step = find_step(key, site);
     if (step != nullptr || is_out_of_space()) return step;
-    const Node* survivor = searched || proven
-                               ? nullptr
-                               : find_survivor(thread, *caller, place, site.call.return_address);
+    // A jump may have abandoned plugin-built frames.
+    const Node* survivor =
+        searched ? nullptr : find_survivor(thread, *caller, place, site.call.return_address);
     if (survivor == nullptr) {
       aside(thread, *caller,
             [&](const Exclusive& guard) { step = make_step(guard, thread, *caller, key, site); });
       return step;
     }
-    arcprof_leave(0, handle_of(*survivor));
+    handle = handle_of(*survivor);
+    arcprof_leave(0, handle);
   }
 }
 
@@ -60,8 +62,8 @@ void consider_untiming(Step& step) {
     step.stop_timing();
 }
 
-[[gnu::noinline]] void enter_timed(FrameStack& frames, Step& step, std::uint64_t place) {
-  Frame* below = frames.top;
+[[gnu::noinline]] void enter_timed(FrameStack& frames, Frame* below, Step& step,
+                                   std::uint64_t place) {
   consider_untiming(step);
   const std::uint64_t token = enter_timed(*frames.owner, step.edge());
   frames.push(below, {place, step.site, step.caller(), step.callee(), token});
@@ -69,7 +71,7 @@ void consider_untiming(Step& step) {
 
 [[gnu::always_inline]] inline void take_step(FrameStack& frames, Frame* below, Step& step,
                                              std::uint64_t place, bool has_exit) {
-  if (has_exit && step.is_timed()) return enter_timed(frames, step, place);
+  if (has_exit && step.is_timed()) return enter_timed(frames, below, step, place);
   cpu::add(step.slot.calls, 1);
   frames.push(below, {place, step.site, step.caller(), step.callee(),
                       has_exit ? Frame::kUntimed : Frame::kNoExit});
@@ -90,16 +92,15 @@ void lose_call() {
   if (site == nullptr) return lose_call();
   if (site->callee == nullptr) return;
 
-  // A caller in the same module keeps it loaded, and a context names the module's file.
-  const bool proven = return_to_caller(*frames, *site, place) &&
-                      (site->load->lasts || (site->load == frames->top->site->load &&
-                                             site->origin != Site::Origin::kPlugin));
-  Frame* below = frames->top;
-  if (Step* step = step_from_current(*thread, *site, place, proven))
-    return take_step(*frames, below, *step, place, function != 0);
+  CallOrigin origin = return_to_caller(*frames, *site, place);
+  // dlclose may give the hook's address to other code, but not while a caller in its module runs.
+  origin.proven &= site->load->lasts ||
+                   (site->load == origin.top->site->load && site->origin != Site::Origin::kPlugin);
+  if (Step* step = step_from(*thread, origin, *site, place))
+    return take_step(*frames, origin.top, *step, place, function != 0);
   lose_call();
-  frames->push(below, {place, site, thread->current, nowhere(),
-                       function != 0 ? Frame::kUntimed : Frame::kNoExit});
+  frames->push(origin.top, {place, site, origin.caller, nowhere(),
+                            function != 0 ? Frame::kUntimed : Frame::kNoExit});
 }
 
 [[gnu::always_inline]] inline void leave_top(FrameStack& frames) {

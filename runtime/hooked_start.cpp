@@ -39,7 +39,10 @@ void start(void* hook) {
   if (_dl_find_object(hook, &found) != 0) return;
   const int error = errno;
   find_first_stack();
-  HookState state = ensure_started() ? HookState::kOn : HookState::kOff;
+  // Someone else may be starting it, and have called the program's own malloc.
+  HookState state = ensure_started() ? HookState::kOn
+                    : stays_off()    ? HookState::kOff
+                                     : HookState::kNew;
   errno = error;
   __atomic_store(&hook_state, &state, __ATOMIC_RELEASE);
 }

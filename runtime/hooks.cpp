@@ -163,8 +163,9 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
   Thread* thread = find_thread();
   std::uint64_t token = 0;
   if (thread != nullptr) {
-    close_dead_frames(*thread, address_of(&return_address + 1), return_address);
-    if (Node* caller = find_node(*thread, thread->current)) {
+    const Handle current =
+        close_dead_frames(*thread, address_of(&return_address + 1), return_address);
+    if (Node* caller = find_node(*thread, current)) {
       if (caller->parent == 0) thread->outermost_call = address_of(&return_address);
       const Call call{descriptor, return_address, code};
       token = enter_known(*thread, *caller, call);

@@ -138,6 +138,35 @@ def test_plain_host_loads_copies_of_one_library_in_turn(work, route):
         assert profile.calls(f"library_private@{name}") == 2002 * loads
 
 
+@pytest.mark.parametrize("library", ["gcc-fentry", "plugin"])
+def test_a_handler_that_has_returned_is_no_caller(work, library):
+    shared = build(work, library, "library.c", output="libwork.so")
+    relay = build(work, "plain", "relay.c", "-c", output="relay.o")
+    app = build(work, "gcc-fentry", "interrupted.c", relay, shared, *LINKED)
+    calls = 2 * int(work.run(app).stdout)
+    profile = work.profile()
+    assert profile.arc_calls("main", "back") == profile.arc_calls("back", "library_leaf") == calls
+    assert profile.arc_calls("on_tick", "in_handler") == profile.calls("on_tick") == 3000
+
+
+def test_a_full_file_loses_calls_openly(work):
+    source = CHECKOUT / "tests/cases/many_arcs/main.c"
+    whole = {}
+    for route in ("gcc-fentry", "gcc-functions"):
+        work.run(*ROUTES[route], source, *LINKED, "-o", "app")
+        for blocks in ("unlimited", "64"):
+            folder = route + blocks
+            work.run("bash", "-c", f"ulimit -f {blocks}; ./app", env={"ARCPROF_DIR": folder})
+            profile = work.profile(folder)
+            arcs = profile.counted_arcs()
+            whole = whole or arcs
+            lost = sum(whole.values()) - sum(arcs.values())
+            assert (lost > 0) == (blocks == "64") and arcs.keys() <= whole.keys()
+            assert any(f" {lost} calls were lost" in text for text in profile.warnings) == (
+                lost > 0
+            )
+
+
 def test_mode_off_leaves_nothing(work):
     app = build_app(work, "gcc-pg", "gcc-functions", LINKED)
     before = set(work.folder.iterdir())
