@@ -29,8 +29,8 @@ FrameStack* make_stack(const Exclusive& guard, Thread& thread) {
   auto* bottom = reinterpret_cast<Frame*>(address_of(recent) + recent_size);
   bottom->place = std::uint64_t{1} << 62;  // above every stack
   bottom->site = &kNoSite;
-  return stacks.add(guard,
-                    {&thread, bottom, bottom, bottom + size / sizeof(Frame) - 1, recent, {}});
+  const std::size_t count = size / sizeof(Frame);
+  return stacks.add(guard, {&thread, bottom, bottom, bottom + count - 1, recent, {}});
 }
 
 Handle own_handle(const Exclusive& guard, Thread& thread, Handle handle) {

@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "runtime/exclusive.h"
-#include "runtime/text.h"
 
 namespace arcprof::runtime {
 
@@ -46,7 +45,7 @@ class LastingTable {
   T* add(const Exclusive& guard, const T& record) {
     auto* copy = static_cast<T*>(allocate_lasting(guard, sizeof(T)));
     if (copy == nullptr) return nullptr;
-    copy_bytes(copy, &record, sizeof(T));
+    *copy = record;
     return insert(guard, copy) ? copy : nullptr;
   }
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ BUILDS = ROUTES | {
     "plugin+functions": ["clang-19", PLUGIN_FLAG, "-finstrument-functions"],
     "pg+functions": ["gcc", "-pg", "-finstrument-functions"],
 }
-LINKED = [f"-L{PREFIX}/lib", "-larcprof", f"-Wl,-rpath,{PREFIX}/lib"]
+LINKED = [f"-L{PREFIX}/lib", "-Wl,--no-as-needed", "-larcprof", f"-Wl,-rpath,{PREFIX}/lib"]
 ARCHIVE = PREFIX / "lib" / "libarcprof.a"
 RECORD = [TOOL, "record", "--"]
 INCLUDE = f"-I{PREFIX}/include"
@@ -96,6 +97,19 @@ def test_linked_without_pie(work, route):
     for mode in ("auto", "exact"):
         profile = check_app(work, app, env={"ARCPROF_MODE": mode})
         assert Path(profile.function("library_leaf")["object"]).name == "libwork.so"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("route", ["gcc-pg", "gcc-functions", "clang-pg", "clang-functions"])
+@pytest.mark.parametrize(
+    "flag", ["-O0", "-flto", "-fuse-ld=gold", "-fno-plt", "-fsanitize=address", "-fcf-protection"]
+)
+def test_other_flags(work, route, flag):
+    shared = build(work, route, "library.c", flag, *LINKED, output="libwork.so")
+    relay = build(work, "plain", "relay.c", "-c", output="relay.o")
+    work.run(build(work, route, "main.c", relay, shared, flag, *LINKED))
+    arcs = work.profile().counted_arcs()
+    assert {ends: arcs.get(ends) for ends in ARCS} == ARCS
 
 
 @pytest.mark.parametrize("route", ["gcc-fentry", full("gcc-pg"), full("gcc-functions")])
@@ -224,6 +238,16 @@ def test_regions(work, route):
     assert (arcs["ping", "level"], arcs["pong", "level"]) == (101, 100)
 
 
+def test_only_calls_with_an_exit_hook_are_on_the_timeline(work):
+    app = build_app(work, "gcc-functions", "gcc-fentry", LINKED)
+    work.run(app, env={"ARCPROF_TIMELINE": "4M", "ARCPROF_MODE": "exact"})
+    work.tool("export", "trace", "-o", "trace.json")
+    events = json.loads((work.folder / "trace.json").read_text())["traceEvents"]
+    names = Counter(event["name"] for event in events if event["ph"] in "BX")
+    assert (names["worker"], names["back"]) == (3, 3 * CALLS + 1)
+    assert not [name for name in names if name.startswith("library_")]
+
+
 def test_names_need_the_binary(work):
     app = build(work, "gcc-fentry", "inlined.c", *LINKED)
     start = next(line for line in work.run("nm", app).stdout.splitlines() if line.endswith(" leaf"))
@@ -244,26 +268,28 @@ def test_names_need_the_binary(work):
     check("is missing")
 
 
-# What the compiler itself refuses, or makes overflow the stack by dropping its tail calls.
-UNFIT = {"gcc": {"musttail"}, "functions": {"musttail", "sibling_calls", "tail_calls_indirect"}}
-# clang's own hooks break a link with libstdc++, and an inlined destructor is a caller.
-UNFIT_FOR_ROUTE = {"clang-functions": {"inline_comdat", "exception_frames"}}
-UNFIT_FOR_ROUTE["gcc-functions"] = {"exception_frames"}
-QUICK_CASES = {
-    "gcc-fentry": "fibers fork_with_threads ifunc longjmp_plain_retry sibling_calls"
-    " signal_alternate_stack",
-    "clang-functions": "fibers exception_plain_catcher siglongjmp",
+# Cases that the compiler refuses, or that its hooks break with or without the runtime. In
+# exception_frames an inlined destructor becomes a caller.
+UNFIT_FOR_FUNCTIONS = "exception_frames musttail sibling_calls tail_calls_indirect"
+UNFIT = {
+    "gcc-fentry": "musttail",
+    "clang-pg": "",
+    "gcc-functions": UNFIT_FOR_FUNCTIONS
+    + " coroutine_hand_over hand_written_switch naked pthread_cancel_async",
+    "clang-functions": UNFIT_FOR_FUNCTIONS + " inline_comdat",
+}
+QUICK = {
+    "gcc-fentry": "fibers ifunc longjmp_plain_retry sibling_calls signal_alternate_stack",
+    "clang-functions": "exception_plain_catcher fibers fork_with_threads siglongjmp",
 }
 
 
 def cases():
     for path in sorted((CHECKOUT / "tests" / "cases").glob("*/case.json")):
         name = path.parent.name
-        for route in ("gcc-fentry", "gcc-functions", "clang-pg", "clang-functions"):
-            unfit = [UNFIT.get(part, ()) for part in route.split("-")]
-            if not any(name in names for names in [*unfit, UNFIT_FOR_ROUTE.get(route, ())]):
-                quick = name in QUICK_CASES.get(route, "").split()
-                marks = [] if quick else [pytest.mark.full]
+        for route, unfit in UNFIT.items():
+            marks = [] if name in QUICK.get(route, "").split() else [pytest.mark.full]
+            if name not in unfit.split():
                 yield pytest.param(path.parent, route, id=f"{name}-{route}", marks=marks)
 
 
