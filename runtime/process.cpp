@@ -22,7 +22,7 @@
 namespace arcprof::runtime {
 namespace {
 
-enum class State : std::uint8_t { kNew, kOff, kRecording };
+enum class State : std::uint8_t { kNew, kStarting, kOff, kRecording };
 State state = State::kNew;
 
 void before_fork() {
@@ -88,13 +88,19 @@ __attribute__((destructor)) void on_exit() { finish_recording(); }
 bool ensure_started() {
   State seen = State::kNew;
   __atomic_load(&state, &seen, __ATOMIC_ACQUIRE);
-  State next = State::kOff;
+  State next = State::kStarting;
   if (seen == State::kNew &&
       __atomic_compare_exchange(&state, &seen, &next, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
     seen = start_recording() ? State::kRecording : State::kOff;
     __atomic_store(&state, &seen, __ATOMIC_RELEASE);
   }
   return seen == State::kRecording;
+}
+
+bool stays_off() {
+  State seen = State::kNew;
+  __atomic_load(&state, &seen, __ATOMIC_ACQUIRE);
+  return seen == State::kOff;
 }
 
 void finish_recording() {

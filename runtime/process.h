@@ -7,6 +7,9 @@ namespace arcprof::runtime {
 // Returns whether the process is recorded, which it is not yet while that call lasts.
 bool ensure_started();
 
+// Whether that call has ended, and said no.
+bool stays_off();
+
 // Marks a normal end. Later calls, from destructors or other threads, are still recorded.
 void finish_recording();
 
