@@ -19,7 +19,7 @@ KEEP static void on_tick(int number) {
 KEEP static void back(void) { library_leaf(); }
 
 int main(void) {
-  signal(SIGALRM, on_tick);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, NULL);
   setitimer(ITIMER_REAL, &soon, NULL);
   long rounds = 0;
   for (; ticks < 3 * kRounds; rounds++) relay(back);

@@ -4,14 +4,16 @@
 
 typedef double Four __attribute__((vector_size(32)));
 
-__attribute__((noipa, target("avx"))) static double sum(Four a, Four b, double c) {
+__attribute__((noinline, target("avx"))) double sum(Four a, Four b, double c) {
   const Four both = a + b;
   return both[0] + both[1] + both[2] + both[3] + c;
 }
 
+static volatile double one = 1;
+
 __attribute__((no_instrument_function, target("avx"))) int main(void) {
   errno = EDOM;
-  const double total = sum((Four){1, 2, 4, 8}, (Four){16, 32, 64, 128}, 256);
+  const double total = sum((Four){one, 2, 4, 8}, (Four){16, 32, 64, 128}, 256);
   printf("%g %d\n", total, errno == EDOM);
   return 0;
 }
