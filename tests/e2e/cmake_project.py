@@ -1,5 +1,6 @@
 """A user's CMake project, for the tests of the package."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -47,7 +48,7 @@ class Project:
         """Returns the sources that were compiled."""
         command = ("cmake", "--build", self.build_folder, *options)
         log = self.work.run(*command, env=self.env, timeout=timeout).stdout
-        return {Path(line.split()[-1]).stem for line in log.splitlines() if "Building" in line}
+        return {Path(path).stem for path in re.findall(r"Building \w+ object (.*)", log)}
 
     def calls(self, program="app"):
         return calls_of(self.work, self.build_folder / program)
