@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/objects.h"
+#include "runtime/sampler.h"
 #include "runtime/startup_modules.h"
 
 namespace arcprof::runtime {
@@ -84,6 +85,9 @@ bool has_plugin_hooks(const CodeRange& code) {
 void describe_origin(const Exclusive& guard, Site& site) {
   if (cpu::is_signal_return(site.call.return_address)) {
     site.origin = Site::Origin::kSignal;
+    stack_t stack{};
+    sys(SYS_sigaltstack, nullptr, &stack);
+    avoid_small_signal_stack(guard, *tls.thread, stack);
     return;
   }
   const Located origin = locate(guard, site.call.return_address - 1);

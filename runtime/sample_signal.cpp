@@ -47,6 +47,7 @@ std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread) {
 Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
   const std::uint64_t weight_ns = trusted_part(accept_sample(guard, thread, info, cpu_ns), thread);
+  avoid_small_signal_stack(guard, thread, interrupted.uc_stack);
   Node& node = node_at_signal(guard, thread, interrupted);
   if (weight_ns != 0 && !is_paused()) store_sample(guard, node, interrupted, weight_ns);
   return node;
