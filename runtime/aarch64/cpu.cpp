@@ -37,6 +37,8 @@ void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
   }
   registers[kStackPointer] = context.uc_mcontext.sp;
   registers[kProgramCounter] = context.uc_mcontext.pc;
+  constexpr std::uint64_t kKernelHalf = std::uint64_t{1} << 55;
+  registers[kSignatureBits] = ~without_signature(~kKernelHalf);
 }
 
 // A sample names the instruction after the one that took the time. So the hook's first instruction

@@ -21,11 +21,14 @@ std::uint64_t page_size();
 // An excerpt holds x19 to x30, and then these.
 inline constexpr int kStackPointer = 12;
 inline constexpr int kProgramCounter = 13;
+inline constexpr int kSignatureBits = 14;  // which bits of a return address are not the address
 inline std::uint64_t link_register(const std::uint64_t (&registers)[17]) { return registers[11]; }
 
-// Linux hands out addresses of 48 bits unless asked for more, and a signature lies above them.
-constexpr std::uint64_t without_signature(std::uint64_t return_address) {
-  return return_address & ((std::uint64_t{1} << 48) - 1);
+// How many bits a signature takes depends on the kernel. Without the extension this does nothing.
+inline std::uint64_t without_signature(std::uint64_t return_address) {
+  register std::uint64_t x30 asm("x30") = return_address;
+  asm("xpaclri" : "+r"(x30));
+  return x30;
 }
 
 // GCC puts the frame record below the function's variables, so the caller's record is the bound.

@@ -22,23 +22,34 @@ arcprof_as_\name:
 1:
 .endm
 
+// The one instruction for this that every processor accepts works only on x30.
+.macro drop_signature address
+        mov     x16, x30
+        .cfi_register x30, x16
+        mov     x30, \address
+        xpaclri
+        mov     \address, x30
+        mov     x30, x16
+        .cfi_restore x30
+.endm
+
 // GCC passes the return address, but clang does not. Both have stored it in a frame record.
         begin_hook _mcount, GLIBC_2.18
         add     x0, x29, #8
         ldr     x1, [x0]
-        and     x1, x1, #(1 << 48) - 1                  // cpu::without_signature()
+        drop_signature x1
         mov     x2, x30
         b       arcprof_mcount
         end     _mcount
 
         begin_hook __cyg_profile_func_enter, GLIBC_2.17
-        and     x1, x1, #(1 << 48) - 1
+        drop_signature x1
         mov     x2, x30
         mov     x3, sp
         b       arcprof_function_enter
         end     __cyg_profile_func_enter
 
         begin_hook __cyg_profile_func_exit, GLIBC_2.17
-        and     x1, x1, #(1 << 48) - 1
+        drop_signature x1
         b       arcprof_function_exit
         end     __cyg_profile_func_exit

@@ -15,8 +15,8 @@ constexpr std::uint32_t kFramePointer = 29;
 constexpr std::uint32_t kLinkRegister = 30;
 constexpr std::uint32_t kStackPointer = 31;
 
-// Pointer authentication puts its signature above these bits.
-constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
+// Among an excerpt's registers. A whole stack lacks it, and its addresses have no signatures.
+constexpr std::size_t kSignatureBits = 14;
 constexpr std::uint64_t kSignalReturn = 0xd4000001'd2801168;  // mov x8, #139; svc #0
 // x0 to x30, sp and pc, from the stack pointer with which a handler returns.
 constexpr std::uint64_t kInterruptedRegisters = 312;
@@ -77,7 +77,7 @@ State caller_state(const StackView& view, const State& callee, const FrameRule& 
   }
   caller.registers[kStackPointer] = frame;
   if (const Value address = caller.registers[rule.return_register])
-    caller.pc = *address & kAddressMask;
+    caller.pc = *address & ~view.register_value(kSignatureBits).value_or(0);
   caller.follows_call = true;
   caller.registers[kLinkRegister].reset();  // the call overwrote it
   return caller;
