@@ -10,6 +10,7 @@ project(Arcprof VERSION 0.1.0 LANGUAGES C CXX ASM
 
 option(ARCPROF_WERROR "Treat compiler warnings as errors" OFF)
 option(ARCPROF_SANITIZE "Build the tool and its unit tests with ASan and UBSan" OFF)
+option(ARCPROF_UNITY "Compile many of a folder's sources at once, in a third of the time" ON)
 option(ARCPROF_BUILD_TESTS "Build the tests" OFF)
 option(ARCPROF_RUNTIME_ONLY "Build only the runtime, which needs no library but libc"
        ${CMAKE_CROSSCOMPILING})

@@ -17,7 +17,7 @@ foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
   arcprof_add_plugin(${target} pass-${major} ${sources})
   # Reading LLVM's headers takes most of the time, so it is done once.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ARCPROF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   arcprof_llvm_config(${major} headers --includedir)
   target_include_directories(${target} SYSTEM PRIVATE ${headers})
   # No LLVM library is linked: the symbols come from the compiler that loads the plugin.

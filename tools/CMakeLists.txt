@@ -16,6 +16,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+set(CMAKE_UNITY_BUILD ${ARCPROF_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
+
 add_subdirectory(profile)
 add_subdirectory(analysis)
 add_subdirectory(formats)

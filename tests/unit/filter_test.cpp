@@ -13,7 +13,7 @@
 namespace arcprof::test {
 namespace {
 
-constexpr auto kShort = analysis::NameLength::kShort;
+constexpr auto kShortNames = analysis::NameLength::kShort;
 
 struct FilterBench : TreeBuilder {
   [[nodiscard]] formats::Results filtered(const analysis::Filter& filter) const {
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(hidden_time_and_callees_go_to_the_line_of_the_call) {
   tree.calls[call(loop, function("less(std::string)"), 9, 7)].site = location({{"", "algo.h", 9}});
 
   const formats::Results results = filtered({.hide = {"^std::"}});
-  BOOST_TEST(formats::folded(results, kShort) ==
+  BOOST_TEST(formats::folded(results, kShortNames) ==
              "main 145\nmain;[waiting] 5\nmain;less(std::string) 7\n");
   BOOST_TEST(vertex(results, 0).self_estimated);
   BOOST_TEST(results.tree.calls.back().site == site);
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_return_type_around_the_name_does_not_disguise_it) {
 
 BOOST_AUTO_TEST_CASE(hiding_everything_keeps_the_time) {
   call(call(kNone, function("main"), 1, 100), function("leaf"), 1, 20);
-  BOOST_TEST(formats::folded(filtered({.hide = {"."}}), kShort) == "[hidden] 120\n");
+  BOOST_TEST(formats::folded(filtered({.hide = {"."}}), kShortNames) == "[hidden] 120\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_hidden_function_with_two_callers_in_a_recursion_is_a_warning) {
@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(focus_keeps_callers_that_are_not_ancestors) {
   call(head, function("other"), 5, 70);
   call_back(inner, head, 4);
   const formats::Results results = filtered({.focus = {"target"}});
-  BOOST_TEST(formats::folded(results, kShort) == "a;b;target 50\n");
+  BOOST_TEST(formats::folded(results, kShortNames) == "a;b;target 50\n");
   BOOST_TEST(vertex(results, b).calls.value() == 5);
   BOOST_TEST(vertex(results, a).total_ns == 50);
 }
@@ -96,9 +96,9 @@ BOOST_AUTO_TEST_CASE(depth_is_no_obstacle) {
   Id node = call(kNone, link, 1, 0);
   for (int depth = 1; depth < 100'000; ++depth) node = recurse(node, link, 1, 0);
   call(node, function("leaf"), 1, 5);
-  BOOST_TEST(formats::folded(filtered({.hide = {"link"}}), kShort) == "leaf 5\n");
+  BOOST_TEST(formats::folded(filtered({.hide = {"link"}}), kShortNames) == "leaf 5\n");
   const formats::Results results = filtered({.focus = {"leaf"}});
-  BOOST_TEST(formats::folded(results, kShort).size() == 500'007);
+  BOOST_TEST(formats::folded(results, kShortNames).size() == 500'007);
   BOOST_TEST(has(formats::report(results, {.tree = true, .top = 500}), "[499] link"));
 }
 
@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(the_heading_gives_rank_window_and_snapshot) {
 
 BOOST_AUTO_TEST_CASE(a_recorded_wait_is_one_folded_frame) {
   call(kNone, function("[waiting]", kNone), std::nullopt, 9, 9);
-  BOOST_TEST(formats::folded(finish(), kShort) == "[waiting] 9\n");
+  BOOST_TEST(formats::folded(finish(), kShortNames) == "[waiting] 9\n");
 }
 
 BOOST_AUTO_TEST_CASE(names_are_cut_between_characters) {
@@ -178,7 +178,7 @@ BOOST_AUTO_TEST_CASE(rounding_cannot_break_the_nesting_and_losses_are_noted) {
       {.caller = 1, .callee = 2, .tid = 7, .start_ns = 100, .end_ns = 300}};
   std::string warnings;
   const std::string text =
-      formats::trace(finish(), kShort, [&](const std::string& each) { warnings += each; });
+      formats::trace(finish(), kShortNames, [&](const std::string& each) { warnings += each; });
   BOOST_TEST(has(text, R"("ts":0.000,"dur":0.300,"args":{"caller":null,"began_earlier":true})"));
   BOOST_TEST(has(text, R"("ts":0.100,"dur":0.199,"args":{"caller":"outer"})"));
   BOOST_TEST(has(text, R"("tid":7,"ts":0.100,"args":{"dropped_calls":12})"));

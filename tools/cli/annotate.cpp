@@ -94,7 +94,7 @@ class Annotate : public Command {
   analysis::NameLength names_ = analysis::NameLength::kShort;
 };
 
-const Registered<Annotate> registered(40);
+const Registered<Annotate> annotate_command(40);
 
 }  // namespace
 }  // namespace arcprof::cli

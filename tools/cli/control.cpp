@@ -44,7 +44,7 @@ class Control : public Command {
   std::string target_;
 };
 
-const Registered<Control> registered(85);
+const Registered<Control> control_command(85);
 
 }  // namespace
 }  // namespace arcprof::cli

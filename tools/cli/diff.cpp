@@ -108,7 +108,7 @@ class Diff : public Command {
   std::vector<std::string> search_paths_;
 };
 
-const Registered<Diff> registered(62);
+const Registered<Diff> diff_command(62);
 
 }  // namespace
 }  // namespace arcprof::cli

@@ -66,7 +66,7 @@ class Export : public Command {
   formats::ExportOptions options_;
 };
 
-const Registered<Export> registered(50);
+const Registered<Export> export_command(50);
 
 }  // namespace
 }  // namespace arcprof::cli

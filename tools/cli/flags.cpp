@@ -30,7 +30,7 @@ class Flags : public Command {
   bool with_stamp_ = false;
 };
 
-const Registered<Flags> registered(10);
+const Registered<Flags> flags_command(10);
 
 }  // namespace
 }  // namespace arcprof::cli

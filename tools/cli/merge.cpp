@@ -49,7 +49,7 @@ class Merge : public Command {
   std::string output_;
 };
 
-const Registered<Merge> registered(65);
+const Registered<Merge> merge_command(65);
 
 }  // namespace
 }  // namespace arcprof::cli

@@ -98,7 +98,7 @@ class Record : public Command {
   std::vector<std::string> trailing_words_;
 };
 
-const Registered<Record> registered(15);
+const Registered<Record> record_command(15);
 
 }  // namespace
 }  // namespace arcprof::cli

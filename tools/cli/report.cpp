@@ -77,7 +77,7 @@ class Report : public Command {
   formats::ReportOptions options_;
 };
 
-const Registered<Report> registered(30);
+const Registered<Report> report_command(30);
 
 }  // namespace
 }  // namespace arcprof::cli

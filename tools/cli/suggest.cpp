@@ -28,7 +28,7 @@ class Suggest : public Command {
   std::string output_{kStandardOutput};
 };
 
-const Registered<Suggest> registered(75);
+const Registered<Suggest> suggest_command(75);
 
 }  // namespace
 }  // namespace arcprof::cli

@@ -84,10 +84,11 @@ class Top : public Command {
 
   // These two return whether the process still runs.
   bool show(profile::Watch& watch) const {
-    TopScreen screen(view_);
+    TopScreen full_screen(view_);
     std::optional<analysis::Activity> activity;
     for (std::size_t shown = 0;
-         screen.show(activity ? &*activity : nullptr, next_time()) && shown < count_; ++shown) {
+         full_screen.show(activity ? &*activity : nullptr, next_time()) && shown < count_;
+         ++shown) {
       const profile::Profile* interval = watch.next();
       if (interval == nullptr) return false;
       activity.emplace(*interval);
@@ -126,7 +127,7 @@ class Top : public Command {
   std::vector<std::string> search_paths_;
 };
 
-const Registered<Top> registered(80);
+const Registered<Top> top_command(80);
 
 }  // namespace
 }  // namespace arcprof::cli

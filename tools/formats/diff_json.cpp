@@ -2,21 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "tools/formats/json_value.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using analysis::Regression;
 using analysis::RunFigures;
 using analysis::Spread;
-
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 Json range(const Spread& spread) { return {whole_ns(spread.least), whole_ns(spread.most)}; }
 

@@ -21,11 +21,9 @@ using analysis::Spread;
 using analysis::Verdict;
 using Functions = std::vector<const ComparedFunction*>;
 
-constexpr auto kRight = Table::Align::kRight;
-constexpr auto kLeft = Table::Align::kLeft;
 constexpr double kNotableShare = 0.005;
 constexpr std::size_t kReasonsListed = 10;
-constexpr std::size_t kLongestCommand = 200;
+constexpr std::size_t kLongestSideCommand = 200;
 
 std::string count(double calls) { return fmt::format("{:.0f}", calls); }
 
@@ -60,17 +58,17 @@ std::string from_to(const Spread& before, const Spread& after, std::string (*wri
 }
 
 std::string describe(const ComparedSide& side) {
-  std::string command = side.commands.front().substr(0, kLongestCommand);
-  if (side.commands.front().size() > kLongestCommand) command += "...";
+  std::string command = side.commands.front().substr(0, kLongestSideCommand);
+  if (side.commands.front().size() > kLongestSideCommand) command += "...";
   if (side.commands.size() > 1)
     command += " and " + count_of(side.commands.size() - 1, "more command", "more commands");
   return printable(
       fmt::format("{}, {} of {}", side.path, count_of(side.runs, "run", "runs"), command));
 }
 
-class Writer {
+class DiffWriter {
  public:
-  Writer(const Comparison& comparison, std::size_t top, const Terminal& terminal)
+  DiffWriter(const Comparison& comparison, std::size_t top, const Terminal& terminal)
       : comparison_(comparison), top_(top), terminal_(terminal) {}
 
   std::string run() && {
@@ -229,7 +227,7 @@ std::string explain(const Regression& regression, const Comparison& comparison) 
 }  // namespace
 
 std::string diff_report(const Comparison& comparison, std::size_t top, const Terminal& terminal) {
-  return Writer(comparison, top, terminal).run();
+  return DiffWriter(comparison, top, terminal).run();
 }
 
 std::vector<std::string> explain(const Verdict& verdict, const Comparison& comparison) {

@@ -13,8 +13,6 @@ namespace {
 
 using analysis::Vertex;
 
-constexpr auto kLeft = Table::Align::kLeft;
-constexpr auto kRight = Table::Align::kRight;
 constexpr std::size_t kWaitsListed = 5;
 constexpr double kNotableWaitPercent = 2;
 constexpr std::size_t kHottestListed = 3;

@@ -16,7 +16,7 @@ using analysis::Arc;
 using analysis::Vertex;
 
 constexpr std::string_view kRule = "-----------------------------------------------";
-constexpr std::size_t kReadableName = 16;
+constexpr std::size_t kReadableGraphName = 16;
 
 // A function or a whole cycle.
 struct Entry {
@@ -163,7 +163,7 @@ class GraphWriter {
   [[nodiscard]] std::string line(std::string figures, const Title& title, Style style) const {
     if (!terminal_.present()) return figures + title.name + title.rest + '\n';
     std::string above;
-    const std::size_t least = std::min(columns_of(title.name), kReadableName);
+    const std::size_t least = std::min(columns_of(title.name), kReadableGraphName);
     if (figures.size() + least + title.rest.size() > terminal_.width) {
       figures.erase(figures.find_last_not_of(' ') + 1);
       if (!figures.empty()) above = terminal_.paragraph(figures);

@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "tools/formats/json_value.h"
 #include "tools/formats/ranks_json.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 template <typename Value>
 Json value_if(bool known, const Value& value) {
@@ -83,10 +80,6 @@ Json arc_entry(const Results& results, Id id) {
 }
 
 Json warning_entry(const Results& results, Id id) { return results.tree.warnings[id]; }
-
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 Json filter_entry(const analysis::Filter& filter) {
   if (filter.empty()) return {};

@@ -15,7 +15,7 @@ namespace {
 
 using analysis::ObjectSummary;
 
-constexpr double kHotPercent = 10;
+constexpr double kHotObjectPercent = 10;
 
 bool is_system_library(const std::string& path) {
   constexpr std::array<std::string_view, 13> kPrefixes{
@@ -29,7 +29,7 @@ bool is_system_library(const std::string& path) {
 std::string hint(const Results& results, const Names& names, const ObjectSummary& summary,
                  const std::string& name) {
   const double share = percent(summary.running_ns, results.graph.running_ns);
-  if (summary.object == kNone || share < kHotPercent) return "";
+  if (summary.object == kNone || share < kHotObjectPercent) return "";
   const profile::Object& object = results.profile.objects[summary.object];
   if (object.instrumented) return "";
   if (!is_system_library(object.path)) {
@@ -55,7 +55,6 @@ std::string lay_out_hint(std::string hint, const Terminal& terminal) {
 
 std::string objects_report(const Results& results, const Names& names,
                            const ReportOptions& options) {
-  constexpr auto kRight = Table::Align::kRight;
   const analysis::CallGraph& graph = results.graph;
   const std::vector<std::string> objects = analysis::name_objects(results.profile);
   const std::vector<ObjectSummary> summaries = analysis::summarize_objects(results.profile, graph);

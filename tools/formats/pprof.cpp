@@ -30,7 +30,7 @@ enum ProfileField : protozero::pbf_tag_type {
 };
 enum ValueTypeField : protozero::pbf_tag_type { kType = 1, kUnit = 2 };
 enum SampleField : protozero::pbf_tag_type { kLocations = 1, kValues = 2, kLabel = 3 };
-enum LabelField : protozero::pbf_tag_type { kKey = 1, kText = 2, kNumber = 3 };
+enum LabelField : protozero::pbf_tag_type { kKey = 1, kLabelText = 2, kNumber = 3 };
 enum MappingField : protozero::pbf_tag_type {
   kMappingId = 1,
   kPath = 5,
@@ -56,9 +56,9 @@ struct Values {
   double wait_ns = 0;
 };
 
-class Writer {
+class PprofWriter {
  public:
-  explicit Writer(const Results& results)
+  explicit PprofWriter(const Results& results)
       : results_(results), profile_(results.profile), tree_(results.tree) {
     string("");
   }
@@ -170,14 +170,14 @@ class Writer {
       if (value != 0)
         Message(bytes).add_bytes(kLabel, encode({{kKey, string(key)}, {field, value}}));
     };
-    add_label("thread", kText, string(thread.name));
-    add_label("process", kText, string(analysis::base_name(process.program)));
+    add_label("thread", kLabelText, string(thread.name));
+    add_label("process", kLabelText, string(analysis::base_name(process.program)));
     if (thread.tid == 0) return bytes;  // merged over processes
     add_label("pid", kNumber, process.pid);
     if (thread.pooled == 1) add_label("tid", kNumber, thread.tid);
-    add_label("host", kText, string(process.host));
+    add_label("host", kLabelText, string(process.host));
     // As text, since readers drop a number that is 0.
-    if (process.rank) add_label("rank", kText, string(std::to_string(*process.rank)));
+    if (process.rank) add_label("rank", kLabelText, string(std::to_string(*process.rank)));
     return bytes;
   }
 
@@ -266,7 +266,7 @@ class Writer {
 }  // namespace
 
 std::string pprof(const Results& results, analysis::NameLength length) {
-  return Writer(results).write(length);
+  return PprofWriter(results).write(length);
 }
 
 }  // namespace arcprof::formats

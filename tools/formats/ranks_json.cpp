@@ -2,19 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "tools/analysis/ranks.h"
+#include "tools/formats/json_value.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 template <typename Figure>
 Json over_ranks(const analysis::OverRanks<Figure>& over) {

@@ -17,9 +17,6 @@ using analysis::FunctionOverRanks;
 using analysis::Rank;
 using analysis::RankSummary;
 
-constexpr auto kRight = Table::Align::kRight;
-constexpr auto kLeft = Table::Align::kLeft;
-
 RankSummary summarize(const Results& results) {
   return analysis::summarize_ranks(results.profile, results.tree, results.graph, results.filtered);
 }

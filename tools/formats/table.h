@@ -44,4 +44,7 @@ class Table {
   std::vector<Style> styles_;
 };
 
+inline constexpr auto kRight = Table::Align::kRight;
+inline constexpr auto kLeft = Table::Align::kLeft;
+
 }  // namespace arcprof::formats

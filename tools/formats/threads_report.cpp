@@ -11,8 +11,6 @@ namespace arcprof::formats {
 
 std::string threads_report(const Results& results, const Names& names,
                            const ReportOptions& options) {
-  constexpr auto kLeft = Table::Align::kLeft;
-  constexpr auto kRight = Table::Align::kRight;
   const profile::Profile& profile = results.profile;
   const auto summaries = analysis::summarize_threads(results.tree, results.graph);
   std::vector<RowFigures> rows;

@@ -44,7 +44,7 @@ std::optional<std::uint64_t> calls_of(const Stack& stack) {
   return stack.counted ? std::optional(stack.calls) : std::nullopt;
 }
 
-struct Line {
+struct TreeLine {
   Id stack;
   std::size_t depth;
   bool rest;  // it sums those of the stack's children that are not shown
@@ -69,11 +69,11 @@ class TreeWriter {
   }
 
   std::string write() {
-    const std::vector<Line> lines = lay_out();
-    const std::size_t depth = std::ranges::max(lines, {}, &Line::depth).depth;
+    const std::vector<TreeLine> lines = lay_out();
+    const std::size_t depth = std::ranges::max(lines, {}, &TreeLine::depth).depth;
     deepest_indent_ = terminal_.present() ? terminal_.width / 5 : kDeepestIndentInFile;
     step_ = terminal_.present() && 2 * depth > deepest_indent_ ? 1 : 2;
-    for (const Line& line : lines) line.rest ? add_rest(line) : add_context(line);
+    for (const TreeLine& line : lines) line.rest ? add_rest(line) : add_context(line);
 
     std::string text = marks_.title("Call tree, in seconds:", terminal_) + table_.text(terminal_);
     if (recursive_) {
@@ -88,9 +88,9 @@ class TreeWriter {
   }
 
  private:
-  [[nodiscard]] std::vector<Line> lay_out() const {
-    std::vector<Line> lines;
-    std::vector<Line> pending;
+  [[nodiscard]] std::vector<TreeLine> lay_out() const {
+    std::vector<TreeLine> lines;
+    std::vector<TreeLine> pending;
     const auto push_children = [&](const Stack& stack, Id parent, std::size_t depth) {
       std::vector<RowFigures> rows;
       for (Id id = stack.first_child; id < stack.first_child + stack.children; ++id) {
@@ -105,7 +105,7 @@ class TreeWriter {
     };
     push_children(stacks_[0], 0, 0);
     while (!pending.empty()) {
-      const Line line = lines.emplace_back(pending.back());
+      const TreeLine line = lines.emplace_back(pending.back());
       pending.pop_back();
       if (!line.rest) push_children(stacks_[line.stack], line.stack, line.depth + 1);
     }
@@ -126,7 +126,7 @@ class TreeWriter {
     return own.object == names_[caller].object ? own.name : own.name + "@" + own.object;
   }
 
-  void add_context(const Line& line) {
+  void add_context(const TreeLine& line) {
     const Stack& stack = stacks_[line.stack];
     const double whole_ns = stacks_[0].total_running_ns;
     recursive_ = recursive_ || stack.recursive;
@@ -140,7 +140,7 @@ class TreeWriter {
         heat(percent(stack.running_ns, whole_ns)));
   }
 
-  void add_rest(const Line& line) {
+  void add_rest(const TreeLine& line) {
     const Stack& parent = stacks_[line.stack];
     Stack rest;
     for (Id id = parent.first_child; id < parent.first_child + parent.children; ++id) {

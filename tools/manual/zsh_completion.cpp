@@ -7,7 +7,7 @@
 namespace arcprof::manual {
 namespace {
 
-constexpr char kScript[] = R"zsh(#compdef arcprof
+constexpr char kZshScript[] = R"zsh(#compdef arcprof
 
 if ((CURRENT == 2)); then
   local -a offer=(
@@ -25,7 +25,7 @@ case $words[1] in
 
 std::string quote(std::string_view text) { return "'" + replace(text, "'", "'\\''") + "'"; }
 
-std::string escape(std::string_view text) {
+std::string escape_for_zsh(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
     if (letter == '\\' || letter == '[' || letter == ']' || letter == ':') escaped += '\\';
@@ -42,21 +42,21 @@ std::string action(const cli::Option& option) {
 // One or more arguments of _arguments.
 std::string specify(const cli::Option& option) {
   if (option.is_positional()) {
-    return quote(fmt::format("{}:{}:{}", option.repeatable ? "*" : "", escape(option.names),
+    return quote(fmt::format("{}:{}:{}", option.repeatable ? "*" : "", escape_for_zsh(option.names),
                              action(option)));
   }
   std::vector<std::string> specifications;
   for (const std::string& name : split(option.names, ",")) {
     std::string text = (option.repeatable ? "*" : "") + name;
     if (!option.value.empty()) text += name.starts_with("--") ? "=" : "+";
-    text += "[" + escape(option.help) + "]";
-    if (!option.value.empty()) text += ":" + escape(option.value) + ":" + action(option);
+    text += "[" + escape_for_zsh(option.help) + "]";
+    if (!option.value.empty()) text += ":" + escape_for_zsh(option.value) + ":" + action(option);
     specifications.push_back(quote(text));
   }
   return join(specifications, " ");
 }
 
-std::string describe(cli::Command& command) {
+std::string describe_for_zsh(cli::Command& command) {
   const bool runs_command = command.take_trailing_words({"COMMAND"});
   std::vector<std::string> arguments = {"_arguments -S '--help[Print the help]'"};
   for (const cli::Option& option : command.options()) {
@@ -72,10 +72,10 @@ std::string zsh_completion() {
   std::string cases;
   std::string names;
   for (cli::Command* command : cli::commands()) {
-    cases += describe(*command);
+    cases += describe_for_zsh(*command);
     names += "    " + quote(command->name() + ":" + command->summary()) + "\n";
   }
-  return replace(replace(kScript, "%CASES%", cases), "%COMMANDS%", names);
+  return replace(replace(kZshScript, "%CASES%", cases), "%COMMANDS%", names);
 }
 
 }  // namespace arcprof::manual

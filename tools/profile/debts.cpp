@@ -11,19 +11,18 @@
 namespace arcprof::profile {
 namespace {
 
-using format::Node;
-
 bool is_debt(std::uint64_t figure) { return static_cast<std::int64_t>(figure) < 0; }
 
 class Spans {
  public:
   explicit Spans(const format::Bytes& bytes) : bytes_(bytes) {
-    bytes.for_each<Node>([&](Node& node) { nodes_.push_back(&node); });
+    bytes.for_each<format::Node>([&](format::Node& node) { nodes_.push_back(&node); });
     leaders_.resize(nodes_.size());
     std::iota(leaders_.begin(), leaders_.end(), std::size_t{0});
     // A wait that a hook finds by looking back goes to the system site.
-    for (const Node* node : nodes_) {
-      if ((node->record.flags & Node::kSystemSite) != 0) join(node, bytes.find<Node>(node->parent));
+    for (const format::Node* node : nodes_) {
+      if ((node->record.flags & format::Node::kSystemSite) != 0)
+        join(node, bytes.find<format::Node>(node->parent));
     }
     bytes.for_each<format::Slots>([&](const format::Slots& record) {
       const auto* slots = reinterpret_cast<const format::Slot*>(&record);
@@ -33,7 +32,7 @@ class Spans {
     });
   }
 
-  void settle(std::uint64_t Node::* figure) {
+  void settle(std::uint64_t format::Node::* figure) {
     std::map<std::size_t, std::uint64_t> debts;  // by leader
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
       if (is_debt(nodes_[index]->*figure))
@@ -60,10 +59,11 @@ class Spans {
   }
 
   void join_ends(const format::Edge* edge) {
-    if (edge != nullptr) join(bytes_.find<Node>(edge->caller), bytes_.find<Node>(edge->callee));
+    if (edge != nullptr)
+      join(bytes_.find<format::Node>(edge->caller), bytes_.find<format::Node>(edge->callee));
   }
 
-  void join(const Node* a, const Node* b) {
+  void join(const format::Node* a, const format::Node* b) {
     const auto first = std::ranges::lower_bound(nodes_, a);
     const auto second = std::ranges::lower_bound(nodes_, b);
     if (first == nodes_.end() || *first != a || second == nodes_.end() || *second != b) return;
@@ -72,7 +72,7 @@ class Spans {
   }
 
   format::Bytes bytes_;
-  std::vector<Node*> nodes_;  // by address
+  std::vector<format::Node*> nodes_;  // by address
   std::vector<std::size_t> leaders_;
 };
 
@@ -80,12 +80,12 @@ class Spans {
 
 void settle_debts(const format::Bytes& bytes) {
   bool any = false;
-  bytes.for_each<Node>(
-      [&](const Node& node) { any = any || is_debt(node.ticks) || is_debt(node.wait_ns); });
+  bytes.for_each<format::Node>(
+      [&](const format::Node& node) { any = any || is_debt(node.ticks) || is_debt(node.wait_ns); });
   if (any) {
     Spans spans(bytes);
-    spans.settle(&Node::ticks);
-    spans.settle(&Node::wait_ns);
+    spans.settle(&format::Node::ticks);
+    spans.settle(&format::Node::wait_ns);
   }
   format::for_each_counter(
       bytes,
