@@ -42,14 +42,16 @@ int add_first_module(dl_phdr_info* info, std::size_t /*size*/, void* /*unused*/)
     module.code_start = std::min(module.code_start, start);
     module.code_end = std::max(module.code_end, start + segment.p_memsz);
   }
-  if (module.unwind_index != 0) first_modules[first_count++] = module;
+  first_modules[first_count++] = module;
   return first_count == std::size(first_modules) ? 1 : 0;
 }
 
 // Any pointer into a later module passes for code, since dlclose may be unmapping its headers.
 Module identify(const Exclusive& guard, std::uint64_t word) {
+  // aarch64's vDSO, to which every signal handler returns, has no unwind index.
   Module* first = std::find_if(first_modules, first_modules + first_count, [](const Module& each) {
-    return each.unwind_index == address_of(found.dlfo_eh_frame);
+    return each.unwind_index == address_of(found.dlfo_eh_frame) &&
+           (each.unwind_index != 0 || each.code_start == address_of(found.dlfo_map_start));
   });
   Loaded loaded{};
   if (first == first_modules + first_count) {

@@ -24,7 +24,8 @@ constexpr std::uint64_t kInterruptedRegisters = 312;
 struct State {
   std::array<Value, FrameRule::kRegisters> registers;
   Value pc;
-  bool follows_call = false;  // otherwise the thread was interrupted there
+  bool has_exact_stack = true;  // otherwise the stack pointer is only a lower bound
+  bool follows_call = false;    // otherwise the thread was interrupted there
 };
 
 Value code_at(const StackView& view, std::uint64_t address) {
@@ -41,6 +42,11 @@ bool is_in_stub(const StackView& view, std::uint64_t pc) {
     if ((instruction | 0x20) == 0xd61f0220) return true;
   }
   return false;
+}
+
+// The one binary that is on no disk.
+bool is_vdso(const Binary& binary) {
+  return binary.found_at().empty() && !binary.unwind_index() && !binary.memory_at(0).empty();
 }
 
 State sampled_state(const StackView& view) {
@@ -62,10 +68,50 @@ State interrupted_state(const StackView& view, std::uint64_t stack_pointer) {
   return state;
 }
 
+std::uint64_t without_signature(const StackView& view, std::uint64_t address) {
+  return address & ~view.register_value(kSignatureBits).value_or(0);
+}
+
+// The vDSO has no unwind tables, but all its functions that make calls keep frame records.
+State vdso_caller_state(const StackView& view, const State& callee) {
+  const Value record = callee.registers[kFramePointer];
+  const Value link = callee.registers[kLinkRegister];
+  const Value saved_link = record ? view.stack_word(*record + 8) : std::nullopt;
+  State caller;
+  caller.has_exact_stack = false;
+  caller.follows_call = true;
+  const bool has_no_record =
+      link && link != saved_link &&
+      view.module_at(without_signature(view, *link)) != view.module_at(*callee.pc);
+  if (has_no_record) {
+    caller.registers[kFramePointer] = record;
+    caller.registers[kStackPointer] = callee.registers[kStackPointer];
+    caller.pc = without_signature(view, *link);
+  } else if (saved_link) {
+    caller.registers[kFramePointer] = view.stack_word(*record);
+    caller.registers[kStackPointer] = *record + 16;
+    caller.pc = without_signature(view, *saved_link);
+  }
+  return caller;
+}
+
+// The caller's stack pointer.
+Value frame_address(const State& callee, const FrameRule& rule) {
+  std::uint32_t base = rule.base;
+  std::int64_t offset = rule.offset;
+  if (base == kStackPointer && !callee.has_exact_stack) {
+    if (rule.registers[kFramePointer].place != Place::kInFrame) return std::nullopt;
+    base = kFramePointer;  // which points to where its old value is saved
+    offset = -std::int64_t{rule.registers[kFramePointer].where};
+  }
+  const Value value = callee.registers[base];
+  return value ? Value(*value + static_cast<std::uint64_t>(offset)) : std::nullopt;
+}
+
 State caller_state(const StackView& view, const State& callee, const FrameRule& rule) {
-  const Value base = callee.registers[rule.base];
-  if (!base) return {};
-  const std::uint64_t frame = *base + static_cast<std::uint64_t>(std::int64_t{rule.offset});
+  const Value found = frame_address(callee, rule);
+  if (!found) return {};
+  const std::uint64_t frame = *found;
   State caller;
   for (std::uint32_t number = 0; number < kStackPointer; ++number) {
     const auto [place, where] = rule.registers[number];
@@ -77,7 +123,7 @@ State caller_state(const StackView& view, const State& callee, const FrameRule& 
   }
   caller.registers[kStackPointer] = frame;
   if (const Value address = caller.registers[rule.return_register])
-    caller.pc = *address & ~view.register_value(kSignatureBits).value_or(0);
+    caller.pc = without_signature(view, *address);
   caller.follows_call = true;
   caller.registers[kLinkRegister].reset();  // the call overwrote it
   return caller;
@@ -102,6 +148,10 @@ class Aarch64Unwinder : public MachineUnwinder {
       }
       if (in_signal_return) {
         state = interrupted_state(view, *stack_pointer);
+        continue;
+      }
+      if (is_vdso(*module->binary)) {
+        state = vdso_caller_state(view, state);
         continue;
       }
       const FrameRule* rule =

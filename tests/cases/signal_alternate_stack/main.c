@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
 static volatile long sink;
@@ -39,8 +40,9 @@ int main(void) {
   /* More only where the processor's state would not fit. */
   size_t least = getauxval(AT_MINSIGSTKSZ) + PAGE;
   alternate.ss_size = least > 8192 ? least : 8192;
-  char* guard = mmap(NULL, PAGE + alternate.ss_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  alternate.ss_sp = guard + PAGE;
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char* guard = mmap(NULL, page + alternate.ss_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  alternate.ss_sp = guard + page;
   mprotect(alternate.ss_sp, alternate.ss_size, PROT_READ | PROT_WRITE);
   sigaltstack(&alternate, NULL);
   sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_ONSTACK}, NULL);
