@@ -1,7 +1,7 @@
-// The entry point behind <arcprof/arcprof.h>.
+#include "runtime/api.h"
+
 #include <cerrno>
 
-#include "arcprof/arcprof.h"
 #include "runtime/frame_stack.h"
 #include "runtime/position.h"
 #include "runtime/process.h"

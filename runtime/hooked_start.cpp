@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "runtime/api.h"
 #include "runtime/exclusive.h"
 #include "runtime/process.h"
 #include "runtime/stack_memory.h"
@@ -75,7 +76,9 @@ bool start_from_hook(std::uint64_t hook) {
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __monstartup() {}
 [[gnu::weak, gnu::visibility("default")]] void monstartup() {}
-[[gnu::weak, gnu::visibility("default")]] void moncontrol() {}
+[[gnu::weak, gnu::visibility("default")]] void moncontrol(int on) {
+  arcprof_api(on != 0 ? ARCPROF_START_ : ARCPROF_STOP_, nullptr);
+}
 [[gnu::weak, gnu::visibility("default")]] void _mcleanup() {}
 }
 // NOLINTEND(*-reserved-identifier, *-identifier-naming)

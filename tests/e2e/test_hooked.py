@@ -307,3 +307,13 @@ def test_case(source, route, tmp_path):
     }
     shell(work, case["build"], env=env, timeout=300)
     check_run(work, case, "auto")
+
+
+def test_moncontrol_stops_and_starts(work):
+    source = """void moncontrol(int);
+        volatile int sink;
+        __attribute__((noinline)) void step(void) { ++sink; }
+        int main(void) { step(), moncontrol(0), step(), step(), moncontrol(1), step(); }"""
+    work.run("gcc", "-O2", "-pg", work.write("main.c", source), "-o", "app")
+    work.run(*RECORD, "./app")
+    assert work.profile().calls("step") == 2

@@ -30,7 +30,17 @@ def test_the_man_page_covers_every_command_option_and_variable(work, commands):
     assert sections.keys() == commands.keys()
     for name, options in commands.items():
         assert options - {"--help"} <= set(re.findall(r"-[\w-]+", sections[name])), name
-    for variable in ("DIR", "MODE", "SAMPLE_HZ", "MAX_MEMORY", "RUNTIME", "CC", "CXX"):
+    for variable in (
+        "DIR",
+        "MODE",
+        "START",
+        "TIMELINE",
+        "SAMPLE_HZ",
+        "MAX_MEMORY",
+        "RUNTIME",
+        "CC",
+        "CXX",
+    ):
         assert re.search(rf"^ +ARCPROF_{variable}\b", shown.stdout, re.M), variable
 
     refusal = work.run(PREFIX / "bin" / "arcprof-cc", "--arcprof-x=y", status=1).stderr

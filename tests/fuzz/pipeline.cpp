@@ -5,16 +5,15 @@
 
 #include <cerrno>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 #include <system_error>
 
+#include "tools/analysis/read_profiles.h"
 #include "tools/formats/annotate.h"
-#include "tools/formats/callgrind.h"
-#include "tools/formats/gmon.h"
-#include "tools/formats/json.h"
+#include "tools/formats/exports.h"
 #include "tools/formats/report.h"
 #include "tools/profile/error.h"
-#include "tools/profile/load.h"
 
 namespace arcprof::test {
 namespace {
@@ -26,9 +25,12 @@ void require(bool holds, const char* rule) {
 }
 
 void check_times(const formats::Results& results) {
+  // A merged file sums threads, and a window's length is a figure of its own.
+  const bool is_whole_run =
+      !results.profile.contexts.empty() && !results.profile.processes[0].windowed;
   double elapsed_ns = 0;
   for (const analysis::ThreadTime& thread : results.tree.threads) {
-    require(thread.elapsed_ns <= 5 * results.profile.processes[0].elapsed_ns + 5e9,
+    require(!is_whole_run || thread.elapsed_ns <= 5 * results.profile.processes[0].elapsed_ns + 5e9,
             "a thread does not far outlast its process");
     elapsed_ns += thread.elapsed_ns;
   }
@@ -39,6 +41,17 @@ void check_times(const formats::Results& results) {
   for (const analysis::Vertex& vertex : graph.vertices) {
     require(vertex.self_ns >= 0 && vertex.total_ns <= elapsed_ns + rounding_ns,
             "a function's time lies between none and all");
+  }
+}
+
+void check_nesting(const profile::Profile& profile) {
+  std::map<std::pair<profile::Id, std::uint32_t>, std::vector<std::uint64_t>> open_ends;
+  for (const profile::TimedCall& call : profile.timeline) {
+    auto& ends = open_ends[{profile.contexts.at(call.callee).thread, call.tid}];
+    while (!ends.empty() && ends.back() <= call.start_ns) ends.pop_back();
+    require(call.start_ns <= call.end_ns && (ends.empty() || call.end_ns <= ends.back()),
+            "calls nest");
+    ends.push_back(call.end_ns);
   }
 }
 
@@ -55,9 +68,12 @@ bool is_refused(Write write) {
 
 void write_outputs(const formats::Results& results) {
   formats::report(results, {});
-  formats::json(results);
-  formats::callgrind(results, NameLength::kFull);
-  is_refused([&] { formats::gmon(results, NameLength::kShort); });
+  formats::report(results, {.tree = true, .threads = true});
+  for (const formats::Export& format : formats::exports()) {
+    const bool refused = is_refused([&] { format.write(results, {}); });
+    require(!refused || format.name == "gmon" || format.needs_timeline,
+            "an export takes any profile");
+  }
   if (results.graph.vertices.empty()) return;
 
   const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
@@ -82,11 +98,11 @@ std::filesystem::path MemoryFile::path() const {
 }
 
 formats::Results run_pipeline(std::string_view bytes) {
-  profile::Profile profile =
-      profile::load({MemoryFile(bytes).path()}, {.lines = true, .search_paths = {}});
-  analysis::CallTree tree = analysis::attribute_time(profile);
-  formats::Results results(std::move(profile), std::move(tree));
+  analysis::Reading reading = analysis::read_profiles(
+      {MemoryFile(bytes).path()}, {.lines = true, .timeline = true, .search_paths = {}});
+  formats::Results results(std::move(reading.profile), std::move(reading.tree));
   check_times(results);
+  check_nesting(results.profile);
   write_outputs(results);
   return results;
 }

@@ -22,8 +22,8 @@ using formats::Results;
 
 constexpr std::uint64_t kAbsurd = std::uint64_t{1} << 60;
 
-std::string sample() {
-  std::ifstream file(ARCPROF_SAMPLES "/version-1.arcprof", std::ios::binary);
+std::string sample(const std::string& name = "version-1") {
+  std::ifstream file(ARCPROF_SAMPLES "/" + name + ".arcprof", std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
@@ -80,10 +80,10 @@ BOOST_AUTO_TEST_SUITE(reader)
 BOOST_AUTO_TEST_CASE(a_cut_file_is_refused_or_gives_part_and_says_so) {
   const std::string whole = sample();
   BOOST_TEST(has(refusal_of(""), "is empty"));
-  for (std::size_t size = 1; size < sizeof(format::Header); size += 7)
+  for (std::size_t size = 1; size < format::kShortestHeader; size += 7)
     BOOST_TEST(has(refusal_of(whole.substr(0, size)), "cut short inside its header"));
   std::uint64_t saved = 0;
-  for (std::size_t size = sizeof(format::Header); size < whole.size(); size += 251) {
+  for (std::size_t size = format::kShortestHeader; size < whole.size(); size += 251) {
     const Results results = run_pipeline(whole.substr(0, size));
     BOOST_TEST(warns(results.profile, "cut short"));
     BOOST_TEST(calls_of(results, "shapes::hot(int)") >= saved);
@@ -94,11 +94,12 @@ BOOST_AUTO_TEST_CASE(a_cut_file_is_refused_or_gives_part_and_says_so) {
 
 // The pipeline checks its own results. The fuzzer goes on from here.
 BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
-  const std::string whole = sample();
+  const std::string samples[] = {sample(), sample("version-2"), sample("version-2-recorded")};
   std::mt19937_64 random(1);
   int opened = 0;
   int warned = 0;
   for (int round = 0; round < 1000; ++round) {
+    const std::string& whole = samples[round / 24 % std::size(samples)];
     std::string bytes = whole;
     for (int change = 0; change <= round % 8; ++change) {
       // The header, code and trees come first, and stack bytes fill most of the rest.

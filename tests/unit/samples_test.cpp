@@ -11,8 +11,12 @@ namespace {
 using profile::Id;
 using profile::kNone;
 
-struct Version1 {
-  const profile::Profile profile = profile::load({ARCPROF_SAMPLES "/version-1.arcprof"}, {});
+struct StoredProfile {
+  explicit StoredProfile(const std::string& name)
+      : profile(
+            profile::load({ARCPROF_SAMPLES "/" + name}, {.timeline = true, .search_paths = {}})) {}
+
+  const profile::Profile profile;
 
   // A system site goes by its function's name.
   [[nodiscard]] std::string name_of(Id context) const {
@@ -20,6 +24,19 @@ struct Version1 {
     const Id function = profile.contexts[context].function;
     return function == kNone ? "root" : profile.functions[function].name;
   }
+
+  [[nodiscard]] std::map<std::string, std::uint64_t> arcs() const {
+    std::map<std::string, std::uint64_t> calls;
+    for (const profile::Edge& edge : profile.edges) {
+      if (!profile.contexts[edge.callee].system_site)
+        calls[name_of(edge.caller) + " > " + name_of(edge.callee)] += edge.calls;
+    }
+    return calls;
+  }
+};
+
+struct Version1 : StoredProfile {
+  Version1() : StoredProfile("version-1.arcprof") {}
 };
 
 BOOST_FIXTURE_TEST_SUITE(version_1, Version1)
@@ -37,11 +54,7 @@ BOOST_AUTO_TEST_CASE(opens_whole) {
 }
 
 BOOST_AUTO_TEST_CASE(has_its_counts) {
-  std::map<std::string, std::uint64_t> calls;
-  for (const profile::Edge& edge : profile.edges) {
-    if (!profile.contexts[edge.callee].system_site)
-      calls[name_of(edge.caller) + " > " + name_of(edge.callee)] += edge.calls;
-  }
+  std::map<std::string, std::uint64_t> calls = arcs();
   BOOST_TEST(calls.size() == 6U);
   BOOST_TEST(calls["root > main"] == 1U);
   BOOST_TEST(calls["root > worker(void*)"] == 2U);
@@ -81,6 +94,42 @@ BOOST_AUTO_TEST_CASE(has_its_samples) {
   }
   BOOST_TEST(all == 45U);
   BOOST_TEST(in_libc > 0U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(version_2)
+
+BOOST_AUTO_TEST_CASE(has_its_window_region_and_timeline) {
+  const StoredProfile stored("version-2.arcprof");
+  BOOST_TEST(stored.profile.warnings.size() == 1U);
+  BOOST_TEST(std::llround(stored.profile.processes.at(0).elapsed_ns) == 147'022'344);
+  const std::map<std::string, std::uint64_t> arcs{
+      {"root > main", 0},
+      {"main > round", 40},
+      {"round > shapes::timed(int)", 40},
+      {"shapes::timed(int) > shapes::hot(int)", 20'000'000},
+      {"main > shapes::parse(int)", 1},
+      {"main > nap()", 1}};
+  BOOST_TEST((stored.arcs() == arcs));
+  for (const profile::Function& function : stored.profile.functions)
+    BOOST_TEST(function.region == (function.name == "round"));
+
+  BOOST_TEST_REQUIRE(stored.profile.timeline.size() == 116U);
+  const profile::TimedCall& last = stored.profile.timeline.back();
+  BOOST_TEST(stored.name_of(last.callee) == "nap()");
+  BOOST_TEST((last.end_ns - last.start_ns) / 100'000 == 201U);
+}
+
+BOOST_AUTO_TEST_CASE(has_its_whole_stacks) {
+  const StoredProfile stored("version-2-recorded.arcprof");
+  BOOST_TEST(std::llround(stored.profile.processes.at(0).elapsed_ns) == 248'211'405);
+  BOOST_TEST(stored.profile.threads.size() == 3U);
+  for (const std::string& warning : stored.profile.warnings)
+    BOOST_TEST(warning.find("damaged") == std::string::npos);
+  std::uint64_t samples = 0;
+  for (const profile::Sample& sample : stored.profile.samples) samples += sample.count;
+  BOOST_TEST(samples == 76U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -89,7 +89,7 @@ std::string describe_variables(const std::string& page_path) {
   std::string text;
   bool in_table = false;
   for (const std::string& line : lines) {
-    in_table = line.starts_with("| variable |") || (in_table && line.starts_with('|'));
+    in_table = line.starts_with("| variable | meaning |") || (in_table && line.starts_with('|'));
     if (!in_table || !line.starts_with("| `ARCPROF_")) continue;
     std::vector<std::string> cells = split(line.substr(2, line.rfind(" |") - 2), " | ");
     const std::string meaning = from_markdown(cells.back());

@@ -76,7 +76,8 @@ std::uint64_t without_signature(const StackView& view, std::uint64_t address) {
 State vdso_caller_state(const StackView& view, const State& callee) {
   const Value record = callee.registers[kFramePointer];
   const Value link = callee.registers[kLinkRegister];
-  const Value saved_link = record ? view.stack_word(*record + 8) : std::nullopt;
+  Value saved_link;
+  if (record) saved_link = view.stack_word(*record + 8);
   State caller;
   caller.has_exact_stack = false;
   caller.follows_call = true;
