@@ -39,7 +39,7 @@ class BuildRuns {
   BuildRuns(std::string given_path, bool keep_frames)
       : path(std::move(given_path)), keep_frames_(keep_frames) {}
 
-  void add(const Reading& run);
+  void add(const Reading& reading);  // one run
 
   std::string path;
   std::vector<BuiltFunction> functions;

@@ -19,6 +19,7 @@ Spread spread_of(const BuildRuns& side, const std::function<double(const Run&)>&
   Spread sum;
   for (const auto& [line, command] : side.commands) {
     std::vector<double> values;
+    values.reserve(command.runs.size());
     for (const Run& run : command.runs) values.push_back(figure(run));
     std::ranges::sort(values);
     sum.least += values.front();
@@ -127,9 +128,12 @@ class Comparer {
                                 built.name};
       rows.emplace_back(std::move(function), std::move(match));
     }
-    std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) {
-      return std::abs(row.first.after.value_or(RunFigures{}).self_ns.median -
-                      row.first.before.value_or(RunFigures{}).self_ns.median);
+    std::ranges::sort(rows, {}, [](const auto& row) {
+      const ComparedFunction& function = row.first;
+      const double change_ns = function.after.value_or(RunFigures{}).self_ns.median -
+                               function.before.value_or(RunFigures{}).self_ns.median;
+      return std::pair(-std::abs(change_ns),
+                       std::tie(function.symbol, function.object, function.file));
     });
     for (auto& [function, match] : rows) {
       result_.functions.push_back(std::move(function));
@@ -178,6 +182,7 @@ class Comparer {
 
   void check_side(const BuildRuns& side, const ComparedSide& described) {
     std::vector<std::string> warnings;
+    warnings.reserve(side.warnings.size());
     for (const std::string& warning : side.warnings)
       warnings.push_back(fmt::format("In {}: {}", side.path, warning));
     profile::add_some(result_.warnings, warnings, "warnings are left out");

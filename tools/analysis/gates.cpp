@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <utility>
 
 namespace arcprof::analysis {
 namespace {
@@ -101,8 +101,8 @@ Verdict judge_calls(const Comparison& comparison, double percent) {
       weigh_calls({Of::kCalls, id, *function.before->calls, *function.after->calls}, verdict);
   }
   weigh_new_calls(comparison, verdict);
-  std::ranges::stable_sort(verdict.regressions, std::greater{}, [](const Regression& change) {
-    return change.after.median - change.before.median;
+  std::ranges::sort(verdict.regressions, {}, [](const Regression& change) {
+    return std::pair(change.before.median - change.after.median, change.function);
   });
   return verdict;
 }

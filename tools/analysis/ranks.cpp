@@ -32,6 +32,7 @@ bool is_mpi(const Profile& profile, const profile::Function& function) {
 // its core inside MPI; that wait lies with the caller.
 std::vector<double> mpi_times(const Profile& profile, const CallTree& tree) {
   std::vector<bool> mpi_function;
+  mpi_function.reserve(profile.functions.size());
   for (const profile::Function& function : profile.functions)
     mpi_function.push_back(is_mpi(profile, function));
   std::vector<bool> inside(tree.nodes.size());

@@ -137,6 +137,7 @@ class Reader {
     faults_.binaries.erase(std::ranges::unique(faults_.binaries).begin(), faults_.binaries.end());
 
     std::vector<std::string> sentences;
+    sentences.reserve(others_.size());
     for (const auto& [text, times] : others_)
       sentences.push_back(times == 1 ? text : fmt::format("{} (In {} files.)", text, times));
     profile::add_some(profile_.warnings, sentences, "warnings were merged");

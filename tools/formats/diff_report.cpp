@@ -138,8 +138,9 @@ class DiffWriter {
       text_ += "\nNo function that both sides count has changed its calls.\n";
       return;
     }
-    std::ranges::stable_sort(changed, std::greater{},
-                             [](const auto* function) { return std::abs(call_growth(function)); });
+    std::ranges::sort(changed, {}, [](const auto* function) {
+      return std::pair(-std::abs(call_growth(function)), function);
+    });
     add_table("Changed calls:", "",
               {{"", "old"}, {"", "new"}, {"", "more", kRight, 2}, {"", "change"}}, changed,
               [](const ComparedFunction& function) -> Table::Row {

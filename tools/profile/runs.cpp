@@ -13,7 +13,10 @@ namespace {
 // Between the starts of ranks on different hosts, where nothing else says that they are one job.
 constexpr double kLongestGapNs = 60e9;
 
-void sort_by_start(Group& group) { std::ranges::stable_sort(group, {}, &Image::start_unix_ns); }
+void sort_by_start(Group& group) {
+  std::ranges::sort(group, {},
+                    [](const Image* image) { return std::pair(image->start_unix_ns, image); });
+}
 
 // Images by their farthest ancestor that has a profile, or by the `arcprof record` that started
 // them. The newest group comes first.
