@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <iterator>
@@ -27,6 +28,7 @@ struct Met {
 
 Module first_modules[256];
 std::size_t first_count = 0;
+Module vdso;
 // Those that this sample has met.
 Met met[64];
 std::size_t met_count = 0;
@@ -42,6 +44,7 @@ int add_first_module(dl_phdr_info* info, std::size_t /*size*/, void* /*unused*/)
     module.code_start = std::min(module.code_start, start);
     module.code_end = std::max(module.code_end, start + segment.p_memsz);
   }
+  if (module.code_start == getauxval(AT_SYSINFO_EHDR)) vdso = module;
   first_modules[first_count++] = module;
   return first_count == std::size(first_modules) ? 1 : 0;
 }
@@ -80,8 +83,10 @@ CodeFinder::CodeFinder(const Exclusive& guard) : guard_(guard) {
 }
 
 CodePointer CodeFinder::search(std::uint64_t word) {
-  Met* known = std::find_if(met, met + met_count, [word](const Met& each) {
-    return word >= each.start && word < each.end;
+  // With large pages the kernel may put the vDSO into a gap of the loader's range.
+  const bool in_vdso = word - vdso.code_start < vdso.code_end - vdso.code_start;
+  Met* known = std::find_if(met, met + met_count, [&](const Met& each) {
+    return word >= each.start && word < each.end && in_vdso == (each.start == vdso.code_start);
   });
   if (known == met + met_count) {
     if (_dl_find_object(reinterpret_cast<void*>(word), &found) != 0) return {};

@@ -8,8 +8,9 @@ import shutil
 import aarch64
 import pytest
 from aarch64 import OLDEST_CPU, TARGET, CrossWorkspace, qemu
-from harness import CHECKOUT, CLANG_VERSIONS, MODES, PREFIX, PROGRAMS, Workspace
+from harness import CHECKOUT, MODES, PREFIX, PROGRAMS, Workspace
 from test_cases import BUILDS, CASES, check_run, shell
+from toolchains import CLANGS
 
 full = pytest.mark.full
 QUICK_CASES = {"exception_across_so", "fork_exec", "longjmp_plain_setjmp", "signal_timer"}
@@ -53,7 +54,7 @@ def check_case(name, folder, prefix, flags, clang=19, emulator=None, hooks=None)
 def every_case():
     for build in BUILDS:
         source, level = build.values
-        for clang in CLANG_VERSIONS:
+        for clang in CLANGS:
             quick = source.name in QUICK_CASES and (level, clang) == ("-O2", 19)
             marks = [] if quick else [full]
             yield pytest.param(
@@ -142,8 +143,11 @@ def test_files_lie_on_large_pages(cross):
         "-O2 -fno-pie -no-pie -mcmodel=large",
     ],
 )
-def test_other_flags(flags, clang, prefix, tmp_path):
-    check_case("exception_frames", tmp_path, prefix, flags, clang)
+@pytest.mark.parametrize("version", CLANGS, ids="clang{}".format)
+def test_other_flags(flags, version, prefix, tmp_path):
+    check_case(
+        "exception_frames", tmp_path, prefix, flags.replace("=lld", f"=lld-{version}"), version
+    )
 
 
 @pytest.mark.parametrize("level", ["armv8-a", pytest.param("armv8.1-a", marks=full)])

@@ -1,5 +1,6 @@
 // SVE arguments, results and preserved registers cross cold calls, which make system calls, and hot
 // ones. Prints the number of wrong lanes.
+#ifdef __ARM_FEATURE_SVE
 #include <arm_sve.h>
 #include <stdio.h>
 
@@ -24,3 +25,4 @@ int main(void) {
   printf("%lu\n", wrong);
   return 0;
 }
+#endif
