@@ -4,8 +4,10 @@
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 
-find_program(CMAKE_CXX_COMPILER NAMES aarch64-linux-gnu-g++ clang++-19 clang++-22 clang++-14 clang++
-             REQUIRED)
+if(NOT CMAKE_CXX_COMPILER)
+  find_program(CMAKE_CXX_COMPILER REQUIRED
+               NAMES aarch64-linux-gnu-g++ clang++-19 clang++-22 clang++-14 clang++)
+endif()
 if(NOT CMAKE_C_COMPILER)
   string(REGEX REPLACE "g\\+\\+([-0-9]*)$" "gcc\\1" CMAKE_C_COMPILER "${CMAKE_CXX_COMPILER}")
   string(REGEX REPLACE "clangcc([-0-9]*)$" "clang\\1" CMAKE_C_COMPILER "${CMAKE_C_COMPILER}")
