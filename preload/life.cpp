@@ -55,6 +55,8 @@ bool is_libc_wrapped() {
 // This runs before any other constructor, so that those are sampled. libc's would set `environ`.
 [[gnu::constructor]] void on_load(int /*count*/, char** /*arguments*/, char** environment) {
   next_exit.find();
+  next_pthread_create.find();  // later, dlsym would clear an error that the program has yet to read
+  next_thrd_create.find();
   if (!choose_runtime()) return;
   if (is_libc_wrapped()) {
     hooks->call_from_constructor(start);

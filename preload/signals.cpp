@@ -19,6 +19,7 @@ constinit Next<ChangeMask> next_pthread_sigmask("pthread_sigmask");
 constinit Next<int(int, const struct sigaction*, struct sigaction*)> next_sigaction("sigaction");
 constinit Next<SetHandler> next_signal("signal");
 constinit Next<SetHandler> next_sysv_signal("__sysv_signal");
+constinit Next<SetHandler> next_sigset("sigset");
 constinit Next<int(const stack_t*, stack_t*)> next_sigaltstack("sigaltstack");
 
 [[gnu::constructor]] void find_next_functions() {
@@ -27,6 +28,7 @@ constinit Next<int(const stack_t*, stack_t*)> next_sigaltstack("sigaltstack");
   next_sigaction.find();
   next_signal.find();
   next_sysv_signal.find();
+  next_sigset.find();
   next_sigaltstack.find();
 }
 
@@ -78,6 +80,18 @@ ARCPROF_EXPORT sighandler_t signal(int signal, sighandler_t handler) noexcept {
 // What `signal` stands for in strict ISO C.
 ARCPROF_EXPORT sighandler_t __sysv_signal(int signal, sighandler_t handler) noexcept {
   return without_sampler(signal, [&] { return next_sysv_signal.find()(signal, handler); });
+}
+
+ARCPROF_EXPORT sighandler_t sysv_signal(int signal, sighandler_t handler) noexcept {
+  return __sysv_signal(signal, handler);
+}
+
+ARCPROF_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler) noexcept {
+  return signal(number, handler);
+}
+
+ARCPROF_EXPORT sighandler_t sigset(int signal, sighandler_t handler) noexcept {
+  return without_sampler(signal, [&] { return next_sigset.find()(signal, handler); });
 }
 
 ARCPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {

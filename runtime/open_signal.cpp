@@ -52,7 +52,9 @@ bool is_signal_kept_open() { return kept_open; }
 SignalSet keep_signal_open(int how, SignalSet asked) {
   const bool named = (asked & kOurs) != 0;
   if (how != SIG_SETMASK && !(named && (how == SIG_BLOCK || how == SIG_UNBLOCK))) return asked;
-  kept_open = named && how != SIG_UNBLOCK && is_nearly_all(asked) && is_ours();
+  const bool open = named && how != SIG_UNBLOCK && is_nearly_all(asked) && is_ours();
+  if (open != kept_open && !is_own_process()) return asked;  // a child of vfork shares the flag
+  kept_open = open;
   return kept_open ? asked & ~kOurs : asked;
 }
 
@@ -67,6 +69,16 @@ void close_signal_if_taken() {
   if (!kept_open || is_ours()) return;
   kept_open = false;
   if (is_nearly_all(current_mask())) change_mask(SIG_BLOCK);
+}
+
+bool close_signal_unless_all_are_blocked() {
+  if (!kept_open || !is_own_process()) return false;
+  const SignalSet mask = current_mask();
+  // With none left, a handler's return or a jump has restored an earlier mask.
+  if (mask == 0 || is_nearly_all(mask)) return false;
+  kept_open = false;
+  change_mask(SIG_BLOCK);
+  return true;
 }
 
 void note_masking_handler() { __atomic_store_n(&masking_handler, true, __ATOMIC_RELAXED); }

@@ -21,6 +21,8 @@ SignalSet as_if_blocked(SignalSet mask);
 void open_signal();
 // Blocks it after all, once the program handles it.
 void close_signal_if_taken();
+// After others were unblocked. Returns whether it did so.
+bool close_signal_unless_all_are_blocked();
 
 // The program has a handler that runs with the signal blocked.
 void note_masking_handler();

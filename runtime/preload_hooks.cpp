@@ -57,16 +57,6 @@ bool start() {
   return true;
 }
 
-// A thread that ends within one period would never be sampled, however many like it there are. The
-// first tick meets it by a chance that grows with its life, and so stands for a whole tick.
-void sample_at_first_tick(const Thread& thread) {
-  if (thread.source != Thread::Source::kTimer || settings.sample_hz * tick_ns < 1'000'000'000)
-    return;
-  round_up_next_weight(tick_ns);
-  const itimerspec soon{{}, {0, kFirstSampleNs}};
-  sys(SYS_timer_settime, thread.timer, 0, &soon, nullptr);
-}
-
 void adopt_thread(std::uint64_t top, std::uint64_t size) {
   if (!keeps_whole_stacks()) return;
   set_stack_bounds(top, size);
@@ -105,12 +95,21 @@ std::uint64_t set_to_apply(int how, std::uint64_t asked) {
 // Inside a handler the signal may be blocked too, but nothing would tell when that is over.
 void mask_changed(int how, std::uint64_t applied) {
   if (!is_adopted()) return;
+  const bool closed = how == SIG_UNBLOCK && close_signal_unless_all_are_blocked();
   const bool blocked_by_name = how != SIG_UNBLOCK && (applied & signal_bit(kSampleSignal)) != 0;
-  if (blocked_by_name || tls.thread->source == Thread::Source::kNone)
+  if (closed || blocked_by_name || tls.thread->source == Thread::Source::kNone)
     follow_signal_mask(*tls.thread);
 }
 
 }  // namespace
+
+void sample_at_first_tick(const Thread& thread) {
+  if (thread.source != Thread::Source::kTimer || settings.sample_hz * tick_ns < 1'000'000'000)
+    return;
+  round_up_next_weight(tick_ns);
+  const itimerspec soon{{}, {0, kFirstSampleNs}};
+  sys(SYS_timer_settime, thread.timer, 0, &soon, nullptr);
+}
 
 constinit const PreloadHooks preload_hooks{call_from_constructor,
                                            start,

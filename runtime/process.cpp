@@ -10,6 +10,7 @@
 #include "runtime/complaint.h"
 #include "runtime/map.h"
 #include "runtime/objects.h"
+#include "runtime/preload_hooks.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
@@ -17,6 +18,7 @@
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/tree.h"
+#include "runtime/whole_stacks.h"
 #include "runtime/window.h"
 
 namespace arcprof::runtime {
@@ -137,6 +139,7 @@ void recover_from_fork() {
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;
+    if (keeps_whole_stacks()) sample_at_first_tick(*thread);
   }
 }
 

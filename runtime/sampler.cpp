@@ -58,7 +58,9 @@ void set_timer(const Thread& thread, std::uint64_t ns) {
 bool provide_signal_stack(Thread& thread) {
   stack_t stack{};
   sys(SYS_sigaltstack, nullptr, &stack);
-  if ((stack.ss_flags & SS_DISABLE) == 0) return stack.ss_size >= kLeastSignalStack;
+  const bool is_set = (stack.ss_flags & SS_DISABLE) == 0;
+  thread.program_stack = is_set && stack.ss_sp != thread.signal_stack ? stack.ss_sp : nullptr;
+  if (is_set) return stack.ss_size >= kLeastSignalStack;
   if (thread.signal_stack == nullptr) {
     thread.signal_stack = map_private(signal_stack_size);
     if (thread.signal_stack == nullptr) return false;
@@ -231,7 +233,16 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
   const bool overdue = is_sample_overdue(thread, cpu_ns);
   if (overdue) thread.cpu_at_review_ns = cpu_ns;
   reclaim_signal(guard);
+  const void* stack_before = thread.program_stack;
   thread.stack_fits = installed && provide_signal_stack(thread);
+  // Coroutines are made by leaving a frame on an alternate stack that is set for some microseconds.
+  // A sample would overwrite it, so the next is a whole period away.
+  if (thread.program_stack != nullptr && thread.program_stack != stack_before &&
+      thread.source != Source::kNone) {
+    thread.was_blocked = true;
+    pause_sampling(guard, thread);
+    drop_pending_sample(thread);
+  }
   const bool blocked = guard.was_blocked(kSampleSignal);
   if (installed && overdue && (blocked || thread.was_blocked || !thread.stack_fits))
     thread.flags |= Thread::kUnsampled;

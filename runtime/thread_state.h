@@ -47,6 +47,7 @@ struct Thread : format::Thread {
   int timer;  // -1 for none
   void* perf_page;
   void* signal_stack;
+  const void* program_stack;  // its own alternate stack, when last seen
   std::uint64_t cpu_at_sample_ns;
   std::uint64_t cpu_at_review_ns;
 };

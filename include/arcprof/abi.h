@@ -16,7 +16,8 @@
 //
 // On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
 // keep every other register except the flags, and need no stack alignment. On aarch64 they take
-// them in x16 and x17, answer in x17, and keep all but those, x30 and the flags.
+// them in x16 and x17, answer in x17, and keep all but those, x30 and the flags. A function that
+// is compiled for SVE sets bit 0 of the descriptor's address when it calls `enter`.
 #pragma once
 
 #include <cstdint>

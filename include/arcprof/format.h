@@ -235,7 +235,7 @@ struct Mapping {
 // The start of a stack excerpt. Followed by its mappings, then stack_size bytes from the stack.
 // Registers and stack have every bit inverted, so that no slot's key is found among them.
 struct Excerpt {
-  std::uint64_t registers[17];  // x86-64: by DWARF number. aarch64: x19 to x30, sp, pc
+  std::uint64_t registers[17];  // x86-64: by DWARF number. aarch64: x19 to x30, sp, pc, a mask
   std::uint32_t mappings;
   std::uint32_t stack_size;
 };

@@ -41,7 +41,7 @@ arcprof_as_\name:
 
 // The same as arcprof_mcount(), for a recent step. `place` is that of the function's return address.
 // Its arguments are still in their registers; r11 never holds one.
-.macro count place
+.macro count place, is_first=0
         save    %rax, %rcx, %rdx, %rsi
         leaq    \place, %rsi
         je      5f                                      // not started yet
@@ -111,6 +111,13 @@ arcprof_as_\name:
         movq    %rsi, %rdi
         movq    (%rdi), %rsi
         movq    64(%rsp), %rdx
+        .if \is_first
+        cmpw    $0x5a41, (%rdx)                         // pop %r10: a nested function has pushed it
+        jne     6f
+        addq    $8, %rdi
+        movq    (%rdi), %rsi
+6:
+        .endif
         call    arcprof_mcount
         restore %r10, %r9, %r8, %rdi, %rsi, %rdx, %rcx, %rax
 .endm
@@ -129,7 +136,7 @@ end _mcount
 
 // With -mfentry: the function's first instruction.
 begin __fentry__, GLIBC_2.13
-        count   40(%rsp)
+        count   40(%rsp), 1
 end __fentry__
 
 begin __cyg_profile_func_enter, GLIBC_2.2.5

@@ -317,3 +317,20 @@ def test_moncontrol_stops_and_starts(work):
     work.run("gcc", "-O2", "-pg", work.write("main.c", source), "-o", "app")
     work.run(*RECORD, "./app")
     assert work.profile().calls("step") == 2
+
+
+def test_a_nested_function_is_the_caller_of_its_callbacks(work):
+    source = """#include <stdlib.h>
+        volatile long sink;
+        __attribute__((noipa)) int compare(const void* a, const void* b) { return a < b; }
+        int main(void) {
+          int pair[2] = {0};
+          __attribute__((noipa)) void sorts(void) { qsort(pair, 2, 4, compare), ++sink; }
+          __attribute__((noipa)) void adds(void) { sink += pair[0]; }
+          for (int round = 0; round < 1000; ++round) sorts(), adds();
+        }"""
+    work.run("gcc", "-O2", "-pg", "-mfentry", work.write("main.c", source), "-o", "app")
+    work.run(*RECORD, "./app")
+    arcs = work.profile().counted_arcs()
+    callers = {caller: calls for (caller, callee), calls in arcs.items() if callee == "compare"}
+    assert [(name.split(".")[0], calls) for name, calls in callers.items()] == [("sorts", 1000)]

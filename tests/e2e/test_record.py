@@ -404,3 +404,19 @@ def test_a_hazard_changes_nothing_in_a_plain_build(source, tmp_path):
     result = work.tool("record", "--", "bash", "-ec", script, env=env, status=case["exit"])
     assert result.stdout == case["stdout"] and "arcprof:" not in result.stderr
     assert not warnings_on(newest(work), "damaged")
+
+
+def test_the_wrappers_leave_errors_masks_and_handlers_as_they_are(work):
+    app = build(work, "unchanged.c")
+    assert work.tool("record", "--", app).stdout == work.run(app).stdout != ""
+
+
+def test_the_first_moments_of_forked_children_are_sampled(work):
+    profile = record(work, build(work, "short_children.c"))
+    assert 0 < running(profile, "first") < running(profile, "second")
+
+
+def test_a_program_with_its_own_asan_options_starts(work):
+    source = 'const char* __asan_default_options(void) { return "detect_leaks=0"; } int main() {}'
+    work.run("gcc", "-fsanitize=address", work.write("main.c", source), "-o", "app")
+    work.run(TOOL, "record", "--", "./app")

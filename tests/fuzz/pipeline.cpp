@@ -71,8 +71,8 @@ void write_outputs(const formats::Results& results) {
   formats::report(results, {.tree = true, .threads = true});
   for (const formats::Export& format : formats::exports()) {
     const bool refused = is_refused([&] { format.write(results, {}); });
-    require(!refused || format.name == "gmon" || format.needs_timeline,
-            "an export takes any profile");
+    require(!refused || (format.name != "json" && format.name != "callgrind"),
+            "these take any profile");
   }
   if (results.graph.vertices.empty()) return;
 

@@ -46,6 +46,10 @@ void start_run(const std::string& libraries) {
   // The user's own come first, since a sanitizer or an allocator may depend on that.
   const std::string own = variable("LD_PRELOAD");
   setenv("LD_PRELOAD", (own.empty() ? libraries : own + ":" + libraries).c_str(), 1);
+  // preload.so says the same, but loses to a program's own __asan_default_options.
+  const std::string asan = variable("ASAN_OPTIONS");
+  setenv("ASAN_OPTIONS", ("verify_asan_link_order=0" + (asan.empty() ? "" : ":" + asan)).c_str(),
+         1);
 }
 
 class Record : public Command {

@@ -2,11 +2,14 @@
 
 #include "tools/analysis/stack_tree.h"
 #include "tools/formats/text.h"
+#include "tools/profile/error.h"
 
 namespace arcprof::formats {
 namespace {
 
 using analysis::Stack;
+
+constexpr std::size_t kLargestText = std::size_t{4} << 30;
 
 std::string frame(const std::string& name) {
   std::string text;
@@ -41,7 +44,13 @@ std::string folded(const Results& results, analysis::NameLength length) {
   const std::vector<Stack> stacks = analysis::merge_stacks(results.tree, results.graph);
 
   std::string text;
-  text.reserve(largest_size(stacks, frames));
+  const std::size_t size = largest_size(stacks, frames);
+  if (size > kLargestText) {
+    throw Error(
+        "the folded stacks would take over 4 GB, since each line repeats its callers. Choose a "
+        "part with --focus or --hide, or export html or callgrind");
+  }
+  text.reserve(size);
   std::string path;
   const auto add_line = [&](std::string_view leaf, double ns) {
     if (whole_ns(ns) == 0) return;

@@ -9,6 +9,7 @@
 #include "tools/formats/report_sections.h"
 #include "tools/formats/table.h"
 #include "tools/formats/text.h"
+#include "tools/profile/code_reader.h"
 
 namespace arcprof::formats {
 namespace {
@@ -31,7 +32,7 @@ std::string hint(const Results& results, const Names& names, const ObjectSummary
   const double share = percent(summary.running_ns, results.graph.running_ns);
   if (summary.object == kNone || share < kHotObjectPercent) return "";
   const profile::Object& object = results.profile.objects[summary.object];
-  if (object.instrumented) return "";
+  if (object.instrumented || object.path == profile::kUnknownObject) return "";
   if (!is_system_library(object.path)) {
     return fmt::format(
         "{} takes {:.0f}% and is not instrumented. To count its calls, rebuild it with\n"

@@ -7,6 +7,7 @@
 
 #include "tools/formats/gzip.h"
 #include "tools/formats/text.h"
+#include "tools/profile/error.h"
 
 namespace arcprof::formats {
 namespace {
@@ -55,6 +56,21 @@ struct Values {
   double running_ns = 0;
   double wait_ns = 0;
 };
+
+// Each sample repeats its callers, so the size grows with the square of the depth.
+void refuse_too_many_frames(const analysis::CallTree& tree) {
+  constexpr std::uint64_t kMostFrames = 1'000'000'000;
+  std::vector<std::uint32_t> depths(tree.nodes.size());
+  std::uint64_t frames = 0;
+  for (Id id = 0; id < depths.size(); ++id) {
+    const Id parent = tree.nodes[id].parent;
+    frames += depths[id] = parent == kNone ? 1 : depths[parent] + 1;
+  }
+  if (frames <= kMostFrames) return;
+  throw Error(
+      "its stacks have over a billion frames, too many for pprof. Choose a part with --focus or "
+      "--hide, or export html or callgrind");
+}
 
 class PprofWriter {
  public:
@@ -266,6 +282,7 @@ class PprofWriter {
 }  // namespace
 
 std::string pprof(const Results& results, analysis::NameLength length) {
+  refuse_too_many_frames(results.tree);
   return PprofWriter(results).write(length);
 }
 
