@@ -191,3 +191,9 @@ def test_wrong_use(builds):
     assert "does not exist" in builds.diff(old, "nowhere", "--fail-calls", "5", status=1).stderr
     copy = shutil.copy(next(old.iterdir()), builds.work.folder / "copy.arcprof")
     assert "being read" in builds.diff(old, copy, "-o", copy, status=1).stderr
+
+
+def test_each_run_may_have_a_folder_of_its_own(builds, tmp_path):
+    for run in "abc":
+        shutil.copytree(builds.record(builds.old), tmp_path / run)
+    assert builds.json(builds.baseline, tmp_path, "--fail-calls", 0)["new"]["runs"] == 3

@@ -226,3 +226,9 @@ def test_no_forged_content_ends_the_tool_by_a_signal(work):
         (work.folder / "forged").write_bytes(fmt.join(records))
         statuses.add(work.tool(*chance.choice(commands), "forged", status=None).returncode)
     assert statuses == {0, 1}
+
+
+def test_it_has_no_main_thread(work):
+    assert (
+        "sums threads by name" in work.tool("report", SAMPLE, "--thread", "main", status=1).stderr
+    )

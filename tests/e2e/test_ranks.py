@@ -140,3 +140,17 @@ def test_a_lone_process_has_no_ranks(work, app):
     work.run(app)
     assert work.profile().data["ranks"] is None
     assert "anks" not in work.tool("report").stdout.replace(str(app), "")
+
+
+def test_a_sleep_beside_a_call_of_mpi_is_the_ranks_own(work):
+    """Functions of these names are MPI's, in whichever library."""
+    barrier = "void MPI_Barrier(void) { for (volatile long i = 0; i < 100000000; i = i + 1) {} }"
+    library = work.compile(work.write("mpi.c", barrier), output="libstandin.so", plugin=False)
+    source = """#include <stdlib.h>
+        #include <unistd.h>
+        void MPI_Barrier(void);
+        int main(int count, char** words) { usleep(atoi(words[1])), MPI_Barrier(); }"""
+    app = work.compile(work.write("main.c", source), libraries=[library])
+    launch(work, app, MPICH, {0: 0, 1: 300_000})
+    second = work.profile().data["ranks"]["each"][1]
+    assert second["mpi_ns"] > 0 and second["time_ns"] - second["mpi_ns"] > 0.29e9

@@ -161,6 +161,8 @@ def test_suggested_list_removes_the_hot_calls(work):
     assert before.calls("void hot<long>(long)") == before.calls("odd # name*") == 1_000_000
     work.tool("suggest", "-o", "list")
     assert "1000000 calls: void hot<long>(long)" in (work.folder / "list").read_text()
+    work.tool("merge", "-o", "merged.arcprof")
+    assert "1000000 calls: void hot<long>(long)" in work.tool("suggest", "merged.arcprof").stdout
 
     shutil.rmtree(work.profiles)
     assert work.run(work.compile("selecting/hot.cpp", flags=settings("list=list"))).stdout == "0\n"

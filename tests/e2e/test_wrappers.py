@@ -347,3 +347,9 @@ def test_pkg_config_gives_the_export_library(work):
     flags = work.run("pkg-config", "--cflags", "--libs", "arcprof-export", env=env).stdout.split()
     work.compile(work.folder / "exporter.c", flags=flags)
     assert calls_exported_by(work, "./app") == 1
+
+
+def test_a_mistyped_list_stays_out_of_the_dependency_file(work):
+    source = work.write("one.c", "int one(void) { return 1; }")
+    work.run(PREFIX / "bin/arcprof-cc", "--arcprof-list=typo", "-MMD", "-c", source, status=1)
+    assert all("typo" not in path.read_text() for path in work.folder.glob("*.d"))

@@ -126,6 +126,8 @@ class Builder {
     }
     tree_.nodes[node].self_ns += ns;
     tree_.nodes[node].wait_ns += share.wait_ns;
+    if (profile_.contexts[share.context].system_site)
+      tree_.nodes[node].site_wait_ns += static_cast<float>(share.wait_ns);
     tree_.threads[thread].elapsed_ns += ns;
 
     LineTime& line = line_of(node, location);

@@ -27,6 +27,7 @@ struct Node {
   bool self_estimated = false;    // self_ns rests on samples
   bool total_estimated = false;   // total_ns does too
   bool below_resolution = false;  // timed, but its calls are too short for the clock to tell
+  float site_wait_ns = 0;  // the part of wait_ns in its own calls that may block; 0 if merged
 };
 
 // Calls from one node to another, at one call site. Under recursion `callee` need not be a child of

@@ -12,7 +12,7 @@ constexpr double kUntimedCallNs = 1;  // docs/performance.md
 constexpr double kShareToRemove = 0.95;
 constexpr std::uint64_t kFewestCalls = 1000;
 
-std::vector<HookCost> costs_by_symbol(const profile::Profile& profile) {
+std::vector<HookCost> costs_by_symbol(const profile::Profile& profile, const CallTree& tree) {
   std::vector<HookCost> by_function(profile.functions.size());
   for (const profile::Edge& edge : profile.edges) {
     const profile::Context& callee = profile.contexts[edge.callee];
@@ -21,6 +21,14 @@ std::vector<HookCost> costs_by_symbol(const profile::Profile& profile) {
     const double each_ns = std::max(kUntimedCallNs, edge.timed ? 2 * process.interval_cost_ns : 0);
     by_function[callee.function].calls += edge.calls;
     by_function[callee.function].ns += static_cast<double>(edge.calls) * each_ns;
+  }
+
+  // A merged file does not say which calls were timed.
+  for (const Call& call : tree.calls) {
+    const Node& callee = tree.nodes[call.callee];
+    if (profile.threads[callee.thread].root != kNone) continue;
+    by_function[callee.function].calls += call.count.value_or(0);
+    by_function[callee.function].ns += static_cast<double>(call.count.value_or(0)) * kUntimedCallNs;
   }
 
   std::vector<HookCost> costs;
@@ -38,8 +46,8 @@ std::vector<HookCost> costs_by_symbol(const profile::Profile& profile) {
 
 }  // namespace
 
-Exclusions choose_exclusions(const profile::Profile& profile) {
-  std::vector<HookCost> costs = costs_by_symbol(profile);
+Exclusions choose_exclusions(const profile::Profile& profile, const CallTree& tree) {
+  std::vector<HookCost> costs = costs_by_symbol(profile, tree);
   std::ranges::sort(costs, [](const HookCost& a, const HookCost& b) {
     return std::tie(b.ns, a.symbol) < std::tie(a.ns, b.symbol);
   });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/analysis/call_tree.h"
 
 namespace arcprof::analysis {
 
@@ -25,6 +25,6 @@ struct Exclusions {
 
 // The fewest functions whose hooks make up nearly all of the cost, as estimated from their counts.
 // One that is seldom called is never among them.
-Exclusions choose_exclusions(const profile::Profile& profile);
+Exclusions choose_exclusions(const profile::Profile& profile, const CallTree& tree);
 
 }  // namespace arcprof::analysis

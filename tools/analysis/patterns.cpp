@@ -97,6 +97,13 @@ std::vector<bool> match_threads(const Profile& profile, const std::string& patte
     named = mark(profile.threads, [&](const profile::Thread& thread) {
       return thread.tid == profile.processes[thread.process].pid;
     });
+    if (std::ranges::any_of(profile.threads, [](const auto& thread) {
+          return thread.tid == 0 && thread.root == kNone;
+        })) {
+      throw Error(
+          "a merged file sums threads by name, so it has no main thread. Give --thread a name that "
+          "`arcprof report --threads` lists");
+    }
   }
   // The id of a thread that is not here must not match digits in another's name.
   if (any(named) || pattern.find_first_not_of("0123456789") == std::string::npos) return named;

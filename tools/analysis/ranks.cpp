@@ -29,7 +29,7 @@ bool is_mpi(const Profile& profile, const profile::Function& function) {
 }
 
 // For each node, how much of its self time is MPI's. Samples do not see a rank that has given up
-// its core inside MPI; that wait lies with the caller.
+// its core inside MPI; that wait lies with the caller, beside its own sleeps and I/O.
 std::vector<double> mpi_times(const Profile& profile, const CallTree& tree) {
   std::vector<bool> mpi_function;
   mpi_function.reserve(profile.functions.size());
@@ -44,7 +44,9 @@ std::vector<double> mpi_times(const Profile& profile, const CallTree& tree) {
         mpi_function[node.function] || (below && !profile.functions[node.function].instrumented);
     if (!inside[id]) continue;
     mpi_ns[id] = node.self_ns;
-    if (!below && node.parent != kNone) mpi_ns[node.parent] = tree.nodes[node.parent].wait_ns;
+    if (below || node.parent == kNone) continue;
+    const Node& caller = tree.nodes[node.parent];
+    mpi_ns[node.parent] = std::max(0.0, caller.wait_ns - caller.site_wait_ns);
   }
   return mpi_ns;
 }
@@ -128,8 +130,11 @@ std::vector<ProcessFigures> measure_ranks(const Profile& profile, const CallTree
       figures.calls += calls[id];
       figures.self_ns += node.self_ns;
       if (node.outermost) figures.total_ns += node.total_ns;
-      process.all_ns += node.self_ns;
-      process.mpi_ns += mpi_ns[id];
+      // Nothing tells whether a wait that has no place was in MPI, or was an idle thread's.
+      const bool has_no_place =
+          profile.functions[node.function].placeholder && node.parent == kNone;
+      process.all_ns += node.self_ns - (has_no_place ? node.wait_ns : 0);
+      process.mpi_ns += has_no_place ? 0 : mpi_ns[id];
     }
     for (const FunctionFigures& figures : process.functions) place_of[figures.function] = kNone;
   }

@@ -20,7 +20,8 @@ class Suggest : public Command {
   int run() override {
     const formats::Results results = read_input(input_, Detail::kFunctions, {output_});
     print_warnings(results);
-    write_output(output_, formats::exclusion_list(analysis::choose_exclusions(results.profile)));
+    write_output(output_, formats::exclusion_list(
+                              analysis::choose_exclusions(results.profile, results.tree)));
     return kSuccess;
   }
 

@@ -161,7 +161,8 @@ class DiffWriter {
     });
     if (changed.empty()) return;
     const bool single = std::min(comparison_.before.runs, comparison_.after.runs) == 1;
-    add_table("Changed times:", single ? "  from one run, so noise is included" : "  medians",
+    add_table("Changed times, waiting included:",
+              single ? "  from one run, so noise is included" : "  medians",
               {{"self", "old"},
                {"self", "new"},
                {"self", "change"},

@@ -20,12 +20,22 @@ constexpr char kHowToRecord[] =
     "Build the program with the flag that `arcprof flags` prints, and run it; or run it under "
     "`arcprof record`.";
 
-std::vector<path> profiles_in(const path& folder) {
-  std::vector<path> files;
+std::error_code list(const path& folder, std::vector<path>& profiles, std::vector<path>& others) {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (entry->path().extension() == format::kExtension) files.push_back(entry->path());
+    (entry->path().extension() == format::kExtension ? profiles : others).push_back(entry->path());
+  }
+  return error;
+}
+
+std::vector<path> profiles_in(const path& folder) {
+  std::vector<path> files;
+  std::vector<path> others;
+  const std::error_code error = list(folder, files, others);
+  if (files.empty()) {  // each run may have a folder of its own
+    std::vector<path> deeper;
+    for (const path& other : others) static_cast<void>(list(other, files, deeper));
   }
   if (error == std::errc::no_such_file_or_directory) {
     throw Error(fmt::format("no profile: {} does not exist. {}", folder.string(), kHowToRecord));
@@ -73,7 +83,9 @@ std::string describe(const Group& run) {
   std::string text = fmt::format("{} (pid {}), started {:%Y-%m-%d %H:%M:%S}",
                                  path(first.program).filename().string(), first.lineage.front().pid,
                                  fmt::localtime(first.start_unix_ns / 1'000'000'000));
-  if (run.size() > 1) text += fmt::format(", with {} more process images", run.size() - 1);
+  if (run.size() > 1)
+    text +=
+        fmt::format(", with {} more process image{}", run.size() - 1, run.size() > 2 ? "s" : "");
   std::set<std::uint32_t> ranks;
   std::set<std::string> hosts;
   std::size_t job_size = 0;

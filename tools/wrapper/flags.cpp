@@ -37,8 +37,10 @@ Words plugin_flags(const Job& job, const Invocation& invocation) {
       continue;
     }
     const fs::path& list = lists.emplace_back(fs::absolute(value));
-    append(flags, {"-fplugin-arg-arcprof-list=" + list.string(), "-Xclang",
-                   "-fdepfile-entry=" + list.string()});
+    flags.push_back("-fplugin-arg-arcprof-list=" + list.string());
+    // Make would go on asking for a mistyped one, even after the option was corrected.
+    if (std::error_code error; fs::exists(list, error))
+      append(flags, {"-Xclang", "-fdepfile-entry=" + list.string()});
   }
   flags.push_back(stamp_flag(plugins, lists));
   return quietly(flags);
