@@ -85,6 +85,10 @@ bool is_aarch64(const llvm::Module& module) {
   return llvm::Triple(module.getTargetTriple()).getArch() == llvm::Triple::aarch64;
 }
 
+std::string target_of(const llvm::Module& module) {
+  return llvm::Triple(module.getTargetTriple()).str();
+}
+
 bool is_supported_target(const llvm::Module& module) {
   const llvm::Triple triple(module.getTargetTriple());
   return (triple.getArch() == llvm::Triple::x86_64 || is_aarch64(module)) && triple.isOSLinux() &&

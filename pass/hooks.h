@@ -9,6 +9,7 @@
 
 namespace arcprof::pass {
 
+std::string target_of(const llvm::Module& module);
 bool is_supported_target(const llvm::Module& module);
 bool is_aarch64(const llvm::Module& module);
 

@@ -176,7 +176,7 @@ bool instrument(llvm::Module& module, Stage stage) {
   if (selection.counted.empty() && selection.filtered.empty()) return false;
   if (!is_supported_target(module)) {
     module.getContext().emitError(
-        "arcprof: cannot instrument code for " + llvm::Triple(module.getTargetTriple()).str() +
+        "arcprof: cannot instrument code for " + target_of(module) +
         ". Only x86-64 and aarch64 Linux are supported: drop -fpass-plugin here.");
     return false;
   }

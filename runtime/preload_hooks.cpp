@@ -1,8 +1,8 @@
 #include "runtime/preload_hooks.h"
 
 #include <algorithm>
-#include <ctime>
 
+#include "runtime/first_sample.h"
 #include "runtime/open_signal.h"
 #include "runtime/position.h"
 #include "runtime/process.h"
@@ -16,10 +16,6 @@ extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, st
 namespace arcprof::runtime {
 namespace {
 
-// Long enough for the thread to be in its own code, and short enough for the first tick to count.
-constexpr long kFirstSampleNs = 20'000;
-
-std::uint64_t tick_ns = 0;
 long first_pid = 0;
 std::uint64_t earlier_children_ns = 0;  // waited for before the exec
 
@@ -47,9 +43,7 @@ std::uint64_t children_cpu_ns() {
 
 bool start() {
   if (!ensure_started()) return false;
-  timespec tick{};
-  sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-  tick_ns = static_cast<std::uint64_t>(tick.tv_nsec);
+
   first_pid = sys(SYS_getpid);
   earlier_children_ns = children_cpu_ns();
   expect_signal_waits();  // no hook will tell
@@ -102,14 +96,6 @@ void mask_changed(int how, std::uint64_t applied) {
 }
 
 }  // namespace
-
-void sample_at_first_tick(const Thread& thread) {
-  if (thread.source != Thread::Source::kTimer || settings.sample_hz * tick_ns < 1'000'000'000)
-    return;
-  round_up_next_weight(tick_ns);
-  const itimerspec soon{{}, {0, kFirstSampleNs}};
-  sys(SYS_timer_settime, thread.timer, 0, &soon, nullptr);
-}
 
 constinit const PreloadHooks preload_hooks{call_from_constructor,
                                            start,

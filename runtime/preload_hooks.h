@@ -29,10 +29,6 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   std::uint64_t (*as_if_blocked)(std::uint64_t real);
 };
 
-// A thread that ends within one period would never be sampled, however many like it there are. The
-// first tick meets it by a chance that grows with its life, and so stands for a whole tick.
-void sample_at_first_tick(const struct Thread& thread);
-
 // An executable that was linked with libarcprof.a exports nothing of it, but has an ELF note of
 // this name. Its content is the 32-bit distance to the hooks, and its type rises whenever they
 // change.

@@ -8,9 +8,9 @@
 
 #include "runtime/calibration.h"
 #include "runtime/complaint.h"
+#include "runtime/first_sample.h"
 #include "runtime/map.h"
 #include "runtime/objects.h"
-#include "runtime/preload_hooks.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"

@@ -8,6 +8,6 @@
 namespace arcprof::runtime {
 
 // A new name belongs to the object that holds `code`. Null if there is no room.
-abi::Descriptor* describe_region(const char* name, std::uint64_t code);
+abi::Descriptor* describe_region(const char* text, std::uint64_t code);
 
 }  // namespace arcprof::runtime

@@ -15,10 +15,14 @@ foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM stem)
   string(REGEX REPLACE "^test_" "e2e." name "${stem}")
   add_test(NAME "${name}" COMMAND "${ARCPROF_PYTHON}" -B -m pytest "${suite}")
-  set_tests_properties("${name}" PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 900
+  set_tests_properties("${name}" PROPERTIES FIXTURES_REQUIRED installed TIMEOUT 1800
                                             ENVIRONMENT "ARCPROF_TEST_PREFIX=${prefix}")
 endforeach()
 
-# These spend their time in the compiler and hardly in the tool: a sanitized run leaves them out.
-set_tests_properties(e2e.cases e2e.cmake e2e.pass e2e.property e2e.sanitizers e2e.workloads
-                     PROPERTIES LABELS slow COST 100)
+# These spend their time in compilers or a browser, and hardly in the tool: a sanitized run leaves
+# them out.
+set(slow cases cmake cmake_builds html lto package pass property sanitizers selecting toolchains
+         workloads wrappers)
+list(TRANSFORM slow PREPEND e2e.)
+set_tests_properties(${slow} PROPERTIES LABELS slow)
+set_tests_properties(e2e.cases e2e.cmake e2e.pass e2e.workloads PROPERTIES COST 100)

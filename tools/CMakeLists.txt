@@ -7,7 +7,7 @@ target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt Thr
 target_compile_options(arcprof_tool_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(ARCPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers})
+  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers} -O1)  # -O2 takes far longer
   target_link_options(arcprof_tool_options INTERFACE ${sanitizers})
 endif()
 

@@ -230,5 +230,5 @@ def test_no_forged_content_ends_the_tool_by_a_signal(work):
 
 def test_it_has_no_main_thread(work):
     assert (
-        "sums threads by name" in work.tool("report", SAMPLE, "--thread", "main", status=1).stderr
+        "sums threads by name" in work.tool("report", SAMPLE, "--thread", "main", status=2).stderr
     )

@@ -22,13 +22,13 @@ std::vector<Rates> in_order(RatesByKey all, RateOrder order) {
   std::vector<Rates> list;
   list.reserve(all.size());
   for (auto& [key, rates] : all) list.push_back(std::move(rates));
-  std::ranges::stable_sort(list, std::greater{}, [order](const Rates& rates) {
+  std::ranges::sort(list, std::greater{}, [order](const Rates& rates) {
     const double calls = rates.calls_per_second.value_or(0);
     const double first = order == RateOrder::kSelf    ? rates.self
                          : order == RateOrder::kTotal ? rates.total
                          : order == RateOrder::kWait  ? rates.wait
                                                       : calls;
-    return std::tuple(first, rates.total, calls);
+    return std::tuple(first, rates.total, calls, rates.function, rates.threads.front());
   });
   return list;
 }

@@ -100,7 +100,7 @@ std::vector<bool> match_threads(const Profile& profile, const std::string& patte
     if (std::ranges::any_of(profile.threads, [](const auto& thread) {
           return thread.tid == 0 && thread.root == kNone;
         })) {
-      throw Error(
+      throw PatternError(
           "a merged file sums threads by name, so it has no main thread. Give --thread a name that "
           "`arcprof report --threads` lists");
     }

@@ -63,8 +63,7 @@ Figures::Figures(formats::Results read) : results(std::move(read)) {
   const analysis::CallGraph& graph = results.graph;
   std::vector<Id> order(graph.vertices.size());
   std::iota(order.begin(), order.end(), Id{0});
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](Id id) { return graph.vertices[id].self_ns; });
+  std::ranges::sort(order, {}, [&](Id id) { return std::pair(-graph.vertices[id].self_ns, id); });
   std::vector<const arcprof_function*> function_of(order.size());
   functions.reserve(order.size());
   for (const Id id : order) {

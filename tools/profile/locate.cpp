@@ -20,22 +20,23 @@ constexpr char kHowToRecord[] =
     "Build the program with the flag that `arcprof flags` prints, and run it; or run it under "
     "`arcprof record`.";
 
-std::error_code list(const path& folder, std::vector<path>& profiles, std::vector<path>& others) {
-  std::error_code error;
+void list(const path& folder, std::vector<path>& profiles, std::vector<path>& others,
+          std::error_code& error) {
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
     (entry->path().extension() == format::kExtension ? profiles : others).push_back(entry->path());
   }
-  return error;
 }
 
 std::vector<path> profiles_in(const path& folder) {
   std::vector<path> files;
   std::vector<path> others;
-  const std::error_code error = list(folder, files, others);
+  std::error_code error;
+  list(folder, files, others, error);
   if (files.empty()) {  // each run may have a folder of its own
     std::vector<path> deeper;
-    for (const path& other : others) static_cast<void>(list(other, files, deeper));
+    std::error_code no_folder;
+    for (const path& other : others) list(other, files, deeper, no_folder);
   }
   if (error == std::errc::no_such_file_or_directory) {
     throw Error(fmt::format("no profile: {} does not exist. {}", folder.string(), kHowToRecord));

@@ -1,6 +1,8 @@
 #include "tools/profile/nesting.h"
 
 #include <algorithm>
+#include <numeric>
+#include <tuple>
 
 namespace arcprof::profile {
 namespace {
@@ -89,14 +91,15 @@ Id Nesting::outermost_caller(Id otherwise) const {
 
 void Nesting::finish(std::vector<TimedCall>& timeline) {
   abandon_above(0);
-  const auto first = static_cast<std::ptrdiff_t>(timeline.size());
-  timeline.insert(timeline.end(), unbegun_.rbegin(), unbegun_.rend());
-  timeline.insert(timeline.end(), calls_.begin(), calls_.end());
-  if (unbegun_.empty()) return;
-  std::stable_sort(
-      timeline.begin() + first, timeline.end(), [](const TimedCall& a, const TimedCall& b) {
-        return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : a.end_ns > b.end_ns;
-      });
+  calls_.insert(calls_.begin(), unbegun_.rbegin(), unbegun_.rend());
+  std::vector<std::size_t> order(calls_.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  if (!unbegun_.empty()) {
+    std::ranges::sort(order, {}, [&](std::size_t index) {
+      return std::tuple(calls_[index].start_ns, ~calls_[index].end_ns, index);
+    });
+  }
+  for (const std::size_t index : order) timeline.push_back(calls_[index]);
 }
 
 }  // namespace arcprof::profile
