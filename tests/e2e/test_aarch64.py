@@ -55,6 +55,8 @@ def every_case():
     for build in BUILDS:
         source, level = build.values
         for clang in CLANGS:
+            if (source.name, clang) == ("coroutine_hand_over", 14):
+                continue  # with -g it makes no tail call there, so the plain build overflows too
             quick = source.name in QUICK_CASES and (level, clang) == ("-O2", 19)
             marks = [] if quick else [full]
             yield pytest.param(

@@ -306,6 +306,8 @@ def test_case(source, route, tmp_path):
         "LDFLAGS": " ".join(LINKED),
     }
     shell(work, case["build"], env=env, timeout=300)
+    if source.name == "alternate_stack_coroutines":  # see docs/limits.md
+        case["run"] = f"{TOOL} record -- {case['run']}"
     check_run(work, case, "auto")
 
 
