@@ -18,6 +18,7 @@ enum class Index : std::uint8_t {
   kFolded,          // (recursion, Function::number) -> Node
   kAdopted,         // (thread, another thread's Node) -> its own
   kSample,          // (Node, address and way there) -> Sample
+  kExcerpt,         // (Node, function and return addresses) -> the Sample that has their excerpt
   kStackChunk,      // a hash of stack words -> StackChunk
 };
 

@@ -16,6 +16,7 @@ using format::Mapping;
 using format::Sample;
 
 constexpr std::uint64_t kMostExcerptBytes = 3 << 20;
+constexpr std::uint64_t kMostSharedBytes = 48 << 20;  // the tool unwinds each use
 constexpr std::uint64_t kMostSampleBytes = 24 << 20;
 constexpr std::uint64_t kFarthestFrame = 16 << 10;  // how far up the stack to look for the caller
 constexpr std::uint64_t kBlindExcerpt = 2 << 10;    // kept when it is not found
@@ -24,6 +25,7 @@ constexpr int kMostMatches = 6;
 constexpr std::uint32_t kMostMappings = 12;
 
 std::uint64_t excerpt_bytes = 0;
+std::uint64_t shared_bytes = 0;
 std::uint64_t sample_bytes = 0;
 constinit thread_local std::uint32_t least_weight_ns = 0;
 // Static, since the program may have given the handler a small stack.
@@ -59,27 +61,35 @@ Stack measure_stack(std::uint64_t top, const CodeRange& caller) {
 }
 
 // Any word may be a return address, and its library may be gone by the time that the tool runs.
-void collect_mapping(const Exclusive& guard, std::uint64_t signed_word) {
-  const std::uint64_t word = cpu::without_signature(signed_word);
+// Returns whether the word points into a module.
+bool collect_mapping(const Exclusive& guard, std::uint64_t word) {
   const auto holds = [word](const Mapping& known) {
     return word >= known.start && word < known.end;
   };
+  if (std::any_of(mappings, mappings + excerpt.mappings, holds)) return true;
   Loaded loaded{};
-  if (excerpt.mappings < kMostMappings && word >= cpu::kPageSize &&
-      std::none_of(mappings, mappings + excerpt.mappings, holds) &&
-      find_loaded(guard, word, Hold::kNone, loaded)) {
-    mappings[excerpt.mappings++] = loaded.mapping;
-  }
+  if (word < cpu::kPageSize || !find_loaded(guard, word, Hold::kNone, loaded)) return false;
+  if (excerpt.mappings < kMostMappings) mappings[excerpt.mappings++] = loaded.mapping;
+  return true;
 }
 
-Sample* make_sample_with_excerpt(const Exclusive& guard, const Loaded& loaded, const Stack& stack) {
-  const std::uint64_t top = excerpt.registers[cpu::kStackPointer];
+// Returns a hash of the words that may be return addresses, with their places.
+std::uint64_t collect_mappings(const Exclusive& guard, const Loaded& loaded, const Stack& stack) {
+  const auto* words = reinterpret_cast<const std::uint64_t*>(excerpt.registers[cpu::kStackPointer]);
   mappings[0] = loaded.mapping;
   excerpt.mappings = 1;
+  collect_mapping(guard, cpu::without_signature(cpu::link_register(excerpt.registers)));
+  std::uint64_t hash = stack.way;
+  for (std::uint64_t place = 0; place < stack.size / 8; ++place) {
+    const std::uint64_t word = cpu::without_signature(words[place]);
+    if (collect_mapping(guard, word)) hash = mix(mix(hash, place), word);
+  }
+  return hash;
+}
+
+Sample* make_sample_with_excerpt(const Exclusive& guard, const Stack& stack) {
+  const std::uint64_t top = excerpt.registers[cpu::kStackPointer];
   excerpt.stack_size = static_cast<std::uint32_t>(stack.size);
-  collect_mapping(guard, cpu::link_register(excerpt.registers));
-  for (std::uint64_t offset = 0; offset < stack.size; offset += 8)
-    collect_mapping(guard, *reinterpret_cast<const std::uint64_t*>(top + offset));
   const std::size_t mappings_size = excerpt.mappings * sizeof(Mapping);
   auto* sample = allocate<Sample>(guard, sizeof excerpt + mappings_size + stack.size);
   if (sample == nullptr) return nullptr;
@@ -116,6 +126,27 @@ bool has_room(std::uint64_t used, std::uint64_t most) {
   return false;
 }
 
+// Other places in one function, under the same return addresses, have the same callers. Sharing
+// their excerpt is what lets a server's profile stop growing.
+Sample* make_sample_with_callers(const Exclusive& guard, const Node& node, const Loaded& loaded,
+                                 const CodeRange& function, const Stack& stack) {
+  const std::uint64_t callers = collect_mappings(guard, loaded, stack);
+  const Key key{Index::kExcerpt, ref_of(&node),
+                mix(mix(callers, function.start), loaded.mapping.object)};
+  const Sample* first = function.end != 0 ? find_sample(guard, key) : nullptr;
+  if (first != nullptr && shared_bytes < kMostSharedBytes) {
+    auto* sample = allocate<Sample>(guard);
+    if (sample != nullptr) sample->excerpt = ref_of(first);
+    shared_bytes += stack.size;
+    return sample;
+  }
+  if (!has_room(excerpt_bytes, kMostExcerptBytes)) return allocate<Sample>(guard);
+  Sample* sample = make_sample_with_excerpt(guard, stack);
+  if (sample != nullptr && first == nullptr && function.end != 0)
+    remember(guard, key, ref_of(sample));
+  return sample;
+}
+
 // May raise the weight, to stand for samples that were passed over.
 Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weight_ns) {
   const std::uint64_t pc = excerpt.registers[cpu::kProgramCounter];
@@ -150,9 +181,8 @@ Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weig
   if (Sample* known = find_sample(guard, key)) return known;
   if (!has_room(sample_bytes, kMostSampleBytes)) return sample_without_address(guard, node, 0);
 
-  Sample* sample = needs_stack && has_room(excerpt_bytes, kMostExcerptBytes)
-                       ? make_sample_with_excerpt(guard, loaded, stack)
-                       : allocate<Sample>(guard);
+  Sample* sample = needs_stack ? make_sample_with_callers(guard, node, loaded, around, stack)
+                               : allocate<Sample>(guard);
   if (sample == nullptr) return nullptr;
   sample->node = ref_of(&node);
   sample->object = loaded.mapping.object;
@@ -179,7 +209,7 @@ void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& co
 void round_up_next_weight(std::uint64_t ns) { least_weight_ns = static_cast<std::uint32_t>(ns); }
 
 void forget_samples(const Exclusive& guard) {
-  excerpt_bytes = sample_bytes = least_weight_ns = 0;
+  excerpt_bytes = shared_bytes = sample_bytes = least_weight_ns = 0;
   forget_stacks(guard);
 }
 

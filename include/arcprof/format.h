@@ -255,7 +255,7 @@ struct Sample {
   std::uint64_t count;
   std::uint64_t weight_ns;
   std::uint32_t flags;
-  std::uint32_t reserved;
+  Ref excerpt;  // an earlier Sample whose excerpt gives this one's callers too; or none
 };
 
 static_assert(kShortestHeader == 384);

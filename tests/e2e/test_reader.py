@@ -100,3 +100,22 @@ def test_damaged_stack_excerpts_spoil_no_count(work, clocks):
         for at, size in excerpts * (1 + seed):
             data[at + chance.randrange(48, min(size, 512))] = chance.randrange(256)
         assert arcs_of(work, data) == arcs, seed
+
+
+def test_samples_in_one_library_function_share_an_excerpt(work):
+    source = """volatile long sink;
+        #define EIGHT(x) x x x x x x x x
+        __attribute__((noinline)) static void inner(void) { EIGHT(EIGHT(EIGHT(sink += 3;))) }
+        __attribute__((noinline)) void outer(void) { inner(), inner(), sink = 0; }"""
+    library = work.compile(work.write("plain.c", source), output="libplain.so", plugin=False)
+    main = """#include <time.h>
+        void outer(void);
+        int main(void) {
+          while (clock() < CLOCKS_PER_SEC / 2) for (int i = 0; i < 1000; ++i) outer();
+        }"""
+    work.run(work.compile(work.write("main.c", main), libraries=[library]))
+    (file,) = work.profiles.iterdir()
+    sizes = [size for kind, _, size in records(file.read_bytes()) if kind == SAMPLE_KIND]
+    assert sizes.count(64) > 3 * (len(sizes) - sizes.count(64)) > 0
+    profile = work.profile()
+    assert profile.arc("outer", "inner")["total_ns"] == profile.function("inner")["total_ns"] > 0

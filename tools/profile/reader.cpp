@@ -180,7 +180,7 @@ std::string read_process(const Moment& moment, Workbench& workbench) {
   while (auto record = records.next())
     damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
   damaged += tree.finish(records.offset(), moment.furthest_end());
-  SampleReader sample_reader(tree, index, workbench.catalog, resolver, header.machine);
+  SampleReader sample_reader(tree, index, workbench.catalog, resolver, moment.bytes());
   for (RawRecord& record : deferred.samples) {
     const bool sound = record.kind == Kind::kSample
                            ? read_as<format::Sample>(record, sample_reader)

@@ -13,7 +13,7 @@ using format::Kind;
 bool SampleReader::take_excerpt(Cursor& tail, Snapshot& snapshot) {
   format::Excerpt excerpt{};
   if (!tail.take(excerpt) || excerpt.mappings > kMostMappings) return false;
-  snapshot.machine = machine_;
+  snapshot.machine = file_.header().machine;
   std::ranges::transform(excerpt.registers, snapshot.registers.begin(), std::bit_not());
   for (std::uint32_t count = 0; count < excerpt.mappings; ++count) {
     format::Mapping mapping{};
@@ -34,6 +34,13 @@ bool SampleReader::take_excerpt(Cursor& tail, Snapshot& snapshot) {
   return true;
 }
 
+bool SampleReader::take_shared_excerpt(format::Ref owner, Snapshot& snapshot) {
+  const auto* raw = file_.find<format::Sample>(owner);
+  if (raw == nullptr || (raw->flags & format::Sample::kHasExcerpt) == 0) return false;
+  Cursor tail({reinterpret_cast<const char*>(raw + 1), raw->record.size - sizeof *raw});
+  return take_excerpt(tail, snapshot);
+}
+
 bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   Sample sample;
   sample.context = index_.find(raw.node, Kind::kNode);
@@ -41,11 +48,12 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   sample.weight_ns = static_cast<double>(raw.weight_ns);
   sample.in_hook = (raw.flags & format::Sample::kInHook) != 0;
   sample.in_runtime = (raw.flags & format::Sample::kInRuntime) != 0;
-  const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0;
+  const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0 || raw.excerpt != 0;
   const Id module = index_.find(raw.object, Kind::kObject);
   Snapshot snapshot;
-  if (sample.context >= kDropped || (raw.object != 0 && module == kNone) ||
-      (has_excerpt && !take_excerpt(record.content, snapshot))) {
+  if (sample.context >= kDropped || (raw.object != 0 && module == kNone)) return false;
+  if (has_excerpt && !(raw.excerpt != 0 ? take_shared_excerpt(raw.excerpt, snapshot)
+                                        : take_excerpt(record.content, snapshot))) {
     return false;
   }
   if (module != kNone && (raw.flags & format::StackTip::kFlag) != 0) {

@@ -1,6 +1,7 @@
 // Reads one file's samples, once all of its code and calls are known.
 #pragma once
 
+#include "arcprof/moment.h"
 #include "tools/profile/tree_reader.h"
 #include "tools/profile/whole_stacks.h"
 
@@ -9,13 +10,13 @@ namespace arcprof::profile {
 class SampleReader {
  public:
   SampleReader(const TreeReader& tree, const RecordIndex& index, Catalog& catalog,
-               Resolver& resolver, std::uint32_t machine)
+               Resolver& resolver, const format::Bytes& file)
       : tree_(tree),
         index_(index),
         catalog_(catalog),
         resolver_(resolver),
-        machine_(machine),
-        stacks_(index, catalog, resolver, machine),
+        file_(file),
+        stacks_(index, catalog, resolver, file.header().machine),
         first_sample_(catalog.profile().samples.size()) {}
 
   // Returns whether the record made sense.
@@ -27,6 +28,7 @@ class SampleReader {
   void finish();
 
  private:
+  bool take_shared_excerpt(format::Ref owner, Snapshot& snapshot);
   bool take_excerpt(Cursor& tail, Snapshot& snapshot);
   [[nodiscard]] bool is_recorded_run() const {
     return catalog_.profile().processes.back().run != 0;
@@ -37,7 +39,7 @@ class SampleReader {
   const RecordIndex& index_;
   Catalog& catalog_;
   Resolver& resolver_;
-  std::uint32_t machine_;
+  format::Bytes file_;
   WholeStacks stacks_;
   std::size_t first_sample_;
   std::size_t excerpt_bytes_ = 0;
