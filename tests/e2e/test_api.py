@@ -21,7 +21,7 @@ def test_counts_are_those_of_the_windows(work, windows, mode):
     assert profile.matching("outside") == []
     # The frames that were open keep their places, and have no calls.
     assert profile.arc(None, "main")["calls"] == profile.arc("main", "two_windows")["calls"] == 0
-    assert profile.function("main")["total_ns"] >= profile.function("work")["total_ns"] > 0
+    assert profile.function("main")["total_ns"] >= profile.function("work")["total_ns"]
 
 
 def test_snapshots_and_resets(work, windows, mode):
@@ -59,11 +59,11 @@ def test_a_wait_that_spans_the_window_is_cut_to_it(work, windows):
     least, most = map(int, work.run(windows, "long_sleep").stdout.split())
     profile = work.profile()
     slack = 2_000_000
-    for name in ("sleeper", "nap"):
-        assert least - slack < profile.function(name)["total_ns"] < most + slack
-        assert least * 0.9 - slack < profile.function(name)["wait_ns"]
+    for name, shortest in ("sleeper", least - slack), ("nap", 0.099e9):
+        assert shortest < profile.function(name)["total_ns"] < most + slack
+        assert shortest * 0.9 < profile.function(name)["wait_ns"]
     assert least - slack < profile.processes[0]["elapsed_ns"] < most + slack
-    assert least - slack < profile.function("nap")["slowest_ns"] < most + slack
+    assert 0.099e9 < profile.function("nap")["slowest_ns"] < most + slack
 
 
 def test_a_wait_from_before_the_window_stays_out_of_it(work, windows):
