@@ -27,8 +27,12 @@ PREFIX = Path(os.environ["ARCPROF_TEST_PREFIX"]).resolve()
 TOOL = PREFIX / "bin" / "arcprof"
 PLUGIN_FLAG = f"-fpass-plugin={PREFIX}/lib/arcprof/pass.so"
 
-# A sanitized tool must not report a fault with a status that a test may expect.
-_SANITIZER_OPTIONS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99"}
+# A sanitized tool must not report a fault with a status that a test may expect, nor refuse to run
+# behind a test's LD_PRELOAD.
+_SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0",
+    "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
+}
 
 
 def require_program(name):
