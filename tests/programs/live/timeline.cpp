@@ -131,6 +131,7 @@ KEEP void family() {
   sink = 0;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the dive that jumps never throws
 int main(int /*count*/, char** arguments) {
   const auto chosen = [&](const char* name) __attribute__((always_inline)) {
     return std::strcmp(arguments[1], name) == 0;
