@@ -9,10 +9,10 @@
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
 #include "tests/unit/text_checks.h"
+#include "tools/analysis/read_profiles.h"
 #include "tools/formats/report.h"
 #include "tools/profile/demangle.h"
 #include "tools/profile/error.h"
-#include "tools/profile/load.h"
 
 namespace arcprof::test {
 namespace {
@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(many_bad_files_give_few_warnings) {
   const MemoryFile foreign("something else");
   std::vector<std::filesystem::path> files(100, damaged.path());
   files.resize(200, foreign.path());
-  const profile::Profile profile = profile::load(files, {});
+  const profile::Profile profile = analysis::read_profiles(files, {}).profile;
   BOOST_TEST(profile.processes.size() == 100U);
   BOOST_TEST(profile.warnings.size() == 22U);
   BOOST_TEST(warns(profile, "90 more files are damaged."));

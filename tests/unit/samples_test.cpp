@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "tools/profile/load.h"
+#include "tools/analysis/read_profiles.h"
 
 namespace arcprof::test {
 namespace {
@@ -13,8 +13,9 @@ using profile::kNone;
 
 struct StoredProfile {
   explicit StoredProfile(const std::string& name)
-      : profile(
-            profile::load({ARCPROF_SAMPLES "/" + name}, {.timeline = true, .search_paths = {}})) {}
+      : profile(analysis::read_profiles({ARCPROF_SAMPLES "/" + name},
+                                        {.timeline = true, .search_paths = {}})
+                    .profile) {}
 
   const profile::Profile profile;
 

@@ -15,7 +15,4 @@ struct LoadOptions {
   std::function<void(const std::filesystem::path&)> on_file{};  // told of each before it is read
 };
 
-// Reads and merges profile files. Throws Error if none of them can be read.
-Profile load(const std::vector<std::filesystem::path>& files, const LoadOptions& options);
-
 }  // namespace arcprof::profile

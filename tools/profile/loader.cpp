@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "tools/profile/error.h"
+#include "tools/profile/moment.h"
 #include "tools/profile/reader.h"
 
 namespace arcprof::profile {
@@ -25,13 +26,17 @@ Catalog& Loader::catalog() { return workbench_->catalog; }
 
 bool Loader::add(const std::filesystem::path& file, Faults& faults) {
   try {
-    std::string warning = read_process(file, *workbench_, timeline_);
-    if (!warning.empty()) faults.damage.push_back(std::move(warning));
+    add(Moment(file, timeline_), faults);
   } catch (const Error& error) {
     faults.refusals.emplace_back(error.what());
     return false;
   }
   return true;
+}
+
+void Loader::add(const Moment& moment, Faults& faults) {
+  std::string warning = read_process(moment, *workbench_);
+  if (!warning.empty()) faults.damage.push_back(std::move(warning));
 }
 
 std::vector<Id> Loader::name_outside() {

@@ -1,4 +1,4 @@
-// Reads recorded files one at a time, for callers that need more than load() gives.
+// Reads recorded files into one profile, one at a time.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +11,7 @@
 
 namespace arcprof::profile {
 
+class Moment;
 struct Workbench;
 
 // What was wrong with the files, in whole sentences.
@@ -34,6 +35,8 @@ class Loader {
 
   // Adds the file's process to the profile, and returns whether it could.
   bool add(const std::filesystem::path& file, Faults& faults);
+  // Throws Error where the other would refuse the file.
+  void add(const Moment& moment, Faults& faults);
   // After the last add(), and only if the profile has a process: returns the placeholder for each
   // process's time outside instrumented code. The first becomes Profile::outside.
   std::vector<Id> name_outside();

@@ -156,11 +156,6 @@ std::string describe_damage(const Moment& moment, const RecordStream& records,
 
 }  // namespace
 
-std::string read_process(const std::filesystem::path& file, Workbench& workbench,
-                         bool with_timelines) {
-  return read_process(Moment(file, with_timelines), workbench);
-}
-
 std::string read_process(const Moment& moment, Workbench& workbench) {
   const format::Header& header = moment.header();
   const Timebase time(header, moment.name());

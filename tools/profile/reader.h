@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "tools/profile/resolver.h"
@@ -12,8 +11,7 @@ class Moment;
 // Adds one file's process to the workbench's profile. What is damaged is left out, and the result
 // is a warning about that, or empty. Throws Error, having added nothing, if not even the header can
 // be used.
-std::string read_process(const std::filesystem::path& file, Workbench& workbench,
-                         bool with_timelines = false);
+
 std::string read_process(const Moment& moment, Workbench& workbench);
 
 }  // namespace arcprof::profile

@@ -4,7 +4,6 @@
 
 #include "tools/profile/diagnose.h"
 #include "tools/profile/error.h"
-#include "tools/profile/reader.h"
 
 namespace arcprof::profile {
 namespace {
@@ -16,7 +15,7 @@ Moment moment_of(const std::filesystem::path& file) {
 }  // namespace
 
 Watch::Watch(std::filesystem::path live_profile, const LoadOptions& options)
-    : file_(std::move(live_profile)), workbench_(std::make_unique<Workbench>(profile_, options)) {
+    : file_(std::move(live_profile)), loader_(options) {
   Moment first = moment_of(file_);
   if (first.header().version == 1) {
     throw Error(fmt::format(
@@ -26,28 +25,23 @@ Watch::Watch(std::filesystem::path live_profile, const LoadOptions& options)
   first.subtract(baseline_);
 }
 
-Watch::~Watch() = default;
-
 const Profile* Watch::next() {
   Moment moment = moment_of(file_);
   if (!moment.is_live()) return nullptr;
   moment.subtract(baseline_);
-  profile_.processes.clear();
-  profile_.threads.clear();
-  profile_.contexts.clear();
-  profile_.edges.clear();
-  profile_.samples.clear();
-  profile_.warnings.clear();
-  if (std::string damage = read_process(moment, *workbench_); !damage.empty())
-    profile_.warnings.push_back(std::move(damage));
+  loader_.forget_processes();
+  Faults faults;
+  loader_.add(moment, faults);
+  Profile& profile = loader_.profile();
+  profile.warnings.insert(profile.warnings.end(), faults.damage.begin(), faults.damage.end());
 
-  Process& process = profile_.processes.back();
+  Process& process = profile.processes.back();
   process.ending = Ending::kSnapshot;  // that it is still running needs no warning
-  Catalog& catalog = workbench_->catalog;
-  profile_.outside =
+  Catalog& catalog = loader_.catalog();
+  profile.outside =
       catalog.placeholder("[outside instrumented code]", catalog.object(process.program));
-  diagnose(profile_);
-  return &profile_;
+  diagnose(profile);
+  return &profile;
 }
 
 }  // namespace arcprof::profile

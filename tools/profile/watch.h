@@ -2,22 +2,16 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 
-#include "tools/profile/load.h"
+#include "tools/profile/loader.h"
 #include "tools/profile/moment.h"
 
 namespace arcprof::profile {
-
-struct Workbench;
 
 class Watch {
  public:
   // Throws Error, and so does next().
   Watch(std::filesystem::path live_profile, const LoadOptions& options);
-  Watch(const Watch&) = delete;
-  Watch& operator=(const Watch&) = delete;
-  ~Watch();
 
   // What has happened since the last call, or since the watch began; null once the process has
   // ended. Functions and objects keep their ids.
@@ -25,8 +19,7 @@ class Watch {
 
  private:
   std::filesystem::path file_;
-  Profile profile_;
-  std::unique_ptr<Workbench> workbench_;
+  Loader loader_;
   Moment::Baseline baseline_;
 };
 
