@@ -254,6 +254,17 @@ void review_sampling(const Exclusive& guard, Thread& thread) {
   }
 }
 
+std::uint64_t tick_if_it_limits(const Thread& thread) {
+  return thread.source == Source::kTimer && settings.sample_hz * tick_ns >= 1'000'000'000 ? tick_ns
+                                                                                          : 0;
+}
+
+void sample_soon(const Thread& thread) {
+  // Long enough for the thread to be in its own code, and short enough for the next tick to count.
+  constexpr std::uint64_t kSoonNs = 20'000;
+  set_timer(thread, kSoonNs);
+}
+
 void expect_signal_waits() { program_takes_signals = true; }
 
 void hide_sampler(const Exclusive& guard, Thread& thread) {

@@ -31,6 +31,10 @@ void avoid_small_signal_stack(const Exclusive& guard, Thread& thread, const stac
 void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 
+// The kernel's tick, if that and not the period sets the pace of this thread's samples; else 0.
+std::uint64_t tick_if_it_limits(const Thread& thread);
+void sample_soon(const Thread& thread);
+
 void expect_signal_waits();
 
 // These act on any thread.
