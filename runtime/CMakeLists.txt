@@ -21,7 +21,11 @@ if(ARCPROF_FOR_AARCH64)
   target_sources(arcprof_system_calls INTERFACE aarch64/vector_state.cpp aarch64/vector_registers.S)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ${machine}/*.cpp ${machine}/*.S)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.S)
+set(left_out preload x86_64 aarch64)
+list(REMOVE_ITEM left_out ${machine})
+list(JOIN left_out | left_out)
+list(FILTER sources EXCLUDE REGEX "(^|/)(${left_out})/")
 add_library(arcprof_runtime_objects OBJECT ${sources})
 target_link_libraries(arcprof_runtime_objects PRIVATE arcprof_common)
 

@@ -10,7 +10,7 @@ add_custom_command(
   DEPENDS page/Embed.cmake ${page_sources}
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(arcprof_formats STATIC ${sources} "${pages}")
 target_compile_definitions(arcprof_formats PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_formats SYSTEM PRIVATE ${ARCPROF_PROTOZERO})
