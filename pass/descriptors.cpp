@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {

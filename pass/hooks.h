@@ -1,10 +1,10 @@
-// Emits the machine code of include/arcprof/abi.h.
+// Emits the machine code of include/arcprof/internal/abi.h.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 #include "pass/hooks_machine.h"
 
 namespace arcprof::pass {

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <string>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 
 namespace arcprof::pass {
 

@@ -12,7 +12,7 @@
 
 #include <string>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 #include "pass/descriptors.h"
 #include "pass/hooks.h"
 #include "pass/selection.h"

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 #include "runtime/cpu.h"
 
 namespace arcprof::runtime {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::runtime {
 

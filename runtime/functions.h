@@ -1,7 +1,7 @@
 // Copies descriptors into the profile, so that a report needs no binary for instrumented code.
 #pragma once
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 #include "runtime/profile_file.h"
 
 namespace arcprof::runtime {

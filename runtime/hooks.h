@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 #include "runtime/rows.h"
 
 extern "C" {

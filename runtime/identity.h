@@ -1,7 +1,7 @@
 // Who this process is, from the kernel. Every function here needs the lock, or start-up.
 #pragma once
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 #include "runtime/text.h"
 
 namespace arcprof::runtime {

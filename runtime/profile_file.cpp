@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <ctime>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 #include "runtime/clock.h"
 #include "runtime/complaint.h"
 #include "runtime/file_on_disk.h"

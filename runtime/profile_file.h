@@ -6,7 +6,7 @@
 
 #include <cstddef>
 
-#include "arcprof/moment.h"
+#include "arcprof/internal/moment.h"
 #include "runtime/exclusive.h"
 
 namespace arcprof::runtime {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arcprof/moment.h"
+#include "arcprof/internal/moment.h"
 
 namespace arcprof::runtime {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "arcprof/format.h"
-#include "arcprof/timeline.h"
+#include "arcprof/internal/format.h"
+#include "arcprof/internal/timeline.h"
 #include "runtime/exclusive.h"
 
 namespace arcprof::runtime {

@@ -5,7 +5,7 @@
 // open frames take room.
 #pragma once
 
-#include "arcprof/timeline.h"
+#include "arcprof/internal/timeline.h"
 #include "runtime/callees.h"
 
 namespace arcprof::runtime {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "arcprof/stack_format.h"
+#include "arcprof/internal/stack_format.h"
 #include "runtime/code_pointers.h"
 #include "runtime/map.h"
 #include "runtime/settings.h"

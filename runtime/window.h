@@ -1,7 +1,7 @@
 // Starting, stopping, resetting and snapshots from inside the program. They return 0 or -errno.
 #pragma once
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 #include "runtime/profile_file.h"
 
 namespace arcprof::runtime {

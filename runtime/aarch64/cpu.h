@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 
 namespace arcprof::runtime::cpu {
 

@@ -1,4 +1,4 @@
-// From the hooks' convention (include/arcprof/abi.h) to C's.
+// From the hooks' convention (include/arcprof/internal/abi.h) to C's.
 #include "runtime/aarch64/macros.h"
 
 #define FRAME 160

@@ -1,4 +1,4 @@
-// From the hooks' convention (include/arcprof/abi.h) to C's. The stack stays unaligned: the runtime
+// From the hooks' convention (include/arcprof/internal/abi.h) to C's. The stack stays unaligned: the runtime
 // uses no vector register, so only its calls of libc need alignment.
 #include "runtime/layout.h"
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <random>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 

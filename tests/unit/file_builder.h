@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::test {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 
 namespace arcprof::profile {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 
 namespace arcprof::profile {
 namespace {

@@ -12,7 +12,7 @@
 #include <sstream>
 #include <vector>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 #include "tools/profile/error.h"
 #include "tools/profile/locate.h"
 #include "tools/profile/machine_counter.h"

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::profile {
 

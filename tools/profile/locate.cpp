@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 #include "tools/profile/error.h"
 #include "tools/profile/merged_records.h"
 #include "tools/profile/runs.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 
 namespace arcprof::profile {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 #include "tools/profile/profile.h"
 
 namespace arcprof::profile {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::profile {
 

@@ -1,7 +1,7 @@
 // Reads one file's samples, once all of its code and calls are known.
 #pragma once
 
-#include "arcprof/moment.h"
+#include "arcprof/internal/moment.h"
 #include "tools/profile/tree_reader.h"
 #include "tools/profile/whole_stacks.h"
 

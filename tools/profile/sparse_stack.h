@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "arcprof/stack_format.h"
+#include "arcprof/internal/stack_format.h"
 #include "tools/profile/record_index.h"
 #include "tools/profile/records.h"
 #include "tools/profile/resolver.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::profile {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "arcprof/window.h"
+#include "arcprof/internal/window.h"
 #include "tools/profile/limits.h"
 
 namespace arcprof::profile {

@@ -13,7 +13,7 @@
 
 #include <cstdint>
 
-#include "arcprof/moment.h"
+#include "arcprof/internal/moment.h"
 
 namespace arcprof::format {
 

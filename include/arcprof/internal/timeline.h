@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::format {
 

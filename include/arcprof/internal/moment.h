@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "arcprof/format.h"
-#include "arcprof/timeline.h"
+#include "arcprof/internal/format.h"
+#include "arcprof/internal/timeline.h"
 
 namespace arcprof::format {
 

@@ -15,7 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "arcprof/abi.h"
+#include "arcprof/internal/abi.h"
 
 namespace arcprof::format {
 

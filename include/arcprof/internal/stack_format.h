@@ -4,7 +4,7 @@
 // Places on the stack are distances below an origin, which is a multiple of 4096 above its top.
 #pragma once
 
-#include "arcprof/format.h"
+#include "arcprof/internal/format.h"
 
 namespace arcprof::format {
 
