@@ -9,7 +9,7 @@
 
 #include "preload/hooks.h"
 #include "preload/next.h"
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 extern "C" void* __libc_stack_end;
 

@@ -15,10 +15,11 @@ if(CMAKE_CROSSCOMPILING)
   set(folder /${machine}-linux-gnu)
 endif()
 
-# For other libraries that use runtime/system.h.
+# For other libraries that use runtime/base/system.h.
 add_library(arcprof_system_calls INTERFACE)
 if(ARCPROF_FOR_AARCH64)
-  target_sources(arcprof_system_calls INTERFACE aarch64/vector_state.cpp aarch64/vector_registers.S)
+  target_sources(arcprof_system_calls INTERFACE base/aarch64/vector_state.cpp
+                                                base/aarch64/vector_registers.S)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.S)

@@ -1,7 +1,7 @@
 // Joins each instrumented executable or library to the runtime.
 #include <link.h>
 
-#include "runtime/complaint.h"
+#include "runtime/base/complaint.h"
 #include "runtime/objects.h"
 #include "runtime/process.h"
 #include "runtime/thread_state.h"

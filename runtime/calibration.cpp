@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/thread.h"
 
 namespace arcprof::runtime {

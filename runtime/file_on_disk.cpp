@@ -5,9 +5,9 @@
 
 #include <cerrno>
 
-#include "runtime/identity.h"
-#include "runtime/settings.h"
-#include "runtime/system.h"
+#include "runtime/base/identity.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 namespace {

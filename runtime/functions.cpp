@@ -1,6 +1,6 @@
 #include "runtime/functions.h"
 
-#include "runtime/map.h"
+#include "runtime/base/map.h"
 #include "runtime/objects.h"
 
 namespace arcprof::runtime {

@@ -7,7 +7,7 @@
 #include "runtime/hooked_start.h"
 #include "runtime/hooks.h"
 #include "runtime/position.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 namespace {

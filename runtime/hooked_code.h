@@ -3,7 +3,7 @@
 // which dlclose may pass on to other code.
 #pragma once
 
-#include "runtime/lasting_table.h"
+#include "runtime/base/lasting_table.h"
 #include "runtime/rows.h"
 
 namespace arcprof::runtime {

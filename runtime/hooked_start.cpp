@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "runtime/api.h"
-#include "runtime/exclusive.h"
+#include "runtime/base/exclusive.h"
 #include "runtime/process.h"
 #include "runtime/stack_memory.h"
 

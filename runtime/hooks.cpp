@@ -10,7 +10,7 @@
 #include "runtime/layout.h"
 #include "runtime/position.h"
 #include "runtime/regions.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/timeline.h"
 #include "runtime/tree.h"
 

@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-#include "runtime/identity.h"
-#include "runtime/map.h"
+#include "runtime/base/identity.h"
+#include "runtime/base/map.h"
 #include "runtime/thread_state.h"
 
 // The linker defines these for libarcprof.a, whose code is all in one section.

@@ -5,7 +5,7 @@
 #include <elf.h>
 
 #include "runtime/profile_file.h"
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 

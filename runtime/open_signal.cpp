@@ -4,7 +4,7 @@
 
 #include "runtime/profile_file.h"
 #include "runtime/sampler.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 

@@ -8,7 +8,7 @@
 #include "runtime/process.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/whole_stacks.h"
 
 extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);

@@ -7,14 +7,14 @@
 #include <algorithm>
 
 #include "runtime/calibration.h"
-#include "runtime/complaint.h"
+#include "runtime/base/complaint.h"
 #include "runtime/first_sample.h"
-#include "runtime/map.h"
+#include "runtime/base/map.h"
 #include "runtime/objects.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/tree.h"

@@ -8,11 +8,11 @@
 #include <ctime>
 
 #include "arcprof/internal/window.h"
-#include "runtime/clock.h"
-#include "runtime/complaint.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/complaint.h"
 #include "runtime/file_on_disk.h"
-#include "runtime/identity.h"
-#include "runtime/settings.h"
+#include "runtime/base/identity.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 

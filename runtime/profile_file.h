@@ -7,7 +7,7 @@
 #include <cstddef>
 
 #include "arcprof/internal/moment.h"
-#include "runtime/exclusive.h"
+#include "runtime/base/exclusive.h"
 
 namespace arcprof::runtime {
 

@@ -1,7 +1,7 @@
 #include "runtime/region_names.h"
 
 #include "runtime/functions.h"
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #include "runtime/hooks.h"
 #include "runtime/position.h"
 #include "runtime/region_names.h"
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 

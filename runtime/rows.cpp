@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/map.h"
-#include "runtime/settings.h"
+#include "runtime/base/map.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -9,7 +9,7 @@
 #include "runtime/open_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/whole_stacks.h"

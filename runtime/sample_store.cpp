@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/map.h"
+#include "runtime/base/map.h"
 #include "runtime/objects.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/whole_stacks.h"
 
 namespace arcprof::runtime {

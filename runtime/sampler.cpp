@@ -8,9 +8,9 @@
 #include <ctime>
 #include <utility>
 
-#include "runtime/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/profile_file.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 namespace {

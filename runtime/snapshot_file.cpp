@@ -5,10 +5,10 @@
 
 #include <cerrno>
 
-#include "runtime/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/file_on_disk.h"
-#include "runtime/system.h"
-#include "runtime/text.h"
+#include "runtime/base/system.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {

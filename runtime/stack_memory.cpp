@@ -2,7 +2,7 @@
 
 #include <sys/auxv.h>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 namespace {

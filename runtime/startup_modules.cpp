@@ -2,7 +2,7 @@
 
 #include <link.h>
 
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "runtime/regions.h"
 #include "runtime/sampler.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/timeline.h"
 #include "runtime/timing.h"
 #include "runtime/tree.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "runtime/window.h"
 
 namespace arcprof::runtime {

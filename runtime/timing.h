@@ -2,7 +2,7 @@
 // has to be popped for the times to be right, and a thread's intervals add up to its elapsed time.
 #pragma once
 
-#include "runtime/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/rows.h"
 
 namespace arcprof::runtime {

@@ -1,7 +1,7 @@
 #include "runtime/tree.h"
 
-#include "runtime/map.h"
-#include "runtime/settings.h"
+#include "runtime/base/map.h"
+#include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
 namespace {

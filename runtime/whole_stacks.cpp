@@ -7,9 +7,9 @@
 
 #include "arcprof/internal/stack_format.h"
 #include "runtime/code_pointers.h"
-#include "runtime/map.h"
-#include "runtime/settings.h"
-#include "runtime/text.h"
+#include "runtime/base/map.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <ctime>
 
-#include "runtime/clock.h"
-#include "runtime/identity.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/identity.h"
 #include "runtime/snapshot_file.h"
 #include "runtime/thread_state.h"
 

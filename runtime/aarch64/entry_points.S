@@ -1,5 +1,5 @@
 // From the hooks' convention (include/arcprof/internal/abi.h) to C's.
-#include "runtime/aarch64/macros.h"
+#include "runtime/base/aarch64/macros.h"
 
 #define FRAME 160
 

@@ -1,10 +1,10 @@
-#include "runtime/cpu.h"
+#include "runtime/base/cpu.h"
 
 #include <cpuid.h>
 
 #include <cstddef>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime::cpu {
 namespace {

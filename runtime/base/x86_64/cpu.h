@@ -1,4 +1,4 @@
-// The x86-64 part of runtime/cpu.h, which explains each name.
+// The x86-64 part of runtime/base/cpu.h, which explains each name.
 #pragma once
 
 #include <elf.h>

@@ -36,9 +36,9 @@ void arcprof_sigaction_return();
 }
 
 #if defined(__x86_64__)
-#include "runtime/x86_64/cpu.h"  // IWYU pragma: export
+#include "runtime/base/x86_64/cpu.h"  // IWYU pragma: export
 #elif defined(__aarch64__) && defined(__AARCH64EL__)
-#include "runtime/aarch64/cpu.h"  // IWYU pragma: export
+#include "runtime/base/aarch64/cpu.h"  // IWYU pragma: export
 #else
 #error "arcprof supports only x86-64 and little-endian aarch64."
 #endif

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/exclusive.h"
+#include "runtime/base/exclusive.h"
 
 namespace arcprof::runtime {
 

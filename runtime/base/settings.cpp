@@ -1,9 +1,9 @@
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 #include <unistd.h>
 
-#include "runtime/complaint.h"
-#include "runtime/text.h"
+#include "runtime/base/complaint.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/exclusive.h"
+#include "runtime/base/exclusive.h"
 
 #include <linux/futex.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/lasting_table.h"
+#include "runtime/base/lasting_table.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arcprof/internal/format.h"
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 

@@ -1,8 +1,8 @@
 // Calls of the kernel and of libc, neither of which keeps the vector registers whole.
 #include <sys/auxv.h>
 
-#include "runtime/cpu.h"
-#include "runtime/system.h"
+#include "runtime/base/cpu.h"
+#include "runtime/base/system.h"
 
 // In vector_registers.S.
 extern "C" {

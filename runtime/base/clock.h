@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "arcprof/internal/format.h"
-#include "runtime/cpu.h"
+#include "runtime/base/cpu.h"
 
 namespace arcprof::runtime {
 

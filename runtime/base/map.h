@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "runtime/exclusive.h"
+#include "runtime/base/exclusive.h"
 
 namespace arcprof::runtime {
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 

@@ -1,6 +1,6 @@
-#include "runtime/map.h"
+#include "runtime/base/map.h"
 
-#include "runtime/text.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "runtime/cpu.h"
+#include "runtime/base/cpu.h"
 
 namespace arcprof::runtime {
 

@@ -1,13 +1,13 @@
-#include "runtime/clock.h"
+#include "runtime/base/clock.h"
 
 #include <elf.h>
 #include <sys/auxv.h>
 
 #include <ctime>
 
-#include "runtime/identity.h"
-#include "runtime/settings.h"
-#include "runtime/system.h"
+#include "runtime/base/identity.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 

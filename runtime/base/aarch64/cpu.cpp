@@ -1,8 +1,8 @@
-#include "runtime/cpu.h"
+#include "runtime/base/cpu.h"
 
 #include <csignal>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime::cpu {
 namespace {

@@ -1,5 +1,5 @@
 // Each function calls x0 with the argument x1, and keeps every vector register meanwhile.
-#include "runtime/aarch64/macros.h"
+#include "runtime/base/aarch64/macros.h"
 
 #define UP_TO_15 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define UP_TO_31 UP_TO_15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31

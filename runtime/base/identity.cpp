@@ -1,11 +1,11 @@
-#include "runtime/identity.h"
+#include "runtime/base/identity.h"
 
 #include <fcntl.h>
 #include <sys/utsname.h>
 
 #include <ctime>
 
-#include "runtime/system.h"
+#include "runtime/base/system.h"
 
 namespace arcprof::runtime {
 namespace {

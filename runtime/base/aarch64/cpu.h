@@ -1,4 +1,4 @@
-// The aarch64 part of runtime/cpu.h, which explains each name.
+// The aarch64 part of runtime/base/cpu.h, which explains each name.
 #pragma once
 
 #include <elf.h>

@@ -1,12 +1,12 @@
-#include "runtime/complaint.h"
+#include "runtime/base/complaint.h"
 
 #include <sys/stat.h>
 
 #include <cerrno>
 #include <csignal>
 
-#include "runtime/exclusive.h"
-#include "runtime/text.h"
+#include "runtime/base/exclusive.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 namespace {
