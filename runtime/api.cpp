@@ -6,7 +6,7 @@
 #include "runtime/position.h"
 #include "runtime/process.h"
 #include "runtime/regions.h"
-#include "runtime/window.h"
+#include "runtime/storage/window.h"
 
 asm(".pushsection .note.arcprof_api, \"a\", %note\n"
     ".balign 4\n"

@@ -4,7 +4,7 @@
 #include "runtime/base/complaint.h"
 #include "runtime/objects.h"
 #include "runtime/process.h"
-#include "runtime/thread_state.h"
+#include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runtime/functions.h"
-#include "runtime/thread_state.h"
+#include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {
 

@@ -4,7 +4,7 @@
 
 #include <iterator>
 
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
 

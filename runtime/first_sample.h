@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/thread_state.h"
+#include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {
 

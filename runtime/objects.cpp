@@ -11,7 +11,7 @@
 
 #include "runtime/base/identity.h"
 #include "runtime/base/map.h"
-#include "runtime/thread_state.h"
+#include "runtime/storage/thread_state.h"
 
 // The linker defines these for libarcprof.a, whose code is all in one section.
 extern "C" {

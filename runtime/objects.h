@@ -4,7 +4,7 @@
 
 #include <elf.h>
 
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 #include "runtime/base/text.h"
 
 namespace arcprof::runtime {

@@ -2,7 +2,7 @@
 
 #include <ucontext.h>
 
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 #include "runtime/sampler.h"
 #include "runtime/base/settings.h"
 

@@ -19,7 +19,7 @@
 #include "runtime/timing.h"
 #include "runtime/tree.h"
 #include "runtime/whole_stacks.h"
-#include "runtime/window.h"
+#include "runtime/storage/window.h"
 
 namespace arcprof::runtime {
 namespace {

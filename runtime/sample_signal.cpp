@@ -13,7 +13,7 @@
 #include "runtime/thread.h"
 #include "runtime/timing.h"
 #include "runtime/whole_stacks.h"
-#include "runtime/window.h"
+#include "runtime/storage/window.h"
 
 namespace arcprof::runtime {
 namespace {

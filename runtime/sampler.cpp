@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "runtime/base/clock.h"
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 #include "runtime/base/settings.h"
 
 namespace arcprof::runtime {

@@ -7,7 +7,7 @@
 
 #include <csignal>
 
-#include "runtime/thread_state.h"
+#include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {
 

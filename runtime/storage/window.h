@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arcprof/internal/window.h"
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
 

@@ -1,12 +1,12 @@
-#include "runtime/window.h"
+#include "runtime/storage/window.h"
 
 #include <cerrno>
 #include <ctime>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/identity.h"
-#include "runtime/snapshot_file.h"
-#include "runtime/thread_state.h"
+#include "runtime/storage/snapshot_file.h"
+#include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {
 namespace {

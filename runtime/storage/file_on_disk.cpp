@@ -1,4 +1,4 @@
-#include "runtime/file_on_disk.h"
+#include "runtime/storage/file_on_disk.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "runtime/snapshot_file.h"
+#include "runtime/storage/snapshot_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "runtime/base/clock.h"
-#include "runtime/file_on_disk.h"
+#include "runtime/storage/file_on_disk.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/profile_file.h"
+#include "runtime/storage/profile_file.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>
@@ -10,7 +10,7 @@
 #include "arcprof/internal/window.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/complaint.h"
-#include "runtime/file_on_disk.h"
+#include "runtime/storage/file_on_disk.h"
 #include "runtime/base/identity.h"
 #include "runtime/base/settings.h"
 
