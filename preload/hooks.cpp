@@ -1,6 +1,6 @@
 #include "preload/hooks.h"
 
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 
 // Under this name no sanitizer wraps it.
 extern "C" unsigned long __getauxval(unsigned long type);

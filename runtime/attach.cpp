@@ -2,7 +2,7 @@
 #include <link.h>
 
 #include "runtime/base/complaint.h"
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 #include "runtime/process.h"
 #include "runtime/storage/thread_state.h"
 

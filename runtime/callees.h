@@ -3,7 +3,7 @@
 // in the middle of a search.
 #pragma once
 
-#include "runtime/functions.h"
+#include "runtime/modules/functions.h"
 #include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {

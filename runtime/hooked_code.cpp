@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 #include "runtime/sampler.h"
-#include "runtime/startup_modules.h"
+#include "runtime/modules/startup_modules.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -10,7 +10,7 @@
 #include "runtime/base/complaint.h"
 #include "runtime/first_sample.h"
 #include "runtime/base/map.h"
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 #include "runtime/sample_signal.h"
 #include "runtime/sample_store.h"
 #include "runtime/sampler.h"

@@ -1,6 +1,6 @@
 #include "runtime/region_names.h"
 
-#include "runtime/functions.h"
+#include "runtime/modules/functions.h"
 #include "runtime/base/text.h"
 
 namespace arcprof::runtime {

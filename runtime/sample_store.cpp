@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "runtime/base/map.h"
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 #include "runtime/base/settings.h"
 #include "runtime/whole_stacks.h"
 

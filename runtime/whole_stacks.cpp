@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "arcprof/internal/stack_format.h"
-#include "runtime/code_pointers.h"
+#include "runtime/modules/code_pointers.h"
 #include "runtime/base/map.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"

@@ -1,4 +1,4 @@
-#include "runtime/code_pointers.h"
+#include "runtime/modules/code_pointers.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "runtime/startup_modules.h"
+#include "runtime/modules/startup_modules.h"
 
 #include <link.h>
 

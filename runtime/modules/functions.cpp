@@ -1,7 +1,7 @@
-#include "runtime/functions.h"
+#include "runtime/modules/functions.h"
 
 #include "runtime/base/map.h"
-#include "runtime/objects.h"
+#include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {
 namespace {
