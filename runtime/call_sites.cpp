@@ -6,7 +6,7 @@
 #include "runtime/position.h"
 #include "runtime/sampler.h"
 #include "runtime/thread.h"
-#include "runtime/tree.h"
+#include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -2,7 +2,7 @@
 // abandons stay current. The next call then looks like a new edge, and that is where this checks.
 #pragma once
 
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 namespace arcprof::runtime {
 

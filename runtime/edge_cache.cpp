@@ -1,7 +1,7 @@
 #include "runtime/edge_cache.h"
 
 #include "runtime/layout.h"
-#include "runtime/timing.h"
+#include "runtime/tree/timing.h"
 
 namespace arcprof::runtime {
 

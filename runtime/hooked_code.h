@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runtime/base/lasting_table.h"
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 namespace arcprof::runtime {
 

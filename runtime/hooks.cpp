@@ -11,8 +11,8 @@
 #include "runtime/position.h"
 #include "runtime/regions.h"
 #include "runtime/base/settings.h"
-#include "runtime/timeline.h"
-#include "runtime/tree.h"
+#include "runtime/tree/timeline.h"
+#include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -1,8 +1,8 @@
 // Where the calling thread is in its tree, for hooks that cannot assume that all is in order.
 #pragma once
 
-#include "runtime/timing.h"
-#include "runtime/tree.h"
+#include "runtime/tree/timing.h"
+#include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
 

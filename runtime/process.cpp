@@ -16,8 +16,8 @@
 #include "runtime/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/thread.h"
-#include "runtime/timing.h"
-#include "runtime/tree.h"
+#include "runtime/tree/timing.h"
+#include "runtime/tree/tree.h"
 #include "runtime/whole_stacks.h"
 #include "runtime/storage/window.h"
 

@@ -11,7 +11,7 @@
 #include "runtime/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/thread.h"
-#include "runtime/timing.h"
+#include "runtime/tree/timing.h"
 #include "runtime/whole_stacks.h"
 #include "runtime/storage/window.h"
 

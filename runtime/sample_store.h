@@ -5,7 +5,7 @@
 
 #include <ucontext.h>
 
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 namespace arcprof::runtime {
 

@@ -1,6 +1,6 @@
 #include "runtime/steps.h"
 
-#include "runtime/tree.h"
+#include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
 namespace {

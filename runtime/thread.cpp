@@ -9,9 +9,9 @@
 #include "runtime/regions.h"
 #include "runtime/sampler.h"
 #include "runtime/base/settings.h"
-#include "runtime/timeline.h"
-#include "runtime/timing.h"
-#include "runtime/tree.h"
+#include "runtime/tree/timeline.h"
+#include "runtime/tree/timing.h"
+#include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -3,7 +3,7 @@
 // each stands for more time, so no stack has to be cut.
 #pragma once
 
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 namespace arcprof::runtime {
 

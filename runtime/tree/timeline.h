@@ -6,7 +6,7 @@
 #pragma once
 
 #include "arcprof/internal/timeline.h"
-#include "runtime/callees.h"
+#include "runtime/tree/callees.h"
 
 namespace arcprof::runtime {
 

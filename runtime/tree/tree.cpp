@@ -1,4 +1,4 @@
-#include "runtime/tree.h"
+#include "runtime/tree/tree.h"
 
 #include "runtime/base/map.h"
 #include "runtime/base/settings.h"

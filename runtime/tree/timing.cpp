@@ -1,4 +1,4 @@
-#include "runtime/timing.h"
+#include "runtime/tree/timing.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "runtime/timeline.h"
+#include "runtime/tree/timeline.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "runtime/callees.h"
+#include "runtime/tree/callees.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -9,7 +9,7 @@
 // counts, since open frames hold it, and a signal handler may have interrupted a hook that uses it.
 #pragma once
 
-#include "runtime/callees.h"
+#include "runtime/tree/callees.h"
 
 namespace arcprof::runtime {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/base/clock.h"
-#include "runtime/rows.h"
+#include "runtime/tree/rows.h"
 
 namespace arcprof::runtime {
 
