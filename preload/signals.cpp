@@ -3,7 +3,7 @@
 
 #include "preload/hooks.h"
 #include "preload/next.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 
 namespace arcprof::preload {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "runtime/frame_stack.h"
 #include "runtime/position.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/thread.h"
 #include "runtime/tree/tree.h"
 

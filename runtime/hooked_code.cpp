@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/modules/objects.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/modules/startup_modules.h"
 
 namespace arcprof::runtime {

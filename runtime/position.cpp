@@ -1,7 +1,7 @@
 #include "runtime/position.h"
 
 #include "runtime/process.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/thread.h"
 
 namespace arcprof::runtime {

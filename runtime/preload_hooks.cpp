@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "runtime/first_sample.h"
-#include "runtime/open_signal.h"
+#include "runtime/sampler/first_sample.h"
+#include "runtime/sampler/open_signal.h"
 #include "runtime/position.h"
 #include "runtime/process.h"
-#include "runtime/sample_store.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
-#include "runtime/whole_stacks.h"
+#include "runtime/sampler/whole_stacks.h"
 
 extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);
 

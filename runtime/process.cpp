@@ -8,17 +8,17 @@
 
 #include "runtime/calibration.h"
 #include "runtime/base/complaint.h"
-#include "runtime/first_sample.h"
+#include "runtime/sampler/first_sample.h"
 #include "runtime/base/map.h"
 #include "runtime/modules/objects.h"
 #include "runtime/sample_signal.h"
-#include "runtime/sample_store.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/thread.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
-#include "runtime/whole_stacks.h"
+#include "runtime/sampler/whole_stacks.h"
 #include "runtime/storage/window.h"
 
 namespace arcprof::runtime {

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "runtime/frame_stack.h"
-#include "runtime/open_signal.h"
-#include "runtime/sample_store.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/open_signal.h"
+#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/thread.h"
 #include "runtime/tree/timing.h"
-#include "runtime/whole_stacks.h"
+#include "runtime/sampler/whole_stacks.h"
 #include "runtime/storage/window.h"
 
 namespace arcprof::runtime {

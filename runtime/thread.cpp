@@ -7,7 +7,7 @@
 #include <climits>
 
 #include "runtime/regions.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/timing.h"

@@ -1,7 +1,7 @@
-#include "runtime/first_sample.h"
+#include "runtime/sampler/first_sample.h"
 
-#include "runtime/sample_store.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/sampler.h"
 
 namespace arcprof::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>

@@ -1,4 +1,4 @@
-#include "runtime/whole_stacks.h"
+#include "runtime/sampler/whole_stacks.h"
 
 #include <sys/uio.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/sample_store.h"
+#include "runtime/sampler/sample_store.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "runtime/base/map.h"
 #include "runtime/modules/objects.h"
 #include "runtime/base/settings.h"
-#include "runtime/whole_stacks.h"
+#include "runtime/sampler/whole_stacks.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -1,9 +1,9 @@
-#include "runtime/open_signal.h"
+#include "runtime/sampler/open_signal.h"
 
 #include <ucontext.h>
 
 #include "runtime/storage/profile_file.h"
-#include "runtime/sampler.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
 
 namespace arcprof::runtime {
