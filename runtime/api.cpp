@@ -3,7 +3,7 @@
 #include <cerrno>
 
 #include "runtime/frame_stack.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/process.h"
 #include "runtime/regions.h"
 #include "runtime/storage/window.h"

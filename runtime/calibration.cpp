@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/clock.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 
 namespace arcprof::runtime {
 

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "runtime/frame_stack.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 #include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/descent.h"
-#include "runtime/position.h"
-#include "runtime/thread.h"
+#include "runtime/threads/position.h"
+#include "runtime/threads/thread.h"
 
 namespace arcprof::runtime {
 

@@ -6,7 +6,7 @@
 #include "runtime/frame_stack.h"
 #include "runtime/hooked_start.h"
 #include "runtime/hooks.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/base/settings.h"
 
 namespace arcprof::runtime {

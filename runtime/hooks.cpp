@@ -8,7 +8,7 @@
 #include "runtime/edge_cache.h"
 #include "runtime/frame_stack.h"
 #include "runtime/layout.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/regions.h"
 #include "runtime/base/settings.h"
 #include "runtime/tree/timeline.h"

@@ -4,7 +4,7 @@
 
 #include "runtime/sampler/first_sample.h"
 #include "runtime/sampler/open_signal.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/process.h"
 #include "runtime/sampler/sample_store.h"
 #include "runtime/sampler/sampler.h"

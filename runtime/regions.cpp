@@ -4,7 +4,7 @@
 #include <cerrno>
 
 #include "runtime/hooks.h"
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 #include "runtime/region_names.h"
 #include "runtime/base/text.h"
 

@@ -10,7 +10,7 @@
 #include "runtime/sampler/sample_store.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 #include "runtime/tree/timing.h"
 #include "runtime/sampler/whole_stacks.h"
 #include "runtime/storage/window.h"

@@ -1,8 +1,8 @@
-#include "runtime/position.h"
+#include "runtime/threads/position.h"
 
 #include "runtime/process.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/thread.h"
+#include "runtime/threads/thread.h"
 
 namespace arcprof::runtime {
 
