@@ -5,7 +5,7 @@
 #include "runtime/frame_stack.h"
 #include "runtime/threads/position.h"
 #include "runtime/process.h"
-#include "runtime/regions.h"
+#include "runtime/hooks/regions.h"
 #include "runtime/storage/window.h"
 
 asm(".pushsection .note.arcprof_api, \"a\", %note\n"

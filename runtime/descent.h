@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/frame_stack.h"
-#include "runtime/hooks.h"
-#include "runtime/regions.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/regions.h"
 
 namespace arcprof::runtime {
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/dead_frames.h"
+#include "runtime/hooks/dead_frames.h"
 #include "runtime/frame_stack.h"
 #include "runtime/hooked_start.h"
-#include "runtime/hooks.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/threads/position.h"
 #include "runtime/base/settings.h"
 

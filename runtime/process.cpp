@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "runtime/calibration.h"
+#include "runtime/hooks/calibration.h"
 #include "runtime/base/complaint.h"
 #include "runtime/sampler/first_sample.h"
 #include "runtime/base/map.h"

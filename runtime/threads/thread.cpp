@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "runtime/regions.h"
+#include "runtime/hooks/regions.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
 #include "runtime/tree/timeline.h"

@@ -1,5 +1,5 @@
 // The functions that compilers call for -pg and -finstrument-functions. See hooked_calls.cpp.
-#include "runtime/layout.h"
+#include "runtime/hooks/layout.h"
 #include "runtime/x86_64/hooked_layout.h"
 
 // Each has two names, as runtime/versions.map explains. A linker would drop one if they had the

@@ -1,6 +1,6 @@
 // From the hooks' convention (include/arcprof/internal/abi.h) to C's. The stack stays unaligned: the runtime
 // uses no vector register, so only its calls of libc need alignment.
-#include "runtime/layout.h"
+#include "runtime/hooks/layout.h"
 
 .macro save register
         pushq   \register

@@ -1,15 +1,15 @@
 // What the inline hooks call, through entry_points.S, when they cannot do the work themselves.
-#include "runtime/hooks.h"
+#include "runtime/hooks/hooks.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "runtime/dead_frames.h"
-#include "runtime/edge_cache.h"
+#include "runtime/hooks/dead_frames.h"
+#include "runtime/hooks/edge_cache.h"
 #include "runtime/frame_stack.h"
-#include "runtime/layout.h"
+#include "runtime/hooks/layout.h"
 #include "runtime/threads/position.h"
-#include "runtime/regions.h"
+#include "runtime/hooks/regions.h"
 #include "runtime/base/settings.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/tree.h"

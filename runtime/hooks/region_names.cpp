@@ -1,4 +1,4 @@
-#include "runtime/region_names.h"
+#include "runtime/hooks/region_names.h"
 
 #include "runtime/modules/functions.h"
 #include "runtime/base/text.h"

@@ -1,4 +1,4 @@
-#include "runtime/calibration.h"
+#include "runtime/hooks/calibration.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "runtime/regions.h"
+#include "runtime/hooks/regions.h"
 
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/hooks.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/threads/position.h"
-#include "runtime/region_names.h"
+#include "runtime/hooks/region_names.h"
 #include "runtime/base/text.h"
 
 namespace arcprof::runtime {

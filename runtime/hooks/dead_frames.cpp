@@ -1,4 +1,4 @@
-#include "runtime/dead_frames.h"
+#include "runtime/hooks/dead_frames.h"
 
 #include <algorithm>
 

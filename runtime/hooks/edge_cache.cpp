@@ -1,6 +1,6 @@
-#include "runtime/edge_cache.h"
+#include "runtime/hooks/edge_cache.h"
 
-#include "runtime/layout.h"
+#include "runtime/hooks/layout.h"
 #include "runtime/tree/timing.h"
 
 namespace arcprof::runtime {
