@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 #include "runtime/threads/position.h"
 #include "runtime/process.h"
 #include "runtime/hooks/regions.h"

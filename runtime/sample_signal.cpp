@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 #include "runtime/sampler/open_signal.h"
 #include "runtime/sampler/sample_store.h"
 #include "runtime/sampler/sampler.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 #include "runtime/threads/position.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/thread.h"

@@ -6,7 +6,7 @@
 
 #include "runtime/hooks/dead_frames.h"
 #include "runtime/hooks/edge_cache.h"
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 #include "runtime/hooks/layout.h"
 #include "runtime/threads/position.h"
 #include "runtime/hooks/regions.h"

@@ -1,8 +1,8 @@
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 
 #include <algorithm>
 
-#include "runtime/descent.h"
+#include "runtime/mcount/descent.h"
 #include "runtime/threads/position.h"
 #include "runtime/threads/thread.h"
 

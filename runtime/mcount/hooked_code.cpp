@@ -1,4 +1,4 @@
-#include "runtime/hooked_code.h"
+#include "runtime/mcount/hooked_code.h"
 
 #include <algorithm>
 

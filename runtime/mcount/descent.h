@@ -1,7 +1,7 @@
 // A way down the stack of frames, from where the thread was last seen to where it is.
 #pragma once
 
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/regions.h"
 

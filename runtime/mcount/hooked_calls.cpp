@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "runtime/hooks/dead_frames.h"
-#include "runtime/frame_stack.h"
-#include "runtime/hooked_start.h"
+#include "runtime/mcount/frame_stack.h"
+#include "runtime/mcount/hooked_start.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/threads/position.h"
 #include "runtime/base/settings.h"

@@ -1,4 +1,4 @@
-#include "runtime/hooked_start.h"
+#include "runtime/mcount/hooked_start.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -9,7 +9,7 @@
 #include "runtime/api.h"
 #include "runtime/base/exclusive.h"
 #include "runtime/process.h"
-#include "runtime/stack_memory.h"
+#include "runtime/mcount/stack_memory.h"
 
 namespace arcprof::runtime {
 

@@ -8,8 +8,8 @@
 
 #include <ucontext.h>
 
-#include "runtime/stack_memory.h"
-#include "runtime/steps.h"
+#include "runtime/mcount/stack_memory.h"
+#include "runtime/mcount/steps.h"
 
 namespace arcprof::runtime {
 

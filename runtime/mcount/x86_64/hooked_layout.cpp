@@ -1,6 +1,6 @@
-#include "runtime/x86_64/hooked_layout.h"
+#include "runtime/mcount/x86_64/hooked_layout.h"
 
-#include "runtime/frame_stack.h"
+#include "runtime/mcount/frame_stack.h"
 
 namespace arcprof::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/steps.h"
+#include "runtime/mcount/steps.h"
 
 #include "runtime/tree/tree.h"
 

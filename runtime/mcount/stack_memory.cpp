@@ -1,4 +1,4 @@
-#include "runtime/stack_memory.h"
+#include "runtime/mcount/stack_memory.h"
 
 #include <sys/auxv.h>
 

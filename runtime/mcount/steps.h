@@ -1,7 +1,7 @@
 // Calls of hooked code that have been made before, each from one context and through one site.
 #pragma once
 
-#include "runtime/hooked_code.h"
+#include "runtime/mcount/hooked_code.h"
 
 namespace arcprof::runtime {
 

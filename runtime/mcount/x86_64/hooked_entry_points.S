@@ -1,6 +1,6 @@
 // The functions that compilers call for -pg and -finstrument-functions. See hooked_calls.cpp.
 #include "runtime/hooks/layout.h"
-#include "runtime/x86_64/hooked_layout.h"
+#include "runtime/mcount/x86_64/hooked_layout.h"
 
 // Each has two names, as runtime/versions.map explains. A linker would drop one if they had the
 // same address. They are weak, so that a program with hooks of its own can link libarcprof.a.
