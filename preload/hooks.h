@@ -1,7 +1,7 @@
 // The runtime that this library serves.
 #pragma once
 
-#include "runtime/preload_hooks.h"
+#include "runtime/process/preload_hooks.h"
 
 namespace arcprof::preload {
 

@@ -6,9 +6,9 @@
 
 #include <cerrno>
 
-#include "runtime/api.h"
+#include "runtime/process/api.h"
 #include "runtime/base/exclusive.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 #include "runtime/mcount/stack_memory.h"
 
 namespace arcprof::runtime {

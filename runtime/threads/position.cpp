@@ -1,6 +1,6 @@
 #include "runtime/threads/position.h"
 
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/thread.h"
 

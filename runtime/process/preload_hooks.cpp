@@ -1,11 +1,11 @@
-#include "runtime/preload_hooks.h"
+#include "runtime/process/preload_hooks.h"
 
 #include <algorithm>
 
 #include "runtime/sampler/first_sample.h"
 #include "runtime/sampler/open_signal.h"
 #include "runtime/threads/position.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 #include "runtime/sampler/sample_store.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"

@@ -1,10 +1,10 @@
-#include "runtime/api.h"
+#include "runtime/process/api.h"
 
 #include <cerrno>
 
 #include "runtime/mcount/frame_stack.h"
 #include "runtime/threads/position.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/storage/window.h"
 

@@ -3,7 +3,7 @@
 
 #include "runtime/base/complaint.h"
 #include "runtime/modules/objects.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 #include "runtime/storage/thread_state.h"
 
 namespace arcprof::runtime {

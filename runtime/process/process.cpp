@@ -1,4 +1,4 @@
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -11,7 +11,7 @@
 #include "runtime/sampler/first_sample.h"
 #include "runtime/base/map.h"
 #include "runtime/modules/objects.h"
-#include "runtime/sample_signal.h"
+#include "runtime/process/sample_signal.h"
 #include "runtime/sampler/sample_store.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"

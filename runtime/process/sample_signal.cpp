@@ -1,4 +1,4 @@
-#include "runtime/sample_signal.h"
+#include "runtime/process/sample_signal.h"
 
 #include <sys/prctl.h>
 
