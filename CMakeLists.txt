@@ -44,7 +44,7 @@ if(ARCPROF_RUNTIME_ONLY)
 endif()
 
 include(cmake/FindLlvmVersions.cmake)
-add_subdirectory(preload)
+add_subdirectory(runtime/preload)
 add_subdirectory(tools)
 # A project that holds arcprof needs the pass for its own clang only.
 if(ARCPROF_PASS_VERSIONS)

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "preload/hooks.h"
-#include "preload/next.h"
+#include "runtime/preload/hooks.h"
+#include "runtime/preload/next.h"
 #include "runtime/base/system.h"
 
 extern "C" void* __libc_stack_end;

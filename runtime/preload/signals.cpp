@@ -1,8 +1,8 @@
 // Keeps the sampler's signal from a plain program, as the pass's hooks do for a rebuilt one.
 #include <csignal>
 
-#include "preload/hooks.h"
-#include "preload/next.h"
+#include "runtime/preload/hooks.h"
+#include "runtime/preload/next.h"
 #include "runtime/sampler/sampler.h"
 
 namespace arcprof::preload {

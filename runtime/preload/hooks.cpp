@@ -1,4 +1,4 @@
-#include "preload/hooks.h"
+#include "runtime/preload/hooks.h"
 
 #include "runtime/modules/objects.h"
 
