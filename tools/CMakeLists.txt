@@ -19,6 +19,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_UNITY_BUILD ${ARCPROF_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
+add_subdirectory(support)
 add_subdirectory(profile)
 add_subdirectory(analysis)
 add_subdirectory(formats)

@@ -13,7 +13,7 @@
 #include "tools/formats/annotate.h"
 #include "tools/formats/exports.h"
 #include "tools/formats/report.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "tools/formats/callgrind.h"
 #include "tools/formats/gmon.h"
 #include "tools/formats/json.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::test {
 namespace {

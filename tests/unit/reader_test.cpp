@@ -12,7 +12,7 @@
 #include "tools/analysis/read_profiles.h"
 #include "tools/formats/report.h"
 #include "tools/profile/demangle.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::test {
 namespace {

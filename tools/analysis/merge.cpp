@@ -17,7 +17,7 @@
 #include "tools/analysis/ranks.h"
 #include "tools/analysis/tree_order.h"
 #include "tools/profile/diagnose.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/loader.h"
 #include "tools/profile/sampled_run.h"
 

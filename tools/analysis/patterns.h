@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/profile.h"
 
 namespace arcprof::analysis {

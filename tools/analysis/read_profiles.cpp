@@ -11,7 +11,7 @@
 #include "tools/analysis/merged_file.h"
 #include "tools/analysis/overlaps.h"
 #include "tools/profile/diagnose.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/loader.h"
 #include "tools/profile/sampled_run.h"
 

@@ -6,7 +6,7 @@
 
 #include "tools/analysis/doubts.h"
 #include "tools/analysis/tree_walk.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -11,7 +11,7 @@
 #include "tools/cli/output.h"
 #include "tools/formats/source_files.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/locate.h"
 
 namespace arcprof::cli {

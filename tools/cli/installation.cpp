@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::cli {
 

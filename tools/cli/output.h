@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "tools/formats/output.h"
+#include "tools/support/output.h"
 
 namespace arcprof::cli {
 

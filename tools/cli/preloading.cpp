@@ -11,8 +11,8 @@
 #include <sstream>
 
 #include "tools/cli/installation.h"
-#include "tools/profile/error.h"
-#include "tools/profile/mapped_file.h"
+#include "tools/support/error.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/records.h"
 
 namespace arcprof::cli {

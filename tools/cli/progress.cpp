@@ -9,8 +9,8 @@
 #include <system_error>
 #include <thread>
 
-#include "tools/formats/output.h"
-#include "tools/formats/terminal.h"
+#include "tools/support/output.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <clocale>
 #include <cstdio>
 
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 #include "tools/formats/top_table.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 #define NCURSES_NOMACROS  // such as move, erase and clear
 #include <curses.h>

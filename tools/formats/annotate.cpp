@@ -7,9 +7,9 @@
 #include <set>
 
 #include "tools/analysis/short_name.h"
-#include "tools/formats/table.h"
+#include "tools/support/table.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/formats/json_value.h"
+#include "tools/support/json_value.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

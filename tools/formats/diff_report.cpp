@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "tools/formats/table.h"
+#include "tools/support/table.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

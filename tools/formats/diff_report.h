@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/gates.h"
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::formats {
 

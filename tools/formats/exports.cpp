@@ -12,10 +12,10 @@
 #include "tools/formats/gmon.h"
 #include "tools/formats/html.h"
 #include "tools/formats/json.h"
-#include "tools/formats/output.h"
+#include "tools/support/output.h"
 #include "tools/formats/pprof.h"
 #include "tools/formats/trace.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

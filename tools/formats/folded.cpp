@@ -2,7 +2,7 @@
 
 #include "tools/analysis/stack_tree.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

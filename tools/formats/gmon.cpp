@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "tools/formats/bytes.h"
+#include "tools/support/bytes.h"
 #include "tools/formats/symbols_elf.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/formats/json_value.h"
+#include "tools/support/json_value.h"
 #include "tools/formats/ranks_json.h"
 #include "tools/formats/text.h"
 

@@ -5,9 +5,9 @@
 #include <protozero/pbf_writer.hpp>
 #include <unordered_map>
 
-#include "tools/formats/gzip.h"
+#include "tools/support/gzip.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

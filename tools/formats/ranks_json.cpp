@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/ranks.h"
-#include "tools/formats/json_value.h"
+#include "tools/support/json_value.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "tools/analysis/ranks.h"
-#include "tools/formats/table.h"
+#include "tools/support/table.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

@@ -8,7 +8,7 @@
 
 #include "tools/analysis/names.h"
 #include "tools/formats/results.h"
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::formats {
 

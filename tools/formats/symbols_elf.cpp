@@ -2,7 +2,7 @@
 
 #include <elf.h>
 
-#include "tools/formats/bytes.h"
+#include "tools/support/bytes.h"
 
 namespace arcprof::formats {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

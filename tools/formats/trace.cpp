@@ -9,7 +9,7 @@
 #include "tools/analysis/common_clock.h"
 #include "tools/analysis/timeline_edits.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {

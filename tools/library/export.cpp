@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "tools/library/opened_profile.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 struct arcprof_profile_ {
   explicit arcprof_profile_(std::unique_ptr<arcprof::library::Source> opened)

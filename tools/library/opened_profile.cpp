@@ -12,7 +12,7 @@
 #include "arcprof/arcprof.h"
 #include "tools/analysis/read_profiles.h"
 #include "tools/formats/text.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/locate.h"
 
 namespace arcprof::library {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/formats/output.h"
+#include "tools/support/output.h"
 #include "tools/manual/completion.h"
 #include "tools/manual/man_page.h"
 

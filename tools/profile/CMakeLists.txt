@@ -18,6 +18,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(arcprof_profile STATIC ${sources})
 target_include_directories(arcprof_profile SYSTEM PRIVATE ${llvm_headers})
 # libunwind has _Unwind_* functions of its own: libgcc's must come first, for our exceptions.
-target_link_libraries(arcprof_profile PUBLIC arcprof_tool_options
+target_link_libraries(arcprof_profile PUBLIC arcprof_support
   PRIVATE ${llvm_libraries} ${llvm_system_libraries} gcc_s ${ARCPROF_UNWIND_REMOTE})
 target_link_options(arcprof_profile INTERFACE LINKER:--gc-sections)

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "tools/profile/elf_file.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/records.h"
 
 namespace arcprof::profile {

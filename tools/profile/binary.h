@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/mapped_file.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/symbols.h"
 
 namespace arcprof::profile {

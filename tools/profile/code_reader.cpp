@@ -1,6 +1,6 @@
 #include "tools/profile/code_reader.h"
 
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 

@@ -12,9 +12,9 @@
 #include <system_error>
 #include <thread>
 
-#include "tools/profile/error.h"
-#include "tools/profile/limits.h"
-#include "tools/profile/mapped_file.h"
+#include "tools/support/error.h"
+#include "tools/support/limits.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/moment.h"
 #include "tools/profile/records.h"
 

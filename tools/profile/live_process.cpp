@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "arcprof/internal/window.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/locate.h"
 #include "tools/profile/machine_counter.h"
-#include "tools/profile/mapped_file.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/records.h"
 
 namespace arcprof::profile {

@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/moment.h"
 #include "tools/profile/reader.h"
 

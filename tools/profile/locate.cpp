@@ -7,7 +7,7 @@
 #include <set>
 
 #include "arcprof/internal/format.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 #include "tools/profile/merged_records.h"
 #include "tools/profile/runs.h"
 

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::profile {
 namespace {

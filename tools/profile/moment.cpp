@@ -11,10 +11,10 @@
 #include <utility>
 
 #include "tools/profile/debts.h"
-#include "tools/profile/error.h"
-#include "tools/profile/limits.h"
+#include "tools/support/error.h"
+#include "tools/support/limits.h"
 #include "tools/profile/live_process.h"
-#include "tools/profile/mapped_file.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/records.h"
 
 namespace arcprof::profile {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 #include "tools/profile/moment.h"
 #include "tools/profile/prune.h"
 #include "tools/profile/sample_reader.h"

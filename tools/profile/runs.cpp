@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "tools/profile/mapped_file.h"
+#include "tools/support/mapped_file.h"
 #include "tools/profile/records.h"
 
 namespace arcprof::profile {

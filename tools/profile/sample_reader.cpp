@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 #include "tools/profile/sampled_run.h"
 
 namespace arcprof::profile {

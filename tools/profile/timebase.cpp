@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tools/profile/error.h"
-#include "tools/profile/limits.h"
+#include "tools/support/error.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 

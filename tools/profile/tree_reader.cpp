@@ -4,7 +4,7 @@
 #include <span>
 
 #include "arcprof/internal/window.h"
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/profile/diagnose.h"
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::profile {
 namespace {

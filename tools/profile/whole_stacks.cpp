@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "tools/profile/code_reader.h"
-#include "tools/profile/limits.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/formats/gzip.h"
+#include "tools/support/gzip.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

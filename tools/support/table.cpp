@@ -1,4 +1,4 @@
-#include "tools/formats/table.h"
+#include "tools/support/table.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::formats {
 

@@ -1,4 +1,4 @@
-#include "tools/formats/terminal.h"
+#include "tools/support/terminal.h"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,4 @@
-#include "tools/profile/mapped_file.h"
+#include "tools/support/mapped_file.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #include <string>
 #include <system_error>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::profile {
 

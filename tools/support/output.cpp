@@ -1,4 +1,4 @@
-#include "tools/formats/output.h"
+#include "tools/support/output.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,7 +12,7 @@
 #include <random>
 #include <string>
 
-#include "tools/profile/error.h"
+#include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {
