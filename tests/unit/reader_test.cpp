@@ -11,7 +11,7 @@
 #include "tests/unit/text_checks.h"
 #include "tools/analysis/read_profiles.h"
 #include "tools/formats/report.h"
-#include "tools/profile/demangle.h"
+#include "tools/profile/model/demangle.h"
 #include "tools/support/error.h"
 
 namespace arcprof::test {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/call_tree.h"
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {
 

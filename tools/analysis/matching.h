@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {
 

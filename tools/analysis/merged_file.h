@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tools/analysis/tree_sum.h"
-#include "tools/profile/catalog.h"
+#include "tools/profile/model/catalog.h"
 #include "tools/profile/merged_records.h"
 
 namespace arcprof::analysis {

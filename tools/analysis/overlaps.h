@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/support/error.h"
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/analysis/tree_sum.h"
-#include "tools/profile/catalog.h"
+#include "tools/profile/model/catalog.h"
 
 namespace arcprof::analysis {
 

@@ -5,7 +5,7 @@
 #include "tools/analysis/call_graph.h"
 #include "tools/analysis/call_tree.h"
 #include "tools/analysis/filter.h"
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::formats {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::profile {
 

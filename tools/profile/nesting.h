@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::profile {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tools/profile/mark.h"
+#include "tools/profile/model/mark.h"
 
 namespace arcprof::profile {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/profile/mark.h"
+#include "tools/profile/model/mark.h"
 
 namespace arcprof::profile {
 

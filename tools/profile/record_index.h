@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arcprof/internal/format.h"
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::profile {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tools/profile/binary.h"
-#include "tools/profile/catalog.h"
+#include "tools/profile/model/catalog.h"
 #include "tools/profile/definitions.h"
 #include "tools/profile/load.h"
 #include "tools/profile/plausibility.h"

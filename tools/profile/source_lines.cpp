@@ -3,7 +3,7 @@
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Support/Path.h>
 
-#include "tools/profile/demangle.h"
+#include "tools/profile/model/demangle.h"
 #include "tools/profile/elf_file.h"
 
 namespace arcprof::profile {

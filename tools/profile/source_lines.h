@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "tools/profile/binary.h"
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace llvm::symbolize {
 class LLVMSymbolizer;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "tools/profile/mark.h"
+#include "tools/profile/model/mark.h"
 #include "tools/profile/moment.h"
 #include "tools/profile/nesting.h"
 #include "tools/profile/record_index.h"

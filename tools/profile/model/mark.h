@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/profile/demangle_cost.h"
+#include "tools/profile/model/demangle_cost.h"
 
 #include <llvm/Demangle/ItaniumDemangle.h>
 

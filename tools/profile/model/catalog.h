@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tools/profile/profile.h"
+#include "tools/profile/model/profile.h"
 
 namespace arcprof::profile {
 

@@ -1,11 +1,11 @@
-#include "tools/profile/catalog.h"
+#include "tools/profile/model/catalog.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "tools/profile/demangle.h"
+#include "tools/profile/model/demangle.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,10 +1,10 @@
-#include "tools/profile/demangle.h"
+#include "tools/profile/model/demangle.h"
 
 #include <llvm/Demangle/Demangle.h>
 
 #include <cstddef>
 
-#include "tools/profile/demangle_cost.h"
+#include "tools/profile/model/demangle_cost.h"
 
 namespace arcprof::profile {
 namespace {
