@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/profile/load.h"
-#include "tools/profile/merged_records.h"
+#include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {
 

@@ -9,7 +9,7 @@
 
 #include "tools/analysis/tree_sum.h"
 #include "tools/profile/model/catalog.h"
-#include "tools/profile/merged_records.h"
+#include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "tools/analysis/call_tree.h"
-#include "tools/profile/merged_records.h"
+#include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {
 

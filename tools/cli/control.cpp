@@ -1,10 +1,10 @@
-#include "tools/profile/control.h"
+#include "tools/profile/file/control.h"
 
 #include <fmt/core.h>
 
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
-#include "tools/profile/live_process.h"
+#include "tools/profile/file/live_process.h"
 
 namespace arcprof::cli {
 namespace {

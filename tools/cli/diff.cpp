@@ -10,7 +10,7 @@
 #include "tools/formats/diff_json.h"
 #include "tools/formats/diff_report.h"
 #include "tools/formats/html_diff.h"
-#include "tools/profile/locate.h"
+#include "tools/profile/file/locate.h"
 
 namespace arcprof::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/support/error.h"
-#include "tools/profile/locate.h"
+#include "tools/profile/file/locate.h"
 
 namespace arcprof::cli {
 

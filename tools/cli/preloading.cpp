@@ -13,7 +13,7 @@
 #include "tools/cli/installation.h"
 #include "tools/support/error.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::cli {
 namespace {

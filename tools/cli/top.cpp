@@ -12,7 +12,7 @@
 #include "tools/cli/output.h"
 #include "tools/cli/top_screen.h"
 #include "tools/formats/top_table.h"
-#include "tools/profile/live_process.h"
+#include "tools/profile/file/live_process.h"
 #include "tools/profile/watch.h"
 
 namespace arcprof::cli {

@@ -13,7 +13,7 @@
 #include "tools/analysis/read_profiles.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"
-#include "tools/profile/locate.h"
+#include "tools/profile/file/locate.h"
 
 namespace arcprof::library {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "tools/profile/elf_file.h"
 #include "tools/support/error.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

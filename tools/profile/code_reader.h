@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "tools/profile/record_index.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/record_index.h"
+#include "tools/profile/file/records.h"
 #include "tools/profile/resolver.h"
 
 namespace arcprof::profile {

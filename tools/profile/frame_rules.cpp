@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/support/limits.h"
-#include "tools/profile/moment.h"
+#include "tools/profile/file/moment.h"
 #include "tools/profile/prune.h"
 #include "tools/profile/sample_reader.h"
 #include "tools/profile/timeline_reader.h"

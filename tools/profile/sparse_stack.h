@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "arcprof/internal/stack_format.h"
-#include "tools/profile/record_index.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/record_index.h"
+#include "tools/profile/file/records.h"
 #include "tools/profile/resolver.h"
 
 namespace arcprof::profile {

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "tools/profile/elf_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

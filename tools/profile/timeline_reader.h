@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "tools/profile/model/mark.h"
-#include "tools/profile/moment.h"
+#include "tools/profile/file/moment.h"
 #include "tools/profile/nesting.h"
-#include "tools/profile/record_index.h"
-#include "tools/profile/records.h"
-#include "tools/profile/timebase.h"
+#include "tools/profile/file/record_index.h"
+#include "tools/profile/file/records.h"
+#include "tools/profile/file/timebase.h"
 
 namespace arcprof::profile {
 

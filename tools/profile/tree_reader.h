@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/profile/code_reader.h"
-#include "tools/profile/timebase.h"
+#include "tools/profile/file/timebase.h"
 
 namespace arcprof::profile {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "tools/profile/loader.h"
-#include "tools/profile/moment.h"
+#include "tools/profile/file/moment.h"
 
 namespace arcprof::profile {
 

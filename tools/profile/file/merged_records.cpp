@@ -1,4 +1,4 @@
-#include "tools/profile/merged_records.h"
+#include "tools/profile/file/merged_records.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>

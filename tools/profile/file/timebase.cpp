@@ -1,4 +1,4 @@
-#include "tools/profile/timebase.h"
+#include "tools/profile/file/timebase.h"
 
 #include <fmt/core.h>
 

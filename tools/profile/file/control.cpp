@@ -1,4 +1,4 @@
-#include "tools/profile/control.h"
+#include "tools/profile/file/control.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -15,8 +15,8 @@
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/moment.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/moment.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

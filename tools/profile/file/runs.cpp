@@ -1,11 +1,11 @@
-#include "tools/profile/runs.h"
+#include "tools/profile/file/runs.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "tools/support/mapped_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/profile/debts.h"
+#include "tools/profile/file/debts.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
-#include "tools/profile/merged_records.h"
+#include "tools/profile/file/merged_records.h"
 
 namespace arcprof::profile {
 

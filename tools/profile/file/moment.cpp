@@ -1,4 +1,4 @@
-#include "tools/profile/moment.h"
+#include "tools/profile/file/moment.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,12 +10,12 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/profile/debts.h"
+#include "tools/profile/file/debts.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
-#include "tools/profile/live_process.h"
+#include "tools/profile/file/live_process.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/profile/live_process.h"
+#include "tools/profile/file/live_process.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -14,10 +14,10 @@
 
 #include "arcprof/internal/window.h"
 #include "tools/support/error.h"
-#include "tools/profile/locate.h"
-#include "tools/profile/machine_counter.h"
+#include "tools/profile/file/locate.h"
+#include "tools/profile/file/machine_counter.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/records.h"
+#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

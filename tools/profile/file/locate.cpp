@@ -1,4 +1,4 @@
-#include "tools/profile/locate.h"
+#include "tools/profile/file/locate.h"
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
@@ -8,8 +8,8 @@
 
 #include "arcprof/internal/format.h"
 #include "tools/support/error.h"
-#include "tools/profile/merged_records.h"
-#include "tools/profile/runs.h"
+#include "tools/profile/file/merged_records.h"
+#include "tools/profile/file/runs.h"
 
 namespace arcprof::profile {
 namespace {
