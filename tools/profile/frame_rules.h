@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "tools/profile/binary.h"
+#include "tools/profile/symbols/binary.h"
 
 namespace arcprof::profile {
 

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "tools/profile/binary.h"
+#include "tools/profile/symbols/binary.h"
 #include "tools/profile/model/catalog.h"
-#include "tools/profile/definitions.h"
+#include "tools/profile/symbols/definitions.h"
 #include "tools/profile/load.h"
 #include "tools/profile/plausibility.h"
-#include "tools/profile/source_lines.h"
+#include "tools/profile/symbols/source_lines.h"
 #include "tools/profile/unwinder.h"
 
 namespace arcprof::profile {

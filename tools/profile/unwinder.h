@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tools/profile/binary.h"
+#include "tools/profile/symbols/binary.h"
 
 namespace arcprof::profile {
 

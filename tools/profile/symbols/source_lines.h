@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "tools/profile/binary.h"
+#include "tools/profile/symbols/binary.h"
 #include "tools/profile/model/profile.h"
 
 namespace llvm::symbolize {

@@ -1,11 +1,11 @@
-#include "tools/profile/symbols.h"
+#include "tools/profile/symbols/symbols.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
 
-#include "tools/profile/elf_file.h"
+#include "tools/profile/symbols/elf_file.h"
 #include "tools/profile/file/records.h"
 
 namespace arcprof::profile {

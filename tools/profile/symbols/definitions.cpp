@@ -1,4 +1,4 @@
-#include "tools/profile/definitions.h"
+#include "tools/profile/symbols/definitions.h"
 
 #include <fmt/core.h>
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "tools/support/mapped_file.h"
-#include "tools/profile/symbols.h"
+#include "tools/profile/symbols/symbols.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/profile/binary.h"
+#include "tools/profile/symbols/binary.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "tools/profile/elf_file.h"
+#include "tools/profile/symbols/elf_file.h"
 #include "tools/support/error.h"
 #include "tools/profile/file/records.h"
 

@@ -1,10 +1,10 @@
-#include "tools/profile/source_lines.h"
+#include "tools/profile/symbols/source_lines.h"
 
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Support/Path.h>
 
 #include "tools/profile/model/demangle.h"
-#include "tools/profile/elf_file.h"
+#include "tools/profile/symbols/elf_file.h"
 
 namespace arcprof::profile {
 namespace {
