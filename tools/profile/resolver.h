@@ -13,7 +13,7 @@
 #include "tools/profile/load.h"
 #include "tools/profile/plausibility.h"
 #include "tools/profile/symbols/source_lines.h"
-#include "tools/profile/unwinder.h"
+#include "tools/profile/unwind/unwinder.h"
 
 namespace arcprof::profile {
 

@@ -1,8 +1,8 @@
 // Not by libunwind, whose aarch64 library is not packaged for other machines.
 #include <unordered_map>
 
-#include "tools/profile/frame_rules.h"
-#include "tools/profile/machine_unwinder.h"
+#include "tools/profile/unwind/frame_rules.h"
+#include "tools/profile/unwind/machine_unwinder.h"
 
 namespace arcprof::profile {
 namespace {

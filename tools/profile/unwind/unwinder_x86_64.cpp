@@ -1,4 +1,4 @@
-#include "tools/profile/machine_unwinder.h"
+#include "tools/profile/unwind/machine_unwinder.h"
 
 #ifdef __x86_64__
 

@@ -1,11 +1,11 @@
-#include "tools/profile/unwinder.h"
+#include "tools/profile/unwind/unwinder.h"
 
 #include <elf.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "tools/profile/machine_unwinder.h"
+#include "tools/profile/unwind/machine_unwinder.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/profile/frame_rules.h"
+#include "tools/profile/unwind/frame_rules.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/DebugInfo/DWARF/DWARFDataExtractor.h>

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "tools/profile/unwinder.h"
+#include "tools/profile/unwind/unwinder.h"
 
 namespace arcprof::profile {
 
