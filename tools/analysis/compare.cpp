@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "tools/profile/loader.h"
+#include "tools/profile/load/loader.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -16,10 +16,10 @@
 #include "tools/analysis/overlaps.h"
 #include "tools/analysis/ranks.h"
 #include "tools/analysis/tree_order.h"
-#include "tools/profile/diagnose.h"
+#include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
-#include "tools/profile/loader.h"
-#include "tools/profile/sampled_run.h"
+#include "tools/profile/load/loader.h"
+#include "tools/profile/load/sampled_run.h"
 
 namespace arcprof::analysis {
 namespace {

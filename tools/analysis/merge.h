@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/load.h"
+#include "tools/profile/load/load.h"
 #include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {

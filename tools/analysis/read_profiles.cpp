@@ -10,10 +10,10 @@
 #include "tools/analysis/doubts.h"
 #include "tools/analysis/merged_file.h"
 #include "tools/analysis/overlaps.h"
-#include "tools/profile/diagnose.h"
+#include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
-#include "tools/profile/loader.h"
-#include "tools/profile/sampled_run.h"
+#include "tools/profile/load/loader.h"
+#include "tools/profile/load/sampled_run.h"
 
 namespace arcprof::analysis {
 namespace {

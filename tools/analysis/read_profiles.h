@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/analysis/call_tree.h"
-#include "tools/profile/load.h"
+#include "tools/profile/load/load.h"
 
 namespace arcprof::analysis {
 

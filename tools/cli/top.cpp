@@ -13,7 +13,7 @@
 #include "tools/cli/top_screen.h"
 #include "tools/formats/top_table.h"
 #include "tools/profile/file/live_process.h"
-#include "tools/profile/watch.h"
+#include "tools/profile/load/watch.h"
 
 namespace arcprof::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "tools/formats/report_sections.h"
 #include "tools/support/table.h"
 #include "tools/formats/text.h"
-#include "tools/profile/code_reader.h"
+#include "tools/profile/load/code_reader.h"
 
 namespace arcprof::formats {
 namespace {

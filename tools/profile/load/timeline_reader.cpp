@@ -1,4 +1,4 @@
-#include "tools/profile/timeline_reader.h"
+#include "tools/profile/load/timeline_reader.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "tools/profile/tree_reader.h"
+#include "tools/profile/load/tree_reader.h"
 
 #include <algorithm>
 #include <span>

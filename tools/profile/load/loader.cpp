@@ -1,4 +1,4 @@
-#include "tools/profile/loader.h"
+#include "tools/profile/load/loader.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 #include "tools/support/error.h"
 #include "tools/profile/file/moment.h"
-#include "tools/profile/reader.h"
+#include "tools/profile/load/reader.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,8 +1,8 @@
-#include "tools/profile/watch.h"
+#include "tools/profile/load/watch.h"
 
 #include <fmt/core.h>
 
-#include "tools/profile/diagnose.h"
+#include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
 
 namespace arcprof::profile {

@@ -1,9 +1,9 @@
-#include "tools/profile/whole_stacks.h"
+#include "tools/profile/load/whole_stacks.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "tools/profile/code_reader.h"
+#include "tools/profile/load/code_reader.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {

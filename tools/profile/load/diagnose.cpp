@@ -1,11 +1,11 @@
-#include "tools/profile/diagnose.h"
+#include "tools/profile/load/diagnose.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "tools/profile/sampled_run.h"
+#include "tools/profile/load/sampled_run.h"
 
 namespace arcprof::profile {
 namespace {

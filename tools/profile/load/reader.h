@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/profile/resolver.h"
+#include "tools/profile/load/resolver.h"
 
 namespace arcprof::profile {
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tools/profile/sparse_stack.h"
+#include "tools/profile/load/sparse_stack.h"
 
 namespace arcprof::profile {
 

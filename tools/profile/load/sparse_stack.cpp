@@ -1,4 +1,4 @@
-#include "tools/profile/sparse_stack.h"
+#include "tools/profile/load/sparse_stack.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,10 +1,10 @@
-#include "tools/profile/sample_reader.h"
+#include "tools/profile/load/sample_reader.h"
 
 #include <algorithm>
 #include <functional>
 
 #include "tools/support/limits.h"
-#include "tools/profile/sampled_run.h"
+#include "tools/profile/load/sampled_run.h"
 
 namespace arcprof::profile {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "tools/profile/loader.h"
+#include "tools/profile/load/loader.h"
 #include "tools/profile/file/moment.h"
 
 namespace arcprof::profile {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arcprof/internal/moment.h"
-#include "tools/profile/tree_reader.h"
-#include "tools/profile/whole_stacks.h"
+#include "tools/profile/load/tree_reader.h"
+#include "tools/profile/load/whole_stacks.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/profile/prune.h"
+#include "tools/profile/load/prune.h"
 
 #include <span>
 #include <vector>

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/profile/code_reader.h"
+#include "tools/profile/load/code_reader.h"
 #include "tools/profile/file/timebase.h"
 
 namespace arcprof::profile {

@@ -1,12 +1,12 @@
-#include "tools/profile/sampled_run.h"
+#include "tools/profile/load/sampled_run.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "tools/profile/code_reader.h"
-#include "tools/profile/whole_stacks.h"
+#include "tools/profile/load/code_reader.h"
+#include "tools/profile/load/whole_stacks.h"
 
 namespace arcprof::profile {
 namespace {

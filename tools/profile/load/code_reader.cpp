@@ -1,4 +1,4 @@
-#include "tools/profile/code_reader.h"
+#include "tools/profile/load/code_reader.h"
 
 #include "tools/support/limits.h"
 

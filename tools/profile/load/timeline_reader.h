@@ -6,7 +6,7 @@
 
 #include "tools/profile/model/mark.h"
 #include "tools/profile/file/moment.h"
-#include "tools/profile/nesting.h"
+#include "tools/profile/load/nesting.h"
 #include "tools/profile/file/record_index.h"
 #include "tools/profile/file/records.h"
 #include "tools/profile/file/timebase.h"

@@ -5,7 +5,7 @@
 
 #include "tools/profile/file/record_index.h"
 #include "tools/profile/file/records.h"
-#include "tools/profile/resolver.h"
+#include "tools/profile/load/resolver.h"
 
 namespace arcprof::profile {
 

@@ -10,8 +10,8 @@
 #include "tools/profile/symbols/binary.h"
 #include "tools/profile/model/catalog.h"
 #include "tools/profile/symbols/definitions.h"
-#include "tools/profile/load.h"
-#include "tools/profile/plausibility.h"
+#include "tools/profile/load/load.h"
+#include "tools/profile/load/plausibility.h"
 #include "tools/profile/symbols/source_lines.h"
 #include "tools/profile/unwind/unwinder.h"
 

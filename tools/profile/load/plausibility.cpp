@@ -1,4 +1,4 @@
-#include "tools/profile/plausibility.h"
+#include "tools/profile/load/plausibility.h"
 
 #include <algorithm>
 #include <span>

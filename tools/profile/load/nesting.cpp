@@ -1,4 +1,4 @@
-#include "tools/profile/nesting.h"
+#include "tools/profile/load/nesting.h"
 
 #include <algorithm>
 #include <numeric>

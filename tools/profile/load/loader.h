@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/profile/model/catalog.h"
-#include "tools/profile/load.h"
+#include "tools/profile/load/load.h"
 
 namespace arcprof::profile {
 

@@ -1,12 +1,12 @@
-#include "tools/profile/reader.h"
+#include "tools/profile/load/reader.h"
 
 #include <fmt/core.h>
 
 #include "tools/support/limits.h"
 #include "tools/profile/file/moment.h"
-#include "tools/profile/prune.h"
-#include "tools/profile/sample_reader.h"
-#include "tools/profile/timeline_reader.h"
+#include "tools/profile/load/prune.h"
+#include "tools/profile/load/sample_reader.h"
+#include "tools/profile/load/timeline_reader.h"
 
 namespace arcprof::profile {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/profile/resolver.h"
+#include "tools/profile/load/resolver.h"
 
 #include <fmt/core.h>
 
