@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 
 namespace arcprof::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tools/analysis/names.h"
 #include "tools/analysis/ranks.h"
-#include "tools/analysis/tree_walk.h"
+#include "tools/analysis/tree/tree_walk.h"
 #include "tools/profile/model/demangle.h"
 
 namespace arcprof::analysis {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/components.h"
-#include "tools/analysis/tree_walk.h"
+#include "tools/analysis/tree/tree_walk.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 #include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 #include "tools/profile/model/profile.h"
 
 namespace arcprof::analysis {

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <thread>
 
-#include "tools/analysis/doubts.h"
+#include "tools/analysis/tree/doubts.h"
 #include "tools/analysis/merged_file.h"
 #include "tools/analysis/overlaps.h"
 #include "tools/analysis/ranks.h"

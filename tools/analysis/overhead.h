@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 
 namespace arcprof::analysis {
 

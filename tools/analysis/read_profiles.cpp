@@ -7,7 +7,7 @@
 #include <optional>
 #include <tuple>
 
-#include "tools/analysis/doubts.h"
+#include "tools/analysis/tree/doubts.h"
 #include "tools/analysis/merged_file.h"
 #include "tools/analysis/overlaps.h"
 #include "tools/profile/load/diagnose.h"

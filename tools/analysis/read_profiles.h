@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 #include "tools/profile/load/load.h"
 
 namespace arcprof::analysis {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "tools/analysis/doubts.h"
-#include "tools/analysis/tree_walk.h"
+#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/tree_walk.h"
 #include "tools/support/error.h"
 
 namespace arcprof::analysis {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 #include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {

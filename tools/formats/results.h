@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "tools/analysis/call_graph.h"
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 #include "tools/analysis/filter.h"
 #include "tools/profile/model/profile.h"
 

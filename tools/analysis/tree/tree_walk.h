@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 
 namespace arcprof::analysis {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 
 namespace arcprof::analysis {
 

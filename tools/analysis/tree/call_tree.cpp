@@ -1,4 +1,4 @@
-#include "tools/analysis/call_tree.h"
+#include "tools/analysis/tree/call_tree.h"
 
 #include <algorithm>
 #include <map>
@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "tools/analysis/attribution.h"
-#include "tools/analysis/doubts.h"
-#include "tools/analysis/tree_walk.h"
+#include "tools/analysis/tree/attribution.h"
+#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/tree_walk.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/analysis/tree_walk.h"
+#include "tools/analysis/tree/tree_walk.h"
 
 namespace arcprof::analysis {
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/doubts.h"
+#include "tools/analysis/tree/doubts.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/attribution.h"
+#include "tools/analysis/tree/attribution.h"
 
 #include <algorithm>
 #include <numeric>
