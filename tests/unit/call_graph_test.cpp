@@ -1,11 +1,11 @@
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 
 #include "tests/unit/tree_builder.h"
-#include "tools/analysis/components.h"
-#include "tools/analysis/object_summary.h"
+#include "tools/analysis/views/components.h"
+#include "tools/analysis/views/object_summary.h"
 
 namespace arcprof::test {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
-#include "tools/analysis/common_clock.h"
+#include "tools/analysis/views/common_clock.h"
 #include "tools/formats/folded.h"
 #include "tools/formats/report.h"
 #include "tools/formats/trace.h"

@@ -1,10 +1,10 @@
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 
 #include <boost/test/unit_test.hpp>
 
 #include "tests/unit/tree_builder.h"
-#include "tools/analysis/find_function.h"
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/find_function.h"
+#include "tools/analysis/views/short_name.h"
 
 namespace arcprof::test {
 namespace {

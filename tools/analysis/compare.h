@@ -2,7 +2,7 @@
 
 #include "tools/analysis/build_runs.h"
 #include "tools/analysis/comparison.h"
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 

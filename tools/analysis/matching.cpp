@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "tools/analysis/names.h"
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/names.h"
+#include "tools/analysis/views/short_name.h"
 
 namespace arcprof::analysis {
 namespace {

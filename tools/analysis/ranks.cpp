@@ -8,7 +8,7 @@
 #include <set>
 #include <string_view>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 namespace {

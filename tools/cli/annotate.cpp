@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "tools/analysis/find_function.h"
+#include "tools/analysis/views/find_function.h"
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/analysis/filter.h"
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/cli/command.h"
 
 namespace arcprof::cli {

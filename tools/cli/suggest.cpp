@@ -1,4 +1,4 @@
-#include "tools/analysis/overhead.h"
+#include "tools/analysis/views/overhead.h"
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/activity.h"
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/activity.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::cli {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/short_name.h"
 #include "tools/support/table.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"

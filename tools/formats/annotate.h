@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/names.h"
-#include "tools/analysis/source_lines.h"
+#include "tools/analysis/views/names.h"
+#include "tools/analysis/views/source_lines.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {

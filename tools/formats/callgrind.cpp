@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "tools/analysis/source_lines.h"
+#include "tools/analysis/views/source_lines.h"
 #include "tools/formats/text.h"
 
 namespace arcprof::formats {

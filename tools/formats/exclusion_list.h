@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/analysis/overhead.h"
+#include "tools/analysis/views/overhead.h"
 
 namespace arcprof::formats {
 

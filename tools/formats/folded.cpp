@@ -1,6 +1,6 @@
 #include "tools/formats/folded.h"
 
-#include "tools/analysis/stack_tree.h"
+#include "tools/analysis/views/stack_tree.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {

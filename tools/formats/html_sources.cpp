@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/short_name.h"
 #include "tools/formats/source_files.h"
 #include "tools/formats/text.h"
 

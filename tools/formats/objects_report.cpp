@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tools/analysis/object_summary.h"
+#include "tools/analysis/views/object_summary.h"
 #include "tools/formats/report_rows.h"
 #include "tools/formats/report_sections.h"
 #include "tools/support/table.h"

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/results.h"
 #include "tools/support/terminal.h"
 

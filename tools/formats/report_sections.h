@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/report.h"
 #include "tools/formats/results.h"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/tree/call_tree.h"
 #include "tools/analysis/filter.h"
 #include "tools/profile/model/profile.h"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {

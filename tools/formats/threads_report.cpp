@@ -1,7 +1,7 @@
 // The summary by thread.
 #include <fmt/core.h>
 
-#include "tools/analysis/thread_summary.h"
+#include "tools/analysis/views/thread_summary.h"
 #include "tools/formats/report_rows.h"
 #include "tools/formats/report_sections.h"
 #include "tools/support/table.h"

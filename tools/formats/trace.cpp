@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tools/analysis/common_clock.h"
+#include "tools/analysis/views/common_clock.h"
 #include "tools/analysis/timeline_edits.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"

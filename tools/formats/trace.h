@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/results.h"
 
 namespace arcprof::formats {

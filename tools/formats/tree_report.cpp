@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "tools/analysis/stack_tree.h"
+#include "tools/analysis/views/stack_tree.h"
 #include "tools/formats/report_rows.h"
 #include "tools/formats/report_sections.h"
 #include "tools/support/table.h"

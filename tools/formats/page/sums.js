@@ -1,5 +1,5 @@
 // A profile's figures for the chosen threads and kind of time, by function and by arc. With all
-// threads they equal those of tools/analysis/call_graph.cpp.
+// threads they equal those of tools/analysis/views/call_graph.cpp.
 /* global Contexts, Mark, estimateMarks, share, timeOf, withTotals */
 /* exported CallSum, Sums */
 'use strict';

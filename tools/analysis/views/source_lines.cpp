@@ -1,4 +1,4 @@
-#include "tools/analysis/source_lines.h"
+#include "tools/analysis/views/source_lines.h"
 
 namespace arcprof::analysis {
 

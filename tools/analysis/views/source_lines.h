@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 

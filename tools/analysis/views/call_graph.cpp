@@ -1,10 +1,10 @@
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 
 #include <algorithm>
 #include <functional>
 #include <unordered_map>
 
-#include "tools/analysis/components.h"
+#include "tools/analysis/views/components.h"
 #include "tools/analysis/tree/tree_walk.h"
 
 namespace arcprof::analysis {

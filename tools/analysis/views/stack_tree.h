@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/tree/call_tree.h"
 
 namespace arcprof::analysis {

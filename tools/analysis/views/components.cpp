@@ -1,4 +1,4 @@
-#include "tools/analysis/components.h"
+#include "tools/analysis/views/components.h"
 
 #include <algorithm>
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/call_graph.h"
-#include "tools/analysis/names.h"
-#include "tools/analysis/source_lines.h"
+#include "tools/analysis/views/call_graph.h"
+#include "tools/analysis/views/names.h"
+#include "tools/analysis/views/source_lines.h"
 
 namespace arcprof::analysis {
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/object_summary.h"
+#include "tools/analysis/views/object_summary.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/short_name.h"
 
 #include <algorithm>
 #include <array>

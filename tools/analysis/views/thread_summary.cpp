@@ -1,4 +1,4 @@
-#include "tools/analysis/thread_summary.h"
+#include "tools/analysis/views/thread_summary.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/stack_tree.h"
+#include "tools/analysis/views/stack_tree.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "tools/analysis/overhead.h"
+#include "tools/analysis/views/overhead.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/analysis/common_clock.h"
+#include "tools/analysis/views/common_clock.h"
 
 #include <algorithm>
 #include <map>

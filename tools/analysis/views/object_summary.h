@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tools/analysis/call_graph.h"
+#include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 

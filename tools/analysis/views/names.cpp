@@ -1,4 +1,4 @@
-#include "tools/analysis/names.h"
+#include "tools/analysis/views/names.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/short_name.h"
 
 namespace arcprof::analysis {
 namespace {

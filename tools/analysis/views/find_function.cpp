@@ -1,8 +1,8 @@
-#include "tools/analysis/find_function.h"
+#include "tools/analysis/views/find_function.h"
 
 #include <algorithm>
 
-#include "tools/analysis/short_name.h"
+#include "tools/analysis/views/short_name.h"
 
 namespace arcprof::analysis {
 namespace {

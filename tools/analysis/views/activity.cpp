@@ -1,4 +1,4 @@
-#include "tools/analysis/activity.h"
+#include "tools/analysis/views/activity.h"
 
 #include <algorithm>
 #include <map>
