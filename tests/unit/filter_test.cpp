@@ -1,4 +1,4 @@
-#include "tools/analysis/filter.h"
+#include "tools/analysis/filter/filter.h"
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>

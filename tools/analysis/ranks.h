@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/views/call_graph.h"
-#include "tools/analysis/filter.h"
+#include "tools/analysis/filter/filter.h"
 
 namespace arcprof::analysis {
 

@@ -1,6 +1,6 @@
 #include "tools/cli/common_options.h"
 
-#include "tools/analysis/patterns.h"
+#include "tools/analysis/filter/patterns.h"
 
 namespace arcprof::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/filter.h"
+#include "tools/analysis/filter/filter.h"
 #include "tools/analysis/views/names.h"
 #include "tools/cli/command.h"
 

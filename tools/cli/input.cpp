@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "tools/analysis/patterns.h"
+#include "tools/analysis/filter/patterns.h"
 #include "tools/analysis/read_profiles.h"
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"

@@ -4,7 +4,7 @@
 
 #include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/tree/call_tree.h"
-#include "tools/analysis/filter.h"
+#include "tools/analysis/filter/filter.h"
 #include "tools/profile/model/profile.h"
 
 namespace arcprof::formats {

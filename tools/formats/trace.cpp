@@ -7,7 +7,7 @@
 #include <set>
 
 #include "tools/analysis/views/common_clock.h"
-#include "tools/analysis/timeline_edits.h"
+#include "tools/analysis/filter/timeline_edits.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"
 

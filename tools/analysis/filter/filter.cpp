@@ -1,12 +1,12 @@
-#include "tools/analysis/filter.h"
+#include "tools/analysis/filter/filter.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "tools/analysis/patterns.h"
-#include "tools/analysis/timeline_edits.h"
-#include "tools/analysis/tree_edits.h"
+#include "tools/analysis/filter/patterns.h"
+#include "tools/analysis/filter/timeline_edits.h"
+#include "tools/analysis/filter/tree_edits.h"
 
 namespace arcprof::analysis {
 namespace {

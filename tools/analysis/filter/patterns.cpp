@@ -1,4 +1,4 @@
-#include "tools/analysis/patterns.h"
+#include "tools/analysis/filter/patterns.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

@@ -1,4 +1,4 @@
-#include "tools/analysis/timeline_edits.h"
+#include "tools/analysis/filter/timeline_edits.h"
 
 namespace arcprof::analysis {
 namespace {

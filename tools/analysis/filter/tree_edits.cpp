@@ -1,4 +1,4 @@
-#include "tools/analysis/tree_edits.h"
+#include "tools/analysis/filter/tree_edits.h"
 
 #include <algorithm>
 #include <optional>
