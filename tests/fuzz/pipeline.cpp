@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 #include "tools/formats/annotate.h"
 #include "tools/formats/exports.h"
 #include "tools/formats/report.h"

@@ -9,7 +9,7 @@
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
 #include "tests/unit/text_checks.h"
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 #include "tools/formats/report.h"
 #include "tools/profile/model/demangle.h"
 #include "tools/support/error.h"

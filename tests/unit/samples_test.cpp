@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 
 namespace arcprof::test {
 namespace {

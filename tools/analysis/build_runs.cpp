@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tools/analysis/views/names.h"
-#include "tools/analysis/ranks.h"
+#include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/tree/tree_walk.h"
 #include "tools/profile/model/demangle.h"
 

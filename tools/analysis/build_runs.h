@@ -10,7 +10,7 @@
 
 #include "tools/analysis/comparison.h"
 #include "tools/analysis/matching.h"
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 
 namespace arcprof::analysis {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "tools/analysis/filter/patterns.h"
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"

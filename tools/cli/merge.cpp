@@ -1,4 +1,4 @@
-#include "tools/analysis/merge.h"
+#include "tools/analysis/merge/merge.h"
 
 #include <unistd.h>
 

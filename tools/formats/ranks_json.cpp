@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/analysis/ranks.h"
+#include "tools/analysis/merge/ranks.h"
 #include "tools/support/json_value.h"
 #include "tools/formats/text.h"
 

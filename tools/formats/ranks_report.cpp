@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "tools/analysis/ranks.h"
+#include "tools/analysis/merge/ranks.h"
 #include "tools/support/table.h"
 #include "tools/formats/text.h"
 

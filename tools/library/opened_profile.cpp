@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "arcprof/arcprof.h"
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 #include "tools/formats/text.h"
 #include "tools/support/error.h"
 #include "tools/profile/file/locate.h"

@@ -1,4 +1,4 @@
-#include "tools/analysis/ranks.h"
+#include "tools/analysis/merge/ranks.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/tree_order.h"
+#include "tools/analysis/merge/tree_order.h"
 
 #include <algorithm>
 #include <numeric>

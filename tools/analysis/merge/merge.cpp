@@ -1,4 +1,4 @@
-#include "tools/analysis/merge.h"
+#include "tools/analysis/merge/merge.h"
 
 #include <fmt/core.h>
 #include <sched.h>
@@ -12,10 +12,10 @@
 #include <thread>
 
 #include "tools/analysis/tree/doubts.h"
-#include "tools/analysis/merged_file.h"
-#include "tools/analysis/overlaps.h"
-#include "tools/analysis/ranks.h"
-#include "tools/analysis/tree_order.h"
+#include "tools/analysis/merge/merged_file.h"
+#include "tools/analysis/merge/overlaps.h"
+#include "tools/analysis/merge/ranks.h"
+#include "tools/analysis/merge/tree_order.h"
 #include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
 #include "tools/profile/load/loader.h"

@@ -1,4 +1,4 @@
-#include "tools/analysis/read_profiles.h"
+#include "tools/analysis/merge/read_profiles.h"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "tools/analysis/tree/doubts.h"
-#include "tools/analysis/merged_file.h"
-#include "tools/analysis/overlaps.h"
+#include "tools/analysis/merge/merged_file.h"
+#include "tools/analysis/merge/overlaps.h"
 #include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
 #include "tools/profile/load/loader.h"

@@ -1,4 +1,4 @@
-#include "tools/analysis/tree_sum.h"
+#include "tools/analysis/merge/tree_sum.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/analysis/tree_sum.h"
+#include "tools/analysis/merge/tree_sum.h"
 #include "tools/profile/model/catalog.h"
 
 namespace arcprof::analysis {

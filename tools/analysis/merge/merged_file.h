@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/tree_sum.h"
+#include "tools/analysis/merge/tree_sum.h"
 #include "tools/profile/model/catalog.h"
 #include "tools/profile/file/merged_records.h"
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/overlaps.h"
+#include "tools/analysis/merge/overlaps.h"
 
 #include <fmt/core.h>
 

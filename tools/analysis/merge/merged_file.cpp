@@ -1,4 +1,4 @@
-#include "tools/analysis/merged_file.h"
+#include "tools/analysis/merge/merged_file.h"
 
 #include <algorithm>
 #include <limits>
