@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "tests/unit/tree_builder.h"
-#include "tools/analysis/compare.h"
-#include "tools/analysis/gates.h"
+#include "tools/analysis/diff/compare.h"
+#include "tools/analysis/diff/gates.h"
 
 namespace arcprof::test {
 namespace {

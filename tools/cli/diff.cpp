@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "tools/analysis/compare.h"
+#include "tools/analysis/diff/compare.h"
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"

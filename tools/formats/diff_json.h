@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/gates.h"
+#include "tools/analysis/diff/gates.h"
 
 namespace arcprof::formats {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/analysis/comparison.h"
+#include "tools/analysis/diff/comparison.h"
 
 namespace arcprof::formats {
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/matching.h"
+#include "tools/analysis/diff/matching.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "tools/analysis/build_runs.h"
+#include "tools/analysis/diff/build_runs.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/comparison.h"
+#include "tools/analysis/diff/comparison.h"
 
 namespace arcprof::analysis {
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/compare.h"
+#include "tools/analysis/diff/compare.h"
 
 #include <fmt/format.h>
 

@@ -8,8 +8,8 @@
 #include <tuple>
 #include <vector>
 
-#include "tools/analysis/comparison.h"
-#include "tools/analysis/matching.h"
+#include "tools/analysis/diff/comparison.h"
+#include "tools/analysis/diff/matching.h"
 #include "tools/analysis/merge/read_profiles.h"
 
 namespace arcprof::analysis {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tools/analysis/build_runs.h"
-#include "tools/analysis/comparison.h"
+#include "tools/analysis/diff/build_runs.h"
+#include "tools/analysis/diff/comparison.h"
 #include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {

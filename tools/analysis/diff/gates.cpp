@@ -1,4 +1,4 @@
-#include "tools/analysis/gates.h"
+#include "tools/analysis/diff/gates.h"
 
 #include <algorithm>
 #include <cmath>
