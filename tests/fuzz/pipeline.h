@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::test {
 

@@ -4,7 +4,7 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::test {
 

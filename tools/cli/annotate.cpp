@@ -9,8 +9,8 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
-#include "tools/formats/source_files.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/source_files.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::cli {

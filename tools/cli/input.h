@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::cli {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/cli/progress.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::cli {
 

@@ -8,7 +8,7 @@
 
 #include "tools/analysis/views/short_name.h"
 #include "tools/support/table.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

@@ -7,7 +7,7 @@
 
 #include "tools/analysis/views/names.h"
 #include "tools/analysis/views/source_lines.h"
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
 

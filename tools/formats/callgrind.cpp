@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "tools/analysis/views/source_lines.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

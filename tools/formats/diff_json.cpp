@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "tools/support/json_value.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "tools/support/table.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

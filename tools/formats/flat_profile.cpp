@@ -6,7 +6,7 @@
 #include "tools/formats/report_rows.h"
 #include "tools/formats/report_sections.h"
 #include "tools/support/table.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/formats/folded.h"
 
 #include "tools/analysis/views/stack_tree.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

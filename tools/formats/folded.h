@@ -3,7 +3,7 @@
 #include <string>
 
 #include "tools/analysis/views/names.h"
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
 

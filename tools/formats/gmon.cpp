@@ -4,7 +4,7 @@
 
 #include "tools/support/bytes.h"
 #include "tools/formats/symbols_elf.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "tools/formats/report_sections.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "tools/formats/html_page.h"
 #include "tools/formats/html_sources.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats::page {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "tools/analysis/views/short_name.h"
-#include "tools/formats/source_files.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/source_files.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats::page {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tools/support/json_value.h"
 #include "tools/formats/ranks_json.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
 

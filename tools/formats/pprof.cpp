@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "tools/support/gzip.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

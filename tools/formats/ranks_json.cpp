@@ -4,7 +4,7 @@
 
 #include "tools/analysis/merge/ranks.h"
 #include "tools/support/json_value.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "tools/analysis/merge/ranks.h"
 #include "tools/support/table.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

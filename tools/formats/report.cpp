@@ -4,7 +4,7 @@
 
 #include "tools/formats/ranks_report.h"
 #include "tools/formats/report_sections.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "tools/analysis/views/names.h"
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 #include "tools/support/terminal.h"
 
 namespace arcprof::formats {

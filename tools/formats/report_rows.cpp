@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "tools/analysis/views/names.h"
 #include "tools/formats/report.h"
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
 

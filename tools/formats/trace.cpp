@@ -8,7 +8,7 @@
 
 #include "tools/analysis/views/common_clock.h"
 #include "tools/analysis/filter/timeline_edits.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

@@ -11,7 +11,7 @@
 
 #include "arcprof/arcprof.h"
 #include "tools/analysis/merge/read_profiles.h"
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 #include "tools/profile/file/locate.h"
 

@@ -1,4 +1,4 @@
-#include "tools/formats/source_files.h"
+#include "tools/formats/common/source_files.h"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/analysis/views/names.h"
-#include "tools/formats/results.h"
+#include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
 

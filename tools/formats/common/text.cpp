@@ -1,4 +1,4 @@
-#include "tools/formats/text.h"
+#include "tools/formats/common/text.h"
 
 #include <fmt/core.h>
 
