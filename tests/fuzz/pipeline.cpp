@@ -10,9 +10,9 @@
 #include <system_error>
 
 #include "tools/analysis/merge/read_profiles.h"
-#include "tools/formats/annotate.h"
+#include "tools/formats/report/annotate.h"
 #include "tools/formats/exports.h"
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 #include "tools/support/error.h"
 
 namespace arcprof::test {

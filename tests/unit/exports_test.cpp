@@ -3,7 +3,7 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
-#include "tools/formats/annotate.h"
+#include "tools/formats/report/annotate.h"
 #include "tools/formats/callgrind.h"
 #include "tools/formats/gmon.h"
 #include "tools/formats/json.h"

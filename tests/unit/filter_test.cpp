@@ -7,7 +7,7 @@
 #include "tests/unit/tree_builder.h"
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/folded.h"
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 #include "tools/formats/trace.h"
 
 namespace arcprof::test {

@@ -10,7 +10,7 @@
 #include "tests/unit/file_builder.h"
 #include "tests/unit/text_checks.h"
 #include "tools/analysis/merge/read_profiles.h"
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 #include "tools/profile/model/demangle.h"
 #include "tools/support/error.h"
 

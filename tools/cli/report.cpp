@@ -1,4 +1,4 @@
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 
 #include <unistd.h>
 

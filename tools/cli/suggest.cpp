@@ -2,7 +2,7 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
-#include "tools/formats/exclusion_list.h"
+#include "tools/formats/report/exclusion_list.h"
 
 namespace arcprof::cli {
 namespace {

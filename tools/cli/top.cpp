@@ -11,7 +11,7 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/output.h"
 #include "tools/cli/top_screen.h"
-#include "tools/formats/top_table.h"
+#include "tools/formats/report/top_table.h"
 #include "tools/profile/file/live_process.h"
 #include "tools/profile/load/watch.h"
 

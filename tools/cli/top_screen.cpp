@@ -8,7 +8,7 @@
 #include <cstdio>
 
 #include "tools/support/terminal.h"
-#include "tools/formats/top_table.h"
+#include "tools/formats/report/top_table.h"
 #include "tools/support/error.h"
 
 #define NCURSES_NOMACROS  // such as move, erase and clear

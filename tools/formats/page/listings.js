@@ -1,4 +1,4 @@
-// One function's time and calls by source line, as in tools/formats/annotate.cpp.
+// One function's time and calls by source line, as in tools/formats/report/annotate.cpp.
 /* global CallSum, timeOf */
 /* exported gatherListings */
 'use strict';

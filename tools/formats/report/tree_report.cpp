@@ -5,8 +5,8 @@
 #include <queue>
 
 #include "tools/analysis/views/stack_tree.h"
-#include "tools/formats/report_rows.h"
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/report_rows.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
 #include "tools/formats/common/text.h"
 

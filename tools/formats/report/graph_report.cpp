@@ -6,7 +6,7 @@
 #include <functional>
 #include <tuple>
 
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

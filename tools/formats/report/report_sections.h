@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tools/analysis/views/names.h"
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::formats {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/report_sections.h"
 
 namespace arcprof::formats {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tools/formats/ranks_report.h"
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/ranks_report.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

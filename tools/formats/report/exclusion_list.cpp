@@ -1,4 +1,4 @@
-#include "tools/formats/exclusion_list.h"
+#include "tools/formats/report/exclusion_list.h"
 
 #include <fmt/core.h>
 

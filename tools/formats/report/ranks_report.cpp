@@ -1,4 +1,4 @@
-#include "tools/formats/ranks_report.h"
+#include "tools/formats/report/ranks_report.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/formats/annotate.h"
+#include "tools/formats/report/annotate.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/formats/report_rows.h"
+#include "tools/formats/report/report_rows.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,9 +1,9 @@
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 
 #include <algorithm>
 
-#include "tools/formats/ranks_report.h"
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/ranks_report.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "tools/formats/report_rows.h"
-#include "tools/formats/report_sections.h"
+#include "tools/formats/report/report_rows.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
 #include "tools/formats/common/text.h"
 

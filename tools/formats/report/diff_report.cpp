@@ -1,4 +1,4 @@
-#include "tools/formats/diff_report.h"
+#include "tools/formats/report/diff_report.h"
 
 #include <fmt/format.h>
 

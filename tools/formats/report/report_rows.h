@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/formats/report.h"
+#include "tools/formats/report/report.h"
 
 namespace arcprof::formats {
 

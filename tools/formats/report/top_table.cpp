@@ -1,4 +1,4 @@
-#include "tools/formats/top_table.h"
+#include "tools/formats/report/top_table.h"
 
 #include <fmt/core.h>
 
