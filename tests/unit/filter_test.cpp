@@ -6,9 +6,9 @@
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
 #include "tools/analysis/views/common_clock.h"
-#include "tools/formats/folded.h"
+#include "tools/formats/export/folded.h"
 #include "tools/formats/report/report.h"
-#include "tools/formats/trace.h"
+#include "tools/formats/export/trace.h"
 
 namespace arcprof::test {
 namespace {

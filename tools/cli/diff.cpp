@@ -7,7 +7,7 @@
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/formats/diff_json.h"
+#include "tools/formats/export/diff_json.h"
 #include "tools/formats/report/diff_report.h"
 #include "tools/formats/html_diff.h"
 #include "tools/profile/file/locate.h"

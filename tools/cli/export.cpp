@@ -5,7 +5,7 @@
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/formats/exports.h"
+#include "tools/formats/export/exports.h"
 
 namespace arcprof::cli {
 namespace {

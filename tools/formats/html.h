@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/formats/exports.h"
+#include "tools/formats/export/exports.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::formats {

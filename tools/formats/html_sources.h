@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/formats/exports.h"
+#include "tools/formats/export/exports.h"
 #include "tools/formats/html_page.h"
 
 namespace arcprof::formats::page {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arcprof/export.h"
-#include "tools/formats/exports.h"
+#include "tools/formats/export/exports.h"
 
 namespace arcprof::library {
 

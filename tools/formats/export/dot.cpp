@@ -1,4 +1,4 @@
-#include "tools/formats/dot.h"
+#include "tools/formats/export/dot.h"
 
 #include <fmt/core.h>
 

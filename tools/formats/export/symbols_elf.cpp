@@ -1,4 +1,4 @@
-#include "tools/formats/symbols_elf.h"
+#include "tools/formats/export/symbols_elf.h"
 
 #include <elf.h>
 

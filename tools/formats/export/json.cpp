@@ -1,9 +1,9 @@
-#include "tools/formats/json.h"
+#include "tools/formats/export/json.h"
 
 #include <fmt/core.h>
 
 #include "tools/support/json_value.h"
-#include "tools/formats/ranks_json.h"
+#include "tools/formats/export/ranks_json.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

@@ -1,4 +1,4 @@
-#include "tools/formats/diff_json.h"
+#include "tools/formats/export/diff_json.h"
 
 #include <fmt/format.h>
 

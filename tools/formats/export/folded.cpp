@@ -1,4 +1,4 @@
-#include "tools/formats/folded.h"
+#include "tools/formats/export/folded.h"
 
 #include "tools/analysis/views/stack_tree.h"
 #include "tools/formats/common/text.h"

@@ -1,4 +1,4 @@
-#include "tools/formats/trace.h"
+#include "tools/formats/export/trace.h"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "tools/formats/ranks_json.h"
+#include "tools/formats/export/ranks_json.h"
 
 #include <fmt/format.h>
 

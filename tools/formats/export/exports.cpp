@@ -1,4 +1,4 @@
-#include "tools/formats/exports.h"
+#include "tools/formats/export/exports.h"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,15 @@
 #include <list>
 #include <utility>
 
-#include "tools/formats/callgrind.h"
-#include "tools/formats/dot.h"
-#include "tools/formats/folded.h"
-#include "tools/formats/gmon.h"
+#include "tools/formats/export/callgrind.h"
+#include "tools/formats/export/dot.h"
+#include "tools/formats/export/folded.h"
+#include "tools/formats/export/gmon.h"
 #include "tools/formats/html.h"
-#include "tools/formats/json.h"
+#include "tools/formats/export/json.h"
 #include "tools/support/output.h"
-#include "tools/formats/pprof.h"
-#include "tools/formats/trace.h"
+#include "tools/formats/export/pprof.h"
+#include "tools/formats/export/trace.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

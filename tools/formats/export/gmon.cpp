@@ -1,9 +1,9 @@
-#include "tools/formats/gmon.h"
+#include "tools/formats/export/gmon.h"
 
 #include <algorithm>
 
 #include "tools/support/bytes.h"
-#include "tools/formats/symbols_elf.h"
+#include "tools/formats/export/symbols_elf.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 

@@ -1,4 +1,4 @@
-#include "tools/formats/pprof.h"
+#include "tools/formats/export/pprof.h"
 
 #include <algorithm>
 #include <array>

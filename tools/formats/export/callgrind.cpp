@@ -1,4 +1,4 @@
-#include "tools/formats/callgrind.h"
+#include "tools/formats/export/callgrind.h"
 
 #include <fmt/core.h>
 
