@@ -9,7 +9,7 @@
 #include "tools/cli/progress.h"
 #include "tools/formats/export/diff_json.h"
 #include "tools/formats/report/diff_report.h"
-#include "tools/formats/html_diff.h"
+#include "tools/formats/html/html_diff.h"
 #include "tools/profile/file/locate.h"
 
 namespace arcprof::cli {

@@ -2,12 +2,12 @@ find_package(nlohmann_json 3.4 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(ARCPROF_PROTOZERO protozero/pbf_writer.hpp REQUIRED)
 
-file(GLOB page_sources CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
+file(GLOB page_sources CONFIGURE_DEPENDS html/page/*.html html/page/*.css html/page/*.js)
 set(pages "${CMAKE_CURRENT_BINARY_DIR}/pages.cpp")
 add_custom_command(
   OUTPUT "${pages}"
-  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${pages}" -P "${CMAKE_CURRENT_SOURCE_DIR}/page/Embed.cmake"
-  DEPENDS page/Embed.cmake ${page_sources}
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${pages}" -P "${CMAKE_CURRENT_SOURCE_DIR}/html/page/Embed.cmake"
+  DEPENDS html/page/Embed.cmake ${page_sources}
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

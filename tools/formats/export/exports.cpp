@@ -10,7 +10,7 @@
 #include "tools/formats/export/dot.h"
 #include "tools/formats/export/folded.h"
 #include "tools/formats/export/gmon.h"
-#include "tools/formats/html.h"
+#include "tools/formats/html/html.h"
 #include "tools/formats/export/json.h"
 #include "tools/support/output.h"
 #include "tools/formats/export/pprof.h"

@@ -1,4 +1,4 @@
-#include "tools/formats/html_page.h"
+#include "tools/formats/html/html_page.h"
 
 #include <fmt/format.h>
 

@@ -18,6 +18,6 @@ function(append_page constant file)
        "const std::string_view arcprof::formats::page::${constant} = R\"page(${page})page\";\n")
 endfunction()
 
-file(WRITE "${OUTPUT}" "#include \"tools/formats/html_page.h\"\n")
+file(WRITE "${OUTPUT}" "#include \"tools/formats/html/html_page.h\"\n")
 append_page(kProfile profile.html)
 append_page(kDiff diff.html)

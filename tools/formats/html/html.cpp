@@ -1,13 +1,13 @@
 // The page gets the call tree itself, and sums it for whichever threads its reader chooses.
-#include "tools/formats/html.h"
+#include "tools/formats/html/html.h"
 
 #include <fmt/core.h>
 
 #include <optional>
 #include <vector>
 
-#include "tools/formats/html_page.h"
-#include "tools/formats/html_sources.h"
+#include "tools/formats/html/html_page.h"
+#include "tools/formats/html/html_sources.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

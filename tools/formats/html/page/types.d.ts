@@ -9,7 +9,7 @@ interface FigureColumns {
   marks: number[];
 }
 
-/** From tools/formats/html.cpp. */
+/** From tools/formats/html/html.cpp. */
 interface ProfileData {
   warnings: string[];
   /** What the command line's filters have done. */
@@ -71,7 +71,7 @@ interface FileData {
   lines: Record<number, string>;
 }
 
-/** From tools/formats/html_diff.cpp. */
+/** From tools/formats/html/html_diff.cpp. */
 interface DiffData {
   warnings: string[];
   notes: string[];

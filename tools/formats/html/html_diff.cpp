@@ -1,8 +1,8 @@
-#include "tools/formats/html_diff.h"
+#include "tools/formats/html/html_diff.h"
 
 #include <fmt/core.h>
 
-#include "tools/formats/html_page.h"
+#include "tools/formats/html/html_page.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,7 +2,7 @@
 /* exported Mark, withTotals, timeOf, estimateMarks, Contexts */
 'use strict';
 
-// As in tools/formats/html_page.h.
+// As in tools/formats/html/html_page.h.
 const Mark = Object.freeze({
   PRESENT: 1,
   COUNTED: 2,

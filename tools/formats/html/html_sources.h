@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tools/formats/export/exports.h"
-#include "tools/formats/html_page.h"
+#include "tools/formats/html/html_page.h"
 
 namespace arcprof::formats::page {
 

@@ -1,4 +1,4 @@
-#include "tools/formats/html_sources.h"
+#include "tools/formats/html/html_sources.h"
 
 #include <fmt/format.h>
 
