@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runtime/base/complaint.h"
+#include "runtime/base/diagnostics.h"
 #include "runtime/base/text.h"
 
 namespace arcprof::runtime {

@@ -2,7 +2,7 @@
 // of edges by caller, callee and call site, and entry_points.S times the calls that hit it.
 #pragma once
 
-#include "runtime/tree/rows.h"
+#include "runtime/tree/counter_table.h"
 
 namespace arcprof::runtime {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "arcprof/internal/abi.h"
-#include "runtime/tree/rows.h"
+#include "runtime/tree/counter_table.h"
 
 extern "C" {
 // `return_address` is in its place on the stack, and `code` is any address in the function.

@@ -4,7 +4,7 @@
 #include <cerrno>
 
 #include "runtime/hooks/hooks.h"
-#include "runtime/threads/position.h"
+#include "runtime/threads/current_context.h"
 #include "runtime/hooks/region_names.h"
 #include "runtime/base/text.h"
 

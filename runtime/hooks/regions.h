@@ -3,7 +3,7 @@
 // has passed stays in it, and one whose fiber has come from another thread is missing.
 #pragma once
 
-#include "runtime/tree/callees.h"
+#include "runtime/tree/child_table.h"
 
 namespace arcprof::runtime {
 

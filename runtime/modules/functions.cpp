@@ -1,6 +1,6 @@
 #include "runtime/modules/functions.h"
 
-#include "runtime/base/map.h"
+#include "runtime/base/intern_table.h"
 #include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {

@@ -1,7 +1,7 @@
 // Joins each instrumented executable or library to the runtime.
 #include <link.h>
 
-#include "runtime/base/complaint.h"
+#include "runtime/base/diagnostics.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/process.h"
 #include "runtime/storage/thread_state.h"

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "runtime/sampler/first_sample.h"
-#include "runtime/sampler/open_signal.h"
-#include "runtime/threads/position.h"
+#include "runtime/sampler/signal_mask.h"
+#include "runtime/threads/current_context.h"
 #include "runtime/process/process.h"
-#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/stack_excerpts.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
-#include "runtime/sampler/whole_stacks.h"
+#include "runtime/sampler/full_stacks.h"
 
 extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);
 

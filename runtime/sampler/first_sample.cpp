@@ -1,6 +1,6 @@
 #include "runtime/sampler/first_sample.h"
 
-#include "runtime/sampler/sample_store.h"
+#include "runtime/sampler/stack_excerpts.h"
 #include "runtime/sampler/sampler.h"
 
 namespace arcprof::runtime {

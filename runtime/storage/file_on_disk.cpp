@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "runtime/base/identity.h"
+#include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/system.h"
 

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <ctime>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 #include "runtime/base/clock.h"
-#include "runtime/base/complaint.h"
+#include "runtime/base/diagnostics.h"
 #include "runtime/storage/file_on_disk.h"
-#include "runtime/base/identity.h"
+#include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
 
 namespace arcprof::runtime {

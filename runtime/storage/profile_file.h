@@ -6,8 +6,8 @@
 
 #include <cstddef>
 
-#include "arcprof/internal/moment.h"
-#include "runtime/base/exclusive.h"
+#include "arcprof/internal/snapshot.h"
+#include "runtime/base/global_lock.h"
 
 namespace arcprof::runtime {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arcprof/internal/moment.h"
+#include "arcprof/internal/snapshot.h"
 
 namespace arcprof::runtime {
 

@@ -5,7 +5,7 @@
 
 #include "arcprof/internal/format.h"
 #include "arcprof/internal/timeline.h"
-#include "runtime/base/exclusive.h"
+#include "runtime/base/global_lock.h"
 
 namespace arcprof::runtime {
 

@@ -1,7 +1,7 @@
 // A thread's life. Its record outlives it, and once there are many, passes to a later thread.
 #pragma once
 
-#include "runtime/tree/rows.h"
+#include "runtime/tree/counter_table.h"
 
 namespace arcprof::runtime {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/settings.h"
-#include "runtime/storage/window.h"
+#include "runtime/storage/baseline.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "arcprof/internal/timeline.h"
-#include "runtime/tree/callees.h"
+#include "runtime/tree/child_table.h"
 
 namespace arcprof::runtime {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/base/clock.h"
-#include "runtime/tree/rows.h"
+#include "runtime/tree/counter_table.h"
 
 namespace arcprof::runtime {
 

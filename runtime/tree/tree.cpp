@@ -1,6 +1,6 @@
 #include "runtime/tree/tree.h"
 
-#include "runtime/base/map.h"
+#include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
 
 namespace arcprof::runtime {

@@ -6,7 +6,7 @@
 // outermost activation of each is exact, and a group's size is bounded by the number of functions.
 #pragma once
 
-#include "runtime/tree/rows.h"
+#include "runtime/tree/counter_table.h"
 
 namespace arcprof::runtime {
 

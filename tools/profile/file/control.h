@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 
 namespace arcprof::profile {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 
 namespace arcprof::profile {
 namespace {

@@ -3,7 +3,7 @@
 // has time from outside the window. The two always lie in one span of untimed calls.
 #pragma once
 
-#include "arcprof/internal/moment.h"
+#include "arcprof/internal/snapshot.h"
 
 namespace arcprof::profile {
 

@@ -12,7 +12,7 @@
 #include <sstream>
 #include <vector>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 #include "tools/support/error.h"
 #include "tools/profile/file/locate.h"
 #include "tools/profile/file/machine_counter.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 
 namespace arcprof::profile {
 

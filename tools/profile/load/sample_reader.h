@@ -1,7 +1,7 @@
 // Reads one file's samples, once all of its code and calls are known.
 #pragma once
 
-#include "arcprof/internal/moment.h"
+#include "arcprof/internal/snapshot.h"
 #include "tools/profile/load/tree_reader.h"
 #include "tools/profile/load/whole_stacks.h"
 

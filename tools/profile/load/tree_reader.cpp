@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "arcprof/internal/window.h"
+#include "arcprof/internal/baseline.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {

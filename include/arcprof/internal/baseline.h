@@ -1,0 +1,230 @@
+// Starting, stopping and resetting. The hooks never stop counting and nobody else writes their
+// counters, so there is no race, and open frames keep their places. Instead a Window keeps one word
+// for each counter:
+//
+//   while running,  figure = counter - word
+//   while paused,   figure = word
+//
+// So both a start and a stop set word = counter - word. A counter that is newer than the window has
+// the word 0. Words and figures may be
+// below zero (tools/profile/file/debts.h). A new window is written to a spare record, and then named in
+// Header::window.
+#pragma once
+
+#include <cstdint>
+
+#include "arcprof/internal/snapshot.h"
+
+namespace arcprof::format {
+
+// Header::window is the record's offset, or 0 for an empty window, plus these.
+inline constexpr std::uint64_t kPaused = 1;
+inline constexpr std::uint64_t kWindowGeneration = std::uint64_t{1} << 36;
+
+inline constexpr std::uint64_t kNever = std::uint64_t{1} << 62;
+// For Edge::slowest_ticks: a call that began before the window has hidden the slowest one in it.
+inline constexpr std::uint64_t kSlowestUnknown = std::uint64_t{1} << 62;
+
+struct WindowTimes {
+  std::uint64_t began;       // the tick of the first start since a reset, or kNever
+  std::uint64_t changed;     // of the last start, stop or reset
+  std::uint64_t changed_ns;  // the same on the monotonic clock
+  std::uint64_t elapsed;     // the word for the ticks since the start of the process
+};
+
+// Followed by its words, in the order of for_each_counter().
+struct Window {
+  static constexpr Kind kKind = Kind::kWindow;
+  Record record;
+  std::uint64_t spare;  // the offset of the record to use next, or 0
+  WindowTimes times;
+  std::uint64_t words;
+};
+
+inline std::uint64_t window_offset(std::uint64_t state) {
+  return state % kWindowGeneration / kUnit * kUnit;
+}
+
+// Calls sum(counter) for each figure that adds up, and slowest(edge) for each that is a maximum.
+// Records never move, so the order only ever grows at its end.
+template <typename Sum, typename Slowest>
+void for_each_counter(const Bytes& bytes, Sum sum, Slowest slowest) {
+  Header& header = bytes.header();
+  sum(header.lost_calls);
+  sum(header.perf_samples);
+  sum(header.timer_samples);
+  bytes.for_each_record(header.end, [&](Kind kind, std::uint64_t offset, std::uint32_t size) {
+    if (Node* node = bytes.at<Node>(offset)) {
+      sum(node->ticks);
+      sum(node->intervals);
+      sum(node->wait_ns);
+    } else if (Edge* edge = bytes.at<Edge>(offset)) {
+      sum(edge->calls);
+      sum(edge->ticks);
+      const Node* callee = bytes.find<Node>(edge->callee);
+      if (callee != nullptr && (callee->record.flags & Node::kSystemSite) != 0) {
+        sum(edge->wait_ns);
+      } else {
+        slowest(*edge);
+      }
+    } else if (Sample* sample = bytes.at<Sample>(offset)) {
+      sum(sample->count);
+      sum(sample->weight_ns);
+    } else if (Thread* thread = bytes.at<Thread>(offset)) {
+      sum(thread->overhead_ticks);
+    } else if (kind == Kind::kSlots) {
+      auto* slots = reinterpret_cast<Slot*>(bytes.start + offset);
+      for (std::uint32_t slot = 1; slot < size / sizeof(Slot); ++slot) sum(slots[slot].calls);
+    }
+  });
+}
+
+inline std::uint64_t count_words(const Bytes& bytes) {
+  std::uint64_t words = 0;
+  for_each_counter(
+      bytes, [&](std::uint64_t& /*counter*/) { ++words; }, [&](Edge& /*edge*/) { words += 2; });
+  return words;
+}
+
+// Reads a window's words in order.
+class WindowReader {
+ public:
+  WindowReader(const Bytes& bytes, std::uint64_t state)
+      : paused_((state & kPaused) != 0), times_{paused_ ? kNever : 0, 0, 0, 0} {
+    const Window* window = bytes.at<Window>(window_offset(state));
+    const std::uint64_t words = window != nullptr ? window->words : 0;
+    if (window == nullptr || words > (window->record.size - sizeof(Window)) / 8) {
+      damaged_ = window_offset(state) != 0;
+      return;
+    }
+    times_ = {window->times.began, window->times.changed, window->times.changed_ns,
+              window->times.elapsed};
+    next_ = reinterpret_cast<const std::uint64_t*>(window + 1);
+    left_ = words;
+  }
+
+  [[nodiscard]] bool is_damaged() const { return damaged_; }
+  [[nodiscard]] bool is_paused() const { return paused_; }
+  [[nodiscard]] const WindowTimes& times() const { return times_; }
+
+  std::uint64_t take() { return left_ == 0 ? 0 : (--left_, *next_++); }
+
+  // Leaves the window's figure in the counter.
+  void apply(std::uint64_t& counter) {
+    const std::uint64_t word = take();
+    counter = paused_ ? word : counter - word;
+  }
+
+  void apply(Edge& edge) {
+    if (edge.slowest_ticks != 0 && edge.slowest_at < times_.changed)
+      edge.slowest_ticks = kSlowestUnknown;
+    const std::uint64_t ticks = take();
+    const std::uint64_t at = take();
+    if (!paused_ && edge.slowest_ticks > ticks) return;
+    edge.slowest_ticks = ticks;
+    edge.slowest_at = at;
+  }
+
+ private:
+  bool paused_;
+  bool damaged_ = false;
+  WindowTimes times_;
+  const std::uint64_t* next_ = nullptr;
+  std::uint64_t left_ = 0;
+};
+
+// A call's duration is added when it returns. One that began long before the window is its edge's
+// slowest, so its start is known.
+inline void trim_early_calls(const Bytes& copy, const WindowReader& window) {
+  if (window.is_paused()) return;
+  for_each_counter(
+      copy, [](std::uint64_t& /*counter*/) {},
+      [&](Edge& edge) {
+        const std::uint64_t early = excess(window.times().changed, edge.slowest_at);
+        edge.ticks -= early < edge.slowest_ticks ? early : edge.slowest_ticks;
+      });
+}
+
+inline void apply_window(const Bytes& copy, WindowReader window) {
+  trim_early_calls(copy, window);
+  for_each_counter(
+      copy, [&](std::uint64_t& counter) { window.apply(counter); },
+      [&](Edge& edge) { window.apply(edge); });
+}
+
+enum class Change : std::uint8_t { kStart, kStop, kReset };
+
+inline bool has_effect(Change change, std::uint64_t state) {
+  return change == Change::kReset || (change == Change::kStart) == ((state & kPaused) != 0);
+}
+
+// Fills `fresh`, which has room for count_words(), from a settled copy that it uses up.
+inline void write_window(const Bytes& copy, WindowReader old, Change change, Window& fresh) {
+  const std::uint64_t now = copy.header().exit_tick;
+  const std::uint64_t elapsed = excess(now, copy.header().start_clock.ticks);
+  const bool reset = change == Change::kReset;
+  if (reset && old.is_paused()) {
+    fresh.times = {kNever, old.times().changed, old.times().changed_ns, 0};
+    fresh.words = 0;
+    return;
+  }
+  fresh.times = {reset || old.times().began == kNever ? now : old.times().began, now,
+                 copy.header().latest_clock[0].monotonic_ns,
+                 reset ? elapsed : excess(elapsed, old.times().elapsed)};
+  if (!reset) trim_early_calls(copy, old);
+  auto* first = reinterpret_cast<std::uint64_t*>(&fresh + 1);
+  std::uint64_t* next = first;
+  for_each_counter(
+      copy, [&](std::uint64_t& counter) { *next++ = reset ? counter : counter - old.take(); },
+      [&](Edge& edge) {
+        old.apply(edge);
+        *next++ = reset ? 0 : edge.slowest_ticks;
+        *next++ = reset ? 0 : edge.slowest_at;
+      });
+  fresh.words = static_cast<std::uint64_t>(next - first);
+}
+
+// The caller holds Header::window_lock, and has just made and settled `copy`. make_record(size)
+// returns a Window of at least that size, or null, and then so does this.
+template <typename MakeRecord>
+Window* change_window(const Bytes& live, const Bytes& copy, Change change, MakeRecord make_record) {
+  const std::uint64_t state = live.header().window;
+  const Window* current = live.at<Window>(window_offset(state));
+  Window* fresh = current != nullptr ? live.at<Window>(current->spare) : nullptr;
+  const std::uint64_t size = sizeof(Window) + 8 * count_words(copy);
+  if (fresh == nullptr || fresh->record.size < size) fresh = make_record(size + size / 2);
+  if (fresh == nullptr) return nullptr;
+
+  const WindowReader old(live, state);
+  write_window(copy, old, change, *fresh);
+  fresh->spare = window_offset(state);
+  const bool paused = change == Change::kStop || (change == Change::kReset && old.is_paused());
+  if (!paused) {
+    // A maximum cannot be subtracted. If a hook overwrites the 0, its call has just ended.
+    for_each_counter(
+        copy, [](std::uint64_t& /*counter*/) {},
+        [&](Edge& edge) {
+          std::uint64_t& slowest = live.twin_of(edge, copy).slowest_ticks;
+          if (read_shared(slowest) != 0) __atomic_store_n(&slowest, 0, __ATOMIC_RELAXED);
+        });
+  }
+  const std::uint64_t generation = (state / kWindowGeneration + 1) * kWindowGeneration;
+  __atomic_store_n(&live.header().window,
+                   generation + live.offset_of(fresh) + (paused ? kPaused : 0), __ATOMIC_SEQ_CST);
+  return fresh;
+}
+
+// Takes Header::window_lock for the process `pid`, if it is free or is_gone(its holder).
+template <typename IsGone>
+bool try_window_lock(Header& header, std::uint32_t pid, IsGone is_gone) {
+  std::uint32_t holder = read_shared(header.window_lock);
+  return (holder == 0 || is_gone(holder)) &&
+         __atomic_compare_exchange_n(&header.window_lock, &holder, pid, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED);
+}
+
+inline void release_window_lock(Header& header) {
+  __atomic_store_n(&header.window_lock, 0, __ATOMIC_RELEASE);
+}
+
+}  // namespace arcprof::format

@@ -1,0 +1,85 @@
+#include "runtime/base/diagnostics.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "runtime/base/global_lock.h"
+#include "runtime/base/text.h"
+
+namespace arcprof::runtime {
+namespace {
+
+constexpr std::size_t kLongestPart = 400;
+
+struct stat stderr_at_start;
+bool complained = false;
+Text<1023> line;
+
+bool stderr_is_unchanged() {
+  static struct stat now;
+  return sys(SYS_fstat, 2, &now) == 0 && now.st_dev == stderr_at_start.st_dev &&
+         now.st_ino == stderr_at_start.st_ino;
+}
+
+}  // namespace
+
+void remember_stderr() { sys(SYS_fstat, 2, &stderr_at_start); }
+
+void complain(std::initializer_list<const char*> parts) {
+  if (__atomic_exchange_n(&complained, true, __ATOMIC_RELAXED) || !stderr_is_unchanged()) return;
+  line.clear().add("arcprof: ");
+  for (const char* part : parts) {
+    // A long path must not push the cause off the line.
+    const std::size_t limit = line.size() + kLongestPart;
+    for (; *part != '\0' && line.size() < limit; ++part) {
+      line.add(static_cast<unsigned char>(*part) < ' ' ? '?' : *part);
+    }
+    if (*part != '\0') line.add("...");
+  }
+  if (line.full()) line.cut_to(line.size() - 1);
+  line.add('\n');
+
+  // A failed write raises a signal that would end the program.
+  const SignalsBlocked blocked;
+  const long result = sys(SYS_write, 2, line.c_str(), line.size());
+  if (result == -EPIPE) take_pending_signal(SIGPIPE, nullptr);
+  if (result == -EFBIG) take_pending_signal(SIGXFSZ, nullptr);
+}
+
+const char* describe_error(long negative_errno) {
+  switch (-negative_errno) {
+    case EACCES:
+    case EPERM:
+      return "permission denied";
+    case EROFS:
+      return "the file system is read-only";
+    case ENOSPC:
+    case EDQUOT:
+      return "the disk is full";
+    case EFBIG:
+      return "the file size limit is reached (ulimit -f)";
+    case ENOENT:
+      return "no such file or folder";
+    case ENOTDIR:
+      return "part of the path is not a folder";
+    case ELOOP:
+      return "it is a symbolic link";
+    case ENAMETOOLONG:
+      return "the path is too long";
+    case EMFILE:
+    case ENFILE:
+      return "too many open files";
+    case ENOMEM:
+      return "out of address space";
+    case ENODEV:
+      return "the file system cannot map files";
+    case ESTALE:
+      return "the file was replaced";
+    default:
+      return "the system refused";
+  }
+}
+
+}  // namespace arcprof::runtime

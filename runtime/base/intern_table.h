@@ -1,0 +1,37 @@
+// The runtime's one index, in private memory. It only saves work or space: the profile does not
+// need it, and a forked child starts with an empty one.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/global_lock.h"
+
+namespace arcprof::runtime {
+
+enum class Index : std::uint8_t {
+  kLoad = 1,        // a loaded module -> Object
+  kFile,            // a file's identity -> Object
+  kImportedObject,  // the parent process's Object -> ours
+  kDescriptor,      // a descriptor's place in a file -> Function::number
+  kFunction,        // Function::number -> Function
+  kColumn,          // Function::number -> its column in every row
+  kFolded,          // (recursion, Function::number) -> Node
+  kAdopted,         // (thread, another thread's Node) -> its own
+  kSample,          // (Node, address and way there) -> Sample
+  kExcerpt,         // (Node, function and return addresses) -> the Sample that has their excerpt
+  kStackChunk,      // a hash of stack words -> StackChunk
+};
+
+struct Key {
+  Index index;
+  std::uint32_t scope;
+  std::uint64_t item;
+};
+
+// 0 if there is none.
+std::uint32_t look_up(const Exclusive& guard, const Key& key);
+// False if memory has run out.
+bool remember(const Exclusive& guard, const Key& key, std::uint32_t value);
+void forget_everything(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,145 @@
+// The hook around calls of the C library that the runtime must know about (abi::Site).
+#include <algorithm>
+#include <utility>
+
+#include "runtime/mcount/shadow_stack.h"
+#include "runtime/threads/current_context.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/threads/thread.h"
+#include "runtime/tree/tree.h"
+
+namespace arcprof::runtime {
+namespace {
+
+// The edge to the system site, for the hook at `code`. Null if the file is full.
+Edge* site_edge(Thread& thread, Node& current, std::uint64_t code) {
+  Ref first = find_edge(current, kSystemSiteNumber);
+  if (Edge* edge = edge_for_site(first, code); edge != nullptr || is_out_of_space()) return edge;
+  aside(thread, current,
+        [&](const Exclusive& guard) { first = connect(guard, thread, current, 0, code); });
+  return edge_for_site(first, code);
+}
+
+void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
+  if (is_system_site(current)) return;
+  if (Edge* edge = site_edge(thread, current, code)) {
+    thread.site_entered_at = account(thread, current);
+    thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
+    thread.site_edge = edge;
+    thread.current = handle_of(at<Node>(edge->callee));
+  }
+  tls.current_at_fork = thread.current;
+}
+
+void leave_system_site(Thread& thread, Node& site) {
+  tls.current_at_fork = 0;
+  if (!is_system_site(site)) return;
+  const Interval interval = end_interval(thread);
+  charge(site, interval);
+  // Short visits are checked once they add up, so that many short waits are not taken for work.
+  thread.unchecked_site = ref_of(&site);
+  thread.unchecked_site_ticks += interval.ticks;
+  if (thread.unchecked_site_ticks > thresholds.long_interval)
+    look_for_wait(thread, site, interval.end);
+  // Only for sharing the site's time among its lines, so a visit may go missing.
+  if (Edge* edge = std::exchange(thread.site_edge, nullptr);
+      edge != nullptr && edge->callee == ref_of(&site) && interval.end > thread.site_entered_at) {
+    cpu::add(edge->ticks, interval.end - thread.site_entered_at);
+    cpu::add(edge->wait_ns, site.wait_ns - thread.site_wait_before_ns);
+  }
+  thread.current = handle_of(at<Node>(site.parent));
+}
+
+// The call was not timed, but a wait since the last clock reading is almost surely its own.
+void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code) {
+  if (read_clock() - read_once(thread.last_tick) <= thresholds.long_interval) return;
+  Interval interval = end_interval(thread);
+  const CpuTime time = compare_clocks(thread);
+  Node* waiter = &current;
+  if (Edge* edge =
+          time.blocked && !is_system_site(current) ? site_edge(thread, current, code) : nullptr) {
+    const std::uint64_t waited = std::min(ticks_in(time.wait_ns), interval.ticks);
+    waiter = &at<Node>(edge->callee);
+    cpu::add(edge->ticks, waited);
+    cpu::add(edge->wait_ns, time.wait_ns);
+    cpu::add(waiter->ticks, waited);
+    interval.ticks -= waited;
+  }
+  charge_wait(thread, *waiter, time);
+  charge(current, interval);
+}
+
+// The program's handler must never see a sample, and must find the default action before its own.
+void yield_signal() {
+  const Exclusive guard;
+  for (Thread* each = first_thread(guard); each != nullptr; each = each->next)
+    pause_sampling(guard, *each);
+  uninstall_sampler(guard);
+}
+
+void adapt_to_signals(Thread& thread) {
+  const Exclusive guard;
+  if (reclaim_signal(guard)) {
+    for (Thread* each = first_thread(guard); each != nullptr; each = each->next) {
+      if (!each->was_blocked) resume_sampling(guard, *each);
+    }
+  }
+  review_sampling(guard, thread);
+}
+
+// The part that keeps the program from noticing the runtime. It must run even below a lost call.
+void protect_program(Thread& thread, abi::Site site, std::uint64_t argument) {
+  using abi::Site;
+  switch (site) {
+    case Site::kSignalWait:
+      expect_signal_waits();
+      if (is_own_process()) hide_sampler(Exclusive(), thread);
+      break;
+    case Site::kExec:
+      if (!is_own_process()) break;
+      hide_sampler(Exclusive(), thread);
+      tls.in_exec = header->ending == format::Ending::kUnknown;
+      if (tls.in_exec) header->ending = format::Ending::kExec;
+      break;
+    case Site::kReturned:
+      if (std::exchange(tls.in_exec, false)) header->ending = format::Ending::kUnknown;
+      break;
+    case Site::kSignalAction:
+      if (static_cast<int>(argument) == kSampleSignal && is_own_process()) yield_signal();
+      break;
+    case Site::kSignalsChanged:
+      if (is_own_process()) adapt_to_signals(thread);
+      break;
+    case Site::kMaskChanged:
+      follow_signal_mask(thread);
+      break;
+    case Site::kDropAccess:
+      prepare_to_lose_access(Exclusive());
+      break;
+    default:
+      break;
+  }
+}
+
+void time_site(Thread& thread, Node& current, abi::Site site, std::uint64_t code) {
+  using abi::Site;
+  if (site == Site::kSystemCall || site == Site::kSignalWait || site == Site::kExec) {
+    enter_system_site(thread, current, code);
+  } else if (site == Site::kReturned) {
+    leave_system_site(thread, current);
+  } else if (site == Site::kMayHaveWaited) {
+    look_back_for_wait(thread, current, code);
+  }
+}
+
+}  // namespace
+
+extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64_t code) {
+  Thread* thread = find_thread();
+  if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
+  protect_program(*thread, site, argument);
+  const Handle open = close_dead_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
+  if (Node* current = find_node(*thread, open)) time_site(*thread, *current, site, code);
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,18 @@
+// A longjmp or an exception that lands in uninstrumented code runs no hook, so the frames that it
+// abandons stay current. The next call then looks like a new edge, and that is where this checks.
+#pragma once
+
+#include "runtime/tree/counter_table.h"
+
+namespace arcprof::runtime {
+
+// The ancestor that is really making this call, or null if nothing shows that `current` is gone.
+// `place` is where the call's return address lies on the stack, or a little below.
+Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
+                    std::uint64_t return_address);
+
+inline Node* find_survivor(const Thread& thread, const Node& current, const std::uint64_t* frame) {
+  return find_survivor(thread, current, address_of(frame), *frame);
+}
+
+}  // namespace arcprof::runtime

@@ -1,0 +1,29 @@
+// Samples that keep all of their stack, for programs that `arcprof record` runs. Stacks share their
+// outer chunks. As the room for them runs low, or for a very large one, fewer samples are kept and
+// each stands for more time, so no stack has to be cut.
+#pragma once
+
+#include "runtime/tree/counter_table.h"
+
+namespace arcprof::runtime {
+
+using Registers = decltype(format::Excerpt::registers);
+
+// Call once, at the start.
+void keep_whole_stacks();
+bool keeps_whole_stacks();
+bool has_room_for_stacks();
+
+// The calling thread's frames lie in the `size` bytes below `top`.
+void set_stack_bounds(std::uint64_t top, std::uint64_t size);
+
+// The time that this sample is to stand for; 0 if it is to be passed over.
+std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns);
+
+// The record for this stack, made if need be. Null if there is no room.
+format::Sample* sample_with_stack(const Exclusive& guard, const Node& node,
+                                  const Registers& registers, const format::Mapping& running);
+
+void forget_stacks(const Exclusive& guard);
+
+}  // namespace arcprof::runtime

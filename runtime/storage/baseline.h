@@ -1,0 +1,17 @@
+// Starting, stopping, resetting and snapshots from inside the program. They return 0 or -errno.
+#pragma once
+
+#include "arcprof/internal/baseline.h"
+#include "runtime/storage/profile_file.h"
+
+namespace arcprof::runtime {
+
+inline bool is_paused() { return (read_once(header->window) & format::kPaused) != 0; }
+
+// The tick of the stop that began this pause.
+std::uint64_t paused_since();
+
+int change_window(format::Change change);
+int write_snapshot(const char* path);
+
+}  // namespace arcprof::runtime
