@@ -5,7 +5,7 @@
 
 #include "tests/unit/tree_builder.h"
 #include "tools/analysis/diff/compare.h"
-#include "tools/analysis/diff/gates.h"
+#include "tools/analysis/diff/regression_checks.h"
 
 namespace arcprof::test {
 namespace {

@@ -11,9 +11,9 @@
 #include <system_error>
 #include <thread>
 
-#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/analysis/merge/merged_file.h"
-#include "tools/analysis/merge/overlaps.h"
+#include "tools/analysis/merge/duplicate_inputs.h"
 #include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/merge/tree_order.h"
 #include "tools/profile/load/diagnose.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tools/analysis/merge/tree_sum.h"
-#include "tools/profile/model/catalog.h"
+#include "tools/profile/model/interner.h"
 #include "tools/profile/file/merged_records.h"
 
 namespace arcprof::analysis {

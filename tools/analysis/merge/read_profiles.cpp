@@ -7,9 +7,9 @@
 #include <optional>
 #include <tuple>
 
-#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/analysis/merge/merged_file.h"
-#include "tools/analysis/merge/overlaps.h"
+#include "tools/analysis/merge/duplicate_inputs.h"
 #include "tools/profile/load/diagnose.h"
 #include "tools/support/error.h"
 #include "tools/profile/load/loader.h"

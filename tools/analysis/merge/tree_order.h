@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/analysis/merge/tree_sum.h"
-#include "tools/profile/model/catalog.h"
+#include "tools/profile/model/interner.h"
 
 namespace arcprof::analysis {
 

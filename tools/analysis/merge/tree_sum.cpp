@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/analysis/tree/tree_walk.h"
 #include "tools/support/error.h"
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "tools/analysis/tree/attribution.h"
-#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/analysis/tree/tree_walk.h"
 
 namespace arcprof::analysis {

@@ -6,7 +6,7 @@
 
 #include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/views/names.h"
-#include "tools/analysis/views/source_lines.h"
+#include "tools/analysis/views/line_profile.h"
 
 namespace arcprof::analysis {
 

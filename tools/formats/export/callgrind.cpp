@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "tools/analysis/views/source_lines.h"
+#include "tools/analysis/views/line_profile.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/diff/gates.h"
+#include "tools/analysis/diff/regression_checks.h"
 
 namespace arcprof::formats {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tools/analysis/views/names.h"
-#include "tools/analysis/views/source_lines.h"
+#include "tools/analysis/views/line_profile.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::formats {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/diff/gates.h"
+#include "tools/analysis/diff/regression_checks.h"
 #include "tools/support/terminal.h"
 
 namespace arcprof::formats {

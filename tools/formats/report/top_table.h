@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/views/activity.h"
+#include "tools/analysis/views/rates.h"
 #include "tools/analysis/views/names.h"
 
 namespace arcprof::formats {

@@ -15,7 +15,7 @@
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/file/moment.h"
+#include "tools/profile/file/snapshot.h"
 #include "tools/profile/file/records.h"
 
 namespace arcprof::profile {

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "tools/support/error.h"
-#include "tools/profile/file/moment.h"
+#include "tools/profile/file/snapshot.h"
 #include "tools/profile/load/reader.h"
 
 namespace arcprof::profile {

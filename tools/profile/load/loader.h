@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/model/catalog.h"
+#include "tools/profile/model/interner.h"
 #include "tools/profile/load/load.h"
 
 namespace arcprof::profile {

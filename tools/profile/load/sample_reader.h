@@ -3,7 +3,7 @@
 
 #include "arcprof/internal/snapshot.h"
 #include "tools/profile/load/tree_reader.h"
-#include "tools/profile/load/whole_stacks.h"
+#include "tools/profile/load/full_stacks.h"
 
 namespace arcprof::profile {
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "tools/profile/load/code_reader.h"
-#include "tools/profile/load/whole_stacks.h"
+#include "tools/profile/load/full_stacks.h"
 
 namespace arcprof::profile {
 namespace {

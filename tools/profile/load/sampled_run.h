@@ -1,7 +1,7 @@
 // What samples cannot tell of a run under `arcprof record`, made visible.
 #pragma once
 
-#include "tools/profile/model/catalog.h"
+#include "tools/profile/model/interner.h"
 
 namespace arcprof::profile {
 

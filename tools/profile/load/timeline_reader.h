@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tools/profile/model/mark.h"
-#include "tools/profile/file/moment.h"
-#include "tools/profile/load/nesting.h"
+#include "tools/profile/file/snapshot.h"
+#include "tools/profile/load/slice_builder.h"
 #include "tools/profile/file/record_index.h"
 #include "tools/profile/file/records.h"
 #include "tools/profile/file/timebase.h"

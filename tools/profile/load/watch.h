@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "tools/profile/load/loader.h"
-#include "tools/profile/file/moment.h"
+#include "tools/profile/file/snapshot.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/profile/load/whole_stacks.h"
+#include "tools/profile/load/full_stacks.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "tools/profile/load/nesting.h"
+#include "tools/profile/load/slice_builder.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "tools/profile/file/debts.h"
+#include "tools/profile/file/negative_deltas.h"
 
 #include <algorithm>
 #include <map>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tools/profile/symbols/source_lines.h"
+#include "tools/profile/symbols/line_table.h"
 
 namespace arcprof::profile {
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/merge/overlaps.h"
+#include "tools/analysis/merge/duplicate_inputs.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/analysis/diff/gates.h"
+#include "tools/analysis/diff/regression_checks.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "tools/profile/symbols/source_lines.h"
+#include "tools/profile/symbols/line_table.h"
 
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Support/Path.h>

@@ -1,4 +1,4 @@
-#include "tools/profile/model/catalog.h"
+#include "tools/profile/model/interner.h"
 
 #include <fmt/core.h>
 

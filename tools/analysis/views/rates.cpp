@@ -1,4 +1,4 @@
-#include "tools/analysis/views/activity.h"
+#include "tools/analysis/views/rates.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/profile/symbols/definitions.h"
+#include "tools/profile/symbols/symbolize_functions.h"
 
 #include <fmt/core.h>
 

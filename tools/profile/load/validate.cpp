@@ -1,4 +1,4 @@
-#include "tools/profile/load/plausibility.h"
+#include "tools/profile/load/validate.h"
 
 #include <algorithm>
 #include <span>

@@ -1,4 +1,4 @@
-#include "tools/analysis/views/source_lines.h"
+#include "tools/analysis/views/line_profile.h"
 
 namespace arcprof::analysis {
 

@@ -1,4 +1,4 @@
-#include "tools/profile/file/moment.h"
+#include "tools/profile/file/snapshot.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/profile/file/debts.h"
+#include "tools/profile/file/negative_deltas.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
 #include "tools/profile/file/live_process.h"

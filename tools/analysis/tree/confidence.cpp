@@ -1,4 +1,4 @@
-#include "tools/analysis/tree/doubts.h"
+#include "tools/analysis/tree/confidence.h"
 
 #include <fmt/core.h>
 
