@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/hooks/stale_frames.h"
-#include "runtime/hooks/edge_cache.h"
-#include "runtime/mcount/shadow_stack.h"
-#include "runtime/hooks/layout.h"
-#include "runtime/threads/current_context.h"
-#include "runtime/hooks/regions.h"
 #include "runtime/base/settings.h"
+#include "runtime/hooks/edge_cache.h"
+#include "runtime/hooks/layout.h"
+#include "runtime/hooks/regions.h"
+#include "runtime/hooks/stale_frames.h"
+#include "runtime/mcount/shadow_stack.h"
+#include "runtime/threads/current_context.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/tree.h"
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "runtime/mcount/shadow_stack.h"
-#include "runtime/threads/current_context.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tree/tree.h"
 

@@ -1,7 +1,7 @@
 #include "runtime/hooks/region_names.h"
 
-#include "runtime/modules/functions.h"
 #include "runtime/base/text.h"
+#include "runtime/modules/functions.h"
 
 namespace arcprof::runtime {
 namespace {

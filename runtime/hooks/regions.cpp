@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/hooks/hooks.h"
-#include "runtime/threads/current_context.h"
-#include "runtime/hooks/region_names.h"
 #include "runtime/base/text.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/region_names.h"
+#include "runtime/threads/current_context.h"
 
 namespace arcprof::runtime {
 

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/hooks/stale_frames.h"
-#include "runtime/mcount/shadow_stack.h"
-#include "runtime/mcount/init.h"
-#include "runtime/hooks/hooks.h"
-#include "runtime/threads/current_context.h"
 #include "runtime/base/settings.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/hooks/stale_frames.h"
+#include "runtime/mcount/init.h"
+#include "runtime/mcount/shadow_stack.h"
+#include "runtime/threads/current_context.h"
 
 namespace arcprof::runtime {
 namespace {

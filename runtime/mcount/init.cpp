@@ -6,10 +6,10 @@
 
 #include <cerrno>
 
-#include "runtime/process/api.h"
 #include "runtime/base/global_lock.h"
-#include "runtime/process/process.h"
 #include "runtime/mcount/stack_memory.h"
+#include "runtime/process/api.h"
+#include "runtime/process/process.h"
 
 namespace arcprof::runtime {
 

@@ -8,8 +8,8 @@
 
 #include <ucontext.h>
 
-#include "runtime/mcount/stack_memory.h"
 #include "runtime/mcount/arc_cache.h"
+#include "runtime/mcount/stack_memory.h"
 
 namespace arcprof::runtime {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/modules/objects.h"
-#include "runtime/sampler/sampler.h"
 #include "runtime/modules/startup_modules.h"
+#include "runtime/sampler/sampler.h"
 
 namespace arcprof::runtime {
 namespace {

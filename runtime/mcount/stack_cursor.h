@@ -1,9 +1,9 @@
 // A way down the stack of frames, from where the thread was last seen to where it is.
 #pragma once
 
-#include "runtime/mcount/shadow_stack.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/hooks/regions.h"
+#include "runtime/mcount/shadow_stack.h"
 
 namespace arcprof::runtime {
 

@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-#include "runtime/base/process_info.h"
 #include "runtime/base/intern_table.h"
+#include "runtime/base/process_info.h"
 #include "runtime/storage/thread_state.h"
 
 // The linker defines these for libarcprof.a, whose code is all in one section.

@@ -4,8 +4,8 @@
 
 #include <elf.h>
 
-#include "runtime/storage/profile_file.h"
 #include "runtime/base/text.h"
+#include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/base/system.h"
 #include "runtime/preload/hooks.h"
 #include "runtime/preload/next.h"
-#include "runtime/base/system.h"
 
 extern "C" void* __libc_stack_end;
 

@@ -2,11 +2,11 @@
 
 #include <cerrno>
 
-#include "runtime/mcount/shadow_stack.h"
-#include "runtime/threads/current_context.h"
-#include "runtime/process/process.h"
 #include "runtime/hooks/regions.h"
+#include "runtime/mcount/shadow_stack.h"
+#include "runtime/process/process.h"
 #include "runtime/storage/baseline.h"
+#include "runtime/threads/current_context.h"
 
 asm(".pushsection .note.arcprof_api, \"a\", %note\n"
     ".balign 4\n"

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "runtime/sampler/first_sample.h"
-#include "runtime/sampler/signal_mask.h"
-#include "runtime/threads/current_context.h"
-#include "runtime/process/process.h"
-#include "runtime/sampler/stack_excerpts.h"
-#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
+#include "runtime/process/process.h"
+#include "runtime/sampler/first_sample.h"
 #include "runtime/sampler/full_stacks.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/sampler/signal_mask.h"
+#include "runtime/sampler/stack_excerpts.h"
+#include "runtime/threads/current_context.h"
 
 extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);
 

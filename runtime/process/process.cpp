@@ -6,20 +6,20 @@
 
 #include <algorithm>
 
-#include "runtime/hooks/calibration.h"
 #include "runtime/base/diagnostics.h"
-#include "runtime/sampler/first_sample.h"
 #include "runtime/base/intern_table.h"
+#include "runtime/base/settings.h"
+#include "runtime/hooks/calibration.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/sample_signal.h"
-#include "runtime/sampler/stack_excerpts.h"
+#include "runtime/sampler/first_sample.h"
+#include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/base/settings.h"
+#include "runtime/sampler/stack_excerpts.h"
+#include "runtime/storage/baseline.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
-#include "runtime/sampler/full_stacks.h"
-#include "runtime/storage/baseline.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/base/settings.h"
 #include "runtime/mcount/shadow_stack.h"
+#include "runtime/sampler/full_stacks.h"
+#include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signal_mask.h"
 #include "runtime/sampler/stack_excerpts.h"
-#include "runtime/sampler/sampler.h"
-#include "runtime/base/settings.h"
+#include "runtime/storage/baseline.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tree/timing.h"
-#include "runtime/sampler/full_stacks.h"
-#include "runtime/storage/baseline.h"
 
 namespace arcprof::runtime {
 namespace {

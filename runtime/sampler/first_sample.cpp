@@ -1,7 +1,7 @@
 #include "runtime/sampler/first_sample.h"
 
-#include "runtime/sampler/stack_excerpts.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/sampler/stack_excerpts.h"
 
 namespace arcprof::runtime {
 

@@ -6,10 +6,10 @@
 #include <iterator>
 
 #include "arcprof/internal/stack_format.h"
-#include "runtime/modules/code_ranges.h"
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
+#include "runtime/modules/code_ranges.h"
 
 namespace arcprof::runtime {
 namespace {

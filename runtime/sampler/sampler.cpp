@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "runtime/base/clock.h"
-#include "runtime/storage/profile_file.h"
 #include "runtime/base/settings.h"
+#include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <ucontext.h>
 
-#include "runtime/storage/profile_file.h"
-#include "runtime/sampler/sampler.h"
 #include "runtime/base/settings.h"
+#include "runtime/sampler/sampler.h"
+#include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "runtime/base/intern_table.h"
-#include "runtime/modules/objects.h"
 #include "runtime/base/settings.h"
+#include "runtime/modules/objects.h"
 #include "runtime/sampler/full_stacks.h"
 
 namespace arcprof::runtime {

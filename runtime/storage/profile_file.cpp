@@ -10,9 +10,9 @@
 #include "arcprof/internal/baseline.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/diagnostics.h"
-#include "runtime/storage/file_on_disk.h"
 #include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
+#include "runtime/storage/file_on_disk.h"
 
 namespace arcprof::runtime {
 

@@ -6,9 +6,9 @@
 #include <cerrno>
 
 #include "runtime/base/clock.h"
-#include "runtime/storage/file_on_disk.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
+#include "runtime/storage/file_on_disk.h"
 
 namespace arcprof::runtime {
 namespace {

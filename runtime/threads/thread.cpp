@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <climits>
 
+#include "runtime/base/settings.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/base/settings.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"

@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "tools/analysis/merge/read_profiles.h"
-#include "tools/formats/report/annotate.h"
 #include "tools/formats/export/exports.h"
+#include "tools/formats/report/annotate.h"
 #include "tools/formats/report/report.h"
 #include "tools/support/error.h"
 

@@ -3,10 +3,10 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
-#include "tools/formats/report/annotate.h"
 #include "tools/formats/export/callgrind.h"
 #include "tools/formats/export/gmon.h"
 #include "tools/formats/export/json.h"
+#include "tools/formats/report/annotate.h"
 #include "tools/support/error.h"
 
 namespace arcprof::test {

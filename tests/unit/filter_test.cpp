@@ -7,8 +7,8 @@
 #include "tests/unit/tree_builder.h"
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/export/folded.h"
-#include "tools/formats/report/report.h"
 #include "tools/formats/export/trace.h"
+#include "tools/formats/report/report.h"
 
 namespace arcprof::test {
 namespace {

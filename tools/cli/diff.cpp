@@ -8,8 +8,8 @@
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 #include "tools/formats/export/diff_json.h"
-#include "tools/formats/report/diff_report.h"
 #include "tools/formats/html/html_diff.h"
+#include "tools/formats/report/diff_report.h"
 #include "tools/profile/file/locate.h"
 
 namespace arcprof::cli {

@@ -10,8 +10,8 @@
 #include "tools/cli/command.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/support/error.h"
 #include "tools/profile/file/locate.h"
+#include "tools/support/error.h"
 
 namespace arcprof::cli {
 

@@ -11,9 +11,9 @@
 #include <sstream>
 
 #include "tools/cli/installation.h"
+#include "tools/profile/file/records.h"
 #include "tools/support/error.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/file/records.h"
 
 namespace arcprof::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <clocale>
 #include <cstdio>
 
-#include "tools/support/terminal.h"
 #include "tools/formats/report/top_table.h"
 #include "tools/support/error.h"
+#include "tools/support/terminal.h"
 
 #define NCURSES_NOMACROS  // such as move, erase and clear
 #include <curses.h>

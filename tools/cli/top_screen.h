@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/views/rates.h"
 #include "tools/analysis/views/names.h"
+#include "tools/analysis/views/rates.h"
 
 namespace arcprof::cli {
 

@@ -12,8 +12,8 @@
 #include "arcprof/arcprof.h"
 #include "tools/analysis/merge/read_profiles.h"
 #include "tools/formats/common/text.h"
-#include "tools/support/error.h"
 #include "tools/profile/file/locate.h"
+#include "tools/support/error.h"
 
 namespace arcprof::library {
 namespace {

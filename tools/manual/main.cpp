@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tools/support/output.h"
 #include "tools/manual/completion.h"
 #include "tools/manual/man_page.h"
+#include "tools/support/output.h"
 
 int main(int argc, char** argv) {
   using arcprof::formats::write_output;

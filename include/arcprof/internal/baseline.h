@@ -7,8 +7,8 @@
 //
 // So both a start and a stop set word = counter - word. A counter that is newer than the window has
 // the word 0. Words and figures may be
-// below zero (tools/profile/file/negative_deltas.h). A new window is written to a spare record, and then named in
-// Header::window.
+// below zero (tools/profile/file/negative_deltas.h). A new window is written to a spare record, and
+// then named in Header::window.
 #pragma once
 
 #include <cstdint>

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "tools/analysis/views/names.h"
 #include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/tree/tree_walk.h"
+#include "tools/analysis/views/names.h"
 #include "tools/profile/model/demangle.h"
 
 namespace arcprof::analysis {

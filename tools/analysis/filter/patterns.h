@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/support/error.h"
 #include "tools/profile/model/profile.h"
+#include "tools/support/error.h"
 
 namespace arcprof::analysis {
 

@@ -11,15 +11,15 @@
 #include <system_error>
 #include <thread>
 
-#include "tools/analysis/tree/confidence.h"
-#include "tools/analysis/merge/merged_file.h"
 #include "tools/analysis/merge/duplicate_inputs.h"
+#include "tools/analysis/merge/merged_file.h"
 #include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/merge/tree_order.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/profile/load/diagnose.h"
-#include "tools/support/error.h"
 #include "tools/profile/load/loader.h"
 #include "tools/profile/load/sampled_run.h"
+#include "tools/support/error.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/load/load.h"
 #include "tools/profile/file/merged_records.h"
+#include "tools/profile/load/load.h"
 
 namespace arcprof::analysis {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tools/analysis/merge/tree_sum.h"
-#include "tools/profile/model/interner.h"
 #include "tools/profile/file/merged_records.h"
+#include "tools/profile/model/interner.h"
 
 namespace arcprof::analysis {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/filter/filter.h"
+#include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 

@@ -7,13 +7,13 @@
 #include <optional>
 #include <tuple>
 
-#include "tools/analysis/tree/confidence.h"
-#include "tools/analysis/merge/merged_file.h"
 #include "tools/analysis/merge/duplicate_inputs.h"
+#include "tools/analysis/merge/merged_file.h"
+#include "tools/analysis/tree/confidence.h"
 #include "tools/profile/load/diagnose.h"
-#include "tools/support/error.h"
 #include "tools/profile/load/loader.h"
 #include "tools/profile/load/sampled_run.h"
+#include "tools/support/error.h"
 
 namespace arcprof::analysis {
 namespace {

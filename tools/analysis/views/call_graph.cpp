@@ -4,8 +4,8 @@
 #include <functional>
 #include <unordered_map>
 
-#include "tools/analysis/views/components.h"
 #include "tools/analysis/tree/tree_walk.h"
+#include "tools/analysis/views/components.h"
 
 namespace arcprof::analysis {
 namespace {

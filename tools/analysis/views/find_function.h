@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tools/analysis/views/call_graph.h"
-#include "tools/analysis/views/names.h"
 #include "tools/analysis/views/line_profile.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 

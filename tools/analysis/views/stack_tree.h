@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "tools/analysis/views/call_graph.h"
 #include "tools/analysis/tree/call_tree.h"
+#include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "tools/analysis/views/call_graph.h"
-#include "tools/analysis/tree/call_tree.h"
 #include "tools/analysis/filter/filter.h"
+#include "tools/analysis/tree/call_tree.h"
+#include "tools/analysis/views/call_graph.h"
 #include "tools/profile/model/profile.h"
 
 namespace arcprof::formats {

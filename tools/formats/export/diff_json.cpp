@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "tools/support/json_value.h"
 #include "tools/formats/common/text.h"
+#include "tools/support/json_value.h"
 
 namespace arcprof::formats {
 namespace {

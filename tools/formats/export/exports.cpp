@@ -10,12 +10,12 @@
 #include "tools/formats/export/dot.h"
 #include "tools/formats/export/folded.h"
 #include "tools/formats/export/gmon.h"
-#include "tools/formats/html/html.h"
 #include "tools/formats/export/json.h"
-#include "tools/support/output.h"
 #include "tools/formats/export/pprof.h"
 #include "tools/formats/export/trace.h"
+#include "tools/formats/html/html.h"
 #include "tools/support/error.h"
+#include "tools/support/output.h"
 
 namespace arcprof::formats {
 namespace {

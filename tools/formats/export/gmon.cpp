@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "tools/support/bytes.h"
-#include "tools/formats/export/symbols_elf.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/symbols_elf.h"
+#include "tools/support/bytes.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "tools/support/json_value.h"
-#include "tools/formats/export/ranks_json.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/ranks_json.h"
+#include "tools/support/json_value.h"
 
 namespace arcprof::formats {
 namespace {

@@ -5,9 +5,9 @@
 #include <protozero/pbf_writer.hpp>
 #include <unordered_map>
 
-#include "tools/support/gzip.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
+#include "tools/support/gzip.h"
 
 namespace arcprof::formats {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "tools/analysis/merge/ranks.h"
-#include "tools/support/json_value.h"
 #include "tools/formats/common/text.h"
+#include "tools/support/json_value.h"
 
 namespace arcprof::formats {
 namespace {

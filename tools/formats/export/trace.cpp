@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tools/analysis/views/common_clock.h"
 #include "tools/analysis/filter/timeline_edits.h"
+#include "tools/analysis/views/common_clock.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 

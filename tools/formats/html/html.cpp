@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "tools/formats/common/text.h"
 #include "tools/formats/html/html_page.h"
 #include "tools/formats/html/html_sources.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "tools/formats/export/exports.h"
 #include "tools/formats/common/results.h"
+#include "tools/formats/export/exports.h"
 
 namespace arcprof::formats {
 

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "tools/analysis/views/short_name.h"
-#include "tools/support/table.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
+#include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/views/names.h"
 #include "tools/analysis/views/line_profile.h"
+#include "tools/analysis/views/names.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::formats {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <functional>
 
-#include "tools/support/table.h"
 #include "tools/formats/common/text.h"
+#include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -6,8 +6,8 @@
 #include <functional>
 #include <tuple>
 
-#include "tools/formats/report/report_sections.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/report/report_sections.h"
 
 namespace arcprof::formats {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/ranks_report.h"
 #include "tools/formats/report/report_sections.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

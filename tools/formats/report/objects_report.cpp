@@ -5,11 +5,11 @@
 #include <array>
 
 #include "tools/analysis/views/object_summary.h"
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
-#include "tools/support/table.h"
-#include "tools/formats/common/text.h"
 #include "tools/profile/load/code_reader.h"
+#include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {

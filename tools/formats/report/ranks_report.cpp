@@ -7,8 +7,8 @@
 #include <set>
 
 #include "tools/analysis/merge/ranks.h"
-#include "tools/support/table.h"
 #include "tools/formats/common/text.h"
+#include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/ranks_report.h"
 #include "tools/formats/report/report_sections.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tools/analysis/views/names.h"
-#include "tools/formats/report/report.h"
 #include "tools/formats/common/results.h"
+#include "tools/formats/report/report.h"
 
 namespace arcprof::formats {
 

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "tools/analysis/views/thread_summary.h"
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 

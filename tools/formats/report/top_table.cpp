@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tools/support/terminal.h"
 #include "tools/formats/common/text.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::formats {
 namespace {

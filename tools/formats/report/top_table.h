@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/views/rates.h"
 #include "tools/analysis/views/names.h"
+#include "tools/analysis/views/rates.h"
 
 namespace arcprof::formats {
 

@@ -5,10 +5,10 @@
 #include <queue>
 
 #include "tools/analysis/views/stack_tree.h"
+#include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
-#include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {

@@ -12,11 +12,11 @@
 #include <system_error>
 #include <thread>
 
+#include "tools/profile/file/records.h"
+#include "tools/profile/file/snapshot.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/file/snapshot.h"
-#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

@@ -13,11 +13,11 @@
 #include <vector>
 
 #include "arcprof/internal/baseline.h"
-#include "tools/support/error.h"
 #include "tools/profile/file/locate.h"
 #include "tools/profile/file/machine_counter.h"
-#include "tools/support/mapped_file.h"
 #include "tools/profile/file/records.h"
+#include "tools/support/error.h"
+#include "tools/support/mapped_file.h"
 
 namespace arcprof::profile {
 namespace {

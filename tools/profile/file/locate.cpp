@@ -7,9 +7,9 @@
 #include <set>
 
 #include "arcprof/internal/format.h"
-#include "tools/support/error.h"
 #include "tools/profile/file/merged_records.h"
 #include "tools/profile/file/runs.h"
+#include "tools/support/error.h"
 
 namespace arcprof::profile {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "tools/profile/file/merged_records.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
-#include "tools/profile/file/merged_records.h"
 
 namespace arcprof::profile {
 

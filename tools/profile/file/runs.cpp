@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "tools/support/mapped_file.h"
 #include "tools/profile/file/records.h"
+#include "tools/support/mapped_file.h"
 
 namespace arcprof::profile {
 namespace {

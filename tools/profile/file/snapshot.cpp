@@ -10,12 +10,12 @@
 #include <system_error>
 #include <utility>
 
+#include "tools/profile/file/live_process.h"
 #include "tools/profile/file/negative_deltas.h"
+#include "tools/profile/file/records.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
-#include "tools/profile/file/live_process.h"
 #include "tools/support/mapped_file.h"
-#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

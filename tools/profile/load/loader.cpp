@@ -6,9 +6,9 @@
 #include <map>
 #include <tuple>
 
-#include "tools/support/error.h"
 #include "tools/profile/file/snapshot.h"
 #include "tools/profile/load/reader.h"
+#include "tools/support/error.h"
 
 namespace arcprof::profile {
 namespace {

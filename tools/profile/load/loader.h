@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/model/interner.h"
 #include "tools/profile/load/load.h"
+#include "tools/profile/model/interner.h"
 
 namespace arcprof::profile {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "tools/support/limits.h"
 #include "tools/profile/file/snapshot.h"
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 namespace {

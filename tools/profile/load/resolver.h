@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "tools/profile/symbols/binary.h"
-#include "tools/profile/model/interner.h"
-#include "tools/profile/symbols/symbolize_functions.h"
 #include "tools/profile/load/load.h"
 #include "tools/profile/load/validate.h"
+#include "tools/profile/model/interner.h"
+#include "tools/profile/symbols/binary.h"
 #include "tools/profile/symbols/line_table.h"
+#include "tools/profile/symbols/symbolize_functions.h"
 #include "tools/profile/unwind/unwinder.h"
 
 namespace arcprof::profile {

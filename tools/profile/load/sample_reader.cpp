@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "tools/support/limits.h"
 #include "tools/profile/load/sampled_run.h"
+#include "tools/support/limits.h"
 
 namespace arcprof::profile {
 

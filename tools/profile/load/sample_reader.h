@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arcprof/internal/snapshot.h"
-#include "tools/profile/load/tree_reader.h"
 #include "tools/profile/load/full_stacks.h"
+#include "tools/profile/load/tree_reader.h"
 
 namespace arcprof::profile {
 

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "tools/profile/model/mark.h"
-#include "tools/profile/file/snapshot.h"
-#include "tools/profile/load/slice_builder.h"
 #include "tools/profile/file/record_index.h"
 #include "tools/profile/file/records.h"
+#include "tools/profile/file/snapshot.h"
 #include "tools/profile/file/timebase.h"
+#include "tools/profile/load/slice_builder.h"
+#include "tools/profile/model/mark.h"
 
 namespace arcprof::profile {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "tools/profile/load/code_reader.h"
 #include "tools/profile/file/timebase.h"
+#include "tools/profile/load/code_reader.h"
 
 namespace arcprof::profile {
 

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "tools/profile/load/loader.h"
 #include "tools/profile/file/snapshot.h"
+#include "tools/profile/load/loader.h"
 
 namespace arcprof::profile {
 

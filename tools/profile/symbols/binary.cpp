@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "tools/profile/file/records.h"
 #include "tools/profile/symbols/elf_file.h"
 #include "tools/support/error.h"
-#include "tools/profile/file/records.h"
 
 namespace arcprof::profile {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/support/mapped_file.h"
 #include "tools/profile/symbols/symbols.h"
+#include "tools/support/mapped_file.h"
 
 namespace arcprof::profile {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "tools/profile/symbols/binary.h"
 #include "tools/profile/model/profile.h"
+#include "tools/profile/symbols/binary.h"
 
 namespace llvm::symbolize {
 class LLVMSymbolizer;

@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "tools/profile/symbols/elf_file.h"
 #include "tools/profile/file/records.h"
+#include "tools/profile/symbols/elf_file.h"
 
 namespace arcprof::profile {
 namespace {
