@@ -19,6 +19,17 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_UNITY_BUILD ${ARCPROF_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
+# A library of the sources in the given folders. Each folder is compiled in one piece.
+function(arcprof_add_layer target)
+  add_library(${target} STATIC)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(profile)
 add_subdirectory(analysis)

@@ -10,8 +10,8 @@ add_custom_command(
   DEPENDS html/page/Embed.cmake ${page_sources}
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(arcprof_formats STATIC ${sources} "${pages}")
+arcprof_add_layer(arcprof_formats common report html export)
+target_sources(arcprof_formats PRIVATE "${pages}")
 target_compile_definitions(arcprof_formats PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_formats SYSTEM PRIVATE ${ARCPROF_PROTOZERO})
 target_link_libraries(arcprof_formats PUBLIC arcprof_analysis

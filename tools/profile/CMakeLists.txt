@@ -14,8 +14,7 @@ if(NOT ARCPROF_FOR_AARCH64)
   find_library(ARCPROF_UNWIND_REMOTE unwind-x86_64 REQUIRED)
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(arcprof_profile STATIC ${sources})
+arcprof_add_layer(arcprof_profile model file symbols unwind load)
 target_include_directories(arcprof_profile SYSTEM PRIVATE ${llvm_headers})
 # libunwind has _Unwind_* functions of its own: libgcc's must come first, for our exceptions.
 target_link_libraries(arcprof_profile PUBLIC arcprof_support

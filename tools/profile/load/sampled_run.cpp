@@ -53,17 +53,17 @@ std::vector<double> cpu_times(const Profile& profile) {
 
 // A process's children's time includes all that they waited for in turn.
 void warn_of_unrecorded_children(Profile& profile, const std::vector<double>& used_ns) {
-  struct Run {
+  struct RunTimes {
     double recorded_ns = 0;
     double expected_ns = 0;
     double start_up_ns = 0;
     bool windowed = false;
   };
-  std::map<std::uint64_t, Run> runs;
+  std::map<std::uint64_t, RunTimes> runs;
   for (Id id = 0; id < profile.processes.size(); ++id) {
     const Process& process = profile.processes[id];
     if (process.run == 0) continue;
-    Run& run = runs[process.run];
+    RunTimes& run = runs[process.run];
     run.recorded_ns += used_ns[id];
     run.expected_ns = std::max(run.expected_ns, used_ns[id] + process.children_cpu_ns);
     run.start_up_ns += kStartUpNs;
