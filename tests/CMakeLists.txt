@@ -10,7 +10,7 @@ add_test(NAME install
                  "-DCONFIG=$<CONFIG>" -P "${CMAKE_CURRENT_SOURCE_DIR}/InstallAndMove.cmake")
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
 
-file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM stem)
   string(REGEX REPLACE "^test_" "e2e." name "${stem}")

@@ -2,7 +2,7 @@
 
 ARCPROF_TEST_PREFIX names the install, or a build folder, which has the same shape:
 
-    ARCPROF_TEST_PREFIX=build /usr/bin/python3 -m pytest tests/e2e/test_cases.py -k fork
+    ARCPROF_TEST_PREFIX=build /usr/bin/python3 -m pytest tests/e2e/counting/test_cases.py -k fork
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+CHECKOUT = Path(__file__).resolve().parents[3]
 PROGRAMS = CHECKOUT / "tests" / "programs"
 CLANG_VERSIONS = (14, 19)
 MODES = ("auto", "exact")
