@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "hazard_cases")
 
 from harness import CLANG_VERSIONS, MODES, Workspace  # noqa: E402
 

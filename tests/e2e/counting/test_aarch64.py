@@ -9,7 +9,7 @@ import aarch64
 import pytest
 from aarch64 import OLDEST_CPU, TARGET, CrossWorkspace, qemu
 from harness import CHECKOUT, MODES, PREFIX, PROGRAMS, Workspace
-from test_cases import BUILDS, CASES, check_run, shell
+from hazard_cases import BUILDS, CASES, check_run, shell
 from toolchains import CLANGS
 
 full = pytest.mark.full

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import CHECKOUT, PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Workspace
-from test_cases import check_run, shell
+from hazard_cases import check_run, shell
 
 ROUTES = {
     "gcc-pg": ["gcc", "-pg"],
