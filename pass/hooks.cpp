@@ -154,15 +154,16 @@ void Hooks::resume(Instruction* before) const {
   emit_assembly(builder, builder.getVoidTy(), {token_, link_, descriptor_}, machine_.resume);
 }
 
-void Hooks::site(Instruction* before, const llvm::CallBase& call, abi::Site site,
-                 Value* argument) const {
+void Hooks::library_call(Instruction* before, const llvm::CallBase& call, abi::LibraryCall kind,
+                         Value* argument) const {
   IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation(call.getDebugLoc());
   llvm::SmallVector<Value*, 3> operands{token_, link_};
   if (argument != nullptr) {
     operands.push_back(builder.CreateZExtOrTrunc(argument, builder.getInt64Ty()));
   }
-  emit_assembly(builder, builder.getVoidTy(), operands, machine_.site(site, argument != nullptr));
+  emit_assembly(builder, builder.getVoidTy(), operands,
+                machine_.library_call(kind, argument != nullptr));
 }
 
 }  // namespace arcprof::pass

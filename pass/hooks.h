@@ -21,7 +21,7 @@ class Hooks {
  public:
   // Emits the entry hook.
   Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor);
-  // For a function that is not counted, and may use only site(). `is_on` is an i64, 0 while
+  // For a function that is not counted, and may use only library_call(). `is_on` is an i64, 0 while
   // recording is off.
   Hooks(llvm::Constant* link, llvm::Value* is_on);
 
@@ -30,8 +30,8 @@ class Hooks {
   void exit_out_of_line(llvm::Instruction* before) const;
   void resume(llvm::Instruction* before) const;
   // The runtime takes the hook's source position for that of the call.
-  void site(llvm::Instruction* before, const llvm::CallBase& call, abi::Site site,
-            llvm::Value* argument = nullptr) const;
+  void library_call(llvm::Instruction* before, const llvm::CallBase& call, abi::LibraryCall kind,
+                    llvm::Value* argument = nullptr) const;
 
  private:
   MachineHooks machine_;

@@ -89,10 +89,10 @@ Assembly exit(Aarch64Function function) {
   // clang-format on
 }
 
-Assembly site(abi::Site kind, bool has_argument) {
+Assembly library_call(abi::LibraryCall kind, bool has_argument) {
   std::string arguments = "mov x16, #" + to_string(static_cast<int>(kind)) + "\n";
   if (has_argument) arguments += "mov x17, $2\n";
-  return call_if_on(arguments, offsetof(abi::Link, site), has_argument ? "r,i,r" : "r,i");
+  return call_if_on(arguments, offsetof(abi::Link, library_call), has_argument ? "r,i,r" : "r,i");
 }
 
 MachineHooks hooks(Aarch64Function function) {
@@ -103,7 +103,7 @@ MachineHooks hooks(Aarch64Function function) {
           {pass_token + call(offsetof(abi::Link, leave)), "r,i", kByCall},
           call_if_on(pass_token, offsetof(abi::Link, leave), "r,i"),
           call_if_on(pass_token + kPassDescriptor, offsetof(abi::Link, resume), "r,i,i"),
-          site};
+          library_call};
 }
 
 }  // namespace

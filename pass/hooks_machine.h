@@ -25,9 +25,10 @@ struct MachineHooks {
   Assembly exit;          // token, link, slow
   Assembly exit_slowly;   // token, link
   // These three do nothing if the token is 0.
-  Assembly exit_out_of_line;                       // token, link
-  Assembly resume;                                 // token, link, descriptor
-  Assembly (*site)(abi::Site, bool has_argument);  // token, link, the argument if any
+  Assembly exit_out_of_line;  // token, link
+  Assembly resume;            // token, link, descriptor
+  Assembly (*library_call)(abi::LibraryCall,
+                           bool has_argument);  // token, link, the argument if any
 };
 
 MachineHooks x86_64_hooks();

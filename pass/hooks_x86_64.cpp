@@ -52,10 +52,10 @@ Assembly exit() {
   // clang-format on
 }
 
-Assembly site(abi::Site kind, bool has_argument) {
+Assembly library_call(abi::LibraryCall kind, bool has_argument) {
   std::string arguments = "movl $$" + to_string(static_cast<int>(kind)) + ", %r10d";
   if (has_argument) arguments += "\n movq $2, %r11";
-  return call_if_on(arguments, offsetof(abi::Link, site), has_argument ? "r,i,r" : "r,i");
+  return call_if_on(arguments, offsetof(abi::Link, library_call), has_argument ? "r,i,r" : "r,i");
 }
 
 MachineHooks hooks() {
@@ -67,7 +67,7 @@ MachineHooks hooks() {
       {"movq $0, %r11\n " + call(offsetof(abi::Link, leave)), "r,i", kBoth},
       call_if_on("movq $0, %r11", offsetof(abi::Link, leave), "r,i"),
       call_if_on("movq $0, %r11\n leaq ${2:c}(%rip), %r10", offsetof(abi::Link, resume), "r,i,i"),
-      site};
+      library_call};
 }
 
 }  // namespace

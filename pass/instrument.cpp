@@ -77,16 +77,16 @@ Instruction* after(llvm::CallBase& call) {
 }
 
 void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) {
-  if (needs.before == abi::Site::kSignalAction) {
+  if (needs.before == abi::LibraryCall::kSignalAction) {
     if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isIntegerTy()) return;
-    hooks.site(&call, call, needs.before, call.getArgOperand(0));
-  } else if (needs.before != abi::Site::kNone) {
-    hooks.site(&call, call, needs.before);
+    hooks.library_call(&call, call, needs.before, call.getArgOperand(0));
+  } else if (needs.before != abi::LibraryCall::kNone) {
+    hooks.library_call(&call, call, needs.before);
   }
   if (call.doesNotReturn()) return;
 
   Instruction* next = after(call);
-  if (needs.after != abi::Site::kNone) hooks.site(next, call, needs.after);
+  if (needs.after != abi::LibraryCall::kNone) hooks.library_call(next, call, needs.after);
   if (needs.resume == CallNeeds::Resume::kIfNonZero) {
     llvm::Value* jumped = llvm::IRBuilder<>(next).CreateIsNotNull(&call);
     llvm::MDNode* rarely = llvm::MDBuilder(call.getContext()).createBranchWeights(1, 1000);
@@ -141,7 +141,7 @@ void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constan
 
 // A function that is not counted must still keep the sampler away from its waits, execs and signal
 // settings, and have its thread sampled.
-void add_site_hooks(llvm::Function& function, llvm::Constant* link) {
+void add_library_call_hooks(llvm::Function& function, llvm::Constant* link) {
   Places places = find_places(function, {});
   for (auto& call : places.calls) call.second.resume = CallNeeds::Resume::kNever;
   llvm::erase_if(places.calls, [](const auto& call) { return !call.second.any(); });
@@ -160,10 +160,10 @@ void add_site_hooks(llvm::Function& function, llvm::Constant* link) {
   tls_offset->setAtomic(llvm::AtomicOrdering::Acquire);
   const Hooks hooks(link, tls_offset);
   if (starts_thread) {
-    // A site hook takes its source position from a call, so it is lent one.
+    // A library-call hook takes its source position from a call, so it is lent one.
     llvm::CallInst* nothing = builder.CreateIntrinsic(
         llvm::Intrinsic::donothing, llvm::ArrayRef<llvm::Type*>(), llvm::ArrayRef<llvm::Value*>());
-    hooks.site(first, *nothing, abi::Site::kNone);
+    hooks.library_call(first, *nothing, abi::LibraryCall::kNone);
     nothing->eraseFromParent();
   }
   for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
@@ -187,7 +187,7 @@ bool instrument(llvm::Module& module, Stage stage) {
   for (llvm::Function* function : selection.counted) {
     add_all_hooks(*function, link, descriptors.describe(*function), selection.counted, tail_calls);
   }
-  for (llvm::Function* function : selection.filtered) add_site_hooks(*function, link);
+  for (llvm::Function* function : selection.filtered) add_library_call_hooks(*function, link);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) drop_stale_attributes(function);
   }

@@ -13,7 +13,7 @@
 namespace arcprof::pass {
 namespace {
 
-using abi::Site;
+using abi::LibraryCall;
 using Resume = CallNeeds::Resume;
 
 // These enter the kernel on nearly every call, so two clock readings add little. Those that fork
@@ -79,25 +79,26 @@ llvm::StringMap<CallNeeds> make_table() {
     names.split(parts, ' ');
     for (const llvm::StringRef name : parts) table[name] = needs;
   };
-  add(kSystemCalls, {Site::kSystemCall, Site::kReturned});
-  add(kSeldomWaiting, {Site::kNone, Site::kMayHaveWaited});
-  add(kSignalWaits, {Site::kSignalWait, Site::kReturned});
-  add(kSignalActions, {Site::kSignalAction, Site::kSignalsChanged});
-  add("sigaltstack", {Site::kNone, Site::kSignalsChanged});
-  add("sigprocmask pthread_sigmask", {Site::kNone, Site::kMaskChanged});
-  add(kExecs, {Site::kExec, Site::kReturned});
-  add(kAccessDrops, {Site::kDropAccess});
-  add(kStackSwitches, {Site::kNone, Site::kNone, Resume::kAlways});
+  add(kSystemCalls, {LibraryCall::kSystemCall, LibraryCall::kReturned});
+  add(kSeldomWaiting, {LibraryCall::kNone, LibraryCall::kMayHaveWaited});
+  add(kSignalWaits, {LibraryCall::kSignalWait, LibraryCall::kReturned});
+  add(kSignalActions, {LibraryCall::kSignalAction, LibraryCall::kSignalsChanged});
+  add("sigaltstack", {LibraryCall::kNone, LibraryCall::kSignalsChanged});
+  add("sigprocmask pthread_sigmask", {LibraryCall::kNone, LibraryCall::kMaskChanged});
+  add(kExecs, {LibraryCall::kExec, LibraryCall::kReturned});
+  add(kAccessDrops, {LibraryCall::kDropAccess});
+  add(kStackSwitches, {LibraryCall::kNone, LibraryCall::kNone, Resume::kAlways});
   return table;
 }
 
 CallNeeds needs_of_assembly(llvm::StringRef text) {
   text = text.trim();
   if (text == "syscall" || text == "svc #0" || text == "svc 0") {
-    return {Site::kNone, Site::kMayHaveWaited};
+    return {LibraryCall::kNone, LibraryCall::kMayHaveWaited};
   }
   // The mark of arcprof_stack_switched(), in <arcprof/arcprof.h>.
-  if (text.contains("arcprof: stack switched")) return {Site::kNone, Site::kNone, Resume::kAlways};
+  if (text.contains("arcprof: stack switched"))
+    return {LibraryCall::kNone, LibraryCall::kNone, Resume::kAlways};
   return {};
 }
 
@@ -120,7 +121,7 @@ CallNeeds needs_of(const llvm::CallBase& call) {
     if (std::any_of(
             std::begin(kSeldomWaitingPrefixes), std::end(kSeldomWaitingPrefixes),
             [&](llvm::StringRef prefix) { return name.take_front(prefix.size()) == prefix; })) {
-      return {Site::kNone, Site::kMayHaveWaited};
+      return {LibraryCall::kNone, LibraryCall::kMayHaveWaited};
     }
   }
   // setjmp and vfork return 0 the first time, when nothing needs repair.
@@ -128,7 +129,7 @@ CallNeeds needs_of(const llvm::CallBase& call) {
       call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp) {
     const bool tells = callee != nullptr && call.getType()->isIntegerTy() &&
                        (callee->getName().contains("setjmp") || callee->getName() == "vfork");
-    return {Site::kNone, Site::kNone, tells ? Resume::kIfNonZero : Resume::kAlways};
+    return {LibraryCall::kNone, LibraryCall::kNone, tells ? Resume::kIfNonZero : Resume::kAlways};
   }
   return {};
 }

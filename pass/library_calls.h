@@ -13,12 +13,13 @@ namespace arcprof::pass {
 struct CallNeeds {
   enum class Resume : std::uint8_t { kNever, kIfNonZero, kAlways };
 
-  abi::Site before = abi::Site::kNone;
-  abi::Site after = abi::Site::kNone;
+  abi::LibraryCall before = abi::LibraryCall::kNone;
+  abi::LibraryCall after = abi::LibraryCall::kNone;
   Resume resume = Resume::kNever;  // the call may come back by a jump, or from another stack
 
   [[nodiscard]] bool any() const {
-    return before != abi::Site::kNone || after != abi::Site::kNone || resume != Resume::kNever;
+    return before != abi::LibraryCall::kNone || after != abi::LibraryCall::kNone ||
+           resume != Resume::kNever;
   }
 };
 

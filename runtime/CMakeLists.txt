@@ -22,24 +22,62 @@ if(ARCPROF_FOR_AARCH64)
                                                 base/aarch64/vector_registers.S)
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.S)
-set(left_out preload x86_64 aarch64)
-list(REMOVE_ITEM left_out ${machine})
-list(JOIN left_out | left_out)
-list(FILTER sources EXCLUDE REGEX "(^|/)(${left_out})/")
-add_library(arcprof_runtime_objects OBJECT ${sources})
-target_link_libraries(arcprof_runtime_objects PRIVATE arcprof_common)
-
 # Hooks run where the compiler expects no call. So the runtime uses no vector register, and the
 # compiler must not bring in libc's memcpy, which does. It is optimised in every build type.
-target_compile_options(arcprof_runtime_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
+set(runtime_options
   -O2 -ftls-model=initial-exec ${machine_options} -fno-builtin -fno-exceptions -fno-rtti
   -fno-threadsafe-statics -fno-stack-protector -fno-sanitize=all -fno-lto -fasynchronous-unwind-tables
-  -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>>)
-set_target_properties(arcprof_runtime_objects PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 
-add_library(arcprof_runtime SHARED $<TARGET_OBJECTS:arcprof_runtime_objects>)
+# Makes the object library arcprof_runtime_NAME of the sources in the folder NAME. Those that follow
+# X86_64 or AARCH64 lie in that machine's subfolder.
+function(add_runtime_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 for "" "" "X86_64;AARCH64")
+  string(TOUPPER ${machine} upper_machine)
+  list(TRANSFORM for_${upper_machine} PREPEND ${machine}/)
+  set(sources ${for_UNPARSED_ARGUMENTS} ${for_${upper_machine}})
+  list(TRANSFORM sources PREPEND ${name}/)
+  set(target arcprof_runtime_${name})
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE arcprof_common)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${runtime_options}>")
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  set(folder_targets ${folder_targets} ${target} PARENT_SCOPE)
+  set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
+endfunction()
+
+# Each folder includes only from those before it.
+set(folder_targets "")
+set(objects "")
+add_runtime_folder(base
+  append_only_map.cpp clock.cpp diagnostics.cpp global_lock.cpp intern_table.cpp process_info.cpp
+  settings.cpp
+  X86_64 cpu.cpp
+  AARCH64 cpu.cpp vector_registers.S vector_state.cpp)
+add_runtime_folder(storage
+  baseline.cpp file_on_disk.cpp profile_file.cpp snapshot_file.cpp thread_state.cpp)
+add_runtime_folder(modules
+  code_ranges.cpp functions.cpp objects.cpp startup_modules.cpp)
+add_runtime_folder(tree
+  child_table.cpp counter_table.cpp timeline.cpp timing.cpp tree.cpp)
+add_runtime_folder(sampler
+  first_sample.cpp full_stacks.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
+add_runtime_folder(threads
+  current_context.cpp thread.cpp)
+add_runtime_folder(hooks
+  calibration.cpp edge_cache.cpp hooks.cpp library_calls.cpp region_names.cpp regions.cpp
+  stale_frames.cpp
+  X86_64 entry_points.S
+  AARCH64 entry_points.S)
+add_runtime_folder(mcount
+  arc_cache.cpp calls.cpp init.cpp shadow_stack.cpp sites.cpp stack_memory.cpp
+  X86_64 entry_points.S layout.cpp
+  AARCH64 entry_points.S)
+add_runtime_folder(process
+  api.cpp attach.cpp mcount_start.cpp preload_hooks.cpp process.cpp sample_signal.cpp)
+
+add_library(arcprof_runtime SHARED ${objects})
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.
 target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs
                                             LINKER:--as-needed
@@ -51,11 +89,11 @@ set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURC
 # may have hooks or use vector registers.
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
-  COMMAND "${CMAKE_LINKER}" -r -o joined.o $<TARGET_OBJECTS:arcprof_runtime_objects>
+  COMMAND "${CMAKE_LINKER}" -r -o joined.o ${objects}
   COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z*
           --strip-symbol=*@GLIBC_* joined.o
   COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
-  DEPENDS arcprof_runtime_objects $<TARGET_OBJECTS:arcprof_runtime_objects> one_section.ld
+  DEPENDS ${folder_targets} ${objects} one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(arcprof_runtime_static STATIC "${whole}")
 

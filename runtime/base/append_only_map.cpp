@@ -12,7 +12,7 @@ std::size_t* block = nullptr;
 
 }  // namespace
 
-void* allocate_lasting(const Exclusive& /*guard*/, std::size_t size) {
+void* allocate_permanent(const GlobalLock& /*guard*/, std::size_t size) {
   size = round_up(size, kCacheLine);
   if (size > kBlockSize / 8) return map_private(size);
   if (block == nullptr || *block + size > kBlockSize) {

@@ -11,7 +11,7 @@
 namespace arcprof::runtime {
 
 // Zeroed, and in cache lines of its own. Null if memory has run out.
-void* allocate_lasting(const Exclusive& guard, std::size_t size);
+void* allocate_permanent(const GlobalLock& guard, std::size_t size);
 
 inline std::uint64_t hash_of(std::uint64_t a, std::uint64_t b = 0, std::uint64_t c = 0) {
   return (a + (b << 21) + (c << 3)) * 0x9e3779b97f4a7c15 >> 38;
@@ -19,7 +19,7 @@ inline std::uint64_t hash_of(std::uint64_t a, std::uint64_t b = 0, std::uint64_t
 
 // T has a hash(), which never changes.
 template <typename T>
-class LastingTable {
+class AppendOnlyMap {
  public:
   // Null if no record of this hash matches.
   template <typename Matches>
@@ -34,16 +34,16 @@ class LastingTable {
   }
 
   // False if memory has run out.
-  bool insert(const Exclusive& guard, T* record) {
+  bool insert(const GlobalLock& guard, T* record) {
     if ((entries_ == nullptr || used_ >= entries_->mask / 2) && !grow(guard)) return false;
     entries_->put(record);
     ++used_;
     return true;
   }
 
-  // Returns the lasting copy, or null if memory has run out.
-  T* add(const Exclusive& guard, const T& record) {
-    auto* copy = static_cast<T*>(allocate_lasting(guard, sizeof(T)));
+  // Returns the permanent copy, or null if memory has run out.
+  T* add(const GlobalLock& guard, const T& record) {
+    auto* copy = static_cast<T*>(allocate_permanent(guard, sizeof(T)));
     if (copy == nullptr) return nullptr;
     *copy = record;
     return insert(guard, copy) ? copy : nullptr;
@@ -63,10 +63,10 @@ class LastingTable {
     }
   };
 
-  bool grow(const Exclusive& guard) {
+  bool grow(const GlobalLock& guard) {
     const std::uint64_t count = entries_ == nullptr ? 256 : (entries_->mask + 1) * 4;
     auto* fresh =
-        static_cast<Entries*>(allocate_lasting(guard, sizeof(Entries) + count * sizeof(void*)));
+        static_cast<Entries*>(allocate_permanent(guard, sizeof(Entries) + count * sizeof(void*)));
     if (fresh == nullptr) return false;
     fresh->mask = count - 1;
     for (std::uint64_t index = 0; entries_ != nullptr && index <= entries_->mask; ++index) {

@@ -31,7 +31,7 @@ extern "C" {
 void arcprof_enter_hook();
 void arcprof_leave_hook();
 void arcprof_resume_hook();
-void arcprof_site_hook();
+void arcprof_library_call_hook();
 void arcprof_sigaction_return();
 }
 

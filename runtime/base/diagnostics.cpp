@@ -27,7 +27,7 @@ bool stderr_is_unchanged() {
 
 void remember_stderr() { sys(SYS_fstat, 2, &stderr_at_start); }
 
-void complain(std::initializer_list<const char*> parts) {
+void print_diagnostic(std::initializer_list<const char*> parts) {
   if (__atomic_exchange_n(&complained, true, __ATOMIC_RELAXED) || !stderr_is_unchanged()) return;
   line.clear().add("arcprof: ");
   for (const char* part : parts) {

@@ -9,7 +9,7 @@ namespace arcprof::runtime {
 void remember_stderr();
 
 // Prints the parts as one line, unless this process has complained before.
-void complain(std::initializer_list<const char*> parts);
+void print_diagnostic(std::initializer_list<const char*> parts);
 
 // In words, for the errors that making a file can meet.
 const char* describe_error(long negative_errno);

@@ -25,7 +25,7 @@ bool take_pending_signal(int signal, siginfo_t* info) {
   return sys(SYS_rt_sigtimedwait, &set, info, &no_wait, sizeof set) == signal;
 }
 
-Exclusive::Exclusive() {
+GlobalLock::GlobalLock() {
   int* lock = &fork_wiped->lock;
   int free = 0;
   if (__atomic_compare_exchange_n(lock, &free, 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
@@ -35,7 +35,7 @@ Exclusive::Exclusive() {
   }
 }
 
-Exclusive::~Exclusive() {
+GlobalLock::~GlobalLock() {
   int* lock = &fork_wiped->lock;
   if (__atomic_exchange_n(lock, 0, __ATOMIC_RELEASE) == 2)
     sys(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);

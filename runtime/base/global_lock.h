@@ -38,12 +38,12 @@ class SignalsBlocked {
 bool take_pending_signal(int signal, siginfo_t* info);
 
 // Signals are blocked while the lock is held, so a handler that makes calls can never wait for it.
-class Exclusive : public SignalsBlocked {
+class GlobalLock : public SignalsBlocked {
  public:
-  Exclusive();
-  ~Exclusive();
-  Exclusive(const Exclusive&) = delete;
-  Exclusive& operator=(const Exclusive&) = delete;
+  GlobalLock();
+  ~GlobalLock();
+  GlobalLock(const GlobalLock&) = delete;
+  GlobalLock& operator=(const GlobalLock&) = delete;
 };
 
 }  // namespace arcprof::runtime

@@ -15,8 +15,8 @@ Entry* entries = nullptr;
 std::size_t capacity = 0;
 std::size_t used = 0;
 
-std::uint64_t scope_of(const Key& key) {
-  return std::uint64_t{static_cast<std::uint8_t>(key.index)} << 32 | key.scope;
+std::uint64_t scope_of(const InternKey& key) {
+  return std::uint64_t{static_cast<std::uint8_t>(key.kind)} << 32 | key.scope;
 }
 
 Entry& place_of(std::uint64_t scope, std::uint64_t item) {
@@ -45,11 +45,11 @@ bool grow() {
 
 }  // namespace
 
-std::uint32_t look_up(const Exclusive& /*guard*/, const Key& key) {
+std::uint32_t find_interned(const GlobalLock& /*guard*/, const InternKey& key) {
   return capacity == 0 ? 0 : place_of(scope_of(key), key.item).value;
 }
 
-bool remember(const Exclusive& /*guard*/, const Key& key, std::uint32_t value) {
+bool intern(const GlobalLock& /*guard*/, const InternKey& key, std::uint32_t value) {
   if (used >= capacity / 4 * 3 && !grow()) return false;
   Entry& entry = place_of(scope_of(key), key.item);
   if (entry.scope == 0) ++used;
@@ -57,7 +57,7 @@ bool remember(const Exclusive& /*guard*/, const Key& key, std::uint32_t value) {
   return true;
 }
 
-void forget_everything(const Exclusive& /*guard*/) {
+void clear_intern_table(const GlobalLock& /*guard*/) {
   entries = nullptr;
   capacity = 0;
   used = 0;

@@ -8,7 +8,7 @@
 
 namespace arcprof::runtime {
 
-enum class Index : std::uint8_t {
+enum class InternKind : std::uint8_t {
   kLoad = 1,        // a loaded module -> Object
   kFile,            // a file's identity -> Object
   kImportedObject,  // the parent process's Object -> ours
@@ -22,16 +22,16 @@ enum class Index : std::uint8_t {
   kStackChunk,      // a hash of stack words -> StackChunk
 };
 
-struct Key {
-  Index index;
+struct InternKey {
+  InternKind kind;
   std::uint32_t scope;
   std::uint64_t item;
 };
 
 // 0 if there is none.
-std::uint32_t look_up(const Exclusive& guard, const Key& key);
+std::uint32_t find_interned(const GlobalLock& guard, const InternKey& key);
 // False if memory has run out.
-bool remember(const Exclusive& guard, const Key& key, std::uint32_t value);
-void forget_everything(const Exclusive& guard);
+bool intern(const GlobalLock& guard, const InternKey& key, std::uint32_t value);
+void clear_intern_table(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

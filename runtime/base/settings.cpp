@@ -37,7 +37,7 @@ bool read_mode() {
     return true;
   }
   if (!equal(value, "off")) {
-    complain({"not recording: ARCPROF_MODE is '", value, "'. Use auto, exact or off."});
+    print_diagnostic({"not recording: ARCPROF_MODE is '", value, "'. Use auto, exact or off."});
   }
   return false;
 }
@@ -47,7 +47,7 @@ void read_clock() {
   if (value == nullptr || equal(value, "auto")) return;
   settings.force_monotonic_clock = equal(value, "monotonic");
   if (!settings.force_monotonic_clock) {
-    complain({"ignoring ARCPROF_CLOCK='", value, "'. Use auto or monotonic."});
+    print_diagnostic({"ignoring ARCPROF_CLOCK='", value, "'. Use auto or monotonic."});
   }
 }
 
@@ -57,7 +57,8 @@ void read_sample_rate() {
   const char* rest = value;
   const std::uint64_t rate = read_number(rest);
   if (*rest != '\0' || rate > kMostSampleHz) {
-    complain({"ignoring ARCPROF_SAMPLE_HZ='", value, "'. Use a whole number from 0 to 10000."});
+    print_diagnostic(
+        {"ignoring ARCPROF_SAMPLE_HZ='", value, "'. Use a whole number from 0 to 10000."});
     return;
   }
   settings.sample_hz = static_cast<std::uint32_t>(rate);
@@ -80,7 +81,7 @@ void read_max_memory() {
   if (const std::uint64_t size = size_from(value, kLeastMemory, kMostMemory)) {
     settings.max_memory = size;
   } else {
-    complain(
+    print_diagnostic(
         {"ignoring ARCPROF_MAX_MEMORY='", value, "'. Use a size from 64K to 2G, such as 256M."});
   }
 }
@@ -90,7 +91,8 @@ void read_timeline() {
   if (value == nullptr || equal(value, "0")) return;
   settings.timeline_size = size_from(value, kLeastTimeline, kMostTimeline);
   if (settings.timeline_size == 0)
-    complain({"ignoring ARCPROF_TIMELINE='", value, "'. Use a size from 1K to 1G, such as 4M."});
+    print_diagnostic(
+        {"ignoring ARCPROF_TIMELINE='", value, "'. Use a size from 1K to 1G, such as 4M."});
 }
 
 void read_start() {
@@ -98,7 +100,7 @@ void read_start() {
   if (value == nullptr || equal(value, "running")) return;
   settings.start_paused = equal(value, "paused");
   if (!settings.start_paused)
-    complain({"ignoring ARCPROF_START='", value, "'. Use running or paused."});
+    print_diagnostic({"ignoring ARCPROF_START='", value, "'. Use running or paused."});
 }
 
 std::uint64_t checksum_of(const char* name) {

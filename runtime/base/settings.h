@@ -24,7 +24,7 @@ struct Settings {
 
 extern Settings settings;
 
-// Returns whether to record. Complains of a bad value, and goes on with the default unless the
+// Returns whether to record. Warns of a bad value, and goes on with the default unless the
 // value might have meant `off`.
 bool read_settings();
 

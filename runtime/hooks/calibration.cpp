@@ -14,7 +14,7 @@ void calibrate() {
   } probe{{0, sizeof(abi::Descriptor), sizeof(abi::Descriptor), 0, 0}, ""};
   const SignalsBlocked blocked;
   {
-    const Exclusive guard;
+    const GlobalLock guard;
     Thread* thread = make_thread(guard);
     if (thread == nullptr) return;
     thread->flags = Thread::kCalibration;

@@ -9,7 +9,6 @@
 #include "runtime/hooks/layout.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/hooks/stale_frames.h"
-#include "runtime/mcount/shadow_stack.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/tree.h"
@@ -43,8 +42,9 @@ void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descr
     return;
   }
   if (const std::uint64_t calls = calls_if_hot_and_short(first)) {
-    aside(thread, at<Node>(first.caller),
-          [&](const Exclusive& guard) { stop_timing(guard, thread, descriptor, first, calls); });
+    run_as_overhead(thread, at<Node>(first.caller), [&](const GlobalLock& guard) {
+      stop_timing(guard, thread, descriptor, first, calls);
+    });
   }
 }
 
@@ -63,7 +63,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   if (edge == nullptr) return 0;
   if (settings.mode != format::Mode::kExact) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
-  } else if (settings.timeline_size == 0 && !is_hooked(caller)) {
+  } else if (settings.timeline_size == 0 && !is_mcount_function(caller)) {
     // The cache's calls would pass by the timeline, and the search for dead frames.
     cache_edge(thread, *edge, call.descriptor, call.return_address);
   }
@@ -73,7 +73,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
 // Returns 0 if the file is full.
 [[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
   if (Node* survivor = find_survivor(thread, *caller, &call.return_address)) {
-    const std::uint64_t now = account(thread, *caller);
+    const std::uint64_t now = charge_interval(thread, *caller);
     if (thread.timeline != nullptr) note_move(*thread.timeline, *survivor, 0, now);
     thread.current = handle_of(*survivor);
     caller = survivor;
@@ -81,7 +81,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   }
   Ref first = find_edge(*caller, call.descriptor.number);
   if (!is_out_of_space()) {
-    aside(thread, *caller, [&](const Exclusive& guard) {
+    run_as_overhead(thread, *caller, [&](const GlobalLock& guard) {
       const Ref function = register_function(guard, call.descriptor, call.code);
       if (function != 0) first = connect(guard, thread, *caller, function, call.return_address);
     });
@@ -113,7 +113,7 @@ void leave_timed(const Thread& thread, Edge& edge, std::uint64_t token, std::uin
 Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std::uint64_t code) {
   Ref edge = find_edge(caller, descriptor.number);
   if (edge == 0 && !is_out_of_space()) {  // it was entered on another thread, or before a fork
-    const Exclusive guard;
+    const GlobalLock guard;
     const Ref function = register_function(guard, descriptor, code);
     if (function != 0) edge = connect(guard, thread, caller, function, kAnySite);
   }
@@ -124,7 +124,7 @@ Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std:
 std::uint64_t move_to(Thread& thread, Node* node) {
   Node* from = find_node(thread, thread.current);
   if (from == nullptr) from = node != nullptr ? node : &at<Node>(thread.root);
-  const std::uint64_t now = account(thread, *from);
+  const std::uint64_t now = charge_interval(thread, *from);
   thread.current = node != nullptr ? handle_of(*node) : nowhere();
   return now;
 }
@@ -150,7 +150,7 @@ Handle caller_of(std::uint64_t token) {
 std::uint64_t enter_timed(Thread& thread, Edge& edge) {
   auto& callee = at<Node>(edge.callee);
   cpu::add(edge.calls, 1);
-  const std::uint64_t now = account(thread, at<Node>(edge.caller));
+  const std::uint64_t now = charge_interval(thread, at<Node>(edge.caller));
   const std::uint64_t start = now - thread.overhead_ticks;
   if (thread.timeline != nullptr) note_begin(*thread.timeline, edge, start, now);
   if (callee.parent == edge.caller) callee.entered_at = start;
@@ -164,7 +164,7 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
   std::uint64_t token = 0;
   if (thread != nullptr) {
     const Handle current =
-        close_dead_frames(*thread, address_of(&return_address + 1), return_address);
+        close_stale_frames(*thread, address_of(&return_address + 1), return_address);
     if (Node* caller = find_node(*thread, current)) {
       if (caller->parent == 0) thread->outermost_call = address_of(&return_address);
       const Call call{descriptor, return_address, code};

@@ -1,8 +1,8 @@
-// The hook around calls of the C library that the runtime must know about (abi::Site).
+// The hook around calls of the C library that the runtime must know about (abi::LibraryCall).
 #include <algorithm>
 #include <utility>
 
-#include "runtime/mcount/shadow_stack.h"
+#include "runtime/hooks/stale_frames.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
@@ -15,15 +15,16 @@ namespace {
 Edge* site_edge(Thread& thread, Node& current, std::uint64_t code) {
   Ref first = find_edge(current, kSystemSiteNumber);
   if (Edge* edge = edge_for_site(first, code); edge != nullptr || is_out_of_space()) return edge;
-  aside(thread, current,
-        [&](const Exclusive& guard) { first = connect(guard, thread, current, 0, code); });
+  run_as_overhead(thread, current, [&](const GlobalLock& guard) {
+    first = connect(guard, thread, current, 0, code);
+  });
   return edge_for_site(first, code);
 }
 
 void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
   if (is_system_site(current)) return;
   if (Edge* edge = site_edge(thread, current, code)) {
-    thread.site_entered_at = account(thread, current);
+    thread.site_entered_at = charge_interval(thread, current);
     thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
     thread.site_edge = edge;
     thread.current = handle_of(at<Node>(edge->callee));
@@ -71,14 +72,14 @@ void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code) {
 
 // The program's handler must never see a sample, and must find the default action before its own.
 void yield_signal() {
-  const Exclusive guard;
+  const GlobalLock guard;
   for (Thread* each = first_thread(guard); each != nullptr; each = each->next)
     pause_sampling(guard, *each);
   uninstall_sampler(guard);
 }
 
 void adapt_to_signals(Thread& thread) {
-  const Exclusive guard;
+  const GlobalLock guard;
   if (reclaim_signal(guard)) {
     for (Thread* each = first_thread(guard); each != nullptr; each = each->next) {
       if (!each->was_blocked) resume_sampling(guard, *each);
@@ -88,58 +89,61 @@ void adapt_to_signals(Thread& thread) {
 }
 
 // The part that keeps the program from noticing the runtime. It must run even below a lost call.
-void protect_program(Thread& thread, abi::Site site, std::uint64_t argument) {
-  using abi::Site;
-  switch (site) {
-    case Site::kSignalWait:
+void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argument) {
+  using abi::LibraryCall;
+  switch (kind) {
+    case LibraryCall::kSignalWait:
       expect_signal_waits();
-      if (is_own_process()) hide_sampler(Exclusive(), thread);
+      if (is_own_process()) hide_sampler(GlobalLock(), thread);
       break;
-    case Site::kExec:
+    case LibraryCall::kExec:
       if (!is_own_process()) break;
-      hide_sampler(Exclusive(), thread);
+      hide_sampler(GlobalLock(), thread);
       tls.in_exec = header->ending == format::Ending::kUnknown;
       if (tls.in_exec) header->ending = format::Ending::kExec;
       break;
-    case Site::kReturned:
+    case LibraryCall::kReturned:
       if (std::exchange(tls.in_exec, false)) header->ending = format::Ending::kUnknown;
       break;
-    case Site::kSignalAction:
+    case LibraryCall::kSignalAction:
       if (static_cast<int>(argument) == kSampleSignal && is_own_process()) yield_signal();
       break;
-    case Site::kSignalsChanged:
+    case LibraryCall::kSignalsChanged:
       if (is_own_process()) adapt_to_signals(thread);
       break;
-    case Site::kMaskChanged:
+    case LibraryCall::kMaskChanged:
       follow_signal_mask(thread);
       break;
-    case Site::kDropAccess:
-      prepare_to_lose_access(Exclusive());
+    case LibraryCall::kDropAccess:
+      prepare_to_lose_access(GlobalLock());
       break;
     default:
       break;
   }
 }
 
-void time_site(Thread& thread, Node& current, abi::Site site, std::uint64_t code) {
-  using abi::Site;
-  if (site == Site::kSystemCall || site == Site::kSignalWait || site == Site::kExec) {
+void time_library_call(Thread& thread, Node& current, abi::LibraryCall kind, std::uint64_t code) {
+  using abi::LibraryCall;
+  if (kind == LibraryCall::kSystemCall || kind == LibraryCall::kSignalWait ||
+      kind == LibraryCall::kExec) {
     enter_system_site(thread, current, code);
-  } else if (site == Site::kReturned) {
+  } else if (kind == LibraryCall::kReturned) {
     leave_system_site(thread, current);
-  } else if (site == Site::kMayHaveWaited) {
+  } else if (kind == LibraryCall::kMayHaveWaited) {
     look_back_for_wait(thread, current, code);
   }
 }
 
 }  // namespace
 
-extern "C" void arcprof_site(abi::Site site, std::uint64_t argument, std::uint64_t code) {
+extern "C" void arcprof_library_call(abi::LibraryCall kind, std::uint64_t argument,
+                                     std::uint64_t code) {
   Thread* thread = find_thread();
-  if (thread == nullptr || (site == abi::Site::kMayHaveWaited && !may_have_waited(*thread))) return;
-  protect_program(*thread, site, argument);
-  const Handle open = close_dead_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
-  if (Node* current = find_node(*thread, open)) time_site(*thread, *current, site, code);
+  if (thread == nullptr || (kind == abi::LibraryCall::kMayHaveWaited && !may_have_waited(*thread)))
+    return;
+  protect_program(*thread, kind, argument);
+  const Handle open = close_stale_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
+  if (Node* current = find_node(*thread, open)) time_library_call(*thread, *current, kind, code);
 }
 
 }  // namespace arcprof::runtime

@@ -48,7 +48,7 @@ Name*& place_of(const char* text) {
   }
 }
 
-Name* add_name(const Exclusive& guard, const char* text, std::uint64_t code) {
+Name* add_name(const GlobalLock& guard, const char* text, std::uint64_t code) {
   if (table == nullptr)
     __atomic_store_n(&table, static_cast<Table*>(map_private(sizeof(Table))), __ATOMIC_RELEASE);
   if (table == nullptr) return nullptr;
@@ -76,10 +76,10 @@ abi::Descriptor* describe_region(const char* text, std::uint64_t code) {
   Name* name =
       format::read_shared(table) != nullptr ? format::read_shared(place_of(text)) : nullptr;
   // The place was empty a moment ago, and another thread may have given it to another name.
-  if (name == nullptr || !matches(*name, text)) name = add_name(Exclusive(), text, code);
+  if (name == nullptr || !matches(*name, text)) name = add_name(GlobalLock(), text, code);
   if (name == nullptr) return nullptr;
   if (is_inherited(read_once(name->function))) {  // the entry hook would take it for a function
-    const Exclusive guard;
+    const GlobalLock guard;
     const Ref own = import_function(guard, name->function);
     if (own == 0) return nullptr;
     name->function = own;

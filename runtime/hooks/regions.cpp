@@ -142,8 +142,8 @@ bool has_begun(const Thread& thread, const Node& frame, const Node& region) {
 }
 
 bool begins_regions(const Node& node) {
-  return node.callees != 0 &&
-         std::ranges::any_of(at<Callees>(node.callees), [](const Callees::Entry& entry) {
+  return node.child_table != 0 &&
+         std::ranges::any_of(at<ChildTable>(node.child_table), [](const ChildTable::Entry& entry) {
            return entry.function != 0 && is_region(at<Node>(at<Edge>(entry.edge).callee));
          });
 }

@@ -40,7 +40,7 @@ bool may_be_open(const Node& node, const Words& stack) {
 Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
                     std::uint64_t return_address) {
   const Node& innermost = is_system_site(current) ? at<Node>(current.parent) : current;
-  if (is_hooked(innermost)) return nullptr;  // frame_stack.h has seen to those
+  if (is_mcount_function(innermost)) return nullptr;  // mcount/shadow_stack.h has seen to those
   const CodeRange own = code_of(innermost.function);
   if (own.start == own.end || own.holds_return(return_address)) return nullptr;
   for (Ref next = innermost.parent; next != 0; next = at<Node>(next).parent) {

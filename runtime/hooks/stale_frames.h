@@ -15,4 +15,18 @@ inline Node* find_survivor(const Thread& thread, const Node& current, const std:
   return find_survivor(thread, current, address_of(frame), *frame);
 }
 
+// Null until some thread runs mcount code, when runtime/mcount/ sets it.
+inline Handle (*close_mcount_frames)(Thread& thread, std::uint64_t stack_pointer,
+                                     std::uint64_t return_address) = nullptr;
+
+// mcount has no exit hook, so its frames stay current after they have returned. Any other hook
+// calls this first, with its caller's stack pointer, to close them. Returns the caller's context.
+inline Handle close_stale_frames(Thread& thread, std::uint64_t stack_pointer,
+                                 std::uint64_t return_address) {
+  const Handle current = read_once(thread.current);
+  compiler_barrier();
+  const auto close = read_once(close_mcount_frames);
+  return close == nullptr ? current : close(thread, stack_pointer, return_address);
+}
+
 }  // namespace arcprof::runtime

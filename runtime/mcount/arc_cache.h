@@ -1,4 +1,4 @@
-// Calls of hooked code that have been made before, each from one context and through one site.
+// Calls of mcount code that have been made before, each from one context and through one site.
 #pragma once
 
 #include "runtime/mcount/sites.h"
@@ -7,14 +7,14 @@ namespace arcprof::runtime {
 
 // A Slots record with one slot, whose padding holds the rest. So a call touches one cache line of
 // the file. Only the thread of its contexts uses it.
-struct Step {
+struct CachedArc {
   // Added to the caller's handle if the site does not prove it, so that the fast paths miss.
   static constexpr Handle kUnproven = 1;
 
   format::Record record;
   std::uint64_t return_address;
   std::uint64_t hook;
-  const Site* site;
+  const McountSite* site;
   Slot slot;  // `key` is the caller, `next` the callee, and `link` 1 once the calls are untimed
 
   [[nodiscard]] Handle caller() const { return slot.key & ~kUnproven; }
@@ -30,28 +30,30 @@ struct Step {
   }
 };
 
-static_assert(sizeof(Step) == format::kUnit && offsetof(Step, slot) == sizeof(format::Slots));
+static_assert(sizeof(CachedArc) == format::kUnit &&
+              offsetof(CachedArc, slot) == sizeof(format::Slots));
 
 // Null if there is none.
-Step* find_proven_step(Handle caller, const HookCall& call);
-Step* find_step(Handle key, const Site& site);
+CachedArc* find_proven_arc(Handle caller, const HookCall& call);
+CachedArc* find_arc(Handle key, const McountSite& site);
 
 // `key` is a handle of `caller`, perhaps with kUnproven. Null if room has run out.
-Step* make_step(const Exclusive& guard, Thread& thread, Node& caller, Handle key, const Site& site);
+CachedArc* make_arc(const GlobalLock& guard, Thread& thread, Node& caller, Handle key,
+                    const McountSite& site);
 
-// One thread's latest proven steps, in front of the table of all, which is too thinly used to stay
+// One thread's latest proven arcs, in front of the table of all, which is too thinly used to stay
 // in a cache. Wiped in a forked child.
-struct RecentSteps {
+struct RecentArcs {
   static constexpr std::uint32_t kSize = 2048;
   static constexpr std::uint32_t kMultiplier = 0x61c88647;
 
   // The caller is known last, so it passes through the least arithmetic.
-  Step*& place_of(Handle caller, const HookCall& call) {
+  CachedArc*& place_of(Handle caller, const HookCall& call) {
     const auto site = static_cast<std::uint32_t>((call.hook << 8) + call.return_address);
-    return steps[((site * kMultiplier >> 15) + caller) / format::kUnit % kSize];
+    return arcs[((site * kMultiplier >> 15) + caller) / format::kUnit % kSize];
   }
 
-  Step* steps[kSize];
+  CachedArc* arcs[kSize];
 };
 
 }  // namespace arcprof::runtime

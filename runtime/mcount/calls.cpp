@@ -1,4 +1,4 @@
-// What mcount and the hooks of -finstrument-functions call, through hooked_entry_points.S.
+// What mcount and the hooks of -finstrument-functions call, through entry_points.S.
 #include <algorithm>
 #include <bit>
 
@@ -13,39 +13,41 @@ namespace arcprof::runtime {
 namespace {
 
 // Null if the thread or the process is new, or if the runtime itself has called the program.
-[[gnu::always_inline]] inline FrameStack* ready_frames() {
+[[gnu::always_inline]] inline ShadowStack* ready_shadow_stack() {
   if (!are_hooks_on()) return nullptr;
-  FrameStack* frames = own_frames;
+  ShadowStack* frames = own_shadow_stack;
   return frames != nullptr && frames->owner == tls.thread && fork_wiped->same_process ? frames
                                                                                       : nullptr;
 }
 
 // Null if nothing can be recorded.
-FrameStack* find_frames() {
+ShadowStack* find_shadow_stack() {
   // _Fork runs no handler, and Thread::current is in the file, where the parent has moved on.
-  if (!fork_wiped->same_process && tls.current_at_fork == 0 && own_frames != nullptr)
-    tls.current_at_fork = own_frames->top->callee;
+  if (!fork_wiped->same_process && tls.current_at_fork == 0 && own_shadow_stack != nullptr)
+    tls.current_at_fork = own_shadow_stack->top->callee;
   Thread* thread = find_thread();
-  return thread != nullptr ? frames_of(*thread) : nullptr;
+  return thread != nullptr ? shadow_stack_of(*thread) : nullptr;
 }
 
 // Null below a lost call, and if room has run out.
-Step* step_from(Thread& thread, const CallOrigin& origin, const Site& site, std::uint64_t place) {
+CachedArc* arc_from(Thread& thread, const CallOrigin& origin, const McountSite& site,
+                    std::uint64_t place) {
   Handle handle = origin.caller;
   for (bool searched = origin.proven;; searched = true) {
     Node* caller = find_node(thread, handle);
     if (caller == nullptr) return nullptr;
     if (node_at(handle) != caller) handle = handle_of(*caller);  // it was another thread's
-    const Handle key = handle + (origin.proven ? 0 : Step::kUnproven);
-    Step* step = find_step(key, site);
-    if (step != nullptr || is_out_of_space()) return step;
+    const Handle key = handle + (origin.proven ? 0 : CachedArc::kUnproven);
+    CachedArc* arc = find_arc(key, site);
+    if (arc != nullptr || is_out_of_space()) return arc;
     // A jump may have abandoned plugin-built frames.
     const Node* survivor =
         searched ? nullptr : find_survivor(thread, *caller, place, site.call.return_address);
     if (survivor == nullptr) {
-      aside(thread, *caller,
-            [&](const Exclusive& guard) { step = make_step(guard, thread, *caller, key, site); });
-      return step;
+      run_as_overhead(thread, *caller, [&](const GlobalLock& guard) {
+        arc = make_arc(guard, thread, *caller, key, site);
+      });
+      return arc;
     }
     handle = handle_of(*survivor);
     arcprof_leave(0, handle);
@@ -53,27 +55,27 @@ Step* step_from(Thread& thread, const CallOrigin& origin, const Site& site, std:
 }
 
 // As for plugin-built functions: often at first, then ever more seldom.
-void consider_untiming(Step& step) {
-  const Edge& edge = step.edge();
+void consider_untiming(CachedArc& arc) {
+  const Edge& edge = arc.edge();
   const std::uint64_t stride = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
   if (settings.mode == format::Mode::kExact || (edge.calls & (stride - 1)) != 0) return;
   const std::uint32_t number = at<format::Function>(at<Node>(edge.callee).function).number;
   if (calls_if_hot_and_short(at<Edge>(find_edge(at<Node>(edge.caller), number))) != 0)
-    step.stop_timing();
+    arc.stop_timing();
 }
 
-[[gnu::noinline]] void enter_timed(FrameStack& frames, Frame* below, Step& step,
+[[gnu::noinline]] void enter_timed(ShadowStack& frames, Frame* below, CachedArc& arc,
                                    std::uint64_t place) {
-  consider_untiming(step);
-  const std::uint64_t token = enter_timed(*frames.owner, step.edge());
-  frames.push(below, {place, step.site, step.caller(), step.callee(), token});
+  consider_untiming(arc);
+  const std::uint64_t token = enter_timed(*frames.owner, arc.edge());
+  frames.push(below, {place, arc.site, arc.caller(), arc.callee(), token});
 }
 
-[[gnu::always_inline]] inline void take_step(FrameStack& frames, Frame* below, Step& step,
-                                             std::uint64_t place, bool has_exit) {
-  if (has_exit && step.is_timed()) return enter_timed(frames, below, step, place);
-  cpu::add(step.slot.calls, 1);
-  frames.push(below, {place, step.site, step.caller(), step.callee(),
+[[gnu::always_inline]] inline void take_arc(ShadowStack& frames, Frame* below, CachedArc& arc,
+                                            std::uint64_t place, bool has_exit) {
+  if (has_exit && arc.is_timed()) return enter_timed(frames, below, arc, place);
+  cpu::add(arc.slot.calls, 1);
+  frames.push(below, {place, arc.site, arc.caller(), arc.callee(),
                       has_exit ? Frame::kUntimed : Frame::kNoExit});
 }
 
@@ -85,25 +87,25 @@ void lose_call() {
 [[gnu::noinline]] void enter_slowly(std::uint64_t place, std::uint64_t return_address,
                                     std::uint64_t hook, std::uint64_t function) {
   if (!are_hooks_on() && !start_from_hook(hook)) return;
-  FrameStack* frames = find_frames();
+  ShadowStack* frames = find_shadow_stack();
   if (frames == nullptr) return lose_call();
   Thread* thread = frames->owner;
-  const Site* site = site_of(*thread, {return_address, hook, function});
+  const McountSite* site = site_of(*thread, {return_address, hook, function});
   if (site == nullptr) return lose_call();
   if (site->callee == nullptr) return;
 
   CallOrigin origin = return_to_caller(*frames, *site, place);
   // dlclose may give the hook's address to other code, but not while a caller in its module runs.
-  origin.proven &= site->load->lasts ||
-                   (site->load == origin.top->site->load && site->origin != Site::Origin::kPlugin);
-  if (Step* step = step_from(*thread, origin, *site, place))
-    return take_step(*frames, origin.top, *step, place, function != 0);
+  origin.proven &= site->load->lasts || (site->load == origin.top->site->load &&
+                                         site->origin != McountSite::Origin::kPlugin);
+  if (CachedArc* arc = arc_from(*thread, origin, *site, place))
+    return take_arc(*frames, origin.top, *arc, place, function != 0);
   lose_call();
   frames->push(origin.top, {place, site, origin.caller, nowhere(),
                             function != 0 ? Frame::kUntimed : Frame::kNoExit});
 }
 
-[[gnu::always_inline]] inline void leave_top(FrameStack& frames) {
+[[gnu::always_inline]] inline void leave_top(ShadowStack& frames) {
   Frame* top = frames.top;
   const std::uint64_t token = top->token;
   const Handle caller = top->caller;
@@ -122,8 +124,8 @@ bool is_frame_of(const Frame& frame, std::uint64_t function, std::uint64_t retur
 
 // Without a frame the call was not counted, or has been forgotten and will be found gone.
 [[gnu::noinline]] void exit_slowly(std::uint64_t function, std::uint64_t return_address) {
-  if (!are_hooks_on() || own_frames == nullptr) return;
-  FrameStack* frames = find_frames();
+  if (!are_hooks_on() || own_shadow_stack == nullptr) return;
+  ShadowStack* frames = find_shadow_stack();
   if (frames == nullptr) return;
   for (const Frame* frame = frames->top; frame != frames->bottom; --frame) {
     if (is_frame_of(*frame, function, return_address) ||
@@ -136,24 +138,24 @@ bool is_frame_of(const Frame& frame, std::uint64_t function, std::uint64_t retur
 
 // Whether `below` is high enough on the stack to be open. An inlined copy shares its holder's
 // place.
-[[gnu::always_inline]] inline bool may_be_open(const Frame& below, const Step& step,
+[[gnu::always_inline]] inline bool may_be_open(const Frame& below, const CachedArc& arc,
                                                std::uint64_t place, bool has_exit) {
-  return below.place > place || (has_exit && below.place == place && below.site != step.site);
+  return below.place > place || (has_exit && below.place == place && below.site != arc.site);
 }
 
 [[gnu::noinline]] void enter_by_table(std::uint64_t place, std::uint64_t return_address,
                                       std::uint64_t hook, std::uint64_t function, Frame* below,
                                       Handle caller) {
   const HookCall call{return_address, hook, function};
-  Step* step = find_proven_step(caller, call);
-  if (step == nullptr || !may_be_open(*below, *step, place, function != 0))
+  CachedArc* arc = find_proven_arc(caller, call);
+  if (arc == nullptr || !may_be_open(*below, *arc, place, function != 0))
     return enter_slowly(place, return_address, hook, function);
-  own_frames->recent->place_of(caller, call) = step;
-  take_step(*own_frames, below, *step, place, function != 0);
+  own_shadow_stack->recent->place_of(caller, call) = arc;
+  take_arc(*own_shadow_stack, below, *arc, place, function != 0);
 }
 
 [[gnu::always_inline]] inline void enter(std::uint64_t place, const HookCall& call, bool has_exit) {
-  FrameStack* frames = ready_frames();
+  ShadowStack* frames = ready_shadow_stack();
   if (frames == nullptr) [[unlikely]]
     return enter_slowly(place, call.return_address, call.hook, call.function);
   Frame* below = frames->top;
@@ -162,11 +164,11 @@ bool is_frame_of(const Frame& frame, std::uint64_t function, std::uint64_t retur
   for (; !has_exit && cpu::top_of_frame(place) - below->place < kNearOnStack; --below) {
     if (caller == below->callee) caller = below->caller;
   }
-  Step* step = read_once(frames->recent->place_of(caller, call));
-  if (step == nullptr || !step->proves(caller, call) ||
-      !may_be_open(*below, *step, place, has_exit)) [[unlikely]]
+  CachedArc* arc = read_once(frames->recent->place_of(caller, call));
+  if (arc == nullptr || !arc->proves(caller, call) || !may_be_open(*below, *arc, place, has_exit))
+      [[unlikely]]
     return enter_by_table(place, call.return_address, call.hook, call.function, below, caller);
-  take_step(*frames, below, *step, place, has_exit);
+  take_arc(*frames, below, *arc, place, has_exit);
 }
 
 }  // namespace
@@ -184,7 +186,7 @@ extern "C" void arcprof_function_enter(std::uint64_t function, std::uint64_t ret
 }
 
 extern "C" void arcprof_function_exit(std::uint64_t function, std::uint64_t return_address) {
-  FrameStack* frames = ready_frames();
+  ShadowStack* frames = ready_shadow_stack();
   if (frames != nullptr && is_frame_of(*frames->top, function, return_address) &&
       frames->top->callee == frames->owner->current) [[likely]] {
     return leave_top(*frames);

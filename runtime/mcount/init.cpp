@@ -8,8 +8,6 @@
 
 #include "runtime/base/global_lock.h"
 #include "runtime/mcount/stack_memory.h"
-#include "runtime/process/api.h"
-#include "runtime/process/process.h"
 
 namespace arcprof::runtime {
 
@@ -40,10 +38,7 @@ void start(void* hook) {
   if (_dl_find_object(hook, &found) != 0) return;
   const int error = errno;
   find_first_stack();
-  // Someone else may be starting it, and have called the program's own malloc.
-  HookState state = ensure_started() ? HookState::kOn
-                    : stays_off()    ? HookState::kOff
-                                     : HookState::kNew;
+  HookState state = start_for_mcount();
   errno = error;
   __atomic_store(&hook_state, &state, __ATOMIC_RELEASE);
 }
@@ -69,16 +64,3 @@ bool start_from_hook(std::uint64_t hook) {
 }
 
 }  // namespace arcprof::runtime
-
-// An executable that was linked with -pg calls these. libc's would take SIGPROF for a second
-// sampler, and write a gmon.out without calls.
-// NOLINTBEGIN(*-reserved-identifier, *-identifier-naming)
-extern "C" {
-[[gnu::weak, gnu::visibility("default")]] void __monstartup() {}
-[[gnu::weak, gnu::visibility("default")]] void monstartup() {}
-[[gnu::weak, gnu::visibility("default")]] void moncontrol(int on) {
-  arcprof_api(on != 0 ? ARCPROF_START_ : ARCPROF_STOP_, nullptr);
-}
-[[gnu::weak, gnu::visibility("default")]] void _mcleanup() {}
-}
-// NOLINTEND(*-reserved-identifier, *-identifier-naming)

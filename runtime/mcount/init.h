@@ -1,4 +1,4 @@
-// Hooked code has no constructor to start the runtime with, so its first call does.
+// mcount code has no constructor to start the runtime with, so its first call does.
 #pragma once
 
 #include <cstdint>
@@ -18,5 +18,9 @@ inline bool are_hooks_on() {
 
 // False if nothing is recorded, or if the hook runs too early, in an ifunc resolver.
 bool start_from_hook(std::uint64_t hook);
+
+// Starts recording, and returns the state that follows. runtime/process/ defines it: the first hook
+// can run before any constructor, so nothing could have registered a callback.
+HookState start_for_mcount();
 
 }  // namespace arcprof::runtime

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "runtime/hooks/stale_frames.h"
 #include "runtime/mcount/stack_cursor.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
 
 namespace arcprof::runtime {
 
-constinit thread_local FrameStack* own_frames = nullptr;
+constinit thread_local ShadowStack* own_shadow_stack = nullptr;
 
 namespace {
 
@@ -17,12 +18,12 @@ constexpr std::size_t kStackSizeUnderLimit = 64 << 10;  // of address space
 constexpr int kMostFramesAtCall = 32;                   // that a search may pass
 
 // A Thread record that passes to a later thread takes its stack along.
-LastingTable<FrameStack> stacks;
+AppendOnlyMap<ShadowStack> stacks;
 
-FrameStack* make_stack(const Exclusive& guard, Thread& thread) {
+ShadowStack* make_stack(const GlobalLock& guard, Thread& thread) {
   const std::size_t size = limit_of(RLIMIT_AS) == RLIM_INFINITY ? kStackSize : kStackSizeUnderLimit;
-  const std::size_t recent_size = round_up(sizeof(RecentSteps), cpu::page_size());
-  auto* recent = static_cast<RecentSteps*>(map_private(recent_size + size));
+  const std::size_t recent_size = round_up(sizeof(RecentArcs), cpu::page_size());
+  auto* recent = static_cast<RecentArcs*>(map_private(recent_size + size));
   if (recent == nullptr) return nullptr;
   sys(SYS_madvise, recent, recent_size + size, MADV_NOHUGEPAGE);
   sys(SYS_madvise, recent, recent_size, MADV_WIPEONFORK);
@@ -33,12 +34,12 @@ FrameStack* make_stack(const Exclusive& guard, Thread& thread) {
   return stacks.add(guard, {&thread, bottom, bottom, bottom + count - 1, recent, {}});
 }
 
-Handle own_handle(const Exclusive& guard, Thread& thread, Handle handle) {
+Handle own_handle(const GlobalLock& guard, Thread& thread, Handle handle) {
   const Node* node = own_node(guard, thread, handle);
   return node != nullptr ? handle_of(*node) : nowhere();
 }
 
-void carry_over_fork(const Exclusive& guard, Thread& thread, FrameStack& frames) {
+void carry_over_fork(const GlobalLock& guard, Thread& thread, ShadowStack& frames) {
   for (Frame* frame = frames.top; frame != frames.bottom; --frame) {
     frame->caller = own_handle(guard, thread, frame->caller);
     frame->callee = own_handle(guard, thread, frame->callee);
@@ -58,24 +59,24 @@ const ucontext_t* find_signal_context(std::uint64_t place, std::uint64_t return_
 
 // The hooks of an inlined copy run in its holder's frame, and are told that one's return address.
 // Returns whether this is such a hook.
-bool go_to_holder(Descent& descent, const Site& site, std::uint64_t place) {
+bool go_to_holder(StackCursor& cursor, const McountSite& site, std::uint64_t place) {
   const auto shares_return = [&](const Frame& frame) {
     return frame.token == Frame::kResumed
                ? frame.site->code.start == site.code.start
                : frame.token != Frame::kNoExit &&
                      frame.site->call.return_address == site.call.return_address;
   };
-  descent.pop_while(
+  cursor.pop_while(
       [&](const Frame& frame) { return frame.place < place && !shares_return(frame); });
   // If this very hook has a frame here, a jump or an exception has abandoned it.
-  for (const Frame* frame = &descent.top(); frame->place <= place && shares_return(*frame);
+  for (const Frame* frame = &cursor.top(); frame->place <= place && shares_return(*frame);
        --frame) {
     if (frame->site != &site) continue;
-    descent.go_to(frame);
-    descent.pop();
+    cursor.go_to(frame);
+    cursor.pop();
   }
-  if (!shares_return(descent.top())) return false;
-  descent.go_to(&descent.top());
+  if (!shares_return(cursor.top())) return false;
+  cursor.go_to(&cursor.top());
   return true;
 }
 
@@ -89,18 +90,18 @@ std::uint64_t end_of_own_stack(std::uint64_t place, std::uint64_t return_address
   return place;
 }
 
-void go_to_plain_caller(Descent& descent, const Site& site, std::uint64_t place) {
-  descent.pop_while([&](const Frame& frame) {
-    if (frame.place <= place || descent.is_overwritten(frame)) return true;
+void go_to_plain_caller(StackCursor& cursor, const McountSite& site, std::uint64_t place) {
+  cursor.pop_while([&](const Frame& frame) {
+    if (frame.place <= place || cursor.is_overwritten(frame)) return true;
     return site.call.function != 0 &&
            end_of_own_stack(place, site.call.return_address, frame.place) == frame.place;
   });
-  descent.pop_replaced(kMostFramesAtCall);
-  descent.reconcile();
+  cursor.pop_replaced(kMostFramesAtCall);
+  cursor.reconcile();
 }
 
 // The function is running, but its frame was dropped while the thread was on another stack.
-CallOrigin resume(FrameStack& frames, const CallOrigin& left, const HookedFunction& function,
+CallOrigin resume(ShadowStack& frames, const CallOrigin& left, const McountFunction& function,
                   std::uint64_t place) {
   const Node* node = find_node(*frames.owner, function.latest);
   if (node == nullptr) return left;
@@ -111,104 +112,109 @@ CallOrigin resume(FrameStack& frames, const CallOrigin& left, const HookedFuncti
           handle, false};
 }
 
-bool is_running(const Descent& descent, std::uint64_t return_address) {
-  if (descent.is_in_top()) return descent.top().site->code.holds_return(return_address);
-  const Node* node = node_at(descent.current());
+bool is_running(const StackCursor& cursor, std::uint64_t return_address) {
+  if (cursor.is_in_top()) return cursor.top().site->code.holds_return(return_address);
+  const Node* node = node_at(cursor.current());
   return node != nullptr && code_of(frame_of(*node).function).holds_return(return_address);
 }
 
-}  // namespace
-
-FrameStack* frames_of(Thread& thread) {
-  if (own_frames != nullptr && own_frames->owner == &thread) return own_frames;
-  const Exclusive guard;
-  if (own_frames != nullptr) {
-    carry_over_fork(guard, thread, *own_frames);
-    return own_frames;
-  }
-  FrameStack* frames = stacks.find(hash_of(address_of(&thread)),
-                                   [&](const FrameStack& known) { return known.owner == &thread; });
-  if (frames == nullptr) frames = make_stack(guard, thread);
-  if (frames == nullptr) return nullptr;
-  frames->top = frames->bottom;
-  frames->memory.reset();
-  return own_frames = frames;
-}
-
-const Site* site_of(Thread& thread, const HookCall& call) {
-  const Site* site = find_site(call);
-  if (site != nullptr) return site;
-  Node* node = find_node(thread, thread.current);
-  aside(thread, node != nullptr ? *node : at<Node>(thread.root),
-        [&](const Exclusive& guard) { site = learn_site(guard, call); });
-  return site;
-}
-
-CallOrigin return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place) {
-  Descent descent(frames, place);
-  if (site.may_be_inlined && go_to_holder(descent, site, place))
-    return descent.commit(descent.top().site->code.holds(site.call.hook));
-  if (site.call.function == 0 && site.call.hook != 0) {
-    descent.pop_while([&](const Frame& frame) {
-      return frame.token == Frame::kNoExit && cpu::is_off_frame_chain(place, frame.place);
-    });
-  }
-  switch (site.origin) {
-    case Site::Origin::kHooked:
-      descent.pop_while([&](const Frame& frame) { return frame.place <= place; });
-      if (!descent.go_to_first(frames.top - frames.bottom, [&](const Frame& frame) {
-            return frame.place > place && frame.site->code.start == site.caller->start;
-          })) {
-        return resume(frames, descent.commit(false), *site.caller, place);
-      }
-      break;
-    case Site::Origin::kPlugin:
-      descent.pop_while(
-          [&](const Frame& frame) { return frame.place <= place || descent.is_in_top(); });
-      descent.reconcile();
-      break;
-    case Site::Origin::kSignal:
-      if (const ucontext_t* context = find_signal_context(place, site.call.return_address)) {
-        descent.go_to_signal(*context);
-        break;
-      }
-      [[fallthrough]];
-    case Site::Origin::kPlain:
-      go_to_plain_caller(descent, site, place);
-      break;
-  }
-  return descent.commit(is_running(descent, site.call.return_address));
-}
-
-void return_to(FrameStack& frames, const Frame* frame) {
-  Descent descent(frames, frame->place);
-  descent.go_to(frame);
-  descent.commit(false);
-}
-
+// The same as return_to_caller(), for any other hook. See close_stale_frames().
 Handle close_frames_below(Thread& thread, std::uint64_t stack_pointer,
                           std::uint64_t return_address) {
   const Handle current = read_once(thread.current);
+  compiler_barrier();
+  if (own_shadow_stack == nullptr) return current;
   const Node* node = find_node(thread, current);
-  if (node == nullptr || !is_hooked(frame_of(*node))) return current;
-  FrameStack* frames = frames_of(thread);
-  const Site* site = frames != nullptr ? site_of(thread, {return_address, 0, 0}) : nullptr;
+  if (node == nullptr || !is_mcount_function(frame_of(*node))) return current;
+  ShadowStack* frames = shadow_stack_of(thread);
+  const McountSite* site = frames != nullptr ? site_of(thread, {return_address, 0, 0}) : nullptr;
   if (site == nullptr) return current;
   return return_to_caller(*frames, *site, stack_pointer - sizeof stack_pointer).caller;
 }
 
-Node& node_at_signal(const Exclusive& guard, Thread& thread, const ucontext_t& context) {
-  if (own_frames == nullptr) return node_to_charge(guard, thread);
-  if (own_frames->owner != &thread) carry_over_fork(guard, thread, *own_frames);
-  Descent descent(*own_frames, 0);
-  const bool found = descent.go_to_signal(context);
-  Handle handle = descent.current();
+}  // namespace
+
+ShadowStack* shadow_stack_of(Thread& thread) {
+  if (own_shadow_stack != nullptr && own_shadow_stack->owner == &thread) return own_shadow_stack;
+  const GlobalLock guard;
+  if (own_shadow_stack != nullptr) {
+    carry_over_fork(guard, thread, *own_shadow_stack);
+    return own_shadow_stack;
+  }
+  ShadowStack* frames = stacks.find(hash_of(address_of(&thread)), [&](const ShadowStack& known) {
+    return known.owner == &thread;
+  });
+  if (frames == nullptr) frames = make_stack(guard, thread);
+  if (frames == nullptr) return nullptr;
+  frames->top = frames->bottom;
+  frames->memory.reset();
+  __atomic_store_n(&close_mcount_frames, &close_frames_below, __ATOMIC_RELAXED);
+  return own_shadow_stack = frames;
+}
+
+const McountSite* site_of(Thread& thread, const HookCall& call) {
+  const McountSite* site = find_site(call);
+  if (site != nullptr) return site;
+  Node* node = find_node(thread, thread.current);
+  run_as_overhead(thread, node != nullptr ? *node : at<Node>(thread.root),
+                  [&](const GlobalLock& guard) { site = learn_site(guard, call); });
+  return site;
+}
+
+CallOrigin return_to_caller(ShadowStack& frames, const McountSite& site, std::uint64_t place) {
+  StackCursor cursor(frames, place);
+  if (site.may_be_inlined && go_to_holder(cursor, site, place))
+    return cursor.commit(cursor.top().site->code.holds(site.call.hook));
+  if (site.call.function == 0 && site.call.hook != 0) {
+    cursor.pop_while([&](const Frame& frame) {
+      return frame.token == Frame::kNoExit && cpu::is_off_frame_chain(place, frame.place);
+    });
+  }
+  switch (site.origin) {
+    case McountSite::Origin::kMcount:
+      cursor.pop_while([&](const Frame& frame) { return frame.place <= place; });
+      if (!cursor.go_to_first(frames.top - frames.bottom, [&](const Frame& frame) {
+            return frame.place > place && frame.site->code.start == site.caller->start;
+          })) {
+        return resume(frames, cursor.commit(false), *site.caller, place);
+      }
+      break;
+    case McountSite::Origin::kPlugin:
+      cursor.pop_while(
+          [&](const Frame& frame) { return frame.place <= place || cursor.is_in_top(); });
+      cursor.reconcile();
+      break;
+    case McountSite::Origin::kSignal:
+      if (const ucontext_t* context = find_signal_context(place, site.call.return_address)) {
+        cursor.go_to_signal(*context);
+        break;
+      }
+      [[fallthrough]];
+    case McountSite::Origin::kPlain:
+      go_to_plain_caller(cursor, site, place);
+      break;
+  }
+  return cursor.commit(is_running(cursor, site.call.return_address));
+}
+
+void return_to(ShadowStack& frames, const Frame* frame) {
+  StackCursor cursor(frames, frame->place);
+  cursor.go_to(frame);
+  cursor.commit(false);
+}
+
+Node& node_at_signal(const GlobalLock& guard, Thread& thread, const ucontext_t& context) {
+  if (own_shadow_stack == nullptr) return node_to_charge(guard, thread);
+  if (own_shadow_stack->owner != &thread) carry_over_fork(guard, thread, *own_shadow_stack);
+  StackCursor cursor(*own_shadow_stack, 0);
+  const bool found = cursor.go_to_signal(context);
+  Handle handle = cursor.current();
   if (!found) {
     // Past mcount a function certainly has a frame, though a stack switch may have dropped it.
     std::uint64_t registers[17];
     cpu::read_registers(context, registers);
     const std::uint64_t pc = registers[cpu::kProgramCounter];
-    const HookedFunction* function = hooked_function_at(guard, pc);
+    const McountFunction* function = mcount_function_at(guard, pc);
     if (function != nullptr && function->entry->call.function == 0 &&
         pc >= function->entry->call.hook)
       handle = function->latest;

@@ -1,4 +1,4 @@
-// A thread's frames of hooked code, which has nowhere to keep a token itself.
+// A thread's frames of mcount code, which has nowhere to keep a token itself.
 //
 // mcount has no exit hook, and return addresses are left alone. So a frame stays here, and its node
 // stays current, until a later call or a sample shows that it is gone: the stack has risen past it,
@@ -21,7 +21,7 @@ struct Frame {
 
   // Above the places of its callees. For kNoExit that of the return address, else the stack's top.
   std::uint64_t place;
-  const Site* site;
+  const McountSite* site;
   Handle caller;
   Handle callee;
   std::uint64_t token;
@@ -30,12 +30,12 @@ struct Frame {
 // Frames that are further apart may be on different stacks.
 inline constexpr std::uint64_t kNearOnStack = 16 << 10;
 
-struct FrameStack {
+struct ShadowStack {
   Thread* owner;  // of the handles in it
   Frame* top;
   Frame* bottom;  // stands for no call, and is never gone
   Frame* last;
-  RecentSteps* recent;
+  RecentArcs* recent;
   OwnStack memory;
 
   [[nodiscard]] std::uint64_t hash() const { return hash_of(address_of(owner)); }
@@ -59,14 +59,14 @@ struct FrameStack {
   }
 };
 
-// Null until the thread runs hooked code.
-extern constinit thread_local FrameStack* own_frames asm("arcprof_own_frames");
+// Null until the thread runs mcount code.
+extern constinit thread_local ShadowStack* own_shadow_stack asm("arcprof_own_shadow_stack");
 
 // The calling thread's, made or carried over a fork if need be. Null if memory has run out.
-FrameStack* frames_of(Thread& thread);
+ShadowStack* shadow_stack_of(Thread& thread);
 
 // Null as for learn_site().
-const Site* site_of(Thread& thread, const HookCall& call);
+const McountSite* site_of(Thread& thread, const HookCall& call);
 
 // Where a call comes from. Use this and not Thread::current, which a signal handler that was built
 // with -pg may have changed again.
@@ -78,25 +78,12 @@ struct CallOrigin {
 
 // Drops the frames that a call through `site` shows to be gone, and makes its caller current.
 // `place` is as in a Frame.
-CallOrigin return_to_caller(FrameStack& frames, const Site& site, std::uint64_t place);
+CallOrigin return_to_caller(ShadowStack& frames, const McountSite& site, std::uint64_t place);
 
 // Drops all above this frame, and makes it current.
-void return_to(FrameStack& frames, const Frame* frame);
-
-// The same as return_to_caller(), for any other hook, which is given its caller's stack pointer.
-// Returns the caller.
-Handle close_frames_below(Thread& thread, std::uint64_t stack_pointer,
-                          std::uint64_t return_address);
-
-inline Handle close_dead_frames(Thread& thread, std::uint64_t stack_pointer,
-                                std::uint64_t return_address) {
-  const Handle current = read_once(thread.current);
-  compiler_barrier();
-  return own_frames == nullptr ? current
-                               : close_frames_below(thread, stack_pointer, return_address);
-}
+void return_to(ShadowStack& frames, const Frame* frame);
 
 // The node of the innermost frame that was open when a signal came. Changes no frame.
-Node& node_at_signal(const Exclusive& guard, Thread& thread, const ucontext_t& context);
+Node& node_at_signal(const GlobalLock& guard, Thread& thread, const ucontext_t& context);
 
 }  // namespace arcprof::runtime

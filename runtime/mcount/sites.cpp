@@ -9,9 +9,9 @@
 namespace arcprof::runtime {
 namespace {
 
-LastingTable<Load> loads;
-LastingTable<HookedFunction> functions;
-LastingTable<Site> sites;
+AppendOnlyMap<Load> loads;
+AppendOnlyMap<McountFunction> functions;
+AppendOnlyMap<McountSite> sites;
 
 // The loader clears the rest of a module's last page, and nothing uses it.
 const Load** spare_word(const format::Mapping& mapping) {
@@ -29,7 +29,7 @@ struct Located {
   CodeRange code;
 };
 
-Located locate(const Exclusive& guard, std::uint64_t address) {
+Located locate(const GlobalLock& guard, std::uint64_t address) {
   Loaded loaded{};
   if (!find_loaded(guard, address, Hold::kRunning, loaded)) return {};
   const format::Mapping& mapping = loaded.mapping;
@@ -49,26 +49,26 @@ Located locate(const Exclusive& guard, std::uint64_t address) {
   return {load, mapping.object, function_around(loaded.unwind_index, address)};
 }
 
-HookedFunction* find_function(const Load* load, std::uint64_t start) {
-  return functions.find(hash_of(start, address_of(load)), [&](const HookedFunction& known) {
+McountFunction* find_function(const Load* load, std::uint64_t start) {
+  return functions.find(hash_of(start, address_of(load)), [&](const McountFunction& known) {
     return known.start == start && known.load == load;
   });
 }
 
 // `address` names the function if its extent is unknown.
-HookedFunction* learn_function(const Exclusive& guard, const Located& located,
+McountFunction* learn_function(const GlobalLock& guard, const Located& located,
                                std::uint64_t address) {
   if (located.load == nullptr) return nullptr;
   const CodeRange code = located.code.end != 0 ? located.code : CodeRange{address, address};
-  if (HookedFunction* known = find_function(located.load, code.start)) return known;
-  const Ref record = register_hooked_function(
+  if (McountFunction* known = find_function(located.load, code.start)) return known;
+  const Ref record = register_mcount_function(
       guard, located.object, code.start - located.load->bias, code.end - code.start);
   return record != 0 ? functions.add(guard, {located.load, code.start, record, nullptr, nowhere()})
                      : nullptr;
 }
 
-HookedFunction* entered_function(const Located& located) {
-  HookedFunction* function = find_function(located.load, located.code.start);
+McountFunction* entered_function(const Located& located) {
+  McountFunction* function = find_function(located.load, located.code.start);
   return function != nullptr && function->entry != nullptr ? function : nullptr;
 }
 
@@ -82,9 +82,9 @@ bool has_plugin_hooks(const CodeRange& code) {
   return false;
 }
 
-void describe_origin(const Exclusive& guard, Site& site) {
+void describe_origin(const GlobalLock& guard, McountSite& site) {
   if (cpu::is_signal_return(site.call.return_address)) {
-    site.origin = Site::Origin::kSignal;
+    site.origin = McountSite::Origin::kSignal;
     stack_t stack{};
     sys(SYS_sigaltstack, nullptr, &stack);
     avoid_small_signal_stack(guard, *tls.thread, stack);
@@ -93,14 +93,14 @@ void describe_origin(const Exclusive& guard, Site& site) {
   const Located origin = locate(guard, site.call.return_address - 1);
   site.caller = entered_function(origin);
   if (site.caller == nullptr && !has_plugin_hooks(origin.code)) return;
-  site.origin = site.caller != nullptr ? Site::Origin::kHooked : Site::Origin::kPlugin;
+  site.origin = site.caller != nullptr ? McountSite::Origin::kMcount : McountSite::Origin::kPlugin;
   site.origin_load = origin.load;
 }
 
 // Returns false if there is no room for it.
-bool describe_callee(const Exclusive& guard, const Located& around, Site& site) {
+bool describe_callee(const GlobalLock& guard, const Located& around, McountSite& site) {
   const HookCall& call = site.call;
-  const HookedFunction* holder = entered_function(around);
+  const McountFunction* holder = entered_function(around);
   const HookCall* first = holder != nullptr ? &holder->entry->call : nullptr;
   const bool is_later_hook = first != nullptr && first->hook != call.hook;
   // One way of counting for each body of code: the plugin's, or else that of its first hook. A
@@ -120,8 +120,8 @@ bool describe_callee(const Exclusive& guard, const Located& around, Site& site) 
 }
 
 template <typename Matches>
-const Site* find_site_if(const HookCall& call, Matches matches) {
-  return sites.find(hash_of(call.return_address, call.hook), [&](const Site& site) {
+const McountSite* find_site_if(const HookCall& call, Matches matches) {
+  return sites.find(hash_of(call.return_address, call.hook), [&](const McountSite& site) {
     return site.call.return_address == call.return_address && site.call.hook == call.hook &&
            site.call.function == call.function && matches(site);
   });
@@ -129,21 +129,22 @@ const Site* find_site_if(const HookCall& call, Matches matches) {
 
 }  // namespace
 
-const Site* find_site(const HookCall& call) {
-  return find_site_if(call, [](const Site& site) {
+const McountSite* find_site(const HookCall& call) {
+  return find_site_if(call, [](const McountSite& site) {
     return (site.load == nullptr || site.load->is_mapped()) &&
            (site.origin_load == nullptr || site.origin_load == site.load ||
             site.origin_load->is_mapped());
   });
 }
 
-const Site* learn_site(const Exclusive& guard, const HookCall& call) {
+const McountSite* learn_site(const GlobalLock& guard, const HookCall& call) {
   const Located around = call.hook != 0 ? locate(guard, call.hook - 1) : Located{};
   // dlopen is still relocating its module, and has called an ifunc resolver.
   if (call.hook != 0 && around.load == nullptr) return is_out_of_space() ? nullptr : &kNoSite;
-  Site site{call, around.code, around.load, nullptr, nullptr, nullptr, Site::Origin::kPlain, false};
+  McountSite site{
+      call, around.code, around.load, nullptr, nullptr, nullptr, McountSite::Origin::kPlain, false};
   describe_origin(guard, site);
-  const Site* known = find_site_if(call, [&](const Site& other) {
+  const McountSite* known = find_site_if(call, [&](const McountSite& other) {
     return other.load == site.load && other.origin_load == site.origin_load;
   });
   if (known != nullptr) return known;
@@ -154,7 +155,7 @@ const Site* learn_site(const Exclusive& guard, const HookCall& call) {
   return known;
 }
 
-const HookedFunction* hooked_function_at(const Exclusive& guard, std::uint64_t address) {
+const McountFunction* mcount_function_at(const GlobalLock& guard, std::uint64_t address) {
   return entered_function(locate(guard, address));
 }
 

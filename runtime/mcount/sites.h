@@ -1,4 +1,4 @@
-// What the runtime has learnt about hooked code: functions that a compiler made call mcount or the
+// What the runtime has learnt about mcount code: functions that a compiler made call mcount or the
 // hooks of -finstrument-functions. They have no descriptors, so they are known by their addresses,
 // which dlclose may pass on to other code.
 #pragma once
@@ -32,13 +32,13 @@ struct HookCall {
   std::uint64_t function;        // 0 from mcount; may name a function that was inlined
 };
 
-struct Site;
+struct McountSite;
 
-struct HookedFunction {
+struct McountFunction {
   const Load* load;
   std::uint64_t start;
-  Ref record;         // perhaps an ancestor process's
-  const Site* entry;  // the first through which its own code ran; null if only copies have
+  Ref record;               // perhaps an ancestor process's
+  const McountSite* entry;  // the first through which its own code ran; null if only copies have
   // Stands in for a frame that was forgotten when its stack was left. Of any thread.
   Handle latest;
 
@@ -46,15 +46,15 @@ struct HookedFunction {
 };
 
 // One hook, reached from one return address.
-struct Site {
+struct McountSite {
   // What the return address lies in.
-  enum class Origin : std::uint8_t { kPlain, kHooked, kPlugin, kSignal };
+  enum class Origin : std::uint8_t { kPlain, kMcount, kPlugin, kSignal };
 
   HookCall call;
   CodeRange code;  // around the hook; empty without unwind information
   const Load* load;
-  HookedFunction* callee;   // null if another hook counts this call, or none does
-  HookedFunction* caller;   // for Origin::kHooked
+  McountFunction* callee;   // null if another hook counts this call, or none does
+  McountFunction* caller;   // for Origin::kMcount
   const Load* origin_load;  // for that and Origin::kPlugin
   Origin origin;
   bool may_be_inlined;
@@ -62,15 +62,15 @@ struct Site {
   [[nodiscard]] std::uint64_t hash() const { return hash_of(call.return_address, call.hook); }
 };
 
-inline constexpr Site kNoSite{};
+inline constexpr McountSite kNoSite{};
 
 // Null if it is new, or if only learn_site() can tell.
-const Site* find_site(const HookCall& call);
+const McountSite* find_site(const HookCall& call);
 
 // Null if room has run out.
-const Site* learn_site(const Exclusive& guard, const HookCall& call);
+const McountSite* learn_site(const GlobalLock& guard, const HookCall& call);
 
 // The function whose own code has run, and lies around this address; else null.
-const HookedFunction* hooked_function_at(const Exclusive& guard, std::uint64_t address);
+const McountFunction* mcount_function_at(const GlobalLock& guard, std::uint64_t address);
 
 }  // namespace arcprof::runtime

@@ -12,10 +12,10 @@ inline std::uint64_t return_address_at(std::uint64_t place) {
 }
 
 // Only commit() changes the thread.
-class Descent {
+class StackCursor {
  public:
   // `here` is an address on the stack that is in use.
-  Descent(FrameStack& frames, std::uint64_t here) : frames_(frames), here_(here) {
+  StackCursor(ShadowStack& frames, std::uint64_t here) : frames_(frames), here_(here) {
     do {  // again, if a signal handler has come between the two
       top_ = read_once(frames.top);
       compiler_barrier();
@@ -96,15 +96,15 @@ class Descent {
     }
   }
 
-  // A hooked node that is current has the top frame, unless a plugin-built callee has returned to
+  // A mcount node that is current has the top frame, unless a plugin-built callee has returned to
   // it from under that one. Or it has none, because a signal handler came in the middle of a hook.
   void reconcile() {
     const Node* node = node_at(current_);
-    if (node == nullptr || is_in_top() || !is_hooked(frame_of(*node))) return;
+    if (node == nullptr || is_in_top() || !is_mcount_function(frame_of(*node))) return;
     const Handle frame_node = address_of(&frame_of(*node));
     if (go_to_first(kMostFrames, [&](const Frame& frame) { return frame.callee == frame_node; }))
       return;
-    while (is_hooked(frame_of(*node)) && address_of(node) != top_->callee)
+    while (is_mcount_function(frame_of(*node)) && address_of(node) != top_->callee)
       node = &at<Node>(node->parent);
     current_ = node->parent == 0 && top_ != frames_.bottom ? top_->callee : handle_of(*node);
   }
@@ -150,7 +150,7 @@ class Descent {
     return place - here_ + kNearOnStack < 2 * kNearOnStack;
   }
 
-  FrameStack& frames_;
+  ShadowStack& frames_;
   std::uint64_t here_;
   Frame* top_ = nullptr;
   Handle current_ = 0;

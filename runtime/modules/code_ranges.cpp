@@ -50,7 +50,7 @@ int add_first_module(dl_phdr_info* info, std::size_t /*size*/, void* /*unused*/)
 }
 
 // Any pointer into a later module passes for code, since dlclose may be unmapping its headers.
-Module identify(const Exclusive& guard, std::uint64_t word) {
+Module identify(const GlobalLock& guard, std::uint64_t word) {
   // aarch64's vDSO, to which every signal handler returns, has no unwind index.
   Module* first = std::find_if(first_modules, first_modules + first_count, [](const Module& each) {
     return each.unwind_index == address_of(found.dlfo_eh_frame) &&
@@ -71,13 +71,13 @@ Module identify(const Exclusive& guard, std::uint64_t word) {
 
 void list_first_modules() { dl_iterate_phdr(add_first_module, nullptr); }
 
-void forget_first_objects(const Exclusive& /*guard*/) {
+void forget_first_objects(const GlobalLock& /*guard*/) {
   for (std::size_t index = 0; index < first_count; ++index) first_modules[index].object = 0;
 }
 
 constinit CodeFinder::Answer CodeFinder::recent_[64]{};
 
-CodeFinder::CodeFinder(const Exclusive& guard) : guard_(guard) {
+CodeFinder::CodeFinder(const GlobalLock& guard) : guard_(guard) {
   met_count = 0;
   for (Answer& answer : recent_) answer.word = 0;
 }

@@ -15,12 +15,12 @@ struct CodePointer {
 
 // Notes the modules that the program started with, which are the quickest to look up.
 void list_first_modules();
-void forget_first_objects(const Exclusive& guard);  // in a forked child
+void forget_first_objects(const GlobalLock& guard);  // in a forked child
 
 // Make one for each sample: between two, dlopen may put another library at the same address.
 class CodeFinder {
  public:
-  explicit CodeFinder(const Exclusive& guard);
+  explicit CodeFinder(const GlobalLock& guard);
 
   CodePointer find(std::uint64_t word) {
     constexpr std::uint64_t kLowest = 64 << 10;
@@ -40,7 +40,7 @@ class CodeFinder {
 
   CodePointer search(std::uint64_t word);
 
-  const Exclusive& guard_;
+  const GlobalLock& guard_;
   static Answer recent_[64];
 };
 

@@ -45,9 +45,9 @@ CodeRange function_around(const std::uint8_t* index, std::uint64_t code) {
   return understood && range.holds(code) ? range : CodeRange{};
 }
 
-Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code) {
+Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std::uint64_t code) {
   std::uint32_t number = descriptor.number;
-  if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
+  if (const Ref known = find_interned(guard, {InternKind::kFunction, 0, number})) return known;
 
   Loaded loaded{};
   if (!find_loaded(guard, code, Hold::kRunning, loaded) && is_out_of_space()) return 0;
@@ -55,15 +55,15 @@ Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::
   const auto* file = reinterpret_cast<const char*>(plus(&descriptor, descriptor.file));
   if (number == 0) {
     // A library that is loaded again gets its old numbers back.
-    const Key place{Index::kDescriptor, loaded.mapping.object,
-                    mix(address_of(&descriptor) - loaded.mapping.bias, symbol)};
-    number = look_up(guard, place);
+    const InternKey place{InternKind::kDescriptor, loaded.mapping.object,
+                          mix(address_of(&descriptor) - loaded.mapping.bias, symbol)};
+    number = find_interned(guard, place);
     if (number == 0) {
       number = ++last_number;
-      remember(guard, place, number);
+      intern(guard, place, number);
     }
     descriptor.number = number;
-    if (const Ref known = look_up(guard, {Index::kFunction, 0, number})) return known;
+    if (const Ref known = find_interned(guard, {InternKind::kFunction, 0, number})) return known;
   }
 
   const std::size_t symbol_size = length_of(symbol) + 1;
@@ -77,37 +77,39 @@ Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::
   function->size = static_cast<std::uint32_t>(range.end - range.start);
   function->line = descriptor.line;
   copy_bytes(copy_bytes(tail_of(*function), symbol, symbol_size), file, file_size);
-  remember(guard, {Index::kFunction, 0, number}, ref_of(function));
+  intern(guard, {InternKind::kFunction, 0, number}, ref_of(function));
   return ref_of(function);
 }
 
-Ref register_hooked_function(const Exclusive& guard, Ref object, std::uint64_t start,
+Ref register_mcount_function(const GlobalLock& guard, Ref object, std::uint64_t start,
                              std::uint64_t size) {
-  const Key place{Index::kDescriptor, object, start};
-  if (const Ref known = look_up(guard, {Index::kFunction, 0, look_up(guard, place)})) return known;
+  const InternKey place{InternKind::kDescriptor, object, start};
+  if (const Ref known =
+          find_interned(guard, {InternKind::kFunction, 0, find_interned(guard, place)}))
+    return known;
   auto* function = allocate<format::Function>(guard, 2);  // an empty symbol and file
   if (function == nullptr) return 0;
-  function->record.flags = format::Function::kHooked;
+  function->record.flags = format::Function::kMcount;
   function->object = object;
   function->number = ++last_number;
   function->start = start;
   function->size = static_cast<std::uint32_t>(size);
-  remember(guard, place, function->number);
-  remember(guard, {Index::kFunction, 0, function->number}, ref_of(function));
+  intern(guard, place, function->number);
+  intern(guard, {InternKind::kFunction, 0, function->number}, ref_of(function));
   return ref_of(function);
 }
 
-Ref import_function(const Exclusive& guard, Ref function) {
+Ref import_function(const GlobalLock& guard, Ref function) {
   if (!is_inherited(function)) return function;
   const auto& original = at<format::Function>(function);
-  const Key key{Index::kFunction, 0, original.number};
-  if (const Ref known = look_up(guard, key)) return known;
+  const InternKey key{InternKind::kFunction, 0, original.number};
+  if (const Ref known = find_interned(guard, key)) return known;
   const Ref object = original.object != 0 ? import_object(guard, original.object) : 0;
   void* copy = allocate_bytes(guard, format::Kind::kFunction, original.record.size);
   if (copy == nullptr) return 0;
   copy_bytes(copy, &original, original.record.size);
   static_cast<format::Function*>(copy)->object = object;
-  remember(guard, key, ref_of(copy));
+  intern(guard, key, ref_of(copy));
   return ref_of(copy);
 }
 

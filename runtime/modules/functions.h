@@ -10,19 +10,19 @@ namespace arcprof::runtime {
 inline constexpr std::uint32_t kSystemSiteNumber = 1;
 
 // `code` is any address inside the function. Returns its record, or none if the file is full.
-Ref register_function(const Exclusive& guard, abi::Descriptor& descriptor, std::uint64_t code);
+Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std::uint64_t code);
 
-// The same for hooked code, which the tool names from the binary. `start` is the object's own.
-Ref register_hooked_function(const Exclusive& guard, Ref object, std::uint64_t start,
+// The same for mcount code, which the tool names from the binary. `start` is the object's own.
+Ref register_mcount_function(const GlobalLock& guard, Ref object, std::uint64_t start,
                              std::uint64_t size);
 
-inline bool is_hooked(const format::Node& node) {
+inline bool is_mcount_function(const format::Node& node) {
   return node.function != 0 &&
-         (at<format::Function>(node.function).record.flags & format::Function::kHooked) != 0;
+         (at<format::Function>(node.function).record.flags & format::Function::kMcount) != 0;
 }
 
 // This process's record for a function that it, or an ancestor, recorded.
-Ref import_function(const Exclusive& guard, Ref function);
+Ref import_function(const GlobalLock& guard, Ref function);
 
 struct CodeRange {
   std::uint64_t start = 0;

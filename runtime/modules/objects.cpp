@@ -134,7 +134,7 @@ void find_path(const Image& image) {
   make_absolute(image.name, path);
 }
 
-Ref record_object(const Exclusive& guard, const Image& image) {
+Ref record_object(const GlobalLock& guard, const Image& image) {
   const auto* bytes = reinterpret_cast<const char*>(image.start);
   std::uint64_t image_size = 0;
   status.st_size = 0;
@@ -150,8 +150,8 @@ Ref record_object(const Exclusive& guard, const Image& image) {
   const std::int64_t modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
   const std::uint64_t version =
       image.build_id_size != 0 ? mix_build_id(0, image) : static_cast<std::uint64_t>(modified_ns);
-  const Key file{Index::kFile, 0, mix(version, path.c_str())};
-  if (const Ref known = look_up(guard, file)) return known;
+  const InternKey file{InternKind::kFile, 0, mix(version, path.c_str())};
+  if (const Ref known = find_interned(guard, file)) return known;
 
   auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size);
   if (object == nullptr) return 0;
@@ -163,7 +163,7 @@ Ref record_object(const Exclusive& guard, const Image& image) {
   object->build_id_size = image.build_id_size;
   copy_bytes(object->build_id, image.build_id, image.build_id_size);
   copy_bytes(copy_bytes(tail_of(*object), path.c_str(), path.size() + 1), bytes, image_size);
-  remember(guard, file, ref_of(object));
+  intern(guard, file, ref_of(object));
   return ref_of(object);
 }
 
@@ -187,19 +187,19 @@ void find_fixed_objects() {
   }
 }
 
-bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loaded& loaded) {
+bool find_loaded(const GlobalLock& guard, std::uint64_t address, Hold hold, Loaded& loaded) {
   int result = -1;
   call_libc(guard, [&] { result = _dl_find_object(reinterpret_cast<void*>(address), &found); });
   Image image;
   if (result != 0 || !read_image(hold, image)) return false;
   const std::uint64_t end = address_of(found.dlfo_map_end);
   const std::uint64_t place = mix(mix(image.start, end), address_of(found.dlfo_eh_frame));
-  const Key load{Index::kLoad, 0, mix_build_id(mix(place, image.name), image)};
-  Ref object = look_up(guard, load);
+  const InternKey load{InternKind::kLoad, 0, mix_build_id(mix(place, image.name), image)};
+  Ref object = find_interned(guard, load);
   if (object == 0) {
     object = record_object(guard, image);
     if (object == 0) return false;
-    remember(guard, load, object);
+    intern(guard, load, object);
   }
   if (hold == Hold::kRunning) at<format::Object>(object).bias = image.bias;
   loaded = {{image.start, end, image.bias, object, 0},
@@ -207,14 +207,14 @@ bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loade
   return true;
 }
 
-Ref import_object(const Exclusive& guard, Ref inherited) {
-  const Key key{Index::kImportedObject, 0, inherited};
-  if (const Ref known = look_up(guard, key)) return known;
+Ref import_object(const GlobalLock& guard, Ref inherited) {
+  const InternKey key{InternKind::kImportedObject, 0, inherited};
+  if (const Ref known = find_interned(guard, key)) return known;
   const auto& original = at<format::Object>(inherited);
   void* copy = allocate_bytes(guard, format::Kind::kObject, original.record.size);
   if (copy == nullptr) return 0;
   copy_bytes(copy, &original, original.record.size);
-  remember(guard, key, ref_of(copy));
+  intern(guard, key, ref_of(copy));
   return ref_of(copy);
 }
 

@@ -23,10 +23,10 @@ enum class Hold : std::uint8_t {
 void find_fixed_objects();
 
 // False if no module is loaded there, or if it cannot be recorded. Async-signal-safe.
-bool find_loaded(const Exclusive& guard, std::uint64_t address, Hold hold, Loaded& loaded);
+bool find_loaded(const GlobalLock& guard, std::uint64_t address, Hold hold, Loaded& loaded);
 
 // This process's copy of an object that its parent recorded.
-Ref import_object(const Exclusive& guard, Ref inherited);
+Ref import_object(const GlobalLock& guard, Ref inherited);
 
 bool is_linked_in();  // from libarcprof.a
 bool is_in_runtime(std::uint64_t address);

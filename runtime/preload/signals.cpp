@@ -8,7 +8,7 @@
 namespace arcprof::preload {
 namespace {
 
-using abi::Site;
+using abi::LibraryCall;
 using ChangeMask = int(int, const sigset_t*, sigset_t*);
 using SetHandler = sighandler_t(int, sighandler_t);
 
@@ -47,9 +47,9 @@ int change_mask(ChangeMask* change, int how, const sigset_t* asked, sigset_t* ol
 template <typename Call>
 auto without_sampler(int signal, Call call) {
   if (signal != runtime::kSampleSignal) return call();
-  hooks->site(Site::kSignalAction, signal);
+  hooks->library_call(LibraryCall::kSignalAction, signal);
   const auto result = call();
-  hooks->site(Site::kSignalsChanged, signal);
+  hooks->library_call(LibraryCall::kSignalsChanged, signal);
   return result;
 }
 
@@ -100,6 +100,6 @@ ARCPROF_EXPORT int sigaltstack(const stack_t* stack, stack_t* old) noexcept {
   // Sanitizers unmap the stack that they take away. One who only asks is told of ours, and so uses
   // it rather than a small one.
   if (old != nullptr && hooks->is_our_signal_stack(old->ss_sp)) *old = {nullptr, SS_DISABLE, 0};
-  hooks->site(Site::kSignalsChanged, 0);
+  hooks->library_call(LibraryCall::kSignalsChanged, 0);
   return 0;
 }

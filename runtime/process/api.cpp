@@ -3,7 +3,7 @@
 #include <cerrno>
 
 #include "runtime/hooks/regions.h"
-#include "runtime/mcount/shadow_stack.h"
+#include "runtime/hooks/stale_frames.h"
 #include "runtime/process/process.h"
 #include "runtime/storage/baseline.h"
 #include "runtime/threads/current_context.h"
@@ -36,12 +36,12 @@ int serve_whole_process(int request, const char* text) {
 }
 
 // Its time is the profiler's own. A thread that only steers needs no record.
-int serve_aside(int request, const char* text) {
+int serve_as_overhead(int request, const char* text) {
   Thread* thread = tls.thread != &unattached ? tls.thread : nullptr;
   Node* current = thread != nullptr ? find_node(*thread, thread->current) : nullptr;
   if (current == nullptr) return serve_whole_process(request, text);
   const SignalsBlocked blocked;  // a sample would charge the time to the caller
-  account(*thread, *current);
+  charge_interval(*thread, *current);
   const int result = serve_whole_process(request, text);
   end_overhead(*thread, nullptr);
   return result;
@@ -55,13 +55,13 @@ extern "C" [[gnu::used]] int arcprof_api(int request, const char* text) {
   if (header == nullptr) return 0;
   if (request == ARCPROF_IS_RECORDING_) return is_paused() ? 0 : 1;
   if (request != ARCPROF_REGION_BEGIN_ && request != ARCPROF_REGION_END_)
-    return serve_aside(request, text);
+    return serve_as_overhead(request, text);
 
   Thread* thread = find_thread();
   if (thread == nullptr) return -ENOSPC;
   const Caller caller{address_of(__builtin_extract_return_addr(__builtin_return_address(0))),
                       address_of(__builtin_dwarf_cfa())};
-  close_dead_frames(*thread, caller.stack, caller.return_address);
+  close_stale_frames(*thread, caller.stack, caller.return_address);
   return request == ARCPROF_REGION_BEGIN_ ? begin_region(*thread, text, caller)
                                           : end_region(*thread, address_of(text), caller);
 }

@@ -11,7 +11,7 @@ namespace {
 
 void fill(abi::Link& link, std::uint32_t version) {
   if (version != abi::kVersion) {
-    complain(
+    print_diagnostic(
         {"some code is not recorded: it was compiled with another release of arcprof than the "
          "runtime's. Rebuild it, or set ARCPROF_RUNTIME to its own libarcprof.so."});
     return;
@@ -20,7 +20,7 @@ void fill(abi::Link& link, std::uint32_t version) {
   link.enter = arcprof_enter_hook;
   link.leave = arcprof_leave_hook;
   link.resume = arcprof_resume_hook;
-  link.site = arcprof_site_hook;
+  link.library_call = arcprof_library_call_hook;
   const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
   __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);
 }

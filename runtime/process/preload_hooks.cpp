@@ -11,7 +11,8 @@
 #include "runtime/sampler/stack_excerpts.h"
 #include "runtime/threads/current_context.h"
 
-extern "C" void arcprof_site(arcprof::abi::Site site, std::uint64_t argument, std::uint64_t code);
+extern "C" void arcprof_library_call(arcprof::abi::LibraryCall kind, std::uint64_t argument,
+                                     std::uint64_t code);
 
 namespace arcprof::runtime {
 namespace {
@@ -47,14 +48,14 @@ bool start() {
   first_pid = sys(SYS_getpid);
   earlier_children_ns = children_cpu_ns();
   expect_signal_waits();  // no hook will tell
-  keep_whole_stacks();
+  keep_full_stacks();
   return true;
 }
 
 void adopt_thread(std::uint64_t top, std::uint64_t size) {
-  if (!keeps_whole_stacks()) return;
+  if (!keeps_full_stacks()) return;
   set_stack_bounds(top, size);
-  open_signal();
+  unblock_sample_signal();
   if (Thread* thread = find_thread()) {
     if (thread->source == Thread::Source::kNone) follow_signal_mask(*thread);
     sample_at_first_tick(*thread);
@@ -62,19 +63,19 @@ void adopt_thread(std::uint64_t top, std::uint64_t size) {
 }
 
 void finish() {
-  if (!keeps_whole_stacks() || header == nullptr || !is_own_process()) return;
+  if (!keeps_full_stacks() || header == nullptr || !is_own_process()) return;
   header->children_cpu_ns =
       children_cpu_ns() - (sys(SYS_getpid) == first_pid ? earlier_children_ns : 0);
   finish_recording();
 }
 
 bool is_adopted() {
-  return keeps_whole_stacks() && tls.thread != &unattached && fork_wiped->same_process;
+  return keeps_full_stacks() && tls.thread != &unattached && fork_wiped->same_process;
 }
 
-void site(abi::Site kind, int signal) {
+void library_call(abi::LibraryCall kind, int signal) {
   if (!is_adopted()) return;
-  arcprof_site(kind, static_cast<std::uint64_t>(signal), 0);
+  arcprof_library_call(kind, static_cast<std::uint64_t>(signal), 0);
   if (is_signal_kept_open() && is_own_process()) close_signal_if_taken();
 }
 
@@ -83,7 +84,7 @@ bool is_our_signal_stack(const void* start) {
 }
 
 std::uint64_t set_to_apply(int how, std::uint64_t asked) {
-  return keeps_whole_stacks() ? keep_signal_open(how, asked) : asked;
+  return keeps_full_stacks() ? keep_signal_open(how, asked) : asked;
 }
 
 // Inside a handler the signal may be blocked too, but nothing would tell when that is over.
@@ -97,16 +98,11 @@ void mask_changed(int how, std::uint64_t applied) {
 
 }  // namespace
 
-constinit const PreloadHooks preload_hooks{call_from_constructor,
-                                           start,
-                                           adopt_thread,
-                                           finish,
-                                           site,
-                                           note_masking_handler,
-                                           is_our_signal_stack,
-                                           is_signal_kept_open,
-                                           set_to_apply,
-                                           mask_changed,
+constinit const PreloadHooks preload_hooks{call_from_constructor, start,
+                                           adopt_thread,          finish,
+                                           library_call,          note_masking_handler,
+                                           is_our_signal_stack,   is_signal_kept_open,
+                                           set_to_apply,          mask_changed,
                                            as_if_blocked};
 
 [[gnu::alias("arcprof_preload_hooks"), gnu::used,

@@ -18,7 +18,7 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   // The process is about to end.
   void (*finish)();
   // For the calls that set a handler or an alternate stack.
-  void (*site)(abi::Site site, int signal);
+  void (*library_call)(abi::LibraryCall kind, int signal);
   void (*note_masking_handler)();
   bool (*is_our_signal_stack)(const void* start);
 

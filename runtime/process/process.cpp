@@ -10,6 +10,7 @@
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
 #include "runtime/hooks/calibration.h"
+#include "runtime/hooks/regions.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/sample_signal.h"
 #include "runtime/sampler/first_sample.h"
@@ -17,6 +18,7 @@
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/stack_excerpts.h"
 #include "runtime/storage/baseline.h"
+#include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
@@ -62,21 +64,23 @@ bool start_recording() {
   // Whoever starts a privileged program must not choose where it writes.
   if (getauxval(AT_SECURE) != 0 || !read_settings()) return false;
   if (is_loaded_by_static_executable()) {
-    complain({"not recording: the executable is fully static. Link it with libarcprof.a."});
+    print_diagnostic({"not recording: the executable is fully static. Link it with libarcprof.a."});
     return false;
   }
+  on_unnoticed_fork = recover_from_fork;
   if (!map_fork_wiped_page()) {
-    complain({"not recording: out of memory."});
+    print_diagnostic({"not recording: out of memory."});
     return false;
   }
   find_fixed_objects();
   choose_clock();
   {
-    const Exclusive guard;
+    const GlobalLock guard;
     if (!create_profile(guard, settings.start_paused)) return false;
     install_sampler(guard, on_sample_signal);
   }
   set_thresholds();
+  on_thread_attach = forget_regions;
   prepare_threads();
   calibrate();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
@@ -107,7 +111,7 @@ bool stays_off() {
 
 void finish_recording() {
   if (header == nullptr || !fork_wiped->same_process) return;
-  const Exclusive guard;
+  const GlobalLock guard;
   if (tls.thread != &unattached) bring_up_to_date(guard, *tls.thread);
   if (settings.sample_hz != 0) reclaim_signal(guard);
   store_clock_pair(guard);
@@ -124,7 +128,7 @@ void finish_recording() {
 
 void recover_from_fork() {
   fork_wiped->lock = 0;  // for a kernel that did not wipe it
-  const Exclusive guard;
+  const GlobalLock guard;
   const bool had_frames = tls.thread != &unattached;
   const std::uint64_t current =
       tls.current_at_fork != 0 ? tls.current_at_fork : tls.thread->current;
@@ -132,14 +136,14 @@ void recover_from_fork() {
   tls.current_at_fork = 0;
   tls.in_fork = false;
   fork_wiped->same_process = true;
-  forget_everything(guard);
+  clear_intern_table(guard);
   forget_threads(guard);
   forget_samples(guard);
   if (header == nullptr || !create_profile(guard, was_paused) || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;
-    if (keeps_whole_stacks()) sample_at_first_tick(*thread);
+    if (keeps_full_stacks()) sample_at_first_tick(*thread);
   }
 }
 

@@ -34,7 +34,7 @@ std::uint64_t kernel_ns_since_last() {
 // A late sample stands for all the time since the last: a long system call, or ticks that a busy
 // machine made the thread miss. Not so if it may have been held back where no hook saw it.
 std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread) {
-  if (weight_ns == 0 || !keeps_whole_stacks()) return weight_ns;
+  if (weight_ns == 0 || !keeps_full_stacks()) return weight_ns;
   const bool has_stopped = (header->flags & format::Header::kSignalTaken) != 0 ||
                            (thread.flags & Thread::kUnsampled) != 0;
   if (!has_stopped && !is_masked_by_a_handler()) return weight_ns;
@@ -44,7 +44,7 @@ std::uint64_t trusted_part(std::uint64_t weight_ns, const Thread& thread) {
 }
 
 // Returns the node that was sampled.
-Node& take_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
+Node& take_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info,
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
   const std::uint64_t weight_ns = trusted_part(accept_sample(guard, thread, info, cpu_ns), thread);
   avoid_small_signal_stack(guard, thread, interrupted.uc_stack);
@@ -64,12 +64,12 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   // wait that was. Not twice in a row, or code that lives in system calls would never be charged.
   thread.left_to_hook = !thread.left_to_hook && cpu::has_left_kernel(interrupted);
   if (thread.left_to_hook) {
-    take_sample(Exclusive(), thread, *info, interrupted, thread_cpu_ns(thread.tid));
+    take_sample(GlobalLock(), thread, *info, interrupted, thread_cpu_ns(thread.tid));
     return;
   }
   const Interval interval = end_interval(thread);
   const CpuTime time = compare_clocks(thread);
-  const Exclusive guard;
+  const GlobalLock guard;
   const Thread::Source source = thread.source;
   Node& node = take_sample(guard, thread, *info, interrupted, time.used_ns);
   cpu::add(node.ticks, interval.ticks);

@@ -88,7 +88,7 @@ Span find_span(std::uint64_t pointer) {
 
 class StackWriter {
  public:
-  StackWriter(const Exclusive& guard, const Registers& registers)
+  StackWriter(const GlobalLock& guard, const Registers& registers)
       : guard_(guard),
         registers_(registers),
         code_(guard),
@@ -131,8 +131,8 @@ class StackWriter {
   }
 
   Sample* finish(const Node& node, Ref object, std::uint64_t address) {
-    const Key key{Index::kSample, ref_of(&node), mix(mix(hash_, object), address)};
-    if (const Ref known = look_up(guard_, key)) return &at<Sample>(known);
+    const InternKey key{InternKind::kSample, ref_of(&node), mix(mix(hash_, object), address)};
+    if (const Ref known = find_interned(guard_, key)) return &at<Sample>(known);
     const StackTip tip{outer_, count_};
     auto* sample = allocate<Sample>(guard_, sizeof tip + count_ * sizeof(StackWord));
     if (sample == nullptr) return nullptr;
@@ -142,7 +142,7 @@ class StackWriter {
     sample->flags = StackTip::kFlag;
     copy_bytes(copy_bytes(tail_of(*sample), &tip, sizeof tip), pending, count_ * sizeof(StackWord));
     used_bytes += sample->record.size;
-    remember(guard_, key, ref_of(sample));
+    intern(guard_, key, ref_of(sample));
     return sample;
   }
 
@@ -177,9 +177,9 @@ class StackWriter {
 
   bool end_chunk() {
     count_ = 0;
-    const Key key{Index::kStackChunk, outer_, hash_};
+    const InternKey key{InternKind::kStackChunk, outer_, hash_};
     const Ref following = following_chunk();
-    if (const Ref known = following != 0 ? following : look_up(guard_, key)) {
+    if (const Ref known = following != 0 ? following : find_interned(guard_, key)) {
       outer_ = known;
       return true;
     }
@@ -189,11 +189,11 @@ class StackWriter {
     copy_bytes(chunk->words, pending, sizeof chunk->words);
     used_bytes += sizeof *chunk;
     outer_ = ref_of(chunk);
-    remember(guard_, key, outer_);
+    intern(guard_, key, outer_);
     return true;
   }
 
-  const Exclusive& guard_;
+  const GlobalLock& guard_;
   const Registers& registers_;
   CodeFinder code_;
   Span span_;
@@ -205,12 +205,12 @@ class StackWriter {
 
 }  // namespace
 
-void keep_whole_stacks() {
+void keep_full_stacks() {
   list_first_modules();
   wanted = true;
 }
 
-bool keeps_whole_stacks() { return wanted; }
+bool keeps_full_stacks() { return wanted; }
 
 bool has_room_for_stacks() {
   if (used_bytes < room()) return true;
@@ -237,7 +237,7 @@ std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns) {
   return least_ns;
 }
 
-Sample* sample_with_stack(const Exclusive& guard, const Node& node, const Registers& registers,
+Sample* sample_with_stack(const GlobalLock& guard, const Node& node, const Registers& registers,
                           const format::Mapping& running) {
   StackWriter writer(guard, registers);
   if (!writer.add_stack()) return nullptr;
@@ -245,7 +245,7 @@ Sample* sample_with_stack(const Exclusive& guard, const Node& node, const Regist
   return writer.finish(node, running.object, registers[cpu::kProgramCounter] - running.bias);
 }
 
-void forget_stacks(const Exclusive& guard) {
+void forget_stacks(const GlobalLock& guard) {
   used_bytes = 0;
   forget_first_objects(guard);
 }

@@ -10,8 +10,8 @@ namespace arcprof::runtime {
 using Registers = decltype(format::Excerpt::registers);
 
 // Call once, at the start.
-void keep_whole_stacks();
-bool keeps_whole_stacks();
+void keep_full_stacks();
+bool keeps_full_stacks();
 bool has_room_for_stacks();
 
 // The calling thread's frames lie in the `size` bytes below `top`.
@@ -21,9 +21,9 @@ void set_stack_bounds(std::uint64_t top, std::uint64_t size);
 std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns);
 
 // The record for this stack, made if need be. Null if there is no room.
-format::Sample* sample_with_stack(const Exclusive& guard, const Node& node,
+format::Sample* sample_with_stack(const GlobalLock& guard, const Node& node,
                                   const Registers& registers, const format::Mapping& running);
 
-void forget_stacks(const Exclusive& guard);
+void forget_stacks(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

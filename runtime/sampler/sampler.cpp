@@ -114,7 +114,7 @@ void drop_pending_sample(const Thread& thread) {
 
 }  // namespace
 
-void install_sampler(const Exclusive& guard, SignalHandler handler) {
+void install_sampler(const GlobalLock& guard, SignalHandler handler) {
   if (settings.sample_hz == 0) return;
   our_handler = handler;
   if (limit_of(RLIMIT_AS) != RLIM_INFINITY) signal_stack_size = kSignalStackUnderLimit;
@@ -127,7 +127,7 @@ void install_sampler(const Exclusive& guard, SignalHandler handler) {
   reclaim_signal(guard);
 }
 
-void uninstall_sampler(const Exclusive& /*guard*/) {
+void uninstall_sampler(const GlobalLock& /*guard*/) {
   if (installed && current_handler() == our_handler) {
     // Either way the signal is ignored, which also discards any that are pending.
     sys(SYS_rt_sigaction, kSampleSignal, &replaced, nullptr, sizeof replaced.mask);
@@ -135,7 +135,7 @@ void uninstall_sampler(const Exclusive& /*guard*/) {
   installed = false;
 }
 
-bool reclaim_signal(const Exclusive& /*guard*/) {
+bool reclaim_signal(const GlobalLock& /*guard*/) {
   if (our_handler == nullptr) return false;
   const SignalHandler handler = current_handler();
   if (handler == our_handler && installed) return false;
@@ -152,7 +152,7 @@ bool reclaim_signal(const Exclusive& /*guard*/) {
   return true;
 }
 
-void start_sampling(const Exclusive& guard, Thread& thread) {
+void start_sampling(const GlobalLock& guard, Thread& thread) {
   thread.timer = -1;
   thread.source = Source::kNone;
   thread.perf_refused = false;
@@ -170,14 +170,14 @@ void start_sampling(const Exclusive& guard, Thread& thread) {
   if (!thread.was_blocked) resume_sampling(guard, thread);
 }
 
-void resume_sampling(const Exclusive& /*guard*/, Thread& thread) {
+void resume_sampling(const GlobalLock& /*guard*/, Thread& thread) {
   if (!installed || !thread.stack_fits || thread.timer < 0 || thread.source == Source::kPerf)
     return;
   thread.source = Source::kTimer;
   set_timer(thread, period_ns);
 }
 
-void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
+void pause_sampling(const GlobalLock& /*guard*/, Thread& thread) {
   if (thread.source != Source::kNone) set_timer(thread, 0);
   if (thread.source == Source::kPerf) {
     // Covered rather than unmapped, since its thread may be about to read it.
@@ -188,7 +188,7 @@ void pause_sampling(const Exclusive& /*guard*/, Thread& thread) {
   thread.source = Source::kNone;
 }
 
-void release_sampling(const Exclusive& /*guard*/, Thread& thread) {
+void release_sampling(const GlobalLock& /*guard*/, Thread& thread) {
   if (thread.timer >= 0) sys(SYS_timer_delete, thread.timer);
   if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::page_size());
   thread.timer = -1;
@@ -197,7 +197,7 @@ void release_sampling(const Exclusive& /*guard*/, Thread& thread) {
   thread.source = Source::kNone;
 }
 
-std::uint64_t accept_sample(const Exclusive& /*guard*/, Thread& thread, const siginfo_t& info,
+std::uint64_t accept_sample(const GlobalLock& /*guard*/, Thread& thread, const siginfo_t& info,
                             std::uint64_t cpu_ns) {
   if (thread.source == Source::kNone || !is_sample(info, thread)) return 0;
   const std::uint64_t since_last = cpu_ns - thread.cpu_at_sample_ns;
@@ -226,7 +226,7 @@ bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns) {
                       2 * kLongestTickNs;
 }
 
-void review_sampling(const Exclusive& guard, Thread& thread) {
+void review_sampling(const GlobalLock& guard, Thread& thread) {
   if (our_handler == nullptr || thread.timer < 0) return;
   const std::uint64_t cpu_ns = thread_cpu_ns(thread.tid);
   if (cpu_ns == 0) return;  // a child of vfork, which has signal settings of its own
@@ -267,14 +267,14 @@ void sample_soon(const Thread& thread) {
 
 void expect_signal_waits() { program_takes_signals = true; }
 
-void hide_sampler(const Exclusive& guard, Thread& thread) {
+void hide_sampler(const GlobalLock& guard, Thread& thread) {
   if (thread.source == Source::kNone || !guard.was_blocked(kSampleSignal)) return;
   thread.was_blocked = true;
   pause_sampling(guard, thread);
   drop_pending_sample(thread);
 }
 
-void avoid_small_signal_stack(const Exclusive& guard, Thread& thread, const stack_t& stack) {
+void avoid_small_signal_stack(const GlobalLock& guard, Thread& thread, const stack_t& stack) {
   if (stack.ss_size == 0 || stack.ss_size >= kLeastSignalStack || thread.source == Source::kNone)
     return;
   thread.stack_fits = false;
@@ -294,8 +294,8 @@ void follow_signal_mask(Thread& thread) {
   thread.was_blocked |= blocked;
   const bool must_hide = blocked && sampling &&
                          (program_takes_signals || ++thread.times_blocked <= kMostPausesForMask);
-  if (must_hide && is_own_process()) hide_sampler(Exclusive(), thread);
-  if (!blocked && !sampling && installed && is_own_process()) review_sampling(Exclusive(), thread);
+  if (must_hide && is_own_process()) hide_sampler(GlobalLock(), thread);
+  if (!blocked && !sampling && installed && is_own_process()) review_sampling(GlobalLock(), thread);
 }
 
 }  // namespace arcprof::runtime

@@ -15,19 +15,19 @@ namespace arcprof::runtime {
 inline constexpr int kSampleSignal = SIGURG;
 
 using SignalHandler = void (*)(int, siginfo_t*, void*);
-void install_sampler(const Exclusive& guard, SignalHandler handler);
+void install_sampler(const GlobalLock& guard, SignalHandler handler);
 
 // These act on the calling thread.
-void start_sampling(const Exclusive& guard, Thread& thread);
+void start_sampling(const GlobalLock& guard, Thread& thread);
 // The CPU time that this signal stands for; 0 if it is not a sample. Asks for the next one.
-std::uint64_t accept_sample(const Exclusive& guard, Thread& thread, const siginfo_t& info,
+std::uint64_t accept_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info,
                             std::uint64_t cpu_ns);
 // Stops or restarts sampling to suit the program's handlers, mask and alternate stack.
-void review_sampling(const Exclusive& guard, Thread& thread);
+void review_sampling(const GlobalLock& guard, Thread& thread);
 // Stops sampling if the signal is blocked, where the program could come upon it.
-void hide_sampler(const Exclusive& guard, Thread& thread);
+void hide_sampler(const GlobalLock& guard, Thread& thread);
 // Stops it if the program has set a small alternate stack where no hook saw that.
-void avoid_small_signal_stack(const Exclusive& guard, Thread& thread, const stack_t& stack);
+void avoid_small_signal_stack(const GlobalLock& guard, Thread& thread, const stack_t& stack);
 void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 
@@ -38,13 +38,13 @@ void sample_soon(const Thread& thread);
 void expect_signal_waits();
 
 // These act on any thread.
-void pause_sampling(const Exclusive& guard, Thread& thread);
-void resume_sampling(const Exclusive& guard, Thread& thread);
-void release_sampling(const Exclusive& guard, Thread& thread);
+void pause_sampling(const GlobalLock& guard, Thread& thread);
+void resume_sampling(const GlobalLock& guard, Thread& thread);
+void release_sampling(const GlobalLock& guard, Thread& thread);
 
 // Gives the signal back the action that it had, once every thread is paused.
-void uninstall_sampler(const Exclusive& guard);
+void uninstall_sampler(const GlobalLock& guard);
 // Takes the signal again, unless the program now handles it. Returns whether it did so.
-bool reclaim_signal(const Exclusive& guard);
+bool reclaim_signal(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

@@ -60,7 +60,7 @@ SignalSet keep_signal_open(int how, SignalSet asked) {
 
 SignalSet as_if_blocked(SignalSet mask) { return is_nearly_all(mask) ? mask | kOurs : mask; }
 
-void open_signal() {
+void unblock_sample_signal() {
   kept_open = is_ours() && is_nearly_all(current_mask());
   if (kept_open) change_mask(SIG_UNBLOCK);
 }
@@ -93,7 +93,7 @@ bool keep_for_program(const siginfo_t& info, void* context) {
   mask |= kOurs;
   send_again(info);
   if (tls.thread != &unattached && fork_wiped->same_process && is_own_process()) {
-    const Exclusive guard;
+    const GlobalLock guard;
     tls.thread->was_blocked = true;
     pause_sampling(guard, *tls.thread);
   }

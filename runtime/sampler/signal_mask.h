@@ -18,7 +18,7 @@ SignalSet keep_signal_open(int how, SignalSet asked);
 SignalSet as_if_blocked(SignalSet mask);
 
 // For a thread that began with every signal blocked.
-void open_signal();
+void unblock_sample_signal();
 // Blocks it after all, once the program handles it.
 void close_signal_if_taken();
 // After others were unblocked. Returns whether it did so.

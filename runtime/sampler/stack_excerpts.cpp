@@ -62,7 +62,7 @@ Stack measure_stack(std::uint64_t top, const CodeRange& caller) {
 
 // Any word may be a return address, and its library may be gone by the time that the tool runs.
 // Returns whether the word points into a module.
-bool collect_mapping(const Exclusive& guard, std::uint64_t word) {
+bool collect_mapping(const GlobalLock& guard, std::uint64_t word) {
   const auto holds = [word](const Mapping& known) {
     return word >= known.start && word < known.end;
   };
@@ -74,7 +74,7 @@ bool collect_mapping(const Exclusive& guard, std::uint64_t word) {
 }
 
 // Returns a hash of the words that may be return addresses, with their places.
-std::uint64_t collect_mappings(const Exclusive& guard, const Loaded& loaded, const Stack& stack) {
+std::uint64_t collect_mappings(const GlobalLock& guard, const Loaded& loaded, const Stack& stack) {
   const auto* words = reinterpret_cast<const std::uint64_t*>(excerpt.registers[cpu::kStackPointer]);
   mappings[0] = loaded.mapping;
   excerpt.mappings = 1;
@@ -87,7 +87,7 @@ std::uint64_t collect_mappings(const Exclusive& guard, const Loaded& loaded, con
   return hash;
 }
 
-Sample* make_sample_with_excerpt(const Exclusive& guard, const Stack& stack) {
+Sample* make_sample_with_excerpt(const GlobalLock& guard, const Stack& stack) {
   const std::uint64_t top = excerpt.registers[cpu::kStackPointer];
   excerpt.stack_size = static_cast<std::uint32_t>(stack.size);
   const std::size_t mappings_size = excerpt.mappings * sizeof(Mapping);
@@ -103,20 +103,20 @@ Sample* make_sample_with_excerpt(const Exclusive& guard, const Stack& stack) {
   return sample;
 }
 
-Sample* find_sample(const Exclusive& guard, const Key& key) {
-  const Ref known = look_up(guard, key);
+Sample* find_sample(const GlobalLock& guard, const InternKey& key) {
+  const Ref known = find_interned(guard, key);
   return known != 0 ? &at<Sample>(known) : nullptr;
 }
 
 // For samples whose address is of no use, or for which there is no more room.
-Sample* sample_without_address(const Exclusive& guard, const Node& node, std::uint32_t flags) {
-  const Key key{Index::kSample, ref_of(&node), flags};
+Sample* sample_without_address(const GlobalLock& guard, const Node& node, std::uint32_t flags) {
+  const InternKey key{InternKind::kSample, ref_of(&node), flags};
   if (Sample* known = find_sample(guard, key)) return known;
   auto* sample = allocate<Sample>(guard);
   if (sample == nullptr) return nullptr;
   sample->node = ref_of(&node);
   sample->flags = flags;
-  remember(guard, key, ref_of(sample));
+  intern(guard, key, ref_of(sample));
   return sample;
 }
 
@@ -128,11 +128,11 @@ bool has_room(std::uint64_t used, std::uint64_t most) {
 
 // Other places in one function, under the same return addresses, have the same callers. Sharing
 // their excerpt is what lets a server's profile stop growing.
-Sample* make_sample_with_callers(const Exclusive& guard, const Node& node, const Loaded& loaded,
+Sample* make_sample_with_callers(const GlobalLock& guard, const Node& node, const Loaded& loaded,
                                  const CodeRange& function, const Stack& stack) {
   const std::uint64_t callers = collect_mappings(guard, loaded, stack);
-  const Key key{Index::kExcerpt, ref_of(&node),
-                mix(mix(callers, function.start), loaded.mapping.object)};
+  const InternKey key{InternKind::kExcerpt, ref_of(&node),
+                      mix(mix(callers, function.start), loaded.mapping.object)};
   const Sample* first = function.end != 0 ? find_sample(guard, key) : nullptr;
   if (first != nullptr && shared_bytes < kMostSharedBytes) {
     auto* sample = allocate<Sample>(guard);
@@ -143,12 +143,12 @@ Sample* make_sample_with_callers(const Exclusive& guard, const Node& node, const
   if (!has_room(excerpt_bytes, kMostExcerptBytes)) return allocate<Sample>(guard);
   Sample* sample = make_sample_with_excerpt(guard, stack);
   if (sample != nullptr && first == nullptr && function.end != 0)
-    remember(guard, key, ref_of(sample));
+    intern(guard, key, ref_of(sample));
   return sample;
 }
 
 // May raise the weight, to stand for samples that were passed over.
-Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weight_ns) {
+Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& weight_ns) {
   const std::uint64_t pc = excerpt.registers[cpu::kProgramCounter];
   if (is_in_runtime(pc)) {
     // One that arrives as signals are unblocked stands for time that is counted as overhead
@@ -164,7 +164,7 @@ Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weig
   const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);
-  if (needs_stack && keeps_whole_stacks()) {
+  if (needs_stack && keeps_full_stacks()) {
     if (has_room_for_stacks()) {
       weight_ns = thin_out(excerpt.registers, weight_ns);
       return weight_ns != 0 ? sample_with_stack(guard, node, excerpt.registers, loaded.mapping)
@@ -176,8 +176,8 @@ Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weig
       needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
   // The same address, depth and call site make the frames between the same too, nearly always.
   const std::uint64_t address = in_module ? pc - loaded.mapping.bias : Sample::kGeneratedCode;
-  const Key key{Index::kSample, ref_of(&node),
-                mix(mix(mix(0, address), loaded.mapping.object), stack.way)};
+  const InternKey key{InternKind::kSample, ref_of(&node),
+                      mix(mix(mix(0, address), loaded.mapping.object), stack.way)};
   if (Sample* known = find_sample(guard, key)) return known;
   if (!has_room(sample_bytes, kMostSampleBytes)) return sample_without_address(guard, node, 0);
 
@@ -189,13 +189,13 @@ Sample* sample_for(const Exclusive& guard, const Node& node, std::uint64_t& weig
   sample->address = address;
   if (in_hook) sample->flags = Sample::kInHook;
   sample_bytes += format::kUnit;
-  remember(guard, key, ref_of(sample));
+  intern(guard, key, ref_of(sample));
   return sample;
 }
 
 }  // namespace
 
-void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& context,
+void store_sample(const GlobalLock& guard, const Node& node, const ucontext_t& context,
                   std::uint64_t weight_ns) {
   cpu::read_registers(context, excerpt.registers);
   weight_ns = std::max<std::uint64_t>(weight_ns, std::exchange(least_weight_ns, 0));
@@ -208,7 +208,7 @@ void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& co
 
 void round_up_next_weight(std::uint64_t ns) { least_weight_ns = static_cast<std::uint32_t>(ns); }
 
-void forget_samples(const Exclusive& guard) {
+void forget_samples(const GlobalLock& guard) {
   excerpt_bytes = shared_bytes = sample_bytes = least_weight_ns = 0;
   forget_stacks(guard);
 }

@@ -1,6 +1,6 @@
 // Samples are summed by node, address and the way there, so they take space by variety and not by
 // run time. The stack is never unwound here: the tool does that, from a bounded number of excerpts,
-// or from whole_stacks.h.
+// or from full_stacks.h.
 #pragma once
 
 #include <ucontext.h>
@@ -9,12 +9,12 @@
 
 namespace arcprof::runtime {
 
-void store_sample(const Exclusive& guard, const Node& node, const ucontext_t& context,
+void store_sample(const GlobalLock& guard, const Node& node, const ucontext_t& context,
                   std::uint64_t weight_ns);
 
 // The calling thread's next sample stands for at least this much time.
 void round_up_next_weight(std::uint64_t ns);
 
-void forget_samples(const Exclusive& guard);
+void forget_samples(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

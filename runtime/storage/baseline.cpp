@@ -11,22 +11,22 @@
 namespace arcprof::runtime {
 namespace {
 
-using format::Bytes;
-using format::Window;
+using format::Baseline;
+using format::FileView;
 
 // `arcprof control` holds the lock for about as long as a copy takes, unless it has been suspended.
 constexpr int kMostWaitsForTool = 3000;
 constexpr timespec kWaitForTool{0, 1'000'000};
 
 template <typename Work>
-int with_window_lock(Work work) {
+int with_baseline_lock(Work work) {
   for (int waits = 0; waits < kMostWaitsForTool; ++waits) {
     {
-      const Exclusive guard;
+      const GlobalLock guard;
       const auto is_gone = [](std::uint32_t pid) { return sys(SYS_kill, pid, 0) == -ESRCH; };
-      if (format::try_window_lock(*header, header->lineage[0].pid, is_gone)) {
+      if (format::try_baseline_lock(*header, header->lineage[0].pid, is_gone)) {
         const int result = work(guard);
-        format::release_window_lock(*header);
+        format::release_baseline_lock(*header);
         return result;
       }
     }
@@ -51,29 +51,29 @@ class Copy {
     if (bytes.start != nullptr) sys(SYS_munmap, bytes.start, mapped_);
   }
 
-  bool take(const Exclusive& guard, bool with_timelines, std::uint64_t room) {
+  bool take(const GlobalLock& guard, bool with_timelines, std::uint64_t room) {
     publish(guard);
     mapped_ = header->end + room;
     bytes = {static_cast<char*>(map_private(mapped_)), header->end};
     if (bytes.start == nullptr) return false;
-    format::copy_records(live_bytes(), bytes, with_timelines);
-    format::end_copy(live_bytes(), bytes, read_clock_pair(), unclaimed_wait_ns);
+    format::copy_records(live_file(), bytes, with_timelines);
+    format::end_copy(live_file(), bytes, read_clock_pair(), unclaimed_wait_ns);
     if (tls.thread != &unattached) {  // its time since it called the runtime is not the program's
-      auto& own = bytes.twin_of<format::Thread>(*tls.thread, live_bytes());
+      auto& own = bytes.twin_of<format::Thread>(*tls.thread, live_file());
       own.overhead_ticks += format::excess(bytes.header().exit_tick, own.last_tick);
       own.last_tick = bytes.header().exit_tick;
     }
     return true;
   }
 
-  Bytes bytes{nullptr, 0};
+  FileView bytes{nullptr, 0};
 
  private:
   std::uint64_t mapped_ = 0;
 };
 
 // A thread reads its own name only now and then.
-void refresh_name(const Exclusive& /*guard*/, format::Thread& thread) {
+void refresh_name(const GlobalLock& /*guard*/, format::Thread& thread) {
   static Path name;
   Text<48> file;
   file.clear().add("/proc/self/task/").add_number(thread.tid).add("/comm");
@@ -84,45 +84,45 @@ void refresh_name(const Exclusive& /*guard*/, format::Thread& thread) {
   thread.name[name.size() - 1] = '\0';  // for the newline
 }
 
-const Window* current_window() {
-  return live_bytes().at<Window>(format::window_offset(format::read_shared(header->window)));
+const Baseline* current_baseline() {
+  return live_file().at<Baseline>(format::baseline_offset(format::read_shared(header->baseline)));
 }
 
 }  // namespace
 
 std::uint64_t paused_since() {
-  const Window* window = current_window();
-  return window != nullptr ? read_once(window->times.changed) : 0;
+  const Baseline* baseline = current_baseline();
+  return baseline != nullptr ? read_once(baseline->times.changed) : 0;
 }
 
 int change_window(format::Change change) {
-  return with_window_lock([change](const Exclusive& guard) {
-    if (!format::has_effect(change, header->window)) return 0;
+  return with_baseline_lock([change](const GlobalLock& guard) {
+    if (!format::has_effect(change, header->baseline)) return 0;
     Copy copy;
     if (!copy.take(guard, /*with_timelines=*/false, 0)) return -ENOMEM;
     format::settle_threads(copy.bytes);
     const auto make_record = [&](std::uint64_t size) {
-      auto* window = static_cast<Window*>(allocate_extra(guard, Window::kKind, size));
+      auto* baseline = static_cast<Baseline*>(allocate_extra(guard, Baseline::kKind, size));
       publish(guard);
-      return window;
+      return baseline;
     };
-    return format::change_window(live_bytes(), copy.bytes, change, make_record) ? 0 : -ENOSPC;
+    return format::change_window(live_file(), copy.bytes, change, make_record) ? 0 : -ENOSPC;
   });
 }
 
 int write_snapshot(const char* path) {
   Copy copy;
-  const int result = with_window_lock([&](const Exclusive& guard) {
-    const Window* window = current_window();
-    const std::uint64_t size = window != nullptr ? window->record.size : 0;
+  const int result = with_baseline_lock([&](const GlobalLock& guard) {
+    const Baseline* baseline = current_baseline();
+    const std::uint64_t size = baseline != nullptr ? baseline->record.size : 0;
     if (!copy.take(guard, /*with_timelines=*/true, size)) return -ENOMEM;
     copy.bytes.for_each<format::Thread>(
         [&](format::Thread& thread) { refresh_name(guard, thread); });
     format::Header& copied = copy.bytes.header();
-    copied.window_lock = 0;
-    if (window == nullptr) return 0;
-    copied.window = copy.bytes.size + (copied.window & format::kPaused);
-    format::copy_words(copy.bytes.start + copy.bytes.size, window, size);
+    copied.baseline_lock = 0;
+    if (baseline == nullptr) return 0;
+    copied.baseline = copy.bytes.size + (copied.baseline & format::kPaused);
+    format::copy_words(copy.bytes.start + copy.bytes.size, baseline, size);
     copy.bytes.size += size;
     return 0;
   });

@@ -6,7 +6,7 @@
 
 namespace arcprof::runtime {
 
-inline bool is_paused() { return (read_once(header->window) & format::kPaused) != 0; }
+inline bool is_paused() { return (read_once(header->baseline) & format::kPaused) != 0; }
 
 // The tick of the stop that began this pause.
 std::uint64_t paused_since();

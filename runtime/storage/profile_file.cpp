@@ -149,7 +149,7 @@ long map_new_file() {
   return error;
 }
 
-void add_command(const Exclusive& guard) {
+void add_command(const GlobalLock& guard) {
   const std::size_t size = program.size() + 1 + arguments.size();
   auto* command = allocate<format::Command>(guard, size);
   if (command == nullptr) return;
@@ -160,7 +160,7 @@ void add_command(const Exclusive& guard) {
 
 }  // namespace
 
-bool create_profile(const Exclusive& guard, bool paused) {
+bool create_profile(const GlobalLock& guard, bool paused) {
   const format::Header* parent = header;
   header = nullptr;
   next_header.start_clock = read_clock_pair();
@@ -173,8 +173,8 @@ bool create_profile(const Exclusive& guard, bool paused) {
   }
   if (error == 0) error = map_new_file();
   if (error != 0) {
-    complain({"not recording: cannot write a profile in ", folder_path(), ": ",
-              describe_error(error), ". Set ARCPROF_DIR to another folder."});
+    print_diagnostic({"not recording: cannot write a profile in ", folder_path(), ": ",
+                      describe_error(error), ". Set ARCPROF_DIR to another folder."});
     return false;
   }
 
@@ -191,7 +191,7 @@ bool create_profile(const Exclusive& guard, bool paused) {
   next_header.machine = cpu::kMachine;
   next_header.job = settings.job;
   next_header.run = settings.run;
-  next_header.window = paused ? format::kPaused : 0;
+  next_header.baseline = paused ? format::kPaused : 0;
   next_header.claimed = claimed - file_start;
   const std::uint64_t room = address_space - file_start;
   next_header.claimable = room - std::min(settings.max_memory + kSpareAddressSpace, room / 2);
@@ -205,23 +205,24 @@ bool create_profile(const Exclusive& guard, bool paused) {
   return true;
 }
 
-void* allocate_bytes(const Exclusive& /*guard*/, format::Kind kind, std::size_t size) {
+void* allocate_bytes(const GlobalLock& /*guard*/, format::Kind kind, std::size_t size) {
   if (is_out_of_space()) return nullptr;
   size = round_up(size, format::kUnit);
   if (const long error = make_room(size)) {
     header->flags |= format::Header::kOutOfSpace;
-    complain({"some calls will be lost: cannot extend ", file_path(), ": ", describe_error(error),
-              ". Make room there, or set ARCPROF_DIR to another folder."});
+    print_diagnostic({"some calls will be lost: cannot extend ", file_path(), ": ",
+                      describe_error(error),
+                      ". Make room there, or set ARCPROF_DIR to another folder."});
     return nullptr;
   }
   return add_record(kind, size);
 }
 
-void* allocate_extra(const Exclusive& /*guard*/, format::Kind kind, std::size_t size) {
+void* allocate_extra(const GlobalLock& /*guard*/, format::Kind kind, std::size_t size) {
   size = round_up(size, format::kUnit);
   // However many threads there are, it must stay possible to stop.
   const std::uint64_t for_windows =
-      kind == format::Kind::kWindow
+      kind == format::Kind::kBaseline
           ? 0
           : std::min(4 * settings.max_memory + kSpareAddressSpace, header->claimable / 2);
   if (claimed - file_start + size > header->claimable - for_windows || make_room(size) != 0)
@@ -232,19 +233,21 @@ void* allocate_extra(const Exclusive& /*guard*/, format::Kind kind, std::size_t 
 
 std::uint64_t budget_used() { return used - file_start - extra; }
 
-format::Bytes live_bytes() { return {reinterpret_cast<char*>(header), address_space - file_start}; }
+format::FileView live_file() {
+  return {reinterpret_cast<char*>(header), address_space - file_start};
+}
 
-bool keep_readable(const Exclusive& /*guard*/, std::size_t size) {
+bool keep_readable(const GlobalLock& /*guard*/, std::size_t size) {
   if (size > margin && make_room(size - margin) != 0) return false;
   margin = std::max<std::uint64_t>(margin, size);
   return true;
 }
 
-void publish(const Exclusive& /*guard*/) {
+void publish(const GlobalLock& /*guard*/) {
   __atomic_store_n(&header->end, used - file_start, __ATOMIC_RELEASE);
 }
 
-void prepare_to_lose_access(const Exclusive& /*guard*/) {
+void prepare_to_lose_access(const GlobalLock& /*guard*/) {
   if (file_end < address_space) lengthen(file_end, address_space);
 }
 

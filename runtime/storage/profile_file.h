@@ -37,30 +37,30 @@ inline bool is_out_of_space() { return (header->flags & format::Header::kOutOfSp
 // False in a child of vfork, which has its parent's memory but its own signals and image.
 inline bool is_own_process() { return sys(SYS_getpid) == header->lineage[0].pid; }
 
-// Makes the file for this process: the first one, or a forked child's. Complains if it cannot.
-bool create_profile(const Exclusive& guard, bool paused);
+// Makes the file for this process: the first one, or a forked child's. Warns if it cannot.
+bool create_profile(const GlobalLock& guard, bool paused);
 
 // Zeroed memory, or null if the file cannot grow. It joins the profile at the next publish().
-void* allocate_bytes(const Exclusive& guard, format::Kind kind, std::size_t size);
-void publish(const Exclusive& guard);
+void* allocate_bytes(const GlobalLock& guard, format::Kind kind, std::size_t size);
+void publish(const GlobalLock& guard);
 
 template <typename T>
-T* allocate(const Exclusive& guard, std::size_t tail_size = 0) {
+T* allocate(const GlobalLock& guard, std::size_t tail_size = 0) {
   return static_cast<T*>(allocate_bytes(guard, T::kKind, sizeof(T) + tail_size));
 }
 
 // For a window or a timeline: it is outside the budget, and a failure loses no call.
-void* allocate_extra(const Exclusive& guard, format::Kind kind, std::size_t size);
+void* allocate_extra(const GlobalLock& guard, format::Kind kind, std::size_t size);
 
 // How much of ARCPROF_MAX_MEMORY is in use.
 std::uint64_t budget_used();
 
-format::Bytes live_bytes();
+format::FileView live_file();
 
 // From now on this many bytes past any record can be read.
-bool keep_readable(const Exclusive& guard, std::size_t size);
+bool keep_readable(const GlobalLock& guard, std::size_t size);
 
 // Gives the file its full length now, as a hole, so that it can grow without its path.
-void prepare_to_lose_access(const Exclusive& guard);
+void prepare_to_lose_access(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

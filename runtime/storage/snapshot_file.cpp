@@ -13,7 +13,7 @@
 namespace arcprof::runtime {
 namespace {
 
-using format::Bytes;
+using format::FileView;
 
 // Not on the stack, which may be a fiber's or a signal handler's.
 struct Scratch {
@@ -21,7 +21,7 @@ struct Scratch {
   struct stat status;
 };
 
-long write_part(long file, const Bytes& bytes, std::uint64_t from, std::uint64_t end) {
+long write_part(long file, const FileView& bytes, std::uint64_t from, std::uint64_t end) {
   while (from < end) {
     const long written = sys(SYS_pwrite64, file, bytes.start + from, end - from, from);
     if (written > 0) from += static_cast<std::uint64_t>(written);
@@ -31,7 +31,7 @@ long write_part(long file, const Bytes& bytes, std::uint64_t from, std::uint64_t
 }
 
 // What no reader needs, such as the empty part of a ring, becomes a hole.
-long write_and_close(long file, const Bytes& bytes) {
+long write_and_close(long file, const FileView& bytes) {
   constexpr std::uint64_t kSmallestHole = 64 << 10;
   long result = 0;
   std::uint64_t done = 0;
@@ -48,7 +48,7 @@ long write_and_close(long file, const Bytes& bytes) {
 }
 
 // Such as /proc/self/fd/N or /dev/null, which must stay what they are.
-long write_through(const char* path, const Bytes& bytes, Scratch& scratch) {
+long write_through(const char* path, const FileView& bytes, Scratch& scratch) {
   const long file = sys(SYS_openat, AT_FDCWD, path,
                         O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0600);
   if (file < 0) return file;
@@ -59,7 +59,7 @@ long write_through(const char* path, const Bytes& bytes, Scratch& scratch) {
   return -ESPIPE;
 }
 
-long replace(const char* path, const Bytes& bytes, Path& staged) {
+long replace(const char* path, const FileView& bytes, Path& staged) {
   std::size_t folder = length_of(path);
   while (folder != 0 && path[folder - 1] != '/') --folder;
   if (staged.clear().add(path).full()) return -ENAMETOOLONG;
@@ -76,7 +76,7 @@ long replace(const char* path, const Bytes& bytes, Path& staged) {
   return result;
 }
 
-long save(const char* path, const Bytes& bytes, Scratch& scratch) {
+long save(const char* path, const FileView& bytes, Scratch& scratch) {
   if (sys(SYS_newfstatat, AT_FDCWD, path, &scratch.status, 0) == 0) {
     if (is_profile_file(scratch.status)) return -EBUSY;
     // A rename would get round the file's protection.
@@ -90,7 +90,7 @@ long save(const char* path, const Bytes& bytes, Scratch& scratch) {
 
 }  // namespace
 
-int save_file(const char* path, const Bytes& bytes) {
+int save_file(const char* path, const FileView& bytes) {
   if (bytes.size > limit_of(RLIMIT_FSIZE)) return -EFBIG;  // or SIGXFSZ would end the program
   auto* scratch = static_cast<Scratch*>(map_private(sizeof(Scratch)));
   if (scratch == nullptr) return -ENOMEM;

@@ -5,6 +5,6 @@
 namespace arcprof::runtime {
 
 // Replaces a regular file only once the new one is whole. Raises no signal. Returns 0 or -errno.
-int save_file(const char* path, const format::Bytes& bytes);
+int save_file(const char* path, const format::FileView& bytes);
 
 }  // namespace arcprof::runtime

@@ -67,7 +67,7 @@ extern constinit thread_local ThreadLocal tls asm("arcprof_tls");
 
 // Calls into libc from a hook. The program may have replaced the function with an instrumented one.
 template <typename Function>
-void call_libc(const Exclusive& /*guard*/, Function function) {
+void call_libc(const GlobalLock& /*guard*/, Function function) {
   Thread* thread = tls.thread;
   tls.thread = &unattached;
   tls.in_libc = true;

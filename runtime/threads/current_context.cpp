@@ -1,6 +1,5 @@
 #include "runtime/threads/current_context.h"
 
-#include "runtime/process/process.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/thread.h"
 
@@ -8,10 +7,10 @@ namespace arcprof::runtime {
 
 Thread* attach_or_recover() {
   if (tls.in_libc) return nullptr;
-  if (!fork_wiped->same_process) recover_from_fork();
+  if (!fork_wiped->same_process) on_unnoticed_fork();
   if (tls.thread != &unattached) return tls.thread;
   if (header == nullptr) return nullptr;
-  const Exclusive guard;
+  const GlobalLock guard;
   return tls.thread != &unattached ? tls.thread : attach_thread(guard);
 }
 
@@ -20,11 +19,11 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
     thread.unchecked_site_ticks = 0;
     return;
   }
-  if (thread.tid == 0) identify_thread(Exclusive(), thread);
+  if (thread.tid == 0) identify_thread(GlobalLock(), thread);
   const CpuTime time = compare_clocks(thread);
   charge_wait(thread, node, time);
   if (is_clock_pair_stale(now) || is_sample_overdue(thread, time.used_ns)) {
-    const Exclusive guard;
+    const GlobalLock guard;
     store_clock_pair(guard);
     review_sampling(guard, thread);
   }

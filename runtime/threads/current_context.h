@@ -6,6 +6,10 @@
 
 namespace arcprof::runtime {
 
+// Called when a hook finds itself in a child whose fork ran no handler. runtime/process/ sets it
+// before recording starts.
+inline void (*on_unnoticed_fork)() = nullptr;
+
 // Attaches the thread, or recovers from a fork, if need be. Null if nothing can be recorded.
 Thread* attach_or_recover();
 
@@ -19,14 +23,14 @@ inline Thread* find_thread() {
 inline Node* find_node(Thread& thread, Handle handle) {
   Node* node = node_at(handle);
   return node == nullptr || node->thread == thread.self ? node
-                                                        : own_node(Exclusive(), thread, handle);
+                                                        : own_node(GlobalLock(), thread, handle);
 }
 
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
 
 // Ends an interval, and returns the time.
-inline std::uint64_t account(Thread& thread, Node& node) {
+inline std::uint64_t charge_interval(Thread& thread, Node& node) {
   const Interval interval = end_interval(thread);
   charge(node, interval);
   if (interval.ticks <= thresholds.long_interval) [[likely]]
@@ -37,9 +41,9 @@ inline std::uint64_t account(Thread& thread, Node& node) {
 
 // Runs the runtime's own slow work, and keeps its time out of the program's.
 template <typename Work>
-void aside(Thread& thread, Node& current, Work work) {
-  account(thread, current);
-  work(Exclusive());
+void run_as_overhead(Thread& thread, Node& current, Work work) {
+  charge_interval(thread, current);
+  work(GlobalLock());
   end_overhead(thread, nullptr);
 }
 

@@ -7,7 +7,6 @@
 #include <climits>
 
 #include "runtime/base/settings.h"
-#include "runtime/hooks/regions.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/timing.h"
@@ -28,7 +27,7 @@ std::uint64_t records = 0;
 
 void on_thread_end(void* round) {
   if (tls.thread == &unattached || !fork_wiped->same_process) return;
-  const Exclusive guard;
+  const GlobalLock guard;
   // Other destructors may still make calls, so come back in the last round.
   const std::uint64_t next_round = address_of(round) + 1;
   if (next_round <= PTHREAD_DESTRUCTOR_ITERATIONS) {
@@ -47,7 +46,7 @@ void on_thread_end(void* round) {
 
 // A thread may make calls even after its last destructor, so only the kernel can say that it is
 // gone. Looking at a few for each new one keeps the dead from piling up.
-void sweep(const Exclusive& guard) {
+void sweep(const GlobalLock& guard) {
   const long pid = header->lineage[0].pid;
   for (int count = 0; count < 3 && live != nullptr; ++count) {
     if (*sweep_position == nullptr) sweep_position = &live;
@@ -64,7 +63,7 @@ void sweep(const Exclusive& guard) {
   }
 }
 
-Thread* reuse_or_make_thread(const Exclusive& guard) {
+Thread* reuse_or_make_thread(const GlobalLock& guard) {
   sweep(guard);
   const bool plenty = records < kThreadsKeptApart && budget_used() < settings.max_memory / 8 &&
                       !are_timelines_large();
@@ -76,15 +75,12 @@ Thread* reuse_or_make_thread(const Exclusive& guard) {
 
 }  // namespace
 
-Thread unattached;
-constinit thread_local ThreadLocal tls{&unattached, 0, false, false, false, false};
-
 void prepare_threads() {
   unattached.current = nowhere();
   if (pthread_key_create(&end_key, on_thread_end) != 0) end_key = kKeysWithoutMalloc;
 }
 
-Thread* make_thread(const Exclusive& guard) {
+Thread* make_thread(const GlobalLock& guard) {
   auto* thread = allocate<Thread>(guard);
   if (thread == nullptr) return nullptr;
   thread->self = ref_of(thread);
@@ -94,7 +90,7 @@ Thread* make_thread(const Exclusive& guard) {
   return thread;
 }
 
-void identify_thread(const Exclusive& guard, Thread& thread) {
+void identify_thread(const GlobalLock& guard, Thread& thread) {
   if (!is_own_process()) return;
   thread.tid = static_cast<std::uint32_t>(sys(SYS_gettid));
   start_sampling(guard, thread);
@@ -102,7 +98,7 @@ void identify_thread(const Exclusive& guard, Thread& thread) {
   thread.cpu_at_sample_ns = thread.cpu_at_review_ns = compare_clocks(thread).used_ns;
 }
 
-Thread* attach_thread(const Exclusive& guard) {
+Thread* attach_thread(const GlobalLock& guard) {
   const std::uint64_t start = read_clock();
   Thread* thread = reuse_or_make_thread(guard);
   if (thread == nullptr) return nullptr;
@@ -121,19 +117,19 @@ Thread* attach_thread(const Exclusive& guard) {
     call_libc(guard, [] { pthread_setspecific(end_key, reinterpret_cast<void*>(1)); });
   }
   start_timeline(guard, *thread);
-  forget_regions(*thread);
+  if (on_thread_attach != nullptr) on_thread_attach(*thread);
   identify_thread(guard, *thread);
   thread->overhead_ticks += end_interval(*thread).ticks;
   tls.thread = thread;
   return thread;
 }
 
-Node& node_to_charge(const Exclusive& guard, Thread& thread) {
+Node& node_to_charge(const GlobalLock& guard, Thread& thread) {
   Node* node = own_node(guard, thread, thread.current);
   return node != nullptr ? *node : at<Node>(thread.root);
 }
 
-void bring_up_to_date(const Exclusive& guard, Thread& thread) {
+void bring_up_to_date(const GlobalLock& guard, Thread& thread) {
   Node* node = &node_to_charge(guard, thread);
   charge(*node, end_interval(thread));
   const CpuTime time = compare_clocks(thread);
@@ -142,9 +138,9 @@ void bring_up_to_date(const Exclusive& guard, Thread& thread) {
   sys(SYS_prctl, PR_GET_NAME, thread.name);
 }
 
-Thread* first_thread(const Exclusive& /*guard*/) { return live; }
+Thread* first_thread(const GlobalLock& /*guard*/) { return live; }
 
-void forget_threads(const Exclusive& /*guard*/) {
+void forget_threads(const GlobalLock& /*guard*/) {
   live = free_threads = nullptr;
   sweep_position = &live;
   records = 0;

@@ -3,32 +3,34 @@
 namespace arcprof::runtime {
 namespace {
 
-bool grow(const Exclusive& guard, Node& caller) {
-  Callees* old = caller.callees != 0 ? &at<Callees>(caller.callees) : nullptr;
+bool grow(const GlobalLock& guard, Node& caller) {
+  ChildTable* old = caller.child_table != 0 ? &at<ChildTable>(caller.child_table) : nullptr;
   const std::size_t size = old != nullptr ? std::size_t{2} * old->record.size : format::kUnit;
-  auto* fresh = allocate<Callees>(guard, size - sizeof(Callees));
+  auto* fresh = allocate<ChildTable>(guard, size - sizeof(ChildTable));
   if (fresh == nullptr) return false;
-  fresh->capacity = static_cast<std::uint32_t>((size - sizeof(Callees)) / sizeof(Callees::Entry));
+  fresh->capacity =
+      static_cast<std::uint32_t>((size - sizeof(ChildTable)) / sizeof(ChildTable::Entry));
   if (old != nullptr) {
-    for (const Callees::Entry& entry : *old) {
+    for (const ChildTable::Entry& entry : *old) {
       if (entry.function != 0) fresh->place_of(entry.function) = entry;
     }
     fresh->used = old->used;
   }
-  caller.callees = ref_of(fresh);
+  caller.child_table = ref_of(fresh);
   return true;
 }
 
 }  // namespace
 
-bool add_edge(const Exclusive& guard, Node& caller, std::uint32_t function, Ref edge) {
-  const bool crowded = caller.callees == 0 || at<Callees>(caller.callees).used >=
-                                                  at<Callees>(caller.callees).capacity * 3 / 4;
+bool add_edge(const GlobalLock& guard, Node& caller, std::uint32_t function, Ref edge) {
+  const bool crowded =
+      caller.child_table == 0 || at<ChildTable>(caller.child_table).used >=
+                                     at<ChildTable>(caller.child_table).capacity * 3 / 4;
   if (crowded && !grow(guard, caller)) return false;
   publish(guard);
-  auto& callees = at<Callees>(caller.callees);
-  callees.place_of(function) = {function, edge};
-  ++callees.used;
+  auto& children = at<ChildTable>(caller.child_table);
+  children.place_of(function) = {function, edge};
+  ++children.used;
   return true;
 }
 

@@ -27,7 +27,7 @@ inline const Node& frame_of(const Node& node) {
   return *next;
 }
 
-struct Callees {
+struct ChildTable {
   static constexpr format::Kind kKind = format::Kind::kPrivate;
   struct Entry {
     std::uint32_t function;  // Function::number; 0 in an empty entry
@@ -53,13 +53,13 @@ struct Callees {
 
 // None if there is none yet.
 inline Ref find_edge(const Node& caller, std::uint32_t function) {
-  if (caller.callees == 0) return 0;
-  const Callees::Entry& entry = at<Callees>(caller.callees).place_of(function);
+  if (caller.child_table == 0) return 0;
+  const ChildTable::Entry& entry = at<ChildTable>(caller.child_table).place_of(function);
   compiler_barrier();
   return function != 0 && entry.function == function ? entry.edge : 0;
 }
 
 // False if the file is full.
-bool add_edge(const Exclusive& guard, Node& caller, std::uint32_t function, Ref edge);
+bool add_edge(const GlobalLock& guard, Node& caller, std::uint32_t function, Ref edge);
 
 }  // namespace arcprof::runtime

@@ -31,14 +31,15 @@ std::uint32_t index_of(const Slot* slot) {
   return static_cast<std::uint32_t>((address_of(slot) - base_address) / sizeof(Slot));
 }
 
-bool assign_column(const Exclusive& guard, abi::Descriptor& descriptor) {
+bool assign_column(const GlobalLock& guard, abi::Descriptor& descriptor) {
   if (descriptor.key != 0) return true;
-  const Key key{Index::kColumn, 0, descriptor.number};  // known if its library was loaded before
-  std::uint32_t column = look_up(guard, key);
+  const InternKey key{InternKind::kColumn, 0,
+                      descriptor.number};  // known if its library was loaded before
+  std::uint32_t column = find_interned(guard, key);
   if (column == 0) {
     column = last_column + 1;
     if (column == kMostColumns || !keep_readable(guard, (column + 1) * sizeof(Slot)) ||
-        !remember(guard, key, column)) {
+        !intern(guard, key, column)) {
       return false;
     }
     last_column = column;
@@ -50,7 +51,7 @@ bool assign_column(const Exclusive& guard, abi::Descriptor& descriptor) {
 // Calls visit(edge, column) for each of the node's untimed edges.
 template <typename Visit>
 void for_each_untimed(const Thread& thread, const Node& node, Visit visit) {
-  for (const Callees::Entry& entry : at<Callees>(node.callees)) {
+  for (const ChildTable::Entry& entry : at<ChildTable>(node.child_table)) {
     if (entry.function == 0 || at<Edge>(entry.edge).slot == 0) continue;
     auto& edge = at<Edge>(entry.edge);
     visit(edge, column_of(slot_at(edge.slot).key - address_of(&thread)));
@@ -70,7 +71,7 @@ struct Space {
   Slot* end = nullptr;
 };
 
-Space make_space(const Exclusive& guard, std::uint32_t slots) {
+Space make_space(const GlobalLock& guard, std::uint32_t slots) {
   auto* block = allocate<format::Slots>(guard, (slots | 1) * sizeof(Slot));
   if (block == nullptr) return {};
   publish(guard);
@@ -79,7 +80,7 @@ Space make_space(const Exclusive& guard, std::uint32_t slots) {
 }
 
 // Space for a row in which `column` and the node's others are free.
-Space share_space(const Exclusive& guard, Thread& thread, const Node& node, std::uint32_t column) {
+Space share_space(const GlobalLock& guard, Thread& thread, const Node& node, std::uint32_t column) {
   std::uint32_t widest = column;
   for_each_untimed(thread, node,
                    [&](Edge&, std::uint32_t other) { widest = std::max(widest, other); });
@@ -103,7 +104,7 @@ Space share_space(const Exclusive& guard, Thread& thread, const Node& node, std:
 }
 
 // Returns the new row, or null.
-Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t column,
+Slot* move_row(const GlobalLock& guard, Thread& thread, Node& node, std::uint32_t column,
                std::uint64_t calls) {
   const std::uint32_t count = node.row != 0 ? slot_at(node.row).link : 0;
   const bool alone = count >= kFewestSlotsAlone && count * kColumnsPerSlotAlone >= last_column;
@@ -124,8 +125,8 @@ Slot* move_row(const Exclusive& guard, Thread& thread, Node& node, std::uint32_t
   return space.begin;
 }
 
-// A hooked frame may be gone while its node is current. With a row, no hook would come to look.
-void count_without_row(const Exclusive& guard, const Thread& thread, Edge& first) {
+// A mcount frame may be gone while its node is current. With a row, no hook would come to look.
+void count_without_row(const GlobalLock& guard, const Thread& thread, Edge& first) {
   Slot* slot = make_space(guard, 1).begin;
   if (slot == nullptr) return;
   auto& callee = at<Node>(first.callee);
@@ -136,10 +137,10 @@ void count_without_row(const Exclusive& guard, const Thread& thread, Edge& first
 
 }  // namespace
 
-void stop_timing(const Exclusive& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
+void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {
   if (first.slot != 0) return;
-  if (is_hooked(at<Node>(first.caller))) return count_without_row(guard, thread, first);
+  if (is_mcount_function(at<Node>(first.caller))) return count_without_row(guard, thread, first);
   if (!assign_column(guard, descriptor)) return;
   const std::uint32_t column = column_of(descriptor.key);
   auto& caller = at<Node>(first.caller);

@@ -39,7 +39,7 @@ inline Node* node_at(Handle handle) {
 
 // From now on the inline hook counts this edge, and nothing times it. Does nothing if the slot
 // would cost more space than the calls so far justify.
-void stop_timing(const Exclusive& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
+void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls);
 
 }  // namespace arcprof::runtime

@@ -52,7 +52,7 @@ bool is_at_or_above(Ref wanted, const Node& node) {
 
 }  // namespace
 
-void start_timeline(const Exclusive& guard, Thread& thread) {
+void start_timeline(const GlobalLock& guard, Thread& thread) {
   if (settings.timeline_size == 0) return;
   if (thread.timeline == nullptr) {
     auto* timeline = static_cast<Timeline*>(

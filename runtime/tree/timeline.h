@@ -13,7 +13,7 @@ namespace arcprof::runtime {
 using format::Timeline;
 
 // For a thread that has just got its record. It goes without if there is no room.
-void start_timeline(const Exclusive& guard, Thread& thread);
+void start_timeline(const GlobalLock& guard, Thread& thread);
 
 // Whether new threads had better take over the rings of those that have ended.
 bool are_timelines_large();

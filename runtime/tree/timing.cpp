@@ -86,7 +86,7 @@ bool is_clock_pair_stale(std::uint64_t now) {
   return now > start && (now - start) / 2 > header->latest_clock[header->latest].ticks - start;
 }
 
-void store_clock_pair(const Exclusive& /*guard*/) {
+void store_clock_pair(const GlobalLock& /*guard*/) {
   const auto spare = static_cast<std::uint8_t>(header->latest ^ 1);
   header->latest_clock[spare] = read_clock_pair();
   __atomic_store_n(&header->latest, spare, __ATOMIC_RELEASE);

@@ -61,7 +61,7 @@ void charge_wait(Thread& thread, Node& node, const CpuTime& time);
 
 // Keeps the rate of ticks in the header as exact as the run so far allows.
 bool is_clock_pair_stale(std::uint64_t now);
-void store_clock_pair(const Exclusive& guard);
+void store_clock_pair(const GlobalLock& guard);
 
 // The number of a function's calls from one caller, if they have proved many and short; else 0.
 std::uint64_t calls_if_hot_and_short(const Edge& first);

@@ -11,7 +11,7 @@ constexpr int kMostSites = 16;  // for one caller and callee: each timed call se
 // The rest of the budget is for the edges that lead out of the tree.
 bool is_over_budget() { return budget_used() > settings.max_memory / 3 * 2; }
 
-Node* make_node(const Exclusive& guard, const Thread& thread, Ref parent, Ref function,
+Node* make_node(const GlobalLock& guard, const Thread& thread, Ref parent, Ref function,
                 std::uint16_t flags) {
   auto* node = allocate<Node>(guard);
   if (node == nullptr) return nullptr;
@@ -36,16 +36,16 @@ Node& group_of(Node& node) {
   return *next;
 }
 
-Node* shared_node(const Exclusive& guard, const Thread& thread, Ref scope, const Node& caller,
+Node* shared_node(const GlobalLock& guard, const Thread& thread, Ref scope, const Node& caller,
                   Ref function, std::uint16_t flag) {
-  const Key key{Index::kFolded, scope, function};
-  if (const Ref known = look_up(guard, key)) return &at<Node>(known);
+  const InternKey key{InternKind::kFolded, scope, function};
+  if (const Ref known = find_interned(guard, key)) return &at<Node>(known);
   if (flag == Node::kRecursive && is_over_budget()) return nullptr;
   Node* node = make_node(guard, thread, ref_of(&caller), function, flag);
-  return node != nullptr && remember(guard, key, ref_of(node)) ? node : nullptr;
+  return node != nullptr && intern(guard, key, ref_of(node)) ? node : nullptr;
 }
 
-Node* choose_callee(const Exclusive& guard, const Thread& thread, Node& caller, Ref function) {
+Node* choose_callee(const GlobalLock& guard, const Thread& thread, Node& caller, Ref function) {
   if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
   Node& group = group_of(caller);
   if ((group.record.flags & Node::kOverflow) == 0) {
@@ -60,21 +60,22 @@ Node* choose_callee(const Exclusive& guard, const Thread& thread, Node& caller, 
   return shared_node(guard, thread, thread.self, caller, function, Node::kOverflow);
 }
 
-Edge* make_edge(const Exclusive& guard, const Node& caller, Ref callee,
+Edge* make_edge(const GlobalLock& guard, const Node& caller, Ref callee,
                 std::uint64_t return_address) {
   auto* edge = allocate<Edge>(guard);
   if (edge == nullptr) return nullptr;
   edge->caller = ref_of(&caller);
   edge->callee = callee;
-  edge->address = static_cast<std::uint32_t>(return_address);
+  edge->site_key = static_cast<std::uint32_t>(return_address);
   const CodeRange code = code_of(caller.function);
   if (code.holds_return(return_address)) {
-    edge->site = static_cast<std::uint32_t>(return_address - code.start);
+    edge->return_address = static_cast<std::uint32_t>(return_address - code.start);
   }
   return edge;
 }
 
-void add_site(const Exclusive& guard, const Node& caller, Ref first, std::uint64_t return_address) {
+void add_site(const GlobalLock& guard, const Node& caller, Ref first,
+              std::uint64_t return_address) {
   auto* last = &at<Edge>(first);
   int count = 1;
   for (; last->next_site != 0; ++count) last = &at<Edge>(last->next_site);
@@ -85,23 +86,23 @@ void add_site(const Exclusive& guard, const Node& caller, Ref first, std::uint64
   last->next_site = ref_of(edge);
 }
 
-Node* already_own(const Exclusive& guard, const Thread& thread, Node& node) {
+Node* already_own(const GlobalLock& guard, const Thread& thread, Node& node) {
   if (node.thread == thread.self) return &node;
   if (node.parent == 0) return &at<Node>(thread.root);
-  const Ref known = look_up(guard, {Index::kAdopted, thread.self, ref_of(&node)});
+  const Ref known = find_interned(guard, {InternKind::kAdopted, thread.self, ref_of(&node)});
   return known != 0 ? &at<Node>(known) : nullptr;
 }
 
 }  // namespace
 
-bool make_root(const Exclusive& guard, Thread& thread) {
+bool make_root(const GlobalLock& guard, Thread& thread) {
   const Node* root = make_node(guard, thread, 0, 0, 0);
   if (root == nullptr) return false;
   thread.root = ref_of(root);
   return true;
 }
 
-Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
+Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
             std::uint64_t return_address) {
   const std::uint32_t number =
       function != 0 ? at<format::Function>(function).number : kSystemSiteNumber;
@@ -117,7 +118,7 @@ Ref connect(const Exclusive& guard, Thread& thread, Node& caller, Ref function,
   return edge != nullptr && add_edge(guard, caller, number, ref_of(edge)) ? ref_of(edge) : 0;
 }
 
-Node* own_node(const Exclusive& guard, Thread& thread, Handle handle) {
+Node* own_node(const GlobalLock& guard, Thread& thread, Handle handle) {
   if (handle == nowhere()) return nullptr;
   // Each round adopts the outermost frame that is still foreign: a hook has no stack to recurse on.
   for (;;) {
@@ -132,8 +133,8 @@ Node* own_node(const Exclusive& guard, Thread& thread, Handle handle) {
     const Ref function = foreign->function != 0 ? import_function(guard, foreign->function) : 0;
     if (function == 0 && foreign->function != 0) return nullptr;
     const Ref edge = connect(guard, thread, *own, function, kAnySite);
-    const Key key{Index::kAdopted, thread.self, ref_of(foreign)};
-    if (edge == 0 || !remember(guard, key, at<Edge>(edge).callee)) return nullptr;
+    const InternKey key{InternKind::kAdopted, thread.self, ref_of(foreign)};
+    if (edge == 0 || !intern(guard, key, at<Edge>(edge).callee)) return nullptr;
   }
 }
 

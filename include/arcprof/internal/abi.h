@@ -32,7 +32,7 @@ struct Link {
   void (*enter)();   // (descriptor, place of the return address) -> token
   void (*leave)();   // (unused, token), for any token but 0
   void (*resume)();  // (descriptor, token): the frame runs again after a throw, jump or switch
-  void (*site)();    // (Site, argument)
+  void (*library_call)();  // (LibraryCall, argument)
 };
 
 // Each module has an ELF note of this name, whose type is the ABI version and whose content is the
@@ -54,7 +54,7 @@ struct Descriptor {
 };
 
 // What instrumented code is about to ask, or has just asked, of the C library.
-enum class Site : std::uint8_t {
+enum class LibraryCall : std::uint8_t {
   kNone,
   kSystemCall,      // before a call that enters the kernel, and may block
   kSignalWait,      // before one that could also observe a pending signal

@@ -1,6 +1,6 @@
 // Starting, stopping and resetting. The hooks never stop counting and nobody else writes their
-// counters, so there is no race, and open frames keep their places. Instead a Window keeps one word
-// for each counter:
+// counters, so there is no race, and open frames keep their places. Instead a Baseline keeps one
+// word for each counter:
 //
 //   while running,  figure = counter - word
 //   while paused,   figure = word
@@ -8,7 +8,7 @@
 // So both a start and a stop set word = counter - word. A counter that is newer than the window has
 // the word 0. Words and figures may be
 // below zero (tools/profile/file/negative_deltas.h). A new window is written to a spare record, and
-// then named in Header::window.
+// then named in Header::baseline.
 #pragma once
 
 #include <cstdint>
@@ -17,9 +17,9 @@
 
 namespace arcprof::format {
 
-// Header::window is the record's offset, or 0 for an empty window, plus these.
+// Header::baseline is the record's offset, or 0 for an empty window, plus these.
 inline constexpr std::uint64_t kPaused = 1;
-inline constexpr std::uint64_t kWindowGeneration = std::uint64_t{1} << 36;
+inline constexpr std::uint64_t kBaselineGeneration = std::uint64_t{1} << 36;
 
 inline constexpr std::uint64_t kNever = std::uint64_t{1} << 62;
 // For Edge::slowest_ticks: a call that began before the window has hidden the slowest one in it.
@@ -33,22 +33,22 @@ struct WindowTimes {
 };
 
 // Followed by its words, in the order of for_each_counter().
-struct Window {
-  static constexpr Kind kKind = Kind::kWindow;
+struct Baseline {
+  static constexpr Kind kKind = Kind::kBaseline;
   Record record;
   std::uint64_t spare;  // the offset of the record to use next, or 0
   WindowTimes times;
   std::uint64_t words;
 };
 
-inline std::uint64_t window_offset(std::uint64_t state) {
-  return state % kWindowGeneration / kUnit * kUnit;
+inline std::uint64_t baseline_offset(std::uint64_t state) {
+  return state % kBaselineGeneration / kUnit * kUnit;
 }
 
 // Calls sum(counter) for each figure that adds up, and slowest(edge) for each that is a maximum.
 // Records never move, so the order only ever grows at its end.
 template <typename Sum, typename Slowest>
-void for_each_counter(const Bytes& bytes, Sum sum, Slowest slowest) {
+void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
   Header& header = bytes.header();
   sum(header.lost_calls);
   sum(header.perf_samples);
@@ -79,7 +79,7 @@ void for_each_counter(const Bytes& bytes, Sum sum, Slowest slowest) {
   });
 }
 
-inline std::uint64_t count_words(const Bytes& bytes) {
+inline std::uint64_t count_words(const FileView& bytes) {
   std::uint64_t words = 0;
   for_each_counter(
       bytes, [&](std::uint64_t& /*counter*/) { ++words; }, [&](Edge& /*edge*/) { words += 2; });
@@ -87,19 +87,19 @@ inline std::uint64_t count_words(const Bytes& bytes) {
 }
 
 // Reads a window's words in order.
-class WindowReader {
+class BaselineReader {
  public:
-  WindowReader(const Bytes& bytes, std::uint64_t state)
+  BaselineReader(const FileView& bytes, std::uint64_t state)
       : paused_((state & kPaused) != 0), times_{paused_ ? kNever : 0, 0, 0, 0} {
-    const Window* window = bytes.at<Window>(window_offset(state));
-    const std::uint64_t words = window != nullptr ? window->words : 0;
-    if (window == nullptr || words > (window->record.size - sizeof(Window)) / 8) {
-      damaged_ = window_offset(state) != 0;
+    const Baseline* baseline = bytes.at<Baseline>(baseline_offset(state));
+    const std::uint64_t words = baseline != nullptr ? baseline->words : 0;
+    if (baseline == nullptr || words > (baseline->record.size - sizeof(Baseline)) / 8) {
+      damaged_ = baseline_offset(state) != 0;
       return;
     }
-    times_ = {window->times.began, window->times.changed, window->times.changed_ns,
-              window->times.elapsed};
-    next_ = reinterpret_cast<const std::uint64_t*>(window + 1);
+    times_ = {baseline->times.began, baseline->times.changed, baseline->times.changed_ns,
+              baseline->times.elapsed};
+    next_ = reinterpret_cast<const std::uint64_t*>(baseline + 1);
     left_ = words;
   }
 
@@ -135,21 +135,21 @@ class WindowReader {
 
 // A call's duration is added when it returns. One that began long before the window is its edge's
 // slowest, so its start is known.
-inline void trim_early_calls(const Bytes& copy, const WindowReader& window) {
-  if (window.is_paused()) return;
+inline void trim_early_calls(const FileView& copy, const BaselineReader& baseline) {
+  if (baseline.is_paused()) return;
   for_each_counter(
       copy, [](std::uint64_t& /*counter*/) {},
       [&](Edge& edge) {
-        const std::uint64_t early = excess(window.times().changed, edge.slowest_at);
+        const std::uint64_t early = excess(baseline.times().changed, edge.slowest_at);
         edge.ticks -= early < edge.slowest_ticks ? early : edge.slowest_ticks;
       });
 }
 
-inline void apply_window(const Bytes& copy, WindowReader window) {
-  trim_early_calls(copy, window);
+inline void subtract_baseline(const FileView& copy, BaselineReader baseline) {
+  trim_early_calls(copy, baseline);
   for_each_counter(
-      copy, [&](std::uint64_t& counter) { window.apply(counter); },
-      [&](Edge& edge) { window.apply(edge); });
+      copy, [&](std::uint64_t& counter) { baseline.apply(counter); },
+      [&](Edge& edge) { baseline.apply(edge); });
 }
 
 enum class Change : std::uint8_t { kStart, kStop, kReset };
@@ -159,7 +159,8 @@ inline bool has_effect(Change change, std::uint64_t state) {
 }
 
 // Fills `fresh`, which has room for count_words(), from a settled copy that it uses up.
-inline void write_window(const Bytes& copy, WindowReader old, Change change, Window& fresh) {
+inline void write_baseline(const FileView& copy, BaselineReader old, Change change,
+                           Baseline& fresh) {
   const std::uint64_t now = copy.header().exit_tick;
   const std::uint64_t elapsed = excess(now, copy.header().start_clock.ticks);
   const bool reset = change == Change::kReset;
@@ -184,20 +185,21 @@ inline void write_window(const Bytes& copy, WindowReader old, Change change, Win
   fresh.words = static_cast<std::uint64_t>(next - first);
 }
 
-// The caller holds Header::window_lock, and has just made and settled `copy`. make_record(size)
-// returns a Window of at least that size, or null, and then so does this.
+// The caller holds Header::baseline_lock, and has just made and settled `copy`. make_record(size)
+// returns a Baseline of at least that size, or null, and then so does this.
 template <typename MakeRecord>
-Window* change_window(const Bytes& live, const Bytes& copy, Change change, MakeRecord make_record) {
-  const std::uint64_t state = live.header().window;
-  const Window* current = live.at<Window>(window_offset(state));
-  Window* fresh = current != nullptr ? live.at<Window>(current->spare) : nullptr;
-  const std::uint64_t size = sizeof(Window) + 8 * count_words(copy);
+Baseline* change_window(const FileView& live, const FileView& copy, Change change,
+                        MakeRecord make_record) {
+  const std::uint64_t state = live.header().baseline;
+  const Baseline* current = live.at<Baseline>(baseline_offset(state));
+  Baseline* fresh = current != nullptr ? live.at<Baseline>(current->spare) : nullptr;
+  const std::uint64_t size = sizeof(Baseline) + 8 * count_words(copy);
   if (fresh == nullptr || fresh->record.size < size) fresh = make_record(size + size / 2);
   if (fresh == nullptr) return nullptr;
 
-  const WindowReader old(live, state);
-  write_window(copy, old, change, *fresh);
-  fresh->spare = window_offset(state);
+  const BaselineReader old(live, state);
+  write_baseline(copy, old, change, *fresh);
+  fresh->spare = baseline_offset(state);
   const bool paused = change == Change::kStop || (change == Change::kReset && old.is_paused());
   if (!paused) {
     // A maximum cannot be subtracted. If a hook overwrites the 0, its call has just ended.
@@ -208,23 +210,23 @@ Window* change_window(const Bytes& live, const Bytes& copy, Change change, MakeR
           if (read_shared(slowest) != 0) __atomic_store_n(&slowest, 0, __ATOMIC_RELAXED);
         });
   }
-  const std::uint64_t generation = (state / kWindowGeneration + 1) * kWindowGeneration;
-  __atomic_store_n(&live.header().window,
+  const std::uint64_t generation = (state / kBaselineGeneration + 1) * kBaselineGeneration;
+  __atomic_store_n(&live.header().baseline,
                    generation + live.offset_of(fresh) + (paused ? kPaused : 0), __ATOMIC_SEQ_CST);
   return fresh;
 }
 
-// Takes Header::window_lock for the process `pid`, if it is free or is_gone(its holder).
+// Takes Header::baseline_lock for the process `pid`, if it is free or is_gone(its holder).
 template <typename IsGone>
-bool try_window_lock(Header& header, std::uint32_t pid, IsGone is_gone) {
-  std::uint32_t holder = read_shared(header.window_lock);
+bool try_baseline_lock(Header& header, std::uint32_t pid, IsGone is_gone) {
+  std::uint32_t holder = read_shared(header.baseline_lock);
   return (holder == 0 || is_gone(holder)) &&
-         __atomic_compare_exchange_n(&header.window_lock, &holder, pid, false, __ATOMIC_ACQUIRE,
+         __atomic_compare_exchange_n(&header.baseline_lock, &holder, pid, false, __ATOMIC_ACQUIRE,
                                      __ATOMIC_RELAXED);
 }
 
-inline void release_window_lock(Header& header) {
-  __atomic_store_n(&header.window_lock, 0, __ATOMIC_RELEASE);
+inline void release_baseline_lock(Header& header) {
+  __atomic_store_n(&header.baseline_lock, 0, __ATOMIC_RELEASE);
 }
 
 }  // namespace arcprof::format

@@ -73,9 +73,9 @@ struct alignas(kUnit) Header {
   // Version 1 has zeros from here on.
   std::uint32_t rank_plus_one;  // 0 outside a cluster's job
   std::uint32_t ranks;
-  std::uint32_t machine;      // ELF's e_machine; 0 for x86-64 too
-  std::uint32_t window_lock;  // the pid of whoever is changing the window
-  std::uint64_t window;       // see window.h
+  std::uint32_t machine;        // ELF's e_machine; 0 for x86-64 too
+  std::uint32_t baseline_lock;  // the pid of whoever is changing the window
+  std::uint64_t baseline;       // see baseline.h
   // The tool, too, may add a window to a running process's file. Either side takes bytes by raising
   // `claimed`, and the runtime covers the tool's with a kPrivate record when it gets there.
   std::uint64_t claimed;
@@ -98,7 +98,7 @@ enum class Kind : std::uint16_t {
   kEdge,
   kSample,
   kPrivate,  // the runtime's own
-  kWindow,
+  kBaseline,
   kTimeline,
 };
 
@@ -141,7 +141,7 @@ inline std::uint64_t checksum(const char* bytes, std::size_t size) {
 struct Function {
   static constexpr Kind kKind = Kind::kFunction;
   static constexpr std::uint16_t kRegion = 1;  // named by the program; it has no code of its own
-  static constexpr std::uint16_t kHooked = 2;  // by -pg or -finstrument-functions: it has no name
+  static constexpr std::uint16_t kMcount = 2;  // by -pg or -finstrument-functions: it has no name
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it
@@ -179,7 +179,7 @@ struct Node {
   Ref thread;
   Ref parent;           // none for the root
   Ref function;         // none for the root and a system site
-  Ref callees;          // runtime only
+  Ref child_table;      // runtime only
   std::uint32_t row;    // runtime only
   std::uint32_t slots;  // runtime only
   std::uint64_t ticks;
@@ -211,10 +211,10 @@ struct Edge {
   Record record;
   Ref caller;
   Ref callee;
-  Ref next_site;          // runtime only
-  std::uint32_t slot;     // runtime only
-  std::uint32_t site;     // the return address within the caller's function, from its start; or 0
-  std::uint32_t address;  // runtime only: the low half of the return address
+  Ref next_site;                 // runtime only
+  std::uint32_t slot;            // runtime only
+  std::uint32_t return_address;  // from the start of the caller's function; or 0
+  std::uint32_t site_key;        // runtime only: the low half of the absolute return address
   std::uint64_t calls;
   std::uint64_t ticks;
   std::uint64_t slowest_ticks;

@@ -25,7 +25,7 @@ inline void copy_words(void* to, const void* from, std::uint64_t bytes) {
 }
 
 // A profile in memory: at least a header.
-struct Bytes {
+struct FileView {
   char* start;
   std::uint64_t size;
 
@@ -37,7 +37,7 @@ struct Bytes {
 
   // The same place as `part` has in `other`.
   template <typename T>
-  [[nodiscard]] T& twin_of(const T& part, const Bytes& other) const {
+  [[nodiscard]] T& twin_of(const T& part, const FileView& other) const {
     return *reinterpret_cast<T*>(start + other.offset_of(&part));
   }
 
@@ -81,7 +81,7 @@ struct Bytes {
 };
 
 // Null if the thread's innermost frame has no node of its own in this file.
-inline Node* open_node(const Bytes& bytes, const Thread& thread) {
+inline Node* open_node(const FileView& bytes, const Thread& thread) {
   const Header& header = bytes.header();
   const std::uint64_t offset = thread.current - header.base_address - header.first_ref * kUnit;
   if (offset % sizeof(Slot) != 0 || offset > bytes.size - sizeof(Slot)) return nullptr;
@@ -91,9 +91,9 @@ inline Node* open_node(const Bytes& bytes, const Thread& thread) {
 }
 
 // How much of a record a reader may need.
-inline std::uint64_t size_in_use(const Bytes& bytes, Kind kind, std::uint64_t offset,
+inline std::uint64_t size_in_use(const FileView& bytes, Kind kind, std::uint64_t offset,
                                  std::uint32_t size) {
-  if (kind == Kind::kPrivate || kind == Kind::kWindow) return sizeof(Record);
+  if (kind == Kind::kPrivate || kind == Kind::kBaseline) return sizeof(Record);
   const Timeline* timeline = bytes.at<Timeline>(offset);
   if (timeline == nullptr) return size;
   // A thread may add a few events before its count is copied.
@@ -105,7 +105,7 @@ inline std::uint64_t size_in_use(const Bytes& bytes, Kind kind, std::uint64_t of
 }
 
 // Copies the records up to `copy.size` into zeroed memory, less what no reader needs.
-inline void copy_records(const Bytes& live, const Bytes& copy, bool with_timelines) {
+inline void copy_records(const FileView& live, const FileView& copy, bool with_timelines) {
   copy_words(copy.start, live.start,
              read_shared(live.header().size) < sizeof(Header) ? kShortestHeader : sizeof(Header));
   copy.header().end = copy.size;
@@ -127,7 +127,7 @@ inline constexpr std::uint64_t kThreadGone = ~std::uint64_t{0};
 // Ends a fresh copy at `now`, as an exit would. unclaimed_wait_ns(thread) is its time off the CPU
 // that no node has yet.
 template <typename UnclaimedWait>
-void end_copy(const Bytes& live, const Bytes& copy, const ClockPair& now,
+void end_copy(const FileView& live, const FileView& copy, const ClockPair& now,
               UnclaimedWait unclaimed_wait_ns) {
   Header& header = copy.header();
   header.latest_clock[0] = now;
@@ -150,7 +150,7 @@ void end_copy(const Bytes& live, const Bytes& copy, const ClockPair& now,
 
 // Charges each thread's time since its last clock reading, and makes `current` a node's address.
 // Only an exit or a snapshot tells whether the thread was running or waiting.
-inline void settle_threads(const Bytes& copy) {
+inline void settle_threads(const FileView& copy) {
   const Header& header = copy.header();
   const bool known = header.ending == Ending::kExit || header.ending == Ending::kSnapshot;
   copy.for_each<Thread>([&](Thread& thread) {

@@ -1,4 +1,4 @@
-// The whole stacks that samples have under `arcprof record`. docs/record.md explains them.
+// The full stacks that samples have under `arcprof record`. docs/record.md explains them.
 //
 // Only the words that unwinding can need are kept: those that point into code, or up the stack.
 // Places on the stack are distances below an origin, which is a multiple of 4096 above its top.

@@ -52,7 +52,7 @@
 entry_point arcprof_enter_hook, arcprof_enter, pass_descriptor
 entry_point arcprof_leave_hook, arcprof_leave
 entry_point arcprof_resume_hook, arcprof_resume
-entry_point arcprof_site_hook, arcprof_site
+entry_point arcprof_library_call_hook, arcprof_library_call
 
 // Unwinders know a signal frame by exactly these two instructions, if no table covers the one before.
         nop

@@ -183,8 +183,8 @@ begin arcprof_resume_hook
         leaq    48(%rsp), %rcx                          // the caller's stack pointer
         finish_in arcprof_resume_hook, arcprof_resume
 
-begin arcprof_site_hook
-        finish_in arcprof_site_hook, arcprof_site
+begin arcprof_library_call_hook
+        finish_in arcprof_library_call_hook, arcprof_library_call
 
 // Unwinders know a signal frame by exactly these two instructions, and look one byte before them.
 // gdb looks only if the name holds "sigaction".

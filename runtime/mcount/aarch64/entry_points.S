@@ -1,4 +1,4 @@
-// The functions that compilers call for -pg and -finstrument-functions. See hooked_calls.cpp.
+// The functions that compilers call for -pg and -finstrument-functions. See runtime/mcount/calls.cpp.
 // On this machine all three are ordinary calls.
 #include "runtime/base/aarch64/macros.h"
 

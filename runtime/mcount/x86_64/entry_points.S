@@ -1,4 +1,4 @@
-// The functions that compilers call for -pg and -finstrument-functions. See hooked_calls.cpp.
+// The functions that compilers call for -pg and -finstrument-functions. See runtime/mcount/calls.cpp.
 #include "runtime/hooks/layout.h"
 #include "runtime/mcount/x86_64/layout.h"
 
@@ -39,19 +39,19 @@ arcprof_as_\name:
         .endr
 .endm
 
-// The same as arcprof_mcount(), for a recent step. `place` is that of the function's return address.
+// The same as arcprof_mcount(), for a recent arc. `place` is that of the function's return address.
 // Its arguments are still in their registers; r11 never holds one.
 .macro count place, is_first=0
         save    %rax, %rcx, %rdx, %rsi
         leaq    \place, %rsi
         je      5f                                      // not started yet
-        movq    arcprof_own_frames@gottpoff(%rip), %r11
+        movq    arcprof_own_shadow_stack@gottpoff(%rip), %r11
         movq    %fs:(%r11), %r11
         testq   %r11, %r11
         jz      5f
         movq    arcprof_tls@gottpoff(%rip), %rax
         movq    %fs:(%rax), %rax
-        movq    FRAMES_TOP(%r11), %rcx
+        movq    SHADOW_TOP(%r11), %rcx
         movq    THREAD_CURRENT(%rax), %rdx              // the caller
         jmp     3f
 2:      cmpq    FRAME_CALLEE(%rcx), %rdx
@@ -62,7 +62,7 @@ arcprof_as_\name:
         cmpq    $NEAR_ON_STACK, %rax
         jb      2b
         jge     5f                                      // that frame is far below
-        cmpq    FRAMES_LAST(%r11), %rcx
+        cmpq    SHADOW_LAST(%r11), %rcx
         je      5f
 
         movl    32(%rsp), %eax
@@ -72,32 +72,32 @@ arcprof_as_\name:
         shrl    $15, %eax
         addl    %edx, %eax
         shrl    $3, %eax
-        andl    $(RECENT_STEPS - 1) * 8, %eax
-        addq    FRAMES_RECENT(%r11), %rax
-        movq    (%rax), %rax                            // the step
+        andl    $(RECENT_ARCS - 1) * 8, %eax
+        addq    SHADOW_RECENT(%r11), %rax
+        movq    (%rax), %rax                            // the arc
         testq   %rax, %rax
         jz      5f
-        cmpq    STEP_CALLER(%rax), %rdx
+        cmpq    ARC_CALLER(%rax), %rdx
         jne     5f
         movq    (%rsi), %rdx
-        cmpq    STEP_RETURN_ADDRESS(%rax), %rdx
+        cmpq    ARC_RETURN_ADDRESS(%rax), %rdx
         jne     5f
         movq    32(%rsp), %rdx
-        cmpq    STEP_HOOK(%rax), %rdx
+        cmpq    ARC_HOOK(%rax), %rdx
         jne     5f
 
-        incq    STEP_CALLS(%rax)
+        incq    ARC_CALLS(%rax)
         addq    $FRAME_SIZE, %rcx
 4:      movq    %rsi, FRAME_PLACE(%rcx)
-        movq    STEP_SITE(%rax), %rdx
+        movq    ARC_SITE(%rax), %rdx
         movq    %rdx, FRAME_SITE(%rcx)
-        movq    STEP_CALLER(%rax), %rdx
+        movq    ARC_CALLER(%rax), %rdx
         movq    %rdx, FRAME_CALLER(%rcx)
-        movq    STEP_CALLEE(%rax), %rdx
+        movq    ARC_CALLEE(%rax), %rdx
         movq    %rdx, FRAME_CALLEE(%rcx)
         movq    $NO_EXIT, FRAME_TOKEN(%rcx)
-        movq    %rcx, FRAMES_TOP(%r11)
-        movq    FRAMES_OWNER(%r11), %rsi
+        movq    %rcx, SHADOW_TOP(%r11)
+        movq    SHADOW_OWNER(%r11), %rsi
         movq    %rdx, THREAD_CURRENT(%rsi)
         leaq    \place, %rsi
         cmpq    FRAME_PLACE(%rcx), %rsi

@@ -4,18 +4,19 @@
 
 namespace arcprof::runtime {
 
-static_assert(offsetof(FrameStack, owner) == FRAMES_OWNER &&
-              offsetof(FrameStack, top) == FRAMES_TOP &&
-              offsetof(FrameStack, last) == FRAMES_LAST &&
-              offsetof(FrameStack, recent) == FRAMES_RECENT);
+static_assert(offsetof(ShadowStack, owner) == SHADOW_OWNER &&
+              offsetof(ShadowStack, top) == SHADOW_TOP &&
+              offsetof(ShadowStack, last) == SHADOW_LAST &&
+              offsetof(ShadowStack, recent) == SHADOW_RECENT);
 static_assert(offsetof(Frame, place) == FRAME_PLACE && offsetof(Frame, site) == FRAME_SITE &&
               offsetof(Frame, caller) == FRAME_CALLER && offsetof(Frame, callee) == FRAME_CALLEE &&
               offsetof(Frame, token) == FRAME_TOKEN && sizeof(Frame) == FRAME_SIZE);
-static_assert(offsetof(Step, return_address) == STEP_RETURN_ADDRESS &&
-              offsetof(Step, hook) == STEP_HOOK && offsetof(Step, site) == STEP_SITE &&
-              offsetof(Step, slot.key) == STEP_CALLER && offsetof(Step, slot.calls) == STEP_CALLS &&
-              offsetof(Step, slot.next) == STEP_CALLEE);
+static_assert(offsetof(CachedArc, return_address) == ARC_RETURN_ADDRESS &&
+              offsetof(CachedArc, hook) == ARC_HOOK && offsetof(CachedArc, site) == ARC_SITE &&
+              offsetof(CachedArc, slot.key) == ARC_CALLER &&
+              offsetof(CachedArc, slot.calls) == ARC_CALLS &&
+              offsetof(CachedArc, slot.next) == ARC_CALLEE);
 static_assert(Frame::kNoExit == NO_EXIT && kNearOnStack == NEAR_ON_STACK &&
-              RecentSteps::kSize == RECENT_STEPS && RecentSteps::kMultiplier == RECENT_MULTIPLIER);
+              RecentArcs::kSize == RECENT_ARCS && RecentArcs::kMultiplier == RECENT_MULTIPLIER);
 
 }  // namespace arcprof::runtime

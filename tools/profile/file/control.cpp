@@ -45,13 +45,13 @@ class WritableProfile {
 
   [[nodiscard]] format::Header& header() const { return *static_cast<format::Header*>(start_); }
 
-  [[nodiscard]] format::Bytes bytes() const {
+  [[nodiscard]] format::FileView bytes() const {
     struct stat status{};
     if (fstat(descriptor_, &status) != 0) fail(errno);
     return {static_cast<char*>(start_), std::min<std::uint64_t>(status.st_size, kLargestFile)};
   }
 
-  [[nodiscard]] format::Window* add_window(std::uint64_t size) const {
+  [[nodiscard]] format::Baseline* add_window(std::uint64_t size) const {
     size = (size + kLargestPage - 1) / kLargestPage * kLargestPage;
     std::uint64_t offset = format::read_shared(header().claimed);
     do {
@@ -67,8 +67,8 @@ class WritableProfile {
     if (const int error =
             posix_fallocate(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size)))
       fail(error);
-    auto* window = reinterpret_cast<format::Window*>(static_cast<char*>(start_) + offset);
-    window->record = {format::Window::kKind, 0, static_cast<std::uint32_t>(size)};
+    auto* window = reinterpret_cast<format::Baseline*>(static_cast<char*>(start_) + offset);
+    window->record = {format::Baseline::kKind, 0, static_cast<std::uint32_t>(size)};
     return window;
   }
 
@@ -96,19 +96,19 @@ class WindowLock {
     const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForLock;
     while (std::chrono::steady_clock::now() < deadline) {
       pthread_sigmask(SIG_SETMASK, &all, &before_);
-      if (format::try_window_lock(header, static_cast<std::uint32_t>(getpid()), is_gone)) return;
+      if (format::try_baseline_lock(header, static_cast<std::uint32_t>(getpid()), is_gone)) return;
       pthread_sigmask(SIG_SETMASK, &before_, nullptr);
       std::this_thread::yield();
     }
     throw Error(
         fmt::format("process {} is starting, stopping or resetting it, and does not finish. If it "
                     "is suspended, let it go on.",
-                    header.window_lock));
+                    header.baseline_lock));
   }
   WindowLock(const WindowLock&) = delete;
   WindowLock& operator=(const WindowLock&) = delete;
   ~WindowLock() {
-    format::release_window_lock(header_);
+    format::release_baseline_lock(header_);
     pthread_sigmask(SIG_SETMASK, &before_, nullptr);
   }
 
@@ -129,14 +129,14 @@ Steered steer(const std::filesystem::path& live_profile, format::Change change) 
   }
   const WritableProfile profile(live_profile);
   const WindowLock lock(profile.header());
-  const bool changed = format::has_effect(change, profile.header().window);
+  const bool changed = format::has_effect(change, profile.header().baseline);
   if (changed) {
     const Moment moment(live_profile, /*with_timelines=*/false, Moment::Counters::kWholeRun);
     if (!moment.is_live()) throw Error(fmt::format("process {} has just ended.", pid));
     format::change_window(profile.bytes(), moment.bytes(), change,
                           [&](std::uint64_t size) { return profile.add_window(size); });
   }
-  return {pid, changed, (profile.header().window & format::kPaused) != 0};
+  return {pid, changed, (profile.header().baseline & format::kPaused) != 0};
 }
 
 }  // namespace arcprof::profile

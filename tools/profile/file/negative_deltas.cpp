@@ -15,7 +15,7 @@ bool is_debt(std::uint64_t figure) { return static_cast<std::int64_t>(figure) < 
 
 class Spans {
  public:
-  explicit Spans(const format::Bytes& bytes) : bytes_(bytes) {
+  explicit Spans(const format::FileView& bytes) : bytes_(bytes) {
     bytes.for_each<format::Node>([&](format::Node& node) { nodes_.push_back(&node); });
     leaders_.resize(nodes_.size());
     std::iota(leaders_.begin(), leaders_.end(), std::size_t{0});
@@ -71,14 +71,14 @@ class Spans {
     leaders_[leader_of(second - nodes_.begin())] = leader;
   }
 
-  format::Bytes bytes_;
+  format::FileView bytes_;
   std::vector<format::Node*> nodes_;  // by address
   std::vector<std::size_t> leaders_;
 };
 
 }  // namespace
 
-void settle_debts(const format::Bytes& bytes) {
+void settle_debts(const format::FileView& bytes) {
   bool any = false;
   bytes.for_each<format::Node>(
       [&](const format::Node& node) { any = any || is_debt(node.ticks) || is_debt(node.wait_ns); });

@@ -63,7 +63,7 @@ void Moment::map_file(std::uint64_t size) {
   map(descriptor, size);
 }
 
-void Moment::copy(const format::Bytes& live) {
+void Moment::copy(const format::FileView& live) {
   format::copy_records(live, bytes(), with_timelines_);
   if (header_.version == 1) return;  // its threads do not say how long they have waited
   const format::ClockPair now = read_clocks(header_);
@@ -86,7 +86,7 @@ bool Moment::read(Counters counters) {
   // A running process lengthens its file, so only a mapping made after this reaches `end`.
   header_ = read_header(MappedFile(name_).bytes(), name_);
   const MappedFile mapped(name_);
-  const format::Bytes original{const_cast<char*>(mapped.bytes().data()), mapped.bytes().size()};
+  const format::FileView original{const_cast<char*>(mapped.bytes().data()), mapped.bytes().size()};
   const std::uint64_t least = header_.version == 1 ? format::kShortestHeader : sizeof header_;
   if (original.size < least) return false;
   const std::uint64_t size = std::clamp(std::min(header_.end, kLargestFile), least, original.size);
@@ -100,13 +100,13 @@ bool Moment::read(Counters counters) {
   }
   format::settle_threads(bytes());
 
-  const std::uint64_t state = header_.window;
-  const format::WindowReader reader(original, state);
+  const std::uint64_t state = header_.baseline;
+  const format::BaselineReader reader(original, state);
   lost_window_ = reader.is_damaged();
   window_.reset();
   if (state != 0 && !lost_window_) window_ = {reader.times(), reader.is_paused()};
   if (window_ && counters == Counters::kInWindow) {
-    format::apply_window(bytes(), reader);
+    format::subtract_baseline(bytes(), reader);
     settle_debts(bytes());
   }
   if (window_) extend_life(bytes().header(), window_->times);
@@ -114,7 +114,8 @@ bool Moment::read(Counters counters) {
   furthest_end_ =
       std::min(format::read_shared(original.header().end), kLargestFile) + kMostUnpublishedBytes;
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
-  return counters == Counters::kWholeRun || format::read_shared(original.header().window) == state;
+  return counters == Counters::kWholeRun ||
+         format::read_shared(original.header().baseline) == state;
 }
 
 void Moment::subtract(Baseline& baseline) {

@@ -34,7 +34,9 @@ class Moment {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const format::Header& header() const { return header_; }
-  [[nodiscard]] format::Bytes bytes() const { return {memory_.get(), memory_.get_deleter().size}; }
+  [[nodiscard]] format::FileView bytes() const {
+    return {memory_.get(), memory_.get_deleter().size};
+  }
   [[nodiscard]] bool has_timelines() const { return with_timelines_; }
   [[nodiscard]] bool is_live() const { return live_; }
   [[nodiscard]] const std::optional<Window>& window() const { return window_; }
@@ -50,7 +52,7 @@ class Moment {
 
   void map(int descriptor, std::uint64_t size);
   void map_file(std::uint64_t size);
-  void copy(const format::Bytes& live);
+  void copy(const format::FileView& live);
   bool read(Counters counters);
   void refresh_header();
 

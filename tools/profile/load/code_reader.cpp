@@ -47,7 +47,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
   const bool has_code = module != kNone && !function.region;
   Code code{kNone, {module, raw.start}};
-  if (has_code && (raw.record.flags & format::Function::kHooked) != 0) {
+  if (has_code && (raw.record.flags & format::Function::kMcount) != 0) {
     code.function = resolver_.add_hooked(code.start, raw.size, std::move(function));
   } else {
     // Without debug information the file is as the compiler was given it, and may be ambiguous.

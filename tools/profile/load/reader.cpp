@@ -118,7 +118,7 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
       deferred.timelines.push_back(record);
       return true;
     case Kind::kPrivate:
-    case Kind::kWindow:
+    case Kind::kBaseline:
       return true;
   }
   return static_cast<std::uint32_t>(record.kind) - 1 < kHighestFutureKind;

@@ -10,7 +10,7 @@ namespace arcprof::profile {
 class SampleReader {
  public:
   SampleReader(const TreeReader& tree, const RecordIndex& index, Catalog& catalog,
-               Resolver& resolver, const format::Bytes& file)
+               Resolver& resolver, const format::FileView& file)
       : tree_(tree),
         index_(index),
         catalog_(catalog),
@@ -39,7 +39,7 @@ class SampleReader {
   const RecordIndex& index_;
   Catalog& catalog_;
   Resolver& resolver_;
-  format::Bytes file_;
+  format::FileView file_;
   WholeStacks stacks_;
   std::size_t first_sample_;
   std::size_t excerpt_bytes_ = 0;

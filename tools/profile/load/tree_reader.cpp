@@ -89,9 +89,9 @@ bool TreeReader::read(const format::Edge& raw, RawRecord& record) {
   if (callee.thread != profile_.contexts[edge.caller].thread || callee.parent == kNone)
     return false;
   const Id code = code_of_context_[edge.caller - first_context_];
-  if (raw.site != 0 && code != kNone) {
+  if (raw.return_address != 0 && code != kNone) {
     const Address start = code_.code(code).start;
-    edge.site = resolver_.location_of({start.module, start.offset + raw.site - 1});
+    edge.site = resolver_.location_of({start.module, start.offset + raw.return_address - 1});
   }
   edge.calls = raw.calls;
   edge.duration_ns = time_.in_ns(raw.ticks);

@@ -13,7 +13,7 @@ namespace arcprof::profile {
 
 class TreeReader {
  public:
-  // The threads, which must be settled (arcprof/moment.h), go to the profile's last process.
+  // The threads, which must be settled (internal/snapshot.h), go to the profile's last process.
   TreeReader(const format::Header& header, const Timebase& time, const CodeReader& code,
              Profile& profile, Resolver& resolver, RecordIndex& index)
       : header_(header),
