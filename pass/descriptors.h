@@ -1,3 +1,5 @@
+// Emits each function's descriptor (abi::Descriptor): a small record in the binary with its symbol,
+// file and line. The entry hook names the function to the runtime by that record.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>

@@ -1,4 +1,5 @@
-// The user's choice of functions, from the command line and from list files.
+// Reads the user's choice of functions to instrument, from the compiler's command line and from
+// list files, and tells whether a function is among them.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

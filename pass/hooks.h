@@ -1,4 +1,5 @@
-// Emits the machine code of include/arcprof/internal/abi.h.
+// Emits the hooks that include/arcprof/internal/abi.h describes into one function. This file knows
+// their control flow, and hooks_machine.h supplies their instructions.
 #pragma once
 
 #include <llvm/IR/Instructions.h>

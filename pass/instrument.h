@@ -1,3 +1,5 @@
+// The pass's main step. It selects the functions to count, and decides where in each the hooks go:
+// at the entry, before returns and tail calls, at landing pads, and around library calls.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -1,4 +1,6 @@
-// What the pass knows about functions of the C and C++ libraries.
+// What the pass knows about functions of the C and C++ libraries: which may block, change signal
+// settings, replace the process or switch stacks. The runtime wraps no library function, so the
+// pass puts a hook around each such call instead.
 #pragma once
 
 #include <llvm/IR/InstrTypes.h>

@@ -1,3 +1,9 @@
+// Joins an instrumented executable or library to the runtime, with no flag at link time. Each gets
+// a constructor that loads the runtime, and an abi::Link that the runtime then fills. Where no
+// runtime is found the Link stays zero, and the hooks do nothing.
+//
+//   ELF note --> abi::Link <-- filled by arcprof_attach() <-- constructor, after dlopen
+//                    ^-- read by every hook in the module
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -1,3 +1,5 @@
+// Searches a source file and its headers for a word, without preprocessing them. opt_out.h uses it
+// to skip its second run of the front end for nearly every file.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -1,5 +1,6 @@
-// An exit hook after a tail call makes it an ordinary call. That shows the true caller, but would
-// overflow the stack of a program that relies on an endless chain of such calls.
+// Decides which tail calls must stay tail calls. An exit hook after a tail call makes it an
+// ordinary call. That shows the true caller, but would overflow the stack of a program that relies
+// on an endless chain of such calls, as some interpreters do.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>

@@ -1,4 +1,5 @@
-// A thread is sampled from its first hook on, which a filter may have taken away.
+// Finds the functions in which a thread may start. A thread is sampled only from its first hook on,
+// so such a function gets a small hook even if the user's filter leaves it out.
 #pragma once
 
 #include <llvm/IR/Function.h>

@@ -1,5 +1,6 @@
-// Under LTO the compiler cannot know which linker will follow, so it always puts hooks in. A linker
-// that loads the plugin takes them out, inlines, and instruments what is left.
+// Takes hooks out again, for link-time optimisation (LTO). The compiler cannot know which linker
+// will follow, so it always puts hooks in. A linker that loads the plugin takes them out, inlines,
+// and instruments what is left.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>

@@ -1,6 +1,7 @@
-// An exception that instrumented code catches needs no help: each landing pad restores its own
-// frame. One that uninstrumented code catches would leave the thrower current, so a function that
-// such code may call runs its exit hook while it unwinds.
+// Keeps the current context right when an exception leaves a function. An exception that
+// instrumented code catches needs no help, since each landing pad restores its own frame. One that
+// uninstrumented code catches would leave the thrower current. So a function that such code may
+// call runs its exit hook while it unwinds.
 #pragma once
 
 #include "pass/selection.h"

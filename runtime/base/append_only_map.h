@@ -1,6 +1,11 @@
-// Records that hooks find without the lock. None is ever moved or freed, and a
-// table that must grow is replaced, so a search is safe from other threads and signal handlers. A
-// forked child keeps them all.
+// A hash table that hooks can search without the lock. It holds pointers to records, and uses open
+// addressing.
+//
+//   entries_ --> | mask | null | T* | T* | null | ... |     at most half full
+//
+// No record is ever moved or freed. A table that must grow is copied and then replaced with one
+// store, and the old one stays in memory. So a search is safe from other threads and from signal
+// handlers. A forked child keeps all the records.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +15,7 @@
 
 namespace arcprof::runtime {
 
-// Zeroed, and in cache lines of its own. Null if memory has run out.
+// Returns zeroed memory that is never freed, in cache lines of its own. Null if memory has run out.
 void* allocate_permanent(const GlobalLock& guard, std::size_t size);
 
 inline std::uint64_t hash_of(std::uint64_t a, std::uint64_t b = 0, std::uint64_t c = 0) {

@@ -1,5 +1,6 @@
-// Ticks: the processor's counter (the TSC, or aarch64's virtual counter) where it runs at one rate
-// on every core, nanoseconds elsewhere.
+// The clock that times calls. Its unit is called a tick. Where the processor has a counter that
+// runs at one rate on every core (the TSC, or aarch64's virtual counter), ticks are that counter's.
+// Elsewhere they are nanoseconds of CLOCK_MONOTONIC, which is slower to read.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// The guard for every change to shared structures. A function that needs it takes it as an
-// argument.
+// The runtime's one lock, which guards every change to shared structures. A function that needs it
+// takes a `const GlobalLock&`, so the compiler checks that its caller holds it. The hooks' fast
+// paths never take it.
 #pragma once
 
 #include <csignal>
@@ -8,7 +9,8 @@
 
 namespace arcprof::runtime {
 
-// Lives in a page that the kernel clears in a forked child, however the child was made.
+// Lives in a page that the kernel clears in a forked child, however the child was made. That frees
+// the lock there, and `same_process` tells a hook that a fork has happened.
 struct ForkWiped {
   int lock;  // 0 free, 1 held, 2 held and awaited
   bool same_process;

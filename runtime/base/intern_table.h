@@ -1,5 +1,8 @@
-// The runtime's one index, in private memory. It only saves work or space: the profile does not
-// need it, and a forked child starts with an empty one.
+// A hash table that finds a record which was written before, so that the runtime does not write it
+// twice. One table serves every kind of record, since the kind is part of the key.
+//
+// It lies in private memory and needs the lock. No reader of the profile needs it, and a forked
+// child starts with an empty one.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +11,7 @@
 
 namespace arcprof::runtime {
 
+// Each comment says what the key is made of, and what it leads to.
 enum class InternKind : std::uint8_t {
   kLoad = 1,        // a loaded module -> Object
   kFile,            // a file's identity -> Object

@@ -1,4 +1,6 @@
-// Who this process is, from the kernel. Every function here needs the lock, or start-up.
+// Reads the process's own facts from the kernel and /proc: who it is, who its ancestors are, and
+// which files it has mapped. These functions share one buffer, so call them under the lock, or
+// during start-up.
 #pragma once
 
 #include "arcprof/internal/format.h"

@@ -1,5 +1,5 @@
-// System calls without libc, so that errno stays as it is, no call is a cancellation point, and
-// neither a sanitizer nor the program's own wrappers see them.
+// System calls that bypass libc. That way errno stays as it is, no call is a cancellation point,
+// and neither a sanitizer nor the program's own wrappers see them.
 #pragma once
 
 #include <sys/mman.h>
@@ -51,7 +51,8 @@ inline void* map_private(std::size_t size) {
 using SignalSet = std::uint64_t;
 constexpr SignalSet signal_bit(int signal) { return SignalSet{1} << (signal - 1); }
 
-// The kernel reads the set before it looks at the bad first argument.
+// Tests an address without touching it. The kernel reads the signal set at `address` before it
+// looks at the invalid first argument, so EINVAL means readable, and EFAULT means not.
 inline bool is_readable(std::uint64_t address) {
   return sys(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(SignalSet)) == -EINVAL;
 }

@@ -1,4 +1,5 @@
-// The little string handling that the runtime needs. libc's uses vector registers.
+// The little string handling that the runtime needs. It cannot use libc's, which changes vector
+// registers that the program may be using when a hook runs.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,5 @@
+// Timing a call takes time itself. The runtime measures that cost once, at its start, and stores it
+// in the header, so that the tool can take it out of the figures.
 #pragma once
 
 namespace arcprof::runtime {

@@ -1,5 +1,6 @@
-// In mode exact every call is timed, so the search for its edge matters. A busy thread gets a cache
-// of edges by caller, callee and call site, and entry_points.S times the calls that hit it.
+// Speeds up ARCPROF_MODE=exact, in which every call is timed and so must find its edge. A busy
+// thread gets a cache of edges by caller, callee and call site, and entry_points.S times the calls
+// that hit it without entering C++.
 #pragma once
 
 #include "runtime/tree/counter_table.h"

@@ -1,4 +1,6 @@
-// The slow paths of the entry and exit hooks, with C's convention.
+// The slow paths of the entry and exit hooks (arcprof/internal/abi.h). The inline hooks come here,
+// through entry_points.S, for every call that has no slot in the counter table. That is each call
+// at first: it is timed, until its edge has shown that its calls are many and short.
 #pragma once
 
 #include <cstdint>

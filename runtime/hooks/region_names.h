@@ -1,4 +1,5 @@
-// Gives each name of a region a descriptor, as the pass does each function.
+// Gives each name of a region a descriptor, as the pass does for each function. From there on the
+// tree can treat a region like a function.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,9 @@
-// A region is entered and left like a function that is always timed. No frame keeps its token, so
-// each thread has a list of them. Nothing depends on that list being right: a region that a throw
-// has passed stays in it, and one whose fiber has come from another thread is missing.
+// Regions: stretches of code that the program names through the C API. A region is entered and left
+// like a function that is always timed. It has no frame in which to keep its token, so each thread
+// has a list of the tokens of its open regions.
+//
+// Nothing depends on that list being right. A region that an exception has passed stays in it, and
+// one whose fiber has come from another thread is missing.
 #pragma once
 
 #include "runtime/tree/child_table.h"

@@ -1,5 +1,6 @@
-// A longjmp or an exception that lands in uninstrumented code runs no hook, so the frames that it
-// abandons stay current. The next call then looks like a new edge, and that is where this checks.
+// Finds frames that are gone but still current. A longjmp or an exception that lands in
+// uninstrumented code runs no hook, so the frames that it abandons stay current. The next call then
+// looks like a new edge, and so the check is made only before an edge is added.
 #pragma once
 
 #include "runtime/tree/counter_table.h"

@@ -1,4 +1,11 @@
-// Calls of mcount code that have been made before, each from one context and through one site.
+// Makes a repeated call in mcount code cheap. An arc is a call from one context through one call
+// site, and the cache leads from those two to the callee's context and the call's counter.
+//
+//   (caller, return address, hook) --> RecentArcs, for each thread --> CachedArc, in the profile
+//                           on a miss: the table of all arcs -------'
+//
+// An arc is "proven" if its return address lies in the caller's own code, so that no search of the
+// shadow stack is needed to know who is calling.
 #pragma once
 
 #include "runtime/mcount/sites.h"

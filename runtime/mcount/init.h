@@ -1,4 +1,5 @@
-// mcount code has no constructor to start the runtime with, so its first call does.
+// Starts the runtime for mcount code. Such code has no constructor that could do so, and so its
+// first call does. That call may come very early, before libc or even the runtime is ready.
 #pragma once
 
 #include <cstdint>

@@ -1,9 +1,16 @@
-// A thread's frames of mcount code, which has nowhere to keep a token itself.
+// Each thread's list of its open frames of mcount code. A function that the plugin built keeps its
+// token in its own frame, but mcount code has no place for one.
+//
+//   the real stack            the shadow stack
+//   | main  | <---place---    bottom + 1:  site, caller, callee, token
+//   | parse | <---place---    bottom + 2
+//   | (gone)| <---place---    top          has returned, which nothing has shown yet
 //
 // mcount has no exit hook, and return addresses are left alone. So a frame stays here, and its node
 // stays current, until a later call or a sample shows that it is gone: the stack has risen past it,
-// its return address has been overwritten, or the code of an outer frame is running. The same finds
-// the frames that a jump or an exception abandons. Plugin-built frames lie between these unseen.
+// its return address has been overwritten, or the code of an outer frame is running. The same tests
+// find the frames that a jump or an exception abandons. Plugin-built frames may lie between these,
+// and are not listed.
 #pragma once
 
 #include <ucontext.h>

@@ -1,6 +1,9 @@
-// What the runtime has learnt about mcount code: functions that a compiler made call mcount or the
-// hooks of -finstrument-functions. They have no descriptors, so they are known by their addresses,
-// which dlclose may pass on to other code.
+// What the runtime has learnt about "mcount code": functions that a compiler made call mcount (-pg)
+// or the hooks of -finstrument-functions. Such functions have no descriptors, so they are known by
+// their addresses. dlclose may pass those on to other code, so each record names the load of the
+// module that it belongs to.
+//
+//   (return address, hook) --> McountSite --callee, caller--> McountFunction --> Load
 #pragma once
 
 #include "runtime/base/append_only_map.h"

@@ -1,4 +1,7 @@
-// A way down the stack of frames, from where the thread was last seen to where it is.
+// Walks a thread's shadow stack from its top, and drops the frames that the real stack shows to be
+// gone. That leads from where the thread was last seen to where it is now. A cursor works on its
+// own copy of the position, so a signal handler can use one without disturbing the interrupted
+// code.
 #pragma once
 
 #include "runtime/hooks/hooks.h"

@@ -1,5 +1,6 @@
-// Which stack addresses may be read. A frame that was left behind may lie on a fiber's stack that
-// has since been unmapped, and asking the kernel each time would be slow.
+// Tells which stack addresses may be read. A frame on the shadow stack may lie on a fiber's stack
+// that has since been unmapped. Asking the kernel each time would be slow, so each thread remembers
+// the range that it knows to be its own stack.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
-// Tells which words of a stack point into code, and whose. Only for the sampler's signal handler,
-// since it calls libc and keeps no vector register.
+// Tells whether a word from a stack points into code, and into which object's. Such words may be
+// return addresses, so a sample keeps them. Only the sampler's signal handler may use this, since
+// it calls libc without saving vector registers.
 #pragma once
 
 #include <iterator>

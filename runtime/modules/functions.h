@@ -1,4 +1,6 @@
-// Copies descriptors into the profile, so that a report needs no binary for instrumented code.
+// Gives each instrumented function a Function record at its first call. The record copies the name,
+// file and line from the function's descriptor, so a report needs no binary for instrumented code.
+// Each function also gets a small number, which is the key of the tree's child tables.
 #pragma once
 
 #include "arcprof/internal/abi.h"
@@ -31,8 +33,8 @@ struct CodeRange {
   [[nodiscard]] bool holds(std::uint64_t address) const {
     return address >= start && address < end;
   }
-  // The end itself is usually a pointer to the next function, unless a call that never returns is
-  // last.
+  // Whether this can be a return address into the range. One that equals `end` is usually a pointer
+  // to the next function, so it counts only if a call ends there: one that never returns.
   [[nodiscard]] bool holds_return(std::uint64_t address) const {
     address = cpu::without_signature(address);
     return holds(address - 1) && (address != end || cpu::follows_call(address));

@@ -1,5 +1,6 @@
-// Executables and libraries. Each is recorded once, by its file, wherever and however often it is
-// loaded, so nothing depends on an address that dlclose may free.
+// Finds the executable or library that holds an address, and gives it an Object record. An object
+// is identified by its file, and is recorded once, wherever and however often it is loaded. So
+// nothing in the profile depends on an address that dlclose may free.
 #pragma once
 
 #include <elf.h>
@@ -14,6 +15,7 @@ struct Loaded {
   const std::uint8_t* unwind_index;  // .eh_frame_hdr, or null
 };
 
+// What keeps a module loaded while find_loaded() looks at it.
 enum class Hold : std::uint8_t {
   kRunning,  // this thread is in the module's code, so it stays loaded
   kNone,     // dlclose may be unmapping it at this moment

@@ -1,4 +1,5 @@
-// The runtime that this library serves.
+// Chooses the runtime that the preloaded library serves. That is libarcprof.so, which is preloaded
+// beside it, unless the executable was linked with a runtime of its own.
 #pragma once
 
 #include "runtime/process/preload_hooks.h"

@@ -1,4 +1,5 @@
-// The definition that a wrapper hides: libc's, or that of another preloaded library.
+// Finds the function that one of the preloaded library's wrappers hides, and must call in its turn:
+// libc's, or that of another preloaded library.
 #pragma once
 
 #include <dlfcn.h>

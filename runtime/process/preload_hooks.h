@@ -1,5 +1,5 @@
-// What lib/arcprof/preload.so asks of the runtime. Those after `start` do nothing until that has
-// succeeded.
+// The table of functions through which lib/arcprof/preload.so, the library that `arcprof record`
+// preloads, steers the runtime. The functions after `start` do nothing until that has succeeded.
 #pragma once
 
 #include <cstdint>

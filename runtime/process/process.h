@@ -1,4 +1,6 @@
-// The process's life: the start of recording, forks and the end.
+// The process's life: the start of recording, forks and the end. Recording starts when the first
+// instrumented module attaches, at the first call of mcount or of the C API, or from the preloaded
+// library. Each process image, and so each forked child, writes a profile of its own.
 #pragma once
 
 namespace arcprof::runtime {

@@ -1,6 +1,9 @@
-// Samples that keep all of their stack, for programs that `arcprof record` runs. Stacks share their
-// outer chunks. As the room for them runs low, or for a very large one, fewer samples are kept and
-// each stands for more time, so no stack has to be cut.
+// Samples that keep all of their stack. `arcprof record` needs them for code without hooks, where
+// nothing else tells who the callers are. Stacks share their outer parts, as
+// arcprof/internal/stack_format.h shows.
+//
+// As the room for them runs low, or for a very large stack, fewer samples are kept and each stands
+// for more time. So no stack has to be cut.
 #pragma once
 
 #include "runtime/tree/counter_table.h"

@@ -1,8 +1,13 @@
-// Where samples come from. Both sources count the thread's CPU time, so their signal never
-// interrupts a call that is waiting. Neither holds a descriptor or needs a thread.
+// Makes the kernel interrupt each thread with a signal at regular steps of its CPU time. Each such
+// signal is one sample. There are two sources. Both count CPU time only, so their signal never
+// interrupts a call that is waiting, and neither holds a descriptor or needs a thread.
 //
 // A thread starts on a one-shot CPU timer, which is cheap to make but fires only at the kernel's
-// tick. A busy thread moves on to a perf event, whose first use can stall for milliseconds.
+// tick. A busy thread moves on to a perf event, which keeps any rate, but whose first use can stall
+// for milliseconds.
+//
+// The program must not notice any of this. So sampling stops wherever the program could come upon
+// the signal, and starts again afterwards.
 #pragma once
 
 #include <csignal>

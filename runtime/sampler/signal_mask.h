@@ -1,6 +1,7 @@
-// Many programs block every signal in their workers, and mean nothing by blocking the sampler's.
-// Under `arcprof record` that one stays open, while the program is told that it is blocked. A
-// program that blocks it by name is obeyed.
+// Keeps the sample signal unblocked, unseen by the program. Many programs block every signal in
+// their worker threads, and mean nothing by blocking the sampler's. Under `arcprof record` that one
+// stays open, while the program is told that it is blocked. A program that blocks it by name is
+// obeyed.
 #pragma once
 
 #include <csignal>

@@ -1,4 +1,5 @@
-// Starting, stopping, resetting and snapshots from inside the program. They return 0 or -errno.
+// Starts, stops and resets the recording, and writes snapshots, when the program asks through the C
+// API. arcprof/internal/baseline.h explains the method. The functions return 0 or -errno.
 #pragma once
 
 #include "arcprof/internal/baseline.h"

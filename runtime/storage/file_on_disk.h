@@ -1,4 +1,5 @@
-// The profile's folder and name, and the file's length. Failures are -errno.
+// The profile as the file system sees it: its folder, its name and its length. A function that
+// fails returns -errno.
 #pragma once
 
 #include <sys/stat.h>

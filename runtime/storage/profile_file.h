@@ -1,7 +1,16 @@
-// The mapped file that holds every record. No descriptor stays open for it.
+// The profile file, which the runtime maps shared and uses as its heap. So the profile is on disk
+// after any ending, even SIGKILL. Records are added at its end and never freed. No descriptor stays
+// open for it, since the program could close or come upon one.
 //
-// A forked child maps its own file just past the part of its parent's that was in use. Its open
-// frames still point into that part, which it reads and never writes.
+// One range of addresses is reserved at the start, and the file grows inside it:
+//
+//   base_address   header
+//   | parent's part | Header | records ... | has disk blocks | a hole in the file | reserved |
+//                                          ^ the next record
+//
+// The parent's part exists only in a forked child, which maps its own file just past what its
+// parent had used. The child's open frames still point into that part, which it reads and never
+// writes.
 #pragma once
 
 #include <cstddef>
@@ -31,6 +40,7 @@ char* tail_of(T& record) {
   return reinterpret_cast<char*>(&record + 1);
 }
 
+// Whether the record lies in the parent's part.
 inline bool is_inherited(Ref ref) { return ref < header->first_ref; }
 inline bool is_out_of_space() { return (header->flags & format::Header::kOutOfSpace) != 0; }
 
@@ -49,7 +59,8 @@ T* allocate(const GlobalLock& guard, std::size_t tail_size = 0) {
   return static_cast<T*>(allocate_bytes(guard, T::kKind, sizeof(T) + tail_size));
 }
 
-// For a window or a timeline: it is outside the budget, and a failure loses no call.
+// For a baseline or a timeline, which do not count against ARCPROF_MAX_MEMORY. A failure here loses
+// no call, so it does not mark the profile as out of space.
 void* allocate_extra(const GlobalLock& guard, format::Kind kind, std::size_t size);
 
 // How much of ARCPROF_MAX_MEMORY is in use.

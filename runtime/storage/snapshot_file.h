@@ -1,3 +1,4 @@
+// Writes a snapshot of the profile to the file that the program has named.
 #pragma once
 
 #include "arcprof/internal/snapshot.h"

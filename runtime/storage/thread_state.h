@@ -1,4 +1,10 @@
-// What the runtime keeps for each thread, and its only thread-local storage.
+// What the runtime keeps for each thread. Nearly all of it is in a Thread record in the profile,
+// which the hooks reach through one pointer in thread-local storage:
+//
+//   tls.thread --> | format::Thread, which readers see | the runtime's own fields |
+//
+// Until its first call a thread points to `unattached`, a dummy that makes every inline hook take
+// its slow path.
 #pragma once
 
 #include <cstdint>

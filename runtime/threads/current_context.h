@@ -1,4 +1,6 @@
-// Where the calling thread is in its tree, for hooks that cannot assume that all is in order.
+// Finds the calling thread's record and its current node, and charges elapsed time to that node. A
+// hook's slow path begins here, because it cannot assume that all is in order: the thread may be
+// new, the process may just have forked, or a fiber may have brought a node of another thread.
 #pragma once
 
 #include "runtime/tree/timing.h"
@@ -19,7 +21,8 @@ inline Thread* find_thread() {
   return tls.thread != &unattached && fork_wiped->same_process ? tls.thread : attach_or_recover();
 }
 
-// This thread's node for a handle that may be foreign. Null below a lost call.
+// This thread's node for a handle, which may be another thread's or the parent process's. Null
+// below a lost call.
 inline Node* find_node(Thread& thread, Handle handle) {
   Node* node = node_at(handle);
   return node == nullptr || node->thread == thread.self ? node
@@ -29,7 +32,7 @@ inline Node* find_node(Thread& thread, Handle handle) {
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
 
-// Ends an interval, and returns the time.
+// Charges the time since the last clock reading to `node`, and returns the clock's new reading.
 inline std::uint64_t charge_interval(Thread& thread, Node& node) {
   const Interval interval = end_interval(thread);
   charge(node, interval);

@@ -1,4 +1,6 @@
-// A thread's life. Its record outlives it, and once there are many, passes to a later thread.
+// A thread's life. A thread gets a Thread record, with a tree of its own, at its first call. The
+// record outlives it. Once there are many records, those of ended threads pass to new ones, so a
+// program that starts threads without end does not fill the file.
 #pragma once
 
 #include "runtime/tree/counter_table.h"

@@ -1,6 +1,11 @@
-// Finds a node's first edge to a function: a small open-addressed table that only its thread uses.
-// An entry never changes, and a table that must grow is replaced, so a signal handler may add to it
-// in the middle of a search.
+// Finds a node's first edge to a function. Each node that has made a call has a small
+// open-addressed hash table in the profile, which only its own thread uses.
+//
+//   Node::child_table --> | ChildTable | function, edge | 0, 0 | function, edge | ... |
+//                                                    '--> Edge --next_site--> Edge
+//
+// An entry never changes, and a table that must grow is replaced by a copy. So a signal handler may
+// add to it in the middle of a search.
 #pragma once
 
 #include "runtime/modules/functions.h"
@@ -20,7 +25,8 @@ inline bool is_region(const Node& node) {
          (at<format::Function>(node.function).record.flags & format::Function::kRegion) != 0;
 }
 
-// The node of the function whose code runs in this one.
+// The nearest node at or above this one that is a function's, since system sites and regions have
+// no code of their own.
 inline const Node& frame_of(const Node& node) {
   const Node* next = &node;
   while (is_system_site(*next) || is_region(*next)) next = &at<Node>(next->parent);

@@ -1,9 +1,17 @@
-// The slots in which the inline hook counts untimed calls.
+// The table in which the inline hook counts the calls that are no longer timed. It is a sparse
+// matrix, stored by row displacement.
 //
-// Each hot function has a column, and each node with untimed callees a row: the hook finds its slot
-// at handle + column, with no hash and no further load. Rows are sparse, so they are laid over one
-// another wherever their slots do not clash. A node without a row is its own handle, and a probe
-// from it lands on some other record, none of which can hold a key.
+// Each hot function has a column, and each node with untimed callees has a row. The hook finds its
+// slot at row + column, with no hash and no further load. Rows are mostly empty, so they are laid
+// over one another wherever their slots do not clash:
+//
+//   row of node A    | head |      |      | f    |      |      |       f has column 3
+//   row of node B           | head | g    |      | f    |      |       g has column 1
+//   in memory        | A    | B    | B>g  | A>f  | B>f  |      |
+//
+// A slot's key names its column and its thread, so a probe that lands on another row's slot misses,
+// and the hook calls the runtime. A node without a row uses its own address as one. A probe from
+// there lands on some other record, none of which can hold a key.
 //
 // A row that cannot take a new slot is copied elsewhere. The old one stays valid and keeps its
 // counts, since open frames hold it, and a signal handler may have interrupted a hook that uses it.
@@ -15,7 +23,8 @@ namespace arcprof::runtime {
 
 using format::Slot;
 
-// The value of Thread::current, and of a token, that stands for a node.
+// Stands for a node in Thread::current and in a token. It is the address of the node's row, or of
+// the node itself if it has none.
 using Handle = std::uint64_t;
 
 inline Slot& slot_at(std::uint32_t index) {
@@ -26,8 +35,9 @@ inline Handle handle_of(const Node& node) {
   return node.row != 0 ? address_of(&slot_at(node.row)) : address_of(&node);
 }
 
-// Current where no node is: in a thread that has made no call, and below a call that was lost, so
-// that no arc gets a wrong caller. It is the first file's header, which stays mapped.
+// The handle of no node. It is current in a thread that has made no call, and below a call that was
+// lost, so that no arc gets a wrong caller. It is the address of the first file's header, which
+// stays mapped.
 inline Handle nowhere() { return base_address; }
 
 // The node may be another thread's or process's. Null for nowhere().

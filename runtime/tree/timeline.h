@@ -1,8 +1,9 @@
-// Each thread's ring of the beginnings and ends of its timed calls.
+// Writes each thread's ring of events: the beginnings and ends of its timed calls.
+// arcprof/internal/timeline.h shows the ring.
 //
-// It is written during a pause too, so that a call which reaches into a window has both its ends.
-// But a call that lies wholly in the pause is taken back when it ends, so only the outermost
-// open frames take room.
+// Events are written during a pause too, so that a call which is still open when recording resumes
+// has both its ends. But a call that lies wholly in the pause is taken back when it ends, so a
+// pause does not overwrite what was recorded before it.
 #pragma once
 
 #include "arcprof/internal/timeline.h"

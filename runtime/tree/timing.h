@@ -1,5 +1,13 @@
-// Each clock reading ends an interval, which is charged to the node that was current. So no frame
-// has to be popped for the times to be right, and a thread's intervals add up to its elapsed time.
+// How elapsed time reaches the tree. The clock is read when a timed call begins or ends, and at
+// each sample. Each reading ends an interval, which is charged to the node that was current:
+//
+//   clock read at   main calls f    a sample     f returns
+//   ------------------|---------------|------------|------------> time
+//   charged to   main         f              f          main
+//
+// So no frame has to be popped for the times to be right, and a thread's intervals add up to its
+// elapsed time. After a long interval the runtime also reads the thread's CPU clock. What that has
+// fallen behind is time spent waiting.
 #pragma once
 
 #include "runtime/base/clock.h"

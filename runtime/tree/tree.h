@@ -1,9 +1,21 @@
-// A thread's calling-context tree.
+// A thread's calling-context tree. Each node stands for one path of calls from the root, and each
+// edge for the calls from one node to another. Only its own thread changes a tree.
 //
-// Recursion folds. A call of a function that is not yet on the stack makes a child node, which
-// opens a group. Every call of a function that is on the stack goes to that function's one node in
-// the current group. So a node's ancestors always name exactly the functions on the stack, the
-// outermost activation of each is exact, and a group's size is bounded by the number of functions.
+// Recursion would make the tree as deep as the stack, so it is folded. A call of a function that is
+// not yet on the stack makes an ordinary child node, which opens a "group". A call of a function
+// that is already on the stack goes to that function's one node in the current group. The calls
+// main > a > b > a > b > a > b > c give:
+//
+//   root --> main --> a --> b --> c
+//                          | ^
+//                          v |       b's group is b and a', which is marked kRecursive
+//                           a'
+//
+// So a node's ancestors always name exactly the functions on the stack, the outermost activation of
+// each is exact, and a group has at most one node for each function.
+//
+// Once the tree has used its share of ARCPROF_MAX_MEMORY, new calls of a function all go to one
+// node that is marked kOverflow. Counts stay exact, but the paths are lost.
 #pragma once
 
 #include "runtime/tree/counter_table.h"
@@ -15,8 +27,9 @@ inline constexpr std::uint32_t kAnySite = 0;
 
 bool make_root(const GlobalLock& guard, Thread& thread);
 
-// The first edge from `caller` to a function, or with none to its system site, made if need be.
-// An edge for `return_address` is made too. None if the file is full.
+// Returns the first edge from `caller` to `function`, and makes it and its node if need be. With no
+// function, the edge leads to the caller's system site. The edges of further call sites hang off
+// the first, and one is added for `return_address`. Returns 0 if the file is full.
 Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
             std::uint64_t return_address);
 

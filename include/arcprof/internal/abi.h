@@ -1,5 +1,11 @@
 // The contract between instrumented code and the runtime. Any change to it needs a new kVersion.
 //
+// The pass puts an entry hook at the start of each function, and an exit hook before each return.
+// The entry hook counts the call and makes the callee's calling context (its path from the thread's
+// root) the current one. It leaves a "token" in the function's frame, from which the exit hook
+// restores the caller's context. Both do the common case inline, and otherwise call the runtime
+// through the module's Link.
+//
 //   entry:  token = 0
 //           if (link.tls_offset != 0)
 //             thread = *(thread pointer + link.tls_offset)

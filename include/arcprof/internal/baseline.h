@@ -1,14 +1,22 @@
-// Starting, stopping and resetting. The hooks never stop counting and nobody else writes their
-// counters, so there is no race, and open frames keep their places. Instead a Baseline keeps one
-// word for each counter:
+// Starting, stopping and resetting a recording. The part of the run that a report then covers is
+// called the window.
+//
+// The hooks never stop counting, and nobody else writes their counters. So there is no race, and
+// open frames keep their places. Instead a Baseline record keeps one word for each counter in the
+// file, from which a reader works out the window's figure:
 //
 //   while running,  figure = counter - word
 //   while paused,   figure = word
 //
-// So both a start and a stop set word = counter - word. A counter that is newer than the window has
-// the word 0. Words and figures may be
-// below zero (tools/profile/file/negative_deltas.h). A new window is written to a spare record, and
-// then named in Header::baseline.
+// So both a start and a stop set word = counter - word, and a reset while running sets word =
+// counter. A counter that is newer than the baseline has the word 0. Words and figures may be below
+// zero (tools/profile/file/negative_deltas.h).
+//
+// Two records take turns, so that a reader never meets one that is half written. A change fills the
+// spare one, and then names it in the header with one store:
+//
+//   Header::baseline --> | Baseline | word | word | ... |
+//                           spare --> | Baseline | the words before the last change |
 #pragma once
 
 #include <cstdint>
@@ -86,7 +94,7 @@ inline std::uint64_t count_words(const FileView& bytes) {
   return words;
 }
 
-// Reads a window's words in order.
+// Reads a baseline's words in order.
 class BaselineReader {
  public:
   BaselineReader(const FileView& bytes, std::uint64_t state)

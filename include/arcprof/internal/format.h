@@ -1,12 +1,27 @@
 // The profile file, which is also the runtime's working memory. docs/format.md explains it.
 //
-// A Header, then records up to Header::end. Each starts with a Record and fills whole 64-byte
-// units.
+// The file is a Header, then records up to Header::end. Each record starts with a Record and fills
+// whole 64-byte units. Records name each other by Ref, which counts those units.
+//
+//   | Header | Command | Object | Function | Thread | Node | Edge | Slots | Sample | ... | unused |
+//   0        Header::size                                                      Header::end
+//
+// Each Thread owns a tree of Nodes. A Node is a calling context: a function together with the path
+// of calls that led to it. An Edge holds the calls from one Node to another that were timed, and
+// Slots count those that were not.
+//
+//   Thread <--thread-- Node --function--> Function --object--> Object
+//                      ^  ^
+//        caller, callee|  |node
+//   Slot --target--> Edge  Sample
+//
+// A "system site" is a Node without a function. It holds the time that its parent spent in library
+// calls that may block, such as read(). A "tick" is the unit of the clock that Header::clock names.
 //
 // Invariants:
 // - A record never moves, and is never freed. It is complete before `end` covers it.
 // - Node::parent, Node::function, Function::object and the ends of an Edge refer to earlier
-// records.
+//   records.
 // - An edge's calls are Edge::calls plus Slot::calls of every slot that names it.
 // - A node's ancestors hold exactly the functions that were on the stack, unless it is kOverflow.
 // - A reader skips kinds that it does not know, and bytes past the end of a struct that it knows.

@@ -1,5 +1,12 @@
-// A profile's figures at one moment, taken while its threads go on. The runtime and the tool share
-// this code, so it calls no library and trusts no offset.
+// A snapshot is a private copy of a profile, taken while the program's threads go on changing it.
+// It is made in three steps:
+//
+//   live file --copy_records()--> copy --end_copy()--> --settle_threads()--> figures that add up
+//               each counter whole       as if the        open frames get their
+//                                        process exited   time so far
+//
+// The runtime and the tool share this code. So it calls no library, which the runtime could not,
+// and it checks every offset, since the tool may be given a damaged file.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +21,7 @@ T read_shared(const T& value) {
   return __atomic_load_n(&value, __ATOMIC_ACQUIRE);
 }
 
+// a - b, but never less than 0.
 inline std::uint64_t excess(std::uint64_t a, std::uint64_t b) { return a > b ? a - b : 0; }
 
 // Word by word, so that no counter is torn.
@@ -24,7 +32,8 @@ inline void copy_words(void* to, const void* from, std::uint64_t bytes) {
     out[word] = __atomic_load_n(in + word, __ATOMIC_RELAXED);
 }
 
-// A profile in memory: at least a header.
+// A view of a profile in memory, which checks each record before it hands it out. The memory holds
+// at least a header.
 struct FileView {
   char* start;
   std::uint64_t size;
@@ -35,7 +44,7 @@ struct FileView {
     return static_cast<std::uint64_t>(static_cast<const char*>(part) - start);
   }
 
-  // The same place as `part` has in `other`.
+  // Given a part of `other`, a copy of the same profile, returns that part of this one.
   template <typename T>
   [[nodiscard]] T& twin_of(const T& part, const FileView& other) const {
     return *reinterpret_cast<T*>(start + other.offset_of(&part));

@@ -1,7 +1,12 @@
-// The full stacks that samples have under `arcprof record`. docs/record.md explains them.
+// How the profile stores the full stack of each sample under `arcprof record`.
 //
-// Only the words that unwinding can need are kept: those that point into code, or up the stack.
-// Places on the stack are distances below an origin, which is a multiple of 4096 above its top.
+// Only the words that unwinding can need are kept: those that point into code, or up the stack. A
+// word's place is its distance below an origin, which is a multiple of 4096 above the stack's top.
+// The words are cut into chunks from the outermost frame inwards, so stacks that begin alike share
+// their outer chunks:
+//
+//   StackChunk <--outer-- StackChunk <--outer-- | Sample | StackTip | words | registers |
+//   (main's end)              ^--------outer-- | Sample | StackTip | words | registers |
 #pragma once
 
 #include "arcprof/internal/format.h"

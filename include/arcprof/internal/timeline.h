@@ -1,4 +1,11 @@
-// The part of the profile that holds a thread's latest timed calls.
+// The part of the profile that holds a thread's latest timed calls, for ARCPROF_TIMELINE. Each call
+// writes one event when it begins and one when it ends. The events form a ring, so the newest
+// overwrite the oldest:
+//
+//   | Timeline | 8 | 9 | 10 | 3 | 4 | 5 | 6 | 7 |     event numbers, for capacity 8 and count 11
+//                           ^ the next event goes here
+//
+// An event's "name" is a number that tells its call from other calls along the same edge.
 #pragma once
 
 #include <cstdint>
