@@ -1,5 +1,4 @@
 # The man page and the shells' completion, written by a program that holds the tool's commands.
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/arcprof)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" DESTINATION share/doc/arcprof)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/arcprof RENAME copyright)
@@ -19,12 +18,13 @@ set(bash "${share}/bash-completion/completions")
 set(zsh "${share}/zsh/vendor-completions")
 configure_file(arcprof.1.in arcprof.1.in @ONLY)
 set(outline "${CMAKE_CURRENT_BINARY_DIR}/arcprof.1.in")
+set(variables "${PROJECT_SOURCE_DIR}/docs/variables.md")
 add_custom_command(OUTPUT "${man}/arcprof.1" "${bash}/arcprof" "${zsh}/_arcprof"
   COMMAND "${CMAKE_COMMAND}" -E make_directory "${man}" "${bash}" "${zsh}"
   COMMAND arcprof_manual_writer "${bash}/arcprof" "${zsh}/_arcprof" "${man}/arcprof.1"
-          "${outline}" ${pages}
+          "${outline}" "${variables}"
   COMMAND "${CMAKE_COMMAND}" -E create_symlink arcprof.1 "${man}/arcprof-cc.1"
   COMMAND "${CMAKE_COMMAND}" -E create_symlink arcprof.1 "${man}/arcprof-c++.1"
-  DEPENDS arcprof_manual_writer "${outline}" ${pages} VERBATIM)
+  DEPENDS arcprof_manual_writer "${outline}" "${variables}" VERBATIM)
 add_custom_target(arcprof_manual ALL DEPENDS "${man}/arcprof.1")
 install(DIRECTORY "${share}/man" "${share}/bash-completion" "${share}/zsh" DESTINATION share)

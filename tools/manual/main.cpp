@@ -1,4 +1,4 @@
-// Runs during the build: arcprof_manual_writer BASH_OUT ZSH_OUT MAN_OUT MAN_OUTLINE PAGE...
+// Runs during the build: arcprof_manual_writer BASH_OUT ZSH_OUT MAN_OUT MAN_OUTLINE VARIABLES
 #include <cstdio>
 #include <exception>
 #include <string>
@@ -14,8 +14,7 @@ int main(int argc, char** argv) {
     const std::vector<std::string> paths(argv + 1, argv + argc);
     write_output(paths.at(0), arcprof::manual::bash_completion());
     write_output(paths.at(1), arcprof::manual::zsh_completion());
-    const std::string& outline = paths.at(3);
-    write_output(paths.at(2), arcprof::manual::man_page(outline, {paths.begin() + 4, paths.end()}));
+    write_output(paths.at(2), arcprof::manual::man_page(paths.at(3), paths.at(4)));
     return 0;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "cannot write the manual: %s\n", error.what()));

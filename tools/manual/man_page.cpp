@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <fstream>
 #include <stdexcept>
+#include <utility>
 
 #include "tools/cli/command.h"
 #include "tools/manual/words.h"
@@ -84,33 +84,31 @@ std::string describe_commands() {
   return text;
 }
 
+// Each table of variables in the manual's page, under the heading that it has there.
 std::string describe_variables(const std::string& page_path) {
-  const std::vector<std::string> lines = read_lines(page_path);
   std::string text;
-  bool in_table = false;
-  for (const std::string& line : lines) {
-    in_table = line.starts_with("| variable | meaning |") || (in_table && line.starts_with('|'));
-    if (!in_table || !line.starts_with("| `ARCPROF_")) continue;
+  std::string heading;
+  for (const std::string& line : read_lines(page_path)) {
+    if (line.starts_with("## ")) heading = fmt::format(".SS \"{}\"\n", escape(line.substr(3)));
+    if (!line.starts_with("| `ARCPROF_")) continue;
     std::vector<std::string> cells = split(line.substr(2, line.rfind(" |") - 2), " | ");
     const std::string meaning = from_markdown(cells.back());
     cells.pop_back();
-    text += fmt::format(".TP\n{}\n{}\n", from_markdown(join(cells, ", ")), meaning);
+    text += fmt::format("{}.TP\n{}\n{}\n", std::exchange(heading, ""),
+                        from_markdown(join(cells, ", ")), meaning);
   }
-  if (text.empty()) return text;
-  const std::string title = lines.front().substr(lines.front().find(' ') + 1);
-  const std::string name = std::filesystem::path(page_path).filename();
-  return fmt::format(".SS \"{} ({})\"\n{}", escape(replace(title, "`", "")), escape(name), text);
+  return text;
 }
 
 }  // namespace
 
-std::string man_page(const std::string& outline_path, const std::vector<std::string>& page_paths) {
+std::string man_page(const std::string& outline_path, const std::string& variables_path) {
   std::string text;
   for (const std::string& line : read_lines(outline_path)) {
     if (line == "%COMMANDS%") {
       text += describe_commands();
     } else if (line == "%VARIABLES%") {
-      for (const std::string& path : page_paths) text += describe_variables(path);
+      text += describe_variables(variables_path);
     } else {
       text += line + "\n";
     }

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 namespace arcprof::manual {
 
 // Fills in the outline: its line %COMMANDS% from the commands' descriptions, and %VARIABLES% from
-// those tables of the manual's pages whose first column is headed "variable".
-std::string man_page(const std::string& outline_path, const std::vector<std::string>& page_paths);
+// the tables in the manual's page of variables.
+std::string man_page(const std::string& outline_path, const std::string& variables_path);
 
 }  // namespace arcprof::manual

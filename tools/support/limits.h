@@ -1,5 +1,5 @@
 // What the reader accepts in one file. Each is well above what the runtime writes, and keeps a
-// damaged or sparse file from choosing how much time and memory it takes. docs/format.md lists
+// damaged or sparse file from choosing how much time and memory it takes. docs/limits.md lists
 // them.
 #pragma once
 

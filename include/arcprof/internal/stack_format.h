@@ -1,4 +1,4 @@
-// How the profile stores the full stack of each sample under `arcprof record`.
+// The whole stacks that samples have under `arcprof record`. docs/format.md explains them.
 //
 // Only the words that unwinding can need are kept: those that point into code, or up the stack. A
 // word's place is its distance below an origin, which is a multiple of 4096 above the stack's top.

@@ -6,7 +6,7 @@
 
 namespace arcprof::formats {
 
-// Schema 1, as docs/exports.md describes it. Fields may be added, but never changed or removed.
+// Schema 1, as docs/json.md describes it. Fields may be added, but never changed or removed.
 std::string json(const Results& results);
 
 }  // namespace arcprof::formats
