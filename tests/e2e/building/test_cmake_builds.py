@@ -159,34 +159,50 @@ arcprof_add_regression_test(NAME speed COMMAND app BASELINE {})
 """
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [
-        "base/speed.arcprof FAIL_CALLS 5",
-        pytest.param("base FAIL_CALLS 5 FAIL_TIME 100000 RUNS 3", marks=full),
-    ],
-)
-def test_the_regression_test_trips_when_calls_grow(project, settings):
-    def ctest(status):
-        command = ("ctest", "--test-dir", project.build_folder, "--output-on-failure")
-        return project.work.run(*command, "--no-tests=error", status=status).stdout
+def ctest(project, status):
+    command = ("ctest", "--test-dir", project.build_folder, "--output-on-failure")
+    return project.work.run(*command, "--no-tests=error", status=status).stdout
 
+
+def record_baseline(project, settings):
+    """Builds the project with a regression test, and gives the files of its baseline."""
     (project.prefix / "bin" / "arcprof").symlink_to(TOOL)
     project.write(TARGETS + GATE.format(settings))
     project.configure(*ON)
     project.build()
-    assert "building the target speed_baseline" in ctest(status=8)
+    assert "building the target speed_baseline" in ctest(project, status=8)
     project.build("--target", "speed_baseline")
-    assert len(list((project.source / "base").iterdir())) == (3 if "RUNS" in settings else 1)
-    ctest(status=0)
+    return list((project.source / "base").iterdir())
+
+
+def test_the_regression_test_trips_when_time_grows(project):
+    def sleep_in_each_step(microseconds):
+        body = f"usleep({microseconds}); return value + 1;"
+        (project.source / "step.c").write_text(
+            f"#include <unistd.h>\nint step(int value) {{{body}}}"
+        )
+
+    sleep_in_each_step(2_000)
+    assert len(record_baseline(project, "base FAIL_CALLS 0 FAIL_TIME 200 RUNS 3")) == 3
+    ctest(project, status=0)
+    sleep_in_each_step(50_000)
+    project.build()
+    verdict = ctest(project, status=8)
+    assert "--fail-calls 0: passed" in verdict and "--fail-time 200: FAILED" in verdict
+    assert "total time of step" in verdict
+
+
+def test_the_regression_test_trips_when_calls_grow(project):
+    assert len(record_baseline(project, "base/speed.arcprof FAIL_CALLS 5")) == 1
+    ctest(project, status=0)
 
     main = project.source / "main.c"
     main.write_text(main.read_text().replace("step(total)", "step(step(total)) - 1"))
     project.build()
-    assert "step" in ctest(status=8)
+    assert "step" in ctest(project, status=8)
     main.write_text("int main(void) { return 3; }\n")
     project.build()
-    assert "ended with status 3" in ctest(status=8)
+    assert "ended with status 3" in ctest(project, status=8)
 
 
 @full

@@ -7,6 +7,7 @@ from harness import PREFIX, PROGRAMS, Workspace
 
 INCLUDE = f"-I{PREFIX}/include"
 PAUSED = {"ARCPROF_START": "paused"}
+SLACK_NS = 2_000_000
 
 
 @pytest.fixture(scope="module")
@@ -15,13 +16,19 @@ def windows(module_work):
 
 
 def test_counts_are_those_of_the_windows(work, windows, mode):
-    work.run(windows, "two_windows", env=PAUSED | {"ARCPROF_MODE": mode})
+    result = work.run(windows, "two_windows", env=PAUSED | {"ARCPROF_MODE": mode})
+    least, most = map(int, result.stdout.split())
     profile = work.profile()
-    assert profile.counted_arcs() == {("two_windows", "work"): 2, ("work", "tiny"): 5300}
+    assert profile.counted_arcs() == {
+        ("two_windows", "work"): 2,
+        ("two_windows", "nap"): 2,
+        ("work", "tiny"): 5300,
+    }
     assert profile.matching("outside") == []
     # The frames that were open keep their places, and have no calls.
     assert profile.arc(None, "main")["calls"] == profile.arc("main", "two_windows")["calls"] == 0
-    assert profile.function("main")["total_ns"] >= profile.function("work")["total_ns"]
+    main, nap = (profile.function(name)["total_ns"] for name in ("main", "nap"))
+    assert least - SLACK_NS < nap <= main < most + SLACK_NS
 
 
 def test_snapshots_and_resets(work, windows, mode):
@@ -56,14 +63,13 @@ def test_threads_and_handlers_may_all_steer_at_once(work, windows):
 
 
 def test_a_wait_that_spans_the_window_is_cut_to_it(work, windows):
-    least, most = map(int, work.run(windows, "long_sleep").stdout.split())
+    napped, least, most = map(int, work.run(windows, "long_sleep").stdout.split())
     profile = work.profile()
-    slack = 2_000_000
-    for name, shortest in ("sleeper", least - slack), ("nap", 0.099e9):
-        assert shortest < profile.function(name)["total_ns"] < most + slack
+    for name, shortest in ("sleeper", least - SLACK_NS), ("nap", napped - SLACK_NS):
+        assert shortest < profile.function(name)["total_ns"] < most + SLACK_NS
         assert shortest * 0.9 < profile.function(name)["wait_ns"]
-    assert least - slack < profile.processes[0]["elapsed_ns"] < most + slack
-    assert 0.099e9 < profile.function("nap")["slowest_ns"] < most + slack
+    assert least - SLACK_NS < profile.processes[0]["elapsed_ns"] < most + SLACK_NS
+    assert napped - SLACK_NS < profile.function("nap")["slowest_ns"] < most + SLACK_NS
 
 
 def test_a_wait_from_before_the_window_stays_out_of_it(work, windows):

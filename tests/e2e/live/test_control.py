@@ -7,7 +7,7 @@ import time
 
 import pytest
 from harness import CHECKOUT, PREFIX
-from server import Server, build_server
+from server import Server, build_server, eventually
 
 
 @pytest.fixture(scope="module")
@@ -80,15 +80,25 @@ def test_every_output_of_a_busy_process_is_consistent(work, command):
 
 
 def test_a_sleeping_process_shows_only_the_time_since_a_reset(work, command):
+    def main_after_waiting(least_ns):
+        def look():
+            main = work.profile().function("main")
+            return main["wait_ns"] > least_ns and main
+
+        return eventually(look)
+
     with Server(work, command) as server:
         server.ask("primes 100")
-        time.sleep(0.3)
+        main_after_waiting(0.3e9)
         before = time.monotonic_ns()
         work.tool("control", "reset", server.pid)
-        time.sleep(0.1)
+        reset = time.monotonic_ns()
+        main_after_waiting(0.1e9)
+        least = time.monotonic_ns() - reset
         main = work.profile().function("main")
-        assert 0.09e9 < main["wait_ns"] <= main["total_ns"] < time.monotonic_ns() - before
-        time.sleep(1.5)
+        assert 0.9 * least < main["wait_ns"] <= main["total_ns"] < time.monotonic_ns() - before
+        # Long enough that the stop, and no clock reading of the server's, must give the time.
+        main_after_waiting(1.5e9)
         work.tool("control", "stop", server.pid)
         stopped = work.profile().function("main")["total_ns"]
     # It has been killed in its sleep.

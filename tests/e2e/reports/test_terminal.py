@@ -14,8 +14,10 @@ from pathlib import Path
 import pytest
 from harness import TOOL
 from report_programs import record_mixed, record_single
+from server import eventually
 
 EVERY_PART = ("--objects", "--threads", "--flat", "--tree", "--graph")
+PROGRESS_DELAY = 0.5
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +87,11 @@ def test_a_binary_export_is_kept_off_the_terminal(mixed):
     assert on_terminal(mixed, "export", "pprof", status=2) == ""
 
 
+def is_writing_to_stderr(pid):
+    """The file has the number and the arguments of the system call that the process sleeps in."""
+    return Path(f"/proc/{pid}/syscall").read_text().split()[1:2] == ["0x2"]
+
+
 def test_long_work_shows_progress_and_wipes_it(mixed):
     screen, device = pty.openpty()
     termios.tcflow(device, termios.TCOOFF)  # holds the tool up at its first message
@@ -94,9 +101,9 @@ def test_long_work_shows_progress_and_wipes_it(mixed):
         stdout=subprocess.DEVNULL,
         stderr=device,
     )
-    while Path(f"/proc/{tool.pid}/stat").read_text().split()[2] not in "SZ":
-        time.sleep(0.01)
-    time.sleep(0.6)
+    eventually(lambda: is_writing_to_stderr(tool.pid))
+    # Its clock has started by now, and progress shows once that has run for so long.
+    time.sleep(PROGRESS_DELAY)
     termios.tcflow(device, termios.TCOON)
     os.close(device)
     message, progress = read_to_end(screen).split(b"\n")

@@ -1,12 +1,23 @@
 """Every supported clang and linker, for the tests that must go through them all."""
 
+import shutil
+
 import pytest
 from harness import PREFIX
 
 CLANGS = (14, 19, 22)
+# `scripts/test --full` fetches the others too.
+EVERY_CLANG = range(14, 23)
 LINKERS = ("bfd", "gold", "lld")
 STATIC_RUNTIME = PREFIX / "lib" / "libarcprof.a"
 LINK_TIME_FLAG = f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"
+
+
+def require_clang(clang):
+    """Not every machine can get those that are not in CLANGS."""
+    has_pass = (PREFIX / "lib" / "arcprof" / f"pass-{clang}.so").exists()
+    if clang not in CLANGS and not (has_pass and shutil.which(f"clang-{clang}")):
+        pytest.skip(f"clang-{clang} is not on PATH, or has no pass")
 
 
 def linker_flag(linker, clang):

@@ -237,9 +237,12 @@ def test_a_program_that_wants_the_signal_has_it(work, signals, scene):
 
 
 def test_a_handler_that_masks_the_signal_gives_its_time_to_nobody(work, signals):
-    profile = record(work, signals, "mask_in_handler")
+    result = work.tool("record", "--", signals, "mask_in_handler")
+    assert result.stderr == ""
+    profile = newest(work)
     # The late sample keeps the thread's time in the kernel, which the kernel only estimates.
-    assert 50 * MS < running(profile, UNSAMPLED) < 150 * MS
+    kernel_ns = int(result.stdout) * 1000
+    assert 105 * MS - kernel_ns < running(profile, UNSAMPLED) < 137 * MS
     assert running(profile, UNSAMPLED) + running(profile, "main") == about(240)
 
 
@@ -374,9 +377,13 @@ def test_an_installation_whose_path_the_loader_cannot_take(work, stacks):
 
 
 def test_damaged_stacks_are_survived(work, stacks):
+    def time_in(profile):
+        return sum(function["self_ns"] for function in profile.functions)
+
     work.tool("record", "--", stacks, "threads")
     file = max(work.profiles.iterdir(), key=lambda each: each.read_bytes()[16:24][::-1])
     whole = file.read_bytes()
+    true_time = time_in(work.profile(file))
     at, end = struct.unpack_from("<IQ", whole, 12)
     places = []
     while at < end:
@@ -389,8 +396,13 @@ def test_damaged_stacks_are_survived(work, stacks):
         for place in chance.choices(places, k=1 << seed):
             data[place] = chance.randrange(256)
         file.write_bytes(data)
-        report = work.tool("report", file).stdout
-    assert "is damaged" in report
+        work.tool("report", file)
+        profile = work.profile(file)
+        # A changed byte may leave a possible stack. Then no time may have been made up or lost.
+        if not warnings_on(profile, "is damaged"):
+            assert seed < 7
+            assert time_in(profile) == pytest.approx(true_time, rel=0.05), seed
+        assert time_in(profile) <= 1.05 * true_time, seed
 
 
 @pytest.mark.full

@@ -32,28 +32,43 @@ KEEP void work(long calls) {
   ++sink;
 }
 
-KEEP void nap(long ms) {
-  const struct timespec time = {ms / 1000, ms % 1000 * 1000000};
-  nanosleep(&time, NULL);
-  ++sink;
+static ARCPROF_NO_INSTRUMENT long now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-// Run paused.
+// Returns how long it really slept.
+KEEP long nap(long ms) {
+  const struct timespec time = {ms / 1000, ms % 1000 * 1000000};
+  const long start = now_ns();
+  nanosleep(&time, NULL);
+  return now_ns() - start;
+}
+
+// Run paused. Prints the least and the most that the two windows lasted.
 KEEP void two_windows(void) {
   EXPECT(arcprof_is_recording(), 0);
   work(100000);
   outside();
+  long most = -now_ns();
   EXPECT(arcprof_start(), 0);
   EXPECT(arcprof_start(), 0);
   EXPECT(arcprof_is_recording(), 1);
   work(5000);
+  long least = nap(20);
   EXPECT(arcprof_stop(), 0);
   EXPECT(arcprof_stop(), 0);
+  most += now_ns();
   work(70000);
   outside();
+  nap(50);
+  most -= now_ns();
   EXPECT(arcprof_start(), 0);
   work(300);
+  least += nap(10);
   EXPECT(arcprof_stop(), 0);
+  printf("%ld %ld\n", least, most + now_ns());
   work(9);
 }
 
@@ -131,13 +146,8 @@ KEEP void* sleeper(void* pipe_end) {
   return NULL;
 }
 
-static ARCPROF_NO_INSTRUMENT long now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-// A thread sleeps right through the window. Prints the least and the most that the window lasted.
+// A thread sleeps right through the window. Prints how long the nap in the window took, and the
+// least and the most that the window lasted.
 KEEP void long_sleep(void) {
   int ends[2];
   pthread_t thread;
@@ -149,10 +159,10 @@ KEEP void long_sleep(void) {
   const long before = now_ns();
   EXPECT(arcprof_reset(), 0);
   const long begun = now_ns();
-  nap(100);
+  const long napped = nap(100);
   const long ending = now_ns();
   EXPECT(arcprof_stop(), 0);
-  printf("%ld %ld\n", ending - begun, now_ns() - before);
+  printf("%ld %ld %ld\n", napped, ending - begun, now_ns() - before);
   nap(300);
   close(ends[1]);
   pthread_join(thread, NULL);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "burn.h"
@@ -80,11 +81,15 @@ static void work_in_handler(int number) {
   meanwhile();
 }
 
+/* Prints the microseconds that the kernel reckons to have worked for the program so far. */
 static void mask_in_handler(void) {
   struct sigaction action = {.sa_handler = work_in_handler};
   sigfillset(&action.sa_mask);
   sigaction(SIGUSR1, &action, NULL);
   EXPECT(raise(SIGUSR1) == 0);
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  printf("%ld\n", usage.ru_stime.tv_sec * 1000000 + usage.ru_stime.tv_usec);
 }
 
 int main(int count, char** arguments) {
