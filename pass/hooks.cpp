@@ -166,4 +166,33 @@ void Hooks::library_call(Instruction* before, const llvm::CallBase& call, abi::L
                 machine_.library_call(kind, argument != nullptr));
 }
 
+Value* Hooks::load_tail_base(Instruction* before) const {
+  IRBuilder<> builder(before);
+  return emit_assembly(builder, builder.getInt64Ty(), {link_}, machine_.load_tail_base);
+}
+
+void Hooks::store_tail_base(Instruction* before, Value* value) const {
+  IRBuilder<> builder(before);
+  emit_assembly(builder, builder.getVoidTy(), {value, link_}, machine_.store_tail_base);
+}
+
+void Hooks::start_tail_chain(Instruction* before) const {
+  IRBuilder<> builder(before);
+  emit_assembly(builder, builder.getVoidTy(), {token_, link_}, machine_.start_tail_chain);
+}
+
+Value* Hooks::may_keep_frame(Instruction* before, bool is_small) const {
+  IRBuilder<> builder(before);
+  return builder.CreateIsNotNull(emit_assembly(builder, builder.getInt64Ty(),
+                                               {link_, token_, builder.getInt64(is_small ? 1 : 0)},
+                                               machine_.may_keep_frame));
+}
+
+void Hooks::note_jump(Instruction* before) const {
+  llvm::Type* nothing = llvm::Type::getVoidTy(before->getContext());
+  const Fork fork = emit_fork(before, nothing, {token_, descriptor_}, machine_.check_jump_noted);
+  IRBuilder<> builder(fork.slow->getTerminator());
+  emit_assembly(builder, nothing, {token_, link_, descriptor_}, machine_.note_jump);
+}
+
 }  // namespace arcprof::pass

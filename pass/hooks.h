@@ -34,6 +34,14 @@ class Hooks {
   void library_call(llvm::Instruction* before, const llvm::CallBase& call, abi::LibraryCall kind,
                     llvm::Value* argument = nullptr) const;
 
+  // The parts of a tail call, as abi.h gives them.
+  [[nodiscard]] llvm::Value* token() const { return token_; }
+  llvm::Value* load_tail_base(llvm::Instruction* before) const;
+  void store_tail_base(llvm::Instruction* before, llvm::Value* value) const;
+  void start_tail_chain(llvm::Instruction* before) const;
+  llvm::Value* may_keep_frame(llvm::Instruction* before, bool is_small) const;  // an i1
+  void note_jump(llvm::Instruction* before) const;
+
  private:
   MachineHooks machine_;
   llvm::Constant* link_;

@@ -95,6 +95,30 @@ Assembly library_call(abi::LibraryCall kind, bool has_argument) {
   return call_if_on(arguments, offsetof(abi::Link, library_call), has_argument ? "r,i,r" : "r,i");
 }
 
+Assembly load_tail_base() {
+  return {
+      "adrp x16, $1\n ldr $0, [x16, :lo12:$1]\n cbz $0, 1f\n"
+      "mrs x16, tpidr_el0\n add x16, x16, $0\n ldr $0, " +
+          at("x16", abi::kTailBase) + "1:",
+      "=r,i", "~{x16}"};
+}
+
+Assembly store_tail_base(const std::string& value) {
+  return {
+      "mrs x16, tpidr_el0\n adrp x17, $1\n ldr x17, [x17, :lo12:$1]\n add x16, x16, x17\n"
+      "mov x17, " +
+          value + "\n str x17, " + at("x16", abi::kTailBase),
+      "r,i", "~{x16},~{x17}"};
+}
+
+Assembly check_jump_noted(Aarch64Function function) {
+  static_assert(abi::Descriptor::kHasJumped == 1U << 31);
+  const std::string line = "$1+" + to_string(offsetof(abi::Descriptor, line));
+  return {"adrp x16, " + line + "\n ldr w16, [x16, :lo12:" + line + "]\n cmp w16, #0\n" +
+              branch(function, "ge", "lt", "${2:l}"),
+          "r,i", "~{x16},~{cc}"};
+}
+
 MachineHooks hooks(Aarch64Function function) {
   const std::string pass_token = "mov x17, $0\n";
   return {enter(function),
@@ -103,7 +127,14 @@ MachineHooks hooks(Aarch64Function function) {
           {pass_token + call(offsetof(abi::Link, leave)), "r,i", kByCall},
           call_if_on(pass_token, offsetof(abi::Link, leave), "r,i"),
           call_if_on(pass_token + kPassDescriptor, offsetof(abi::Link, resume), "r,i,i"),
-          library_call};
+          library_call,
+          load_tail_base(),
+          store_tail_base("$0"),
+          store_tail_base("sp"),
+          {"mov x16, $3\n" + call(offsetof(abi::Link, may_keep_frame)), "={x17},i,0,i",
+           "~{x16},~{lr},~{cc}"},
+          check_jump_noted(function),
+          call_if_on(kPassDescriptor, offsetof(abi::Link, note_jump), "r,i,i")};
 }
 
 }  // namespace

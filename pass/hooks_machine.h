@@ -18,7 +18,7 @@ struct Assembly {
   std::string clobbers;
 };
 
-// Each comment lists the operands in order. The two fast paths may jump to `slow`.
+// Each comment lists the operands in order. A fast path may jump to `slow`.
 struct MachineHooks {
   Assembly enter;         // token (out), link, descriptor, slow
   Assembly enter_slowly;  // token (out), link, descriptor, place of the return address
@@ -29,6 +29,14 @@ struct MachineHooks {
   Assembly resume;            // token, link, descriptor
   Assembly (*library_call)(abi::LibraryCall,
                            bool has_argument);  // token, link, the argument if any
+
+  // For tail calls. Those that store, and may_keep_frame, must not run while the token is 0.
+  Assembly load_tail_base;    // its value (out), link
+  Assembly store_tail_base;   // value, link
+  Assembly start_tail_chain;  // token, link; stores the stack pointer
+  Assembly may_keep_frame;    // answer (out), link, token, whether the frame is small
+  Assembly check_jump_noted;  // token, descriptor, slow
+  Assembly note_jump;         // token, link, descriptor
 };
 
 MachineHooks x86_64_hooks();

@@ -58,6 +58,18 @@ Assembly library_call(abi::LibraryCall kind, bool has_argument) {
   return call_if_on(arguments, offsetof(abi::Link, library_call), has_argument ? "r,i,r" : "r,i");
 }
 
+Assembly store_tail_base(const std::string& value) {
+  return {
+      "movq ${1:c}(%rip), %r11\n movq " + value + ", %fs:" + to_string(abi::kTailBase) + "(%r11)",
+      "r,i", "~{r11}"};
+}
+
+Assembly check_jump_noted() {
+  static_assert(abi::Descriptor::kHasJumped == 1U << 31);
+  return {"cmpl $$0, ${1:c}+" + to_string(offsetof(abi::Descriptor, line)) + "(%rip)\n jns ${2:l}",
+          "r,i", "~{flags}"};
+}
+
 MachineHooks hooks() {
   return {
       enter(),
@@ -67,7 +79,16 @@ MachineHooks hooks() {
       {"movq $0, %r11\n " + call(offsetof(abi::Link, leave)), "r,i", kBoth},
       call_if_on("movq $0, %r11", offsetof(abi::Link, leave), "r,i"),
       call_if_on("movq $0, %r11\n leaq ${2:c}(%rip), %r10", offsetof(abi::Link, resume), "r,i,i"),
-      library_call};
+      library_call,
+      {"movq ${1:c}(%rip), $0\n testq $0, $0\n jz 1f\n movq %fs:" + to_string(abi::kTailBase) +
+           "($0), $0\n1:",
+       "=r,i", "~{flags}"},
+      store_tail_base("$0"),
+      store_tail_base("%rsp"),
+      {"movl $3, %r10d\n " + call(offsetof(abi::Link, may_keep_frame)), "={r11},i,0,i",
+       "~{r10},~{flags}"},
+      check_jump_noted(),
+      call_if_on("leaq ${2:c}(%rip), %r10", offsetof(abi::Link, note_jump), "r,i,i")};
 }
 
 }  // namespace

@@ -12,7 +12,9 @@
 #include "pass/hooks.h"
 #include "pass/library_calls.h"
 #include "pass/module_link.h"
+#include "pass/openmp.h"
 #include "pass/selection.h"
+#include "pass/tail_call_hooks.h"
 #include "pass/tail_calls.h"
 #include "pass/thread_starts.h"
 #include "pass/undo.h"
@@ -102,34 +104,34 @@ struct Places {
   std::vector<std::pair<llvm::CallBase*, CallNeeds>> calls;
 };
 
-Places find_places(llvm::Function& function, const CallSet& tail_calls) {
+Places find_places(llvm::Function& function, const TailCalls& tail_calls) {
   Places places;
   for (BasicBlock& block : function) {
     if (block.isLandingPad()) places.landing_pads.push_back(&block);
-    Instruction* exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
+    if (tail_calls.count(llvm::dyn_cast<llvm::CallInst>(&block.front())) != 0) continue;
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+      places.exits.push_back(block.getTerminator());
     for (Instruction& instruction : block) {
       auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       if (call == nullptr) continue;
-      if (llvm::isa<llvm::CallInst>(call) &&
-          tail_calls.contains(llvm::cast<llvm::CallInst>(call))) {
-        exit = call;
-      } else if (const CallNeeds needs = needs_of(*call); needs.any()) {
+      if (const CallNeeds needs = needs_of(*call); needs.any())
         places.calls.emplace_back(call, needs);
-      }
     }
-    if (exit != nullptr) places.exits.push_back(exit);
   }
   return places;
 }
 
 void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constant* descriptor,
-                   const FunctionSet& counted, const CallSet& tail_calls) {
-  llvm::EliminateUnreachableBlocks(function);  // returns that were all duplicated
+                   const FunctionSet& counted, const TailCalls& tail_calls) {
+  llvm::EliminateUnreachableBlocks(function);  // tail calls that were copied
   const UndoNotes notes(function);
   prevent_inlining(function);
 
   const Places places = find_places(function, tail_calls);
-  const Hooks hooks(gather_allocas(function.getEntryBlock()), link, descriptor);
+  const TailCallHooks tail_call_hooks(function, tail_calls);
+  Instruction* first = gather_allocas(function.getEntryBlock());
+  const Hooks hooks(first, link, descriptor);
+  tail_call_hooks.emit(hooks, first);
   for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
   for (BasicBlock* pad : places.landing_pads) hooks.resume(&*pad->getFirstInsertionPt());
   for (Instruction* exit : places.exits) hooks.exit(exit);
@@ -142,7 +144,7 @@ void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constan
 // A function that is not counted must still keep the sampler away from its waits, execs and signal
 // settings, and have its thread sampled.
 void add_library_call_hooks(llvm::Function& function, llvm::Constant* link) {
-  Places places = find_places(function, {});
+  Places places = find_places(function, TailCalls());
   for (auto& call : places.calls) call.second.resume = CallNeeds::Resume::kNever;
   llvm::erase_if(places.calls, [](const auto& call) { return !call.second.any(); });
   const bool starts_thread = may_start_thread(function);
@@ -181,8 +183,9 @@ bool instrument(llvm::Module& module, Stage stage) {
     return false;
   }
 
-  const CallSet tail_calls = keep_tail_calls(selection);
   llvm::Constant* link = stage == Stage::kCompiling ? emit_link(module) : declare_link(module);
+  if (stage == Stage::kCompiling) hand_contexts_to_openmp(module, link);
+  const TailCalls tail_calls = keep_tail_calls(selection);
   Descriptors descriptors(module);
   for (llvm::Function* function : selection.counted) {
     add_all_hooks(*function, link, descriptors.describe(*function), selection.counted, tail_calls);

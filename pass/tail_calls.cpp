@@ -1,7 +1,8 @@
 #include "pass/tail_calls.h"
 
-#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -65,31 +66,39 @@ bool is_in_tail_position(const CallInst& call) {
   return false;
 }
 
-// Gives `block` its own copy of the straight path from its end to the return.
-void duplicate_return(BasicBlock& block) {
-  auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
-  if (branch == nullptr) return;
-  BasicBlock* first = branch->getSuccessor(0);
+// Makes a block with a copy of the straight path from the call to the return. Returns the new call.
+CallInst* copy_path_to_return(CallInst& call) {
+  BasicBlock* block = BasicBlock::Create(call.getContext(), "", call.getFunction());
+  llvm::IRBuilder<> builder(block);
   llvm::ValueToValueMapTy copies;
-  const BasicBlock* previous = &block;
-  for (BasicBlock* next = first; next != nullptr;
-       previous = next, next = next->getSingleSuccessor()) {
-    for (Instruction& original : *next) {
-      if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&original)) {
-        Value* incoming = phi->getIncomingValueForBlock(previous);
-        Value* copy = copies.lookup(incoming);
-        copies[phi] = copy != nullptr ? copy : incoming;
-      } else if (!llvm::isa<llvm::BranchInst, llvm::DbgInfoIntrinsic>(original)) {
-        Instruction* copy = original.clone();
-        copy->insertBefore(branch);
-        copies[&original] = copy;
-        llvm::RemapInstruction(copy, copies,
-                               llvm::RF_NoModuleLevelChanges | llvm::RF_IgnoreMissingLocals);
-      }
+  const BasicBlock* previous = nullptr;
+  for (Instruction* original = &call; original != nullptr;) {
+    Instruction* next = original->getNextNode();
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(original)) {
+      Value* incoming = phi->getIncomingValueForBlock(previous);
+      Value* copy = copies.lookup(incoming);
+      copies[phi] = copy != nullptr ? copy : incoming;
+    } else if (llvm::isa<llvm::BranchInst>(original)) {
+      previous = original->getParent();
+      next = &original->getSuccessor(0)->front();
+    } else if (!llvm::isa<llvm::DbgInfoIntrinsic>(original)) {
+      Instruction* copy = builder.Insert(original->clone());
+      copies[original] = copy;
+      llvm::RemapInstruction(copy, copies,
+                             llvm::RF_NoModuleLevelChanges | llvm::RF_IgnoreMissingLocals);
     }
+    original = next;
   }
-  first->removePredecessor(&block, /*KeepOneInputPHIs=*/true);
-  branch->eraseFromParent();
+  return llvm::cast<CallInst>(&block->front());
+}
+
+// Under other conventions a tail call may move the stack pointer, which tells chains apart.
+bool can_start_chain(const CallInst& call) {
+  const auto is_usual = [](llvm::CallingConv::ID convention) {
+    return convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast;
+  };
+  return !call.isMustTailCall() && direct_callee(call) != nullptr &&
+         is_usual(call.getCallingConv()) && is_usual(call.getFunction()->getCallingConv());
 }
 
 // The standard libraries do not hand control back to the program by tail calls.
@@ -98,7 +107,8 @@ bool is_standard(const Function& callee, const llvm::TargetLibraryInfoImpl& libr
   llvm::LibFunc known{};
   llvm::StringRef name = callee.getName();
   return library.getLibFunc(name, known) || name.consume_front("_ZSt") ||
-         name.consume_front("_ZNSt") || name.consume_front("_ZNKSt");
+         name.consume_front("_ZNSt") || name.consume_front("_ZNKSt") ||
+         name.consume_front("__kmpc_");
 }
 
 std::vector<CallInst*> find_tail_calls(const FunctionSet& functions) {
@@ -155,17 +165,28 @@ llvm::SmallPtrSet<const Function*, 32> find_bounded(const FunctionSet& functions
 
 }  // namespace
 
-CallSet keep_tail_calls(const Selection& selection) {
+TailCalls keep_tail_calls(const Selection& selection) {
   FunctionSet functions = selection.counted;
   functions.set_union(selection.filtered);
   const std::vector<CallInst*> calls = find_tail_calls(functions);
   const auto bounded = find_bounded(functions, calls);
-  CallSet kept;
+  TailCalls kept;
   for (CallInst* call : calls) {
-    if (!selection.counted.contains(call->getFunction())) continue;
-    if (call->isMustTailCall() || !bounded.contains(direct_callee(*call))) {
-      duplicate_return(*call->getParent());
-      kept.insert(call);
+    if (!selection.counted.contains(call->getFunction()) ||
+        (!call->isMustTailCall() && bounded.contains(direct_callee(*call)))) {
+      continue;
+    }
+    CallInst* jump = copy_path_to_return(*call);
+    BasicBlock* head = call->getParent();
+    BasicBlock* rest = head->splitBasicBlock(call);
+    head->getTerminator()->eraseFromParent();
+    llvm::IRBuilder<> builder(head);
+    if (can_start_chain(*call)) {
+      builder.CreateCondBr(builder.getTrue(), rest, jump->getParent());
+      kept[jump] = call;
+    } else {
+      builder.CreateBr(jump->getParent());
+      kept[jump] = nullptr;
     }
   }
   return kept;

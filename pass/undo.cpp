@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "arcprof/internal/abi.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
@@ -12,7 +13,10 @@ namespace {
 
 using llvm::Attribute;
 
-constexpr char kNotesAttribute[] = "arcprof-undo";  // which of the following the function had
+// Says which of the following the function had. Hooks of another ABI stay in, since the Link that
+// new ones need may be in none of the objects.
+constexpr char kNotesAttribute[] = "arcprof2-undo";
+static_assert(abi::kVersion == 2);
 constexpr char kHookAttribute[] = "arcprof-hook";
 constexpr char kInlineCostAttribute[] = "function-inline-cost";
 constexpr char kPersonalityNote[] = "personality";

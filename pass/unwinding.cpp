@@ -21,18 +21,18 @@ void ensure_personality(llvm::Function& function) {
 }  // namespace
 
 bool may_unwind_into_foreign_code(const llvm::Function& function, const FunctionSet& instrumented,
-                                  const CallSet& tail_calls) {
+                                  const TailCalls& tail_calls) {
   if (function.doesNotThrow()) return false;
   if (!function.hasLocalLinkage()) return true;
   return llvm::any_of(function.uses(), [&](const llvm::Use& use) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
     return call == nullptr || !call->isCallee(&use) ||
            !instrumented.contains(call->getFunction()) ||
-           (llvm::isa<CallInst>(call) && tail_calls.contains(llvm::cast<CallInst>(call)));
+           (llvm::isa<CallInst>(call) && tail_calls.count(llvm::cast<CallInst>(call)) != 0);
   });
 }
 
-llvm::Instruction* funnel_exceptions(llvm::Function& function, const CallSet& tail_calls) {
+llvm::Instruction* funnel_exceptions(llvm::Function& function, const TailCalls& tail_calls) {
   llvm::SmallVector<CallInst*, 16> throwing;
   llvm::SmallVector<llvm::ResumeInst*, 4> resumes;
   llvm::LLVMContext& context = function.getContext();
@@ -47,7 +47,7 @@ llvm::Instruction* funnel_exceptions(llvm::Function& function, const CallSet& ta
       } else if (auto* resume = llvm::dyn_cast<llvm::ResumeInst>(&instruction)) {
         resumes.push_back(resume);
       } else if (auto* call = llvm::dyn_cast<CallInst>(&instruction)) {
-        if (!call->doesNotThrow() && !call->isInlineAsm() && !tail_calls.contains(call) &&
+        if (!call->doesNotThrow() && !call->isInlineAsm() && tail_calls.count(call) == 0 &&
             call->getIntrinsicID() == llvm::Intrinsic::not_intrinsic) {
           throwing.push_back(call);
         }

@@ -10,10 +10,10 @@
 namespace arcprof::pass {
 
 bool may_unwind_into_foreign_code(const llvm::Function& function, const FunctionSet& instrumented,
-                                  const CallSet& tail_calls);
+                                  const TailCalls& tail_calls);
 
 // Makes every exception leave the function through one `resume`, and returns that; or null if none
 // can leave. Exceptions from `tail_calls` are left alone, since the frame has gone by then.
-llvm::Instruction* funnel_exceptions(llvm::Function& function, const CallSet& tail_calls);
+llvm::Instruction* funnel_exceptions(llvm::Function& function, const TailCalls& tail_calls);
 
 }  // namespace arcprof::pass

@@ -66,8 +66,8 @@ add_runtime_folder(sampler
 add_runtime_folder(threads
   current_context.cpp thread.cpp)
 add_runtime_folder(hooks
-  calibration.cpp edge_cache.cpp hooks.cpp library_calls.cpp region_names.cpp regions.cpp
-  stale_frames.cpp
+  borrowed_context.cpp calibration.cpp edge_cache.cpp hooks.cpp library_calls.cpp region_names.cpp
+  regions.cpp stale_frames.cpp tail_calls.cpp
   X86_64 entry_points.S
   AARCH64 entry_points.S)
 add_runtime_folder(mcount

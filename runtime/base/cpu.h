@@ -9,6 +9,9 @@
 //   kStackPointer, kProgramCounter, link_register()
 //                            among the registers of read_registers(); the last is 0 if there is
 //                            none
+//   kReturnAddressReach      how far below its caller's stack pointer a function may keep its
+//   return
+//                            address
 //   VectorState              room for the vector registers
 //   without_signature()      a return address, less what pointer authentication has added
 //   top_of_frame()           given the place of a return address in a frame with a frame pointer:
@@ -32,6 +35,8 @@ void arcprof_enter_hook();
 void arcprof_leave_hook();
 void arcprof_resume_hook();
 void arcprof_library_call_hook();
+void arcprof_may_keep_frame_hook();
+void arcprof_note_jump_hook();
 void arcprof_sigaction_return();
 }
 

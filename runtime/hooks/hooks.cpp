@@ -18,11 +18,6 @@ namespace {
 
 // A timed call's start is on a clock that stands still during the thread's overhead.
 constexpr std::uint64_t kStartMask = (std::uint64_t{1} << TOKEN_START_BITS) - 1;
-constexpr std::uint64_t kTimed = std::uint64_t{1} << 63;
-
-Edge& edge_of(std::uint64_t token) {
-  return at<Edge>(static_cast<Ref>((token ^ kTimed) >> TOKEN_START_BITS));
-}
 
 // The inline hook missed it because it looked in an old or foreign row, or had no key.
 std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& descriptor) {
@@ -120,15 +115,6 @@ Node* frame_node(Thread& thread, Node& caller, abi::Descriptor& descriptor, std:
   return edge != 0 ? &at<Node>(at<Edge>(edge).callee) : nullptr;
 }
 
-// Makes `node` current, or nowhere() for null. Returns the time.
-std::uint64_t move_to(Thread& thread, Node* node) {
-  Node* from = find_node(thread, thread.current);
-  if (from == nullptr) from = node != nullptr ? node : &at<Node>(thread.root);
-  const std::uint64_t now = charge_interval(thread, *from);
-  thread.current = node != nullptr ? handle_of(*node) : nowhere();
-  return now;
-}
-
 // The token is another thread's or process's, or was never timed.
 void note_foreign_return(Timeline& timeline, const Node& caller, std::uint64_t token,
                          std::uint64_t now) {
@@ -142,6 +128,14 @@ void note_foreign_return(Timeline& timeline, const Node& caller, std::uint64_t t
 }
 
 }  // namespace
+
+std::uint64_t move_to(Thread& thread, Node* node) {
+  Node* from = find_node(thread, thread.current);
+  if (from == nullptr) from = node != nullptr ? node : &at<Node>(thread.root);
+  const std::uint64_t now = charge_interval(thread, *from);
+  thread.current = node != nullptr ? handle_of(*node) : nowhere();
+  return now;
+}
 
 Handle caller_of(std::uint64_t token) {
   return (token & kTimed) != 0 ? address_of(&at<Node>(edge_of(token).caller)) : token;
@@ -198,6 +192,7 @@ extern "C" void arcprof_resume(abi::Descriptor& descriptor, std::uint64_t token,
                                std::uint64_t stack) {
   Thread* thread = find_thread();
   if (thread == nullptr) return;
+  if (tls.tail_base <= stack + 1) tls.tail_base = 0;  // that call has been abandoned
   Node* caller = find_node(*thread, caller_of(token));
   Node* frame = caller != nullptr ? frame_node(*thread, *caller, descriptor, code) : nullptr;
   Node* node = frame != nullptr ? &innermost_region(*thread, *frame, stack) : nullptr;

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "arcprof/internal/abi.h"
+#include "runtime/hooks/layout.h"
 #include "runtime/tree/counter_table.h"
 
 extern "C" {
@@ -16,6 +17,16 @@ void arcprof_leave(std::uint64_t unused, std::uint64_t token);
 }
 
 namespace arcprof::runtime {
+
+inline constexpr std::uint64_t kTimed = std::uint64_t{1} << 63;  // in a token
+
+// For a timed call's token.
+inline Edge& edge_of(std::uint64_t token) {
+  return at<Edge>(static_cast<Ref>((token ^ kTimed) >> TOKEN_START_BITS));
+}
+
+// Makes `node` current, or nowhere() for null. Returns the time.
+std::uint64_t move_to(Thread& thread, Node* node);
 
 // Counts a call along the edge, and makes its callee current. Returns the token for its return.
 std::uint64_t enter_timed(Thread& thread, Edge& edge);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/hooks/tail_calls.h"
+
 namespace arcprof::runtime {
 namespace {
 
@@ -35,14 +37,13 @@ bool may_be_open(const Node& node, const Words& stack) {
                      [&](std::uint64_t word) { return code.holds_return(word); });
 }
 
-}  // namespace
-
-Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
-                    std::uint64_t return_address) {
+Node* innermost_on_stack(const Thread& thread, const Node& current, std::uint64_t place,
+                         std::uint64_t return_address) {
   const Node& innermost = is_system_site(current) ? at<Node>(current.parent) : current;
   if (is_mcount_function(innermost)) return nullptr;  // mcount/shadow_stack.h has seen to those
   const CodeRange own = code_of(innermost.function);
   if (own.start == own.end || own.holds_return(return_address)) return nullptr;
+  if (ref_of(&current) == thread.borrowed) return nullptr;  // its frames are not on this stack
   for (Ref next = innermost.parent; next != 0; next = at<Node>(next).parent) {
     if (code_of(at<Node>(next).function).holds_return(return_address)) return &at<Node>(next);
   }
@@ -56,6 +57,14 @@ Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t pla
     if (may_be_open(*next, stack)) return next;
   }
   return nullptr;
+}
+
+}  // namespace
+
+Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
+                    std::uint64_t return_address) {
+  Node* survivor = innermost_on_stack(thread, current, place, return_address);
+  return survivor != nullptr && !has_jumped_below(*survivor, place) ? survivor : nullptr;
 }
 
 }  // namespace arcprof::runtime

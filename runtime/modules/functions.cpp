@@ -75,7 +75,12 @@ Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std:
   function->number = number;
   function->start = (range.end != 0 ? range.start : code) - loaded.mapping.bias;
   function->size = static_cast<std::uint32_t>(range.end - range.start);
-  function->line = descriptor.line;
+  const std::uint32_t line = read_once(descriptor.line);
+  function->line = line & abi::Descriptor::kLineMask;
+  if ((line & abi::Descriptor::kHasJumped) != 0)
+    function->record.flags |= format::Function::kHasJumped;
+  if ((line & abi::Descriptor::kSwitchesStack) != 0)
+    function->record.flags |= format::Function::kSwitchesStack;
   copy_bytes(copy_bytes(tail_of(*function), symbol, symbol_size), file, file_size);
   intern(guard, {InternKind::kFunction, 0, number}, ref_of(function));
   return ref_of(function);

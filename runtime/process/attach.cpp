@@ -2,6 +2,7 @@
 #include <link.h>
 
 #include "runtime/base/diagnostics.h"
+#include "runtime/hooks/borrowed_context.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/process.h"
 #include "runtime/storage/thread_state.h"
@@ -10,7 +11,7 @@ namespace arcprof::runtime {
 namespace {
 
 void fill(abi::Link& link, std::uint32_t version) {
-  if (version != abi::kVersion) {
+  if (version < abi::kOldestVersion || version > abi::kVersion) {
     print_diagnostic(
         {"some code is not recorded: it was compiled with another release of arcprof than the "
          "runtime's. Rebuild it, or set ARCPROF_RUNTIME to its own libarcprof.so."});
@@ -21,6 +22,11 @@ void fill(abi::Link& link, std::uint32_t version) {
   link.leave = arcprof_leave_hook;
   link.resume = arcprof_resume_hook;
   link.library_call = arcprof_library_call_hook;
+  if (version >= 2) {
+    link.may_keep_frame = arcprof_may_keep_frame_hook;
+    link.note_jump = arcprof_note_jump_hook;
+    link.swap_context = swap_context_hook;
+  }
   const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
   __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);
 }

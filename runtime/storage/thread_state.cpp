@@ -3,6 +3,6 @@
 namespace arcprof::runtime {
 
 Thread unattached;
-constinit thread_local ThreadLocal tls{&unattached, 0, false, false, false, false};
+constinit thread_local ThreadLocal tls{&unattached, 0, 0, false, false, false, false};
 
 }  // namespace arcprof::runtime

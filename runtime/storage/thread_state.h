@@ -41,6 +41,8 @@ struct Thread : format::Thread {
 
   format::Timeline* timeline;   // may be null
   struct OpenRegions* regions;  // null until it begins one
+  std::uint64_t* adopted;       // a cache of its nodes for other threads'; may be null
+  format::Ref borrowed;         // the node that it last swapped to: see hooks/borrowed_context.h
 
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };
@@ -59,7 +61,8 @@ struct Thread : format::Thread {
 };
 
 struct ThreadLocal {
-  Thread* thread;  // the hooks read this; `unattached` until the thread's first call
+  Thread* thread;           // the hooks read this; `unattached` until the thread's first call
+  std::uint64_t tail_base;  // the hooks keep this: see abi.h
   // The originals are in the shared file, where the parent changes them before a child can look.
   std::uint64_t current_at_fork;
   bool paused_at_fork;
@@ -67,6 +70,8 @@ struct ThreadLocal {
   bool in_exec;
   bool in_libc;  // on the runtime's behalf: calls back into the program are not the program's
 };
+
+static_assert(offsetof(ThreadLocal, tail_base) == abi::kTailBase);
 
 extern Thread unattached;
 extern constinit thread_local ThreadLocal tls asm("arcprof_tls");

@@ -14,6 +14,22 @@ Thread* attach_or_recover() {
   return tls.thread != &unattached ? tls.thread : attach_thread(guard);
 }
 
+Node* adopt_node(Thread& thread, const Node& foreign) {
+  // An entry holds both nodes in one word, so that a signal handler cannot tear it.
+  constexpr std::size_t kEntries = 512;
+  const std::uint64_t ref = ref_of(&foreign);
+  const std::size_t place = ref % kEntries;
+  const std::uint64_t entry = thread.adopted != nullptr ? read_once(thread.adopted[place]) : 0;
+  if (entry >> 32 == ref) return &at<Node>(static_cast<Ref>(entry));
+
+  const GlobalLock guard;
+  Node* own = own_node(guard, thread, address_of(&foreign));
+  if (thread.adopted == nullptr)
+    thread.adopted = static_cast<std::uint64_t*>(map_private(kEntries * sizeof entry));
+  if (own != nullptr && thread.adopted != nullptr) thread.adopted[place] = ref << 32 | ref_of(own);
+  return own;
+}
+
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   if (!may_have_waited(thread) && now - thread.compared_at < thresholds.between_comparisons) {
     thread.unchecked_site_ticks = 0;

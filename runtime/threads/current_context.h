@@ -21,12 +21,14 @@ inline Thread* find_thread() {
   return tls.thread != &unattached && fork_wiped->same_process ? tls.thread : attach_or_recover();
 }
 
+// As own_node(), but mostly without the lock.
+Node* adopt_node(Thread& thread, const Node& foreign);
+
 // This thread's node for a handle, which may be another thread's or the parent process's. Null
 // below a lost call.
 inline Node* find_node(Thread& thread, Handle handle) {
   Node* node = node_at(handle);
-  return node == nullptr || node->thread == thread.self ? node
-                                                        : own_node(GlobalLock(), thread, handle);
+  return node == nullptr || node->thread == thread.self ? node : adopt_node(thread, *node);
 }
 
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.

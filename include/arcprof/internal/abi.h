@@ -20,6 +20,17 @@
 // A key includes its thread, so a context that belongs to another thread (a fiber has moved) or to
 // the parent process (after a fork) never matches, and the runtime gets to repair the path.
 //
+// A direct tail call may be part of an endless chain. The chain's first call is made as an ordinary
+// one, and is its base. The later ones stay jumps and skip the exit hook, since the base's will
+// run. The thread-local word `tail_base`, which follows `thread`, tells the two apart:
+//
+//   outer = tail_base                                       // read before any other call
+//   if (token == 0)                   jump
+//   else if (outer is not the stack pointer of this function's caller, nor that plus 1, or
+//            token < 0 and link.may_keep_frame(1, token))
+//                                     tail_base = stack pointer, call, tail_base = outer, exit
+//   else                              tail_base = the caller's stack pointer + 1, jump
+//
 // On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
 // keep every other register except the flags, and need no stack alignment. On aarch64 they take
 // them in x16 and x17, answer in x17, and keep all but those, x30 and the flags. A function that
@@ -30,7 +41,10 @@
 
 namespace arcprof::abi {
 
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
+// Version 1 differs only in what it lacks: `tail_base`, the flags of a descriptor, and the entry
+// points after `library_call`.
+inline constexpr std::uint32_t kOldestVersion = 1;
 
 // One for each executable or library: hidden, and all zero until the runtime fills it.
 struct Link {
@@ -39,6 +53,13 @@ struct Link {
   void (*leave)();   // (unused, token), for any token but 0
   void (*resume)();  // (descriptor, token): the frame runs again after a throw, jump or switch
   void (*library_call)();  // (LibraryCall, argument)
+  // (whether the frame is small enough to stay, token) -> nonzero if a tail call may be made as an
+  // ordinary one. That holds at most once for each function on the stack.
+  void (*may_keep_frame)();
+  void (*note_jump)();  // (descriptor): the function will exit before the call that it ends in
+  // With C's convention. Makes a context of any thread current, unless it is 0, and returns the one
+  // that was current.
+  std::uint64_t (*swap_context)(std::uint64_t context);
 };
 
 // Each module has an ELF note of this name, whose type is the ABI version and whose content is the
@@ -49,9 +70,17 @@ inline constexpr char kNoteName[] = "arcprof";
 inline constexpr char kAttachSymbol[] = "arcprof_attach";
 inline constexpr char kRuntimeName[] = "libarcprof.so";
 
+// The start of the symbols of the functions that the pass adds to run work in a borrowed context.
+inline constexpr char kLauncherName[] = "__llvm_arcprof_launcher";
+
 // One for each instrumented function. Strings are given by their distance from the descriptor, so
 // that the loader has nothing to relocate.
 struct Descriptor {
+  // Flags in the top bits of `line`.
+  static constexpr std::uint32_t kHasJumped = 1U << 31;      // set by note_jump
+  static constexpr std::uint32_t kSwitchesStack = 1U << 30;  // it has a resume hook for that
+  static constexpr std::uint32_t kLineMask = kSwitchesStack - 1;
+
   std::uint64_t key;  // 0 until the function has proved hot
   std::int32_t symbol;
   std::int32_t file;
@@ -74,6 +103,7 @@ enum class LibraryCall : std::uint8_t {
 };
 
 // Byte offsets that the inline hooks use.
+inline constexpr int kTailBase = 8;  // from the thread-local pointer
 inline constexpr int kThreadCurrent = 8;
 inline constexpr int kSlotKey = 0;
 inline constexpr int kSlotCalls = 8;

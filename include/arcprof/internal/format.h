@@ -157,6 +157,8 @@ struct Function {
   static constexpr Kind kKind = Kind::kFunction;
   static constexpr std::uint16_t kRegion = 1;  // named by the program; it has no code of its own
   static constexpr std::uint16_t kMcount = 2;  // by -pg or -finstrument-functions: it has no name
+  static constexpr std::uint16_t kHasJumped = 4;      // it has exited before a call that it ends in
+  static constexpr std::uint16_t kSwitchesStack = 8;  // runtime only
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it

@@ -22,6 +22,7 @@ std::uint64_t page_size();
 inline constexpr int kStackPointer = 12;
 inline constexpr int kProgramCounter = 13;
 inline constexpr int kSignatureBits = 14;  // which bits of a return address are not the address
+inline constexpr std::uint64_t kReturnAddressReach = 384;  // below saved and variadic registers
 inline std::uint64_t link_register(const std::uint64_t (&registers)[17]) { return registers[11]; }
 
 // How many bits a signature takes depends on the kernel. Without the extension this does nothing.

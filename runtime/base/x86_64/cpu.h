@@ -20,6 +20,7 @@ constexpr std::uint64_t page_size() { return kPageSize; }
 
 inline constexpr int kStackPointer = 7;  // DWARF register numbers
 inline constexpr int kProgramCounter = 16;
+inline constexpr std::uint64_t kReturnAddressReach = 8;
 constexpr std::uint64_t link_register(const std::uint64_t (& /*registers*/)[17]) { return 0; }
 constexpr std::uint64_t without_signature(std::uint64_t return_address) { return return_address; }
 constexpr std::uint64_t top_of_frame(std::uint64_t place) { return place; }

@@ -186,6 +186,12 @@ begin arcprof_resume_hook
 begin arcprof_library_call_hook
         finish_in arcprof_library_call_hook, arcprof_library_call
 
+begin arcprof_may_keep_frame_hook
+        finish_in arcprof_may_keep_frame_hook, arcprof_may_keep_frame
+
+begin arcprof_note_jump_hook
+        finish_in arcprof_note_jump_hook, arcprof_note_jump
+
 // Unwinders know a signal frame by exactly these two instructions, and look one byte before them.
 // gdb looks only if the name holds "sigaction".
         .type   arcprof_before_sigaction_return, @function

@@ -1,0 +1,4 @@
+#include "tail.h"
+
+void third(long turns) { leaf(turns); }
+long pang(long hops) { return ping(hops); }
