@@ -1,6 +1,10 @@
 add_subdirectory(fuzz)
 add_subdirectory(unit)
 
+# If this fails, build the target arcprof_update_docs.
+add_test(NAME variables_page COMMAND diff -u "${PROJECT_SOURCE_DIR}/docs/variables.md"
+                                     "${PROJECT_BINARY_DIR}/tools/manual/variables.md")
+
 # Debian's pytest belongs to the system's Python, which need not be the first on PATH.
 set(ARCPROF_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest")
 

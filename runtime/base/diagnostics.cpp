@@ -14,8 +14,30 @@ namespace {
 constexpr std::size_t kLongestPart = 400;
 
 struct stat stderr_at_start;
-bool complained = false;
-Text<1023> line;
+
+// Each message has a buffer of its own, so threads need no lock. There are more than the runtime
+// has kinds of message.
+struct Message {
+  std::uint64_t hash;  // 0 while it is unused
+  Text<1023> line;
+};
+Message messages[32];
+
+// Null if this process, or the parent that forked it, has printed the same.
+Message* claim_message(std::initializer_list<const char*> parts) {
+  std::uint64_t hash = 0;
+  for (const char* part : parts) hash = mix(hash, part);
+  hash |= 1;
+  for (Message& message : messages) {
+    std::uint64_t seen = 0;
+    if (__atomic_compare_exchange_n(&message.hash, &seen, hash, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED)) {
+      return &message;
+    }
+    if (seen == hash) break;
+  }
+  return nullptr;
+}
 
 bool stderr_is_unchanged() {
   static struct stat now;
@@ -28,7 +50,9 @@ bool stderr_is_unchanged() {
 void remember_stderr() { sys(SYS_fstat, 2, &stderr_at_start); }
 
 void print_diagnostic(std::initializer_list<const char*> parts) {
-  if (__atomic_exchange_n(&complained, true, __ATOMIC_RELAXED) || !stderr_is_unchanged()) return;
+  Message* message = claim_message(parts);
+  if (message == nullptr || !stderr_is_unchanged()) return;
+  auto& line = message->line;
   line.clear().add("arcprof: ");
   for (const char* part : parts) {
     // A long path must not push the cause off the line.

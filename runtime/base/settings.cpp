@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <optional>
+
+#include "arcprof/internal/variables.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/base/text.h"
 
@@ -11,12 +14,12 @@ Settings settings;
 
 namespace {
 
-constexpr std::uint64_t kMostSampleHz = 10'000;
+using variables::Type;
+using variables::Variable;
+
 constexpr std::uint64_t kMostRanks = 1 << 30;
-constexpr std::uint64_t kLeastTimeline = std::uint64_t{1} << 10;
-constexpr std::uint64_t kMostTimeline = std::uint64_t{1} << 30;
-constexpr std::uint64_t kLeastMemory = std::uint64_t{64} << 10;
-constexpr std::uint64_t kMostMemory = std::uint64_t{2} << 30;
+// Slurm numbers its batch, interactive and other special steps from here on.
+constexpr std::uint64_t kFirstSpecialStep = 0xfffffff0;
 
 // Not getenv: a shell brings its own, which does not work yet. An empty value counts as unset.
 const char* variable(const char* name) {
@@ -29,78 +32,55 @@ const char* variable(const char* name) {
   return nullptr;
 }
 
-bool read_mode() {
-  const char* value = variable("ARCPROF_MODE");
-  if (value == nullptr || equal(value, "auto")) return true;
-  if (equal(value, "exact")) {
-    settings.mode = format::Mode::kExact;
-    return true;
-  }
-  if (!equal(value, "off")) {
-    print_diagnostic({"not recording: ARCPROF_MODE is '", value, "'. Use auto, exact or off."});
-  }
-  return false;
-}
-
-void read_clock() {
-  const char* value = variable("ARCPROF_CLOCK");
-  if (value == nullptr || equal(value, "auto")) return;
-  settings.force_monotonic_clock = equal(value, "monotonic");
-  if (!settings.force_monotonic_clock) {
-    print_diagnostic({"ignoring ARCPROF_CLOCK='", value, "'. Use auto or monotonic."});
-  }
-}
-
-void read_sample_rate() {
-  const char* value = variable("ARCPROF_SAMPLE_HZ");
-  if (value == nullptr) return;
-  const char* rest = value;
-  const std::uint64_t rate = read_number(rest);
-  if (*rest != '\0' || rate > kMostSampleHz) {
-    print_diagnostic(
-        {"ignoring ARCPROF_SAMPLE_HZ='", value, "'. Use a whole number from 0 to 10000."});
-    return;
-  }
-  settings.sample_hz = static_cast<std::uint32_t>(rate);
-  settings.sample_hz_given = true;
-}
-
-// 0 unless it is a size in that range.
-std::uint64_t size_from(const char* text, std::uint64_t least, std::uint64_t most) {
+std::optional<std::uint64_t> parse_amount(Type type, const char* text) {
+  const char* digits = text;
   const std::uint64_t number = read_number(text);
+  if (text == digits) return std::nullopt;
+  if (*text == '\0') return number;
+  if (type != Type::kSize || number >> 32 != 0) return std::nullopt;
   const char unit = static_cast<char>(*text | ' ');
   const int shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
   if (shift != 0) ++text;
   const bool ends = *text == '\0' || equal(text, "B") || equal(text, "b") || equal(text, "iB");
-  return ends && number <= most >> shift && number << shift >= least ? number << shift : 0;
+  return ends ? std::optional(number << shift) : std::nullopt;
 }
 
-void read_max_memory() {
-  const char* value = variable("ARCPROF_MAX_MEMORY");
-  if (value == nullptr) return;
-  if (const std::uint64_t size = size_from(value, kLeastMemory, kMostMemory)) {
-    settings.max_memory = size;
-  } else {
-    print_diagnostic(
-        {"ignoring ARCPROF_MAX_MEMORY='", value, "'. Use a size from 64K to 2G, such as 256M."});
+// A number, a size in bytes, or the index of a choice. None if the text is not valid.
+std::optional<std::uint64_t> parse(const Variable& setting, const char* text) {
+  if (setting.type == Type::kChoice) {
+    for (std::size_t index = 0; index < setting.choices.size(); ++index) {
+      if (setting.choices[index] != nullptr && equal(text, setting.choices[index])) return index;
+    }
+    return std::nullopt;
   }
+  const auto amount = parse_amount(setting.type, text);
+  const bool in_range = amount >= parse_amount(setting.type, setting.least) &&
+                        amount <= parse_amount(setting.type, setting.most);
+  return in_range || equal(text, setting.fallback) ? amount : std::nullopt;
 }
 
-void read_timeline() {
-  const char* value = variable("ARCPROF_TIMELINE");
-  if (value == nullptr || equal(value, "0")) return;
-  settings.timeline_size = size_from(value, kLeastTimeline, kMostTimeline);
-  if (settings.timeline_size == 0)
-    print_diagnostic(
-        {"ignoring ARCPROF_TIMELINE='", value, "'. Use a size from 1K to 1G, such as 4M."});
+// None if the variable is not set, or else after a message that begins with `consequence`.
+std::optional<std::uint64_t> given(const Variable& setting, const char* consequence = "ignoring ") {
+  const char* text = variable(setting.name);
+  if (text == nullptr) return std::nullopt;
+  if (const auto value = parse(setting, text)) return value;
+  Text<127> valid;
+  valid.clear();
+  variables::describe_values(setting, [&](const char* part) { valid.add(part); });
+  print_diagnostic({consequence, setting.name, "='", text, "'. Use ", valid.c_str(), "."});
+  return std::nullopt;
 }
 
-void read_start() {
-  const char* value = variable("ARCPROF_START");
-  if (value == nullptr || equal(value, "running")) return;
-  settings.start_paused = equal(value, "paused");
-  if (!settings.start_paused)
-    print_diagnostic({"ignoring ARCPROF_START='", value, "'. Use running or paused."});
+std::uint64_t default_of(const Variable& setting) {
+  return parse(setting, setting.fallback).value_or(0);
+}
+
+std::uint64_t value_of(const Variable& setting) {
+  return given(setting).value_or(default_of(setting));
+}
+
+bool is_chosen(const Variable& setting, const char* choice) {
+  return equal(setting.choices[value_of(setting)], choice);
 }
 
 std::uint64_t checksum_of(const char* name) {
@@ -116,16 +96,31 @@ std::uint32_t number_plus_one(const char* name) {
   return *rest == '\0' && number < kMostRanks ? static_cast<std::uint32_t>(number) + 1 : 0;
 }
 
+// Slurm gives a job's batch script, and the shell of salloc, the variables of a task 0 as well. But
+// only what srun starts is part of a step.
+bool is_outside_slurm_step() {
+  const char* step = variable("SLURM_STEP_ID");
+  if (step == nullptr) step = variable("SLURM_STEPID");
+  if (step == nullptr) return variable("SLURM_JOB_ID") != nullptr;
+  return *step < '0' || *step > '9' || read_number(step) >= kFirstSpecialStep;
+}
+
 // An MPI launcher inside a Slurm job inherits Slurm's variables, so its own come first.
 void read_rank() {
-  static constexpr const char* kNames[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                              {"PMI_RANK", "PMI_SIZE"},
-                                              {"PMIX_RANK", "SLURM_NTASKS"},
-                                              {"SLURM_PROCID", "SLURM_NTASKS"}};
-  for (const auto& [rank, size] : kNames) {
-    settings.rank_plus_one = number_plus_one(rank);
+  // SLURM_NTASKS may be that of the whole job, of which a step can use less.
+  const char* tasks =
+      variable("SLURM_STEP_NUM_TASKS") != nullptr ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS";
+  const char* const names[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                  {"PMI_RANK", "PMI_SIZE"},
+                                  {"PMIX_RANK", tasks},
+                                  {"SLURM_PROCID", tasks}};
+  const auto read = [outside = is_outside_slurm_step()](const char* name) {
+    return outside && starts_with(name, "SLURM_") ? 0 : number_plus_one(name);
+  };
+  for (const auto& [rank, size] : names) {
+    settings.rank_plus_one = read(rank);
     if (settings.rank_plus_one == 0) continue;
-    const std::uint32_t size_plus_one = number_plus_one(size);
+    const std::uint32_t size_plus_one = read(size);
     settings.ranks = size_plus_one > settings.rank_plus_one ? size_plus_one - 1 : 0;
     settings.job = checksum_of("PMIX_NAMESPACE");
     if (settings.job == 0)
@@ -137,13 +132,20 @@ void read_rank() {
 }  // namespace
 
 bool read_settings() {
-  if (!read_mode()) return false;
-  settings.folder = variable("ARCPROF_DIR");
-  read_clock();
-  read_sample_rate();
-  read_max_memory();
-  read_timeline();
-  read_start();
+  using namespace variables;
+  if (variable(kMode.name) != nullptr) {
+    const auto mode = given(kMode, "not recording: ");
+    if (!mode || equal(kMode.choices[*mode], "off")) return false;
+    if (equal(kMode.choices[*mode], "exact")) settings.mode = format::Mode::kExact;
+  }
+  settings.folder = variable(kDir.name);
+  settings.force_monotonic_clock = is_chosen(kClock, "monotonic");
+  const auto rate = given(kSampleHz);
+  settings.sample_hz_given = rate.has_value();
+  settings.sample_hz = static_cast<std::uint32_t>(rate.value_or(default_of(kSampleHz)));
+  settings.max_memory = value_of(kMaxMemory);
+  settings.timeline_size = value_of(kTimeline);
+  settings.start_paused = is_chosen(kStart, "paused");
   read_rank();
   if (const char* run = variable("ARCPROF_RUN")) settings.run = read_number(run);
   return true;

@@ -1,4 +1,5 @@
-// The ARCPROF_* variables, read once at the start.
+// The runtime's settings, which it reads from the environment once, at its start.
+// arcprof/internal/variables.h has the variables with their valid values and defaults.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +12,8 @@ struct Settings {
   format::Mode mode = format::Mode::kAuto;
   bool force_monotonic_clock = false;
   bool sample_hz_given = false;
-  std::uint32_t sample_hz = 500;
-  std::uint64_t max_memory = std::uint64_t{256} << 20;
+  std::uint32_t sample_hz = 0;
+  std::uint64_t max_memory = 0;
   std::uint64_t timeline_size = 0;  // for each thread
   bool start_paused = false;
   std::uint64_t run = 0;

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "arcprof/internal/variables.h"
 #include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/system.h"
@@ -55,7 +56,7 @@ bool is_profile_file(const struct stat& status) {
 }
 
 void choose_folder() {
-  make_absolute(settings.folder != nullptr ? settings.folder : "arcprof.data", folder);
+  make_absolute(settings.folder != nullptr ? settings.folder : variables::kDir.fallback, folder);
 }
 
 long create_file(const char* program, const format::Header& header) {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "tools/cli/command.h"
+#include "tools/cli/environment.h"
 #include "tools/cli/output.h"
 
 namespace arcprof::cli {
@@ -65,6 +66,7 @@ int run_command_line(int count, char** arguments) {
     CLI::App& parser = *app.add_subcommand(command->name(), command->summary());
     for (const Option& option : command->options()) add_option(parser, option);
   }
+  app.footer(environment_help());  // only now, or each command would inherit it
   try {
     app.parse(hand_over_trailing_words(count, arguments), arguments);
     for (Command* command : commands()) {

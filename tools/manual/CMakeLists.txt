@@ -18,13 +18,18 @@ set(bash "${share}/bash-completion/completions")
 set(zsh "${share}/zsh/vendor-completions")
 configure_file(arcprof.1.in arcprof.1.in @ONLY)
 set(outline "${CMAKE_CURRENT_BINARY_DIR}/arcprof.1.in")
-set(variables "${PROJECT_SOURCE_DIR}/docs/variables.md")
-add_custom_command(OUTPUT "${man}/arcprof.1" "${bash}/arcprof" "${zsh}/_arcprof"
+set(variables "${CMAKE_CURRENT_BINARY_DIR}/variables.md")
+add_custom_command(OUTPUT "${man}/arcprof.1" "${bash}/arcprof" "${zsh}/_arcprof" "${variables}"
   COMMAND "${CMAKE_COMMAND}" -E make_directory "${man}" "${bash}" "${zsh}"
   COMMAND arcprof_manual_writer "${bash}/arcprof" "${zsh}/_arcprof" "${man}/arcprof.1"
           "${outline}" "${variables}"
   COMMAND "${CMAKE_COMMAND}" -E create_symlink arcprof.1 "${man}/arcprof-cc.1"
   COMMAND "${CMAKE_COMMAND}" -E create_symlink arcprof.1 "${man}/arcprof-c++.1"
-  DEPENDS arcprof_manual_writer "${outline}" "${variables}" VERBATIM)
+  DEPENDS arcprof_manual_writer "${outline}" VERBATIM)
 add_custom_target(arcprof_manual ALL DEPENDS "${man}/arcprof.1")
 install(DIRECTORY "${share}/man" "${share}/bash-completion" "${share}/zsh" DESTINATION share)
+
+# The manual's page of variables is kept in the checkout, where people read it.
+add_custom_target(arcprof_update_docs
+  COMMAND "${CMAKE_COMMAND}" -E copy "${variables}" "${PROJECT_SOURCE_DIR}/docs" VERBATIM)
+add_dependencies(arcprof_update_docs arcprof_manual)

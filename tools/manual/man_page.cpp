@@ -4,9 +4,9 @@
 
 #include <fstream>
 #include <stdexcept>
-#include <utility>
 
 #include "tools/cli/command.h"
+#include "tools/manual/variables_page.h"
 #include "tools/manual/words.h"
 
 namespace arcprof::manual {
@@ -41,7 +41,7 @@ std::string without_links(std::string text) {
 std::string from_markdown(const std::string& text) {
   std::string roff;
   bool is_code = false;
-  for (const std::string& part : split(replace(text, "\\|", "|"), "`")) {
+  for (const std::string& part : split(text, "`")) {
     roff += is_code ? bold(part) : escape(without_links(part));
     is_code = !is_code;
   }
@@ -84,31 +84,28 @@ std::string describe_commands() {
   return text;
 }
 
-// Each table of variables in the manual's page, under the heading that it has there.
-std::string describe_variables(const std::string& page_path) {
+std::string describe_variables() {
   std::string text;
-  std::string heading;
-  for (const std::string& line : read_lines(page_path)) {
-    if (line.starts_with("## ")) heading = fmt::format(".SS \"{}\"\n", escape(line.substr(3)));
-    if (!line.starts_with("| `ARCPROF_")) continue;
-    std::vector<std::string> cells = split(line.substr(2, line.rfind(" |") - 2), " | ");
-    const std::string meaning = from_markdown(cells.back());
-    cells.pop_back();
-    text += fmt::format("{}.TP\n{}\n{}\n", std::exchange(heading, ""),
-                        from_markdown(join(cells, ", ")), meaning);
+  for (const VariableGroup& group : kVariableGroups) {
+    text += fmt::format(".SS \"{}\"\n", group.heading);
+    for (const variables::Variable* variable : variables::kAll) {
+      if (variable->reader != group.reader) continue;
+      text +=
+          fmt::format(".TP\n{}\n{}\n", bold(variable->name), from_markdown(meaning_of(*variable)));
+    }
   }
   return text;
 }
 
 }  // namespace
 
-std::string man_page(const std::string& outline_path, const std::string& variables_path) {
+std::string man_page(const std::string& outline_path) {
   std::string text;
   for (const std::string& line : read_lines(outline_path)) {
     if (line == "%COMMANDS%") {
       text += describe_commands();
     } else if (line == "%VARIABLES%") {
-      text += describe_variables(variables_path);
+      text += describe_variables();
     } else {
       text += line + "\n";
     }

@@ -5,7 +5,7 @@
 namespace arcprof::manual {
 
 // Fills in the outline: its line %COMMANDS% from the commands' descriptions, and %VARIABLES% from
-// the tables in the manual's page of variables.
-std::string man_page(const std::string& outline_path, const std::string& variables_path);
+// the table of environment variables.
+std::string man_page(const std::string& outline_path);
 
 }  // namespace arcprof::manual

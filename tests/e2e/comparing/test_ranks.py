@@ -87,6 +87,21 @@ def test_other_launchers(work, app, variables):
     assert (rare["min"], rare["mean"], rare["max"]) == (0, pytest.approx(1 / 3), 1)
 
 
+@pytest.mark.parametrize("step", ["", 0xFFFFFFFA], ids=["sbatch", "salloc"])
+def test_a_slurm_script_is_no_rank(work, app, step):
+    for share in (1, 2):
+        launch(work, app, SLURM, {0: share}, size=64, SLURM_JOB_ID=5, SLURM_STEP_ID=step)
+    profile, said = newest(work)
+    assert "rank" not in said and profile.calls("cell") == 100_000
+    assert "Missing from" not in work.tool("report").stdout
+
+
+def test_a_slurm_step_may_be_smaller_than_its_job(work, app):
+    step = {"SLURM_JOB_ID": 5, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 2}
+    launch(work, app, SLURM, {0: 1, 1: 1}, size=64, **step)
+    assert "; 2 ranks on 1 host" in newest(work)[1]
+
+
 def test_an_older_job_does_not_supply_a_missing_rank(work, app):
     launch(work, app, MPICH, {0: 1, 1: 1, 2: 1})
     launch(work, app, MPICH, {0: 2, 1: 2}, size=3)

@@ -102,7 +102,10 @@ def test_fork_on_a_full_disk(work, app, private_mounts, mode):
     script = '"$@"; cp -r disk arcprof.data'
     env = {"ARCPROF_MODE": mode}
     result = on_small_disk(work, private_mounts, "size=200k", script, app, ROUNDS, "fork", env=env)
-    check_complaint(result, "the disk is full", f"{2 * ROUNDS * 4095}\n")
+    assert result.stdout == f"{2 * ROUNDS * 4095}\n"
+    parent, child = result.stderr.splitlines()
+    assert "some calls will be lost" in parent and "the disk is full" in parent
+    assert "not recording" in child and "the disk is full" in child
     check_loss_is_accounted_for(work.profile())
 
 
@@ -161,6 +164,31 @@ def test_complaint_into_a_closed_pipe_is_not_fatal(work, app, variable):
 )
 def test_bad_value_is_ignored(work, app, variable, value):
     check_complaint(work.run(app, ROUNDS, env={variable: value}), variable)
+    assert counted(work.profile()) == ALL_CALLS
+
+
+def test_one_message_does_not_silence_another(work, app):
+    work.write("file", "mine")
+    env = {"ARCPROF_CLOCK": "sundial", "ARCPROF_START": "soon", "ARCPROF_DIR": "file/sub"}
+    clock, start, folder = work.run(app, ROUNDS, env=env).stderr.splitlines()
+    assert clock == "arcprof: ignoring ARCPROF_CLOCK='sundial'. Use auto or monotonic."
+    assert start == "arcprof: ignoring ARCPROF_START='soon'. Use running or paused."
+    assert folder.startswith("arcprof: not recording: cannot write a profile")
+
+
+def test_the_runtime_takes_the_values_that_the_help_gives(work, app):
+    listed = re.findall(r"(ARCPROF_\w+) .*\((.*); by default (.*)\)", work.tool("--help").stdout)
+    assert len(listed) >= 6
+    for name, valid, default in listed:
+        check_complaint(work.run(app, ROUNDS, env={name: "?"}), f"{name}='?'. Use {valid}.")
+        for value in [default, *re.split(r", | or | to ", valid.rpartition("from ")[2])]:
+            assert work.run(app, 1, env={name: value}).stderr == "", f"{name}={value}"
+
+
+def test_empty_variables_count_as_not_set(work, app):
+    names = re.findall(r"^  (ARCPROF_\w+)", work.tool("--help").stdout, re.MULTILINE)
+    assert "ARCPROF_RUNTIME" in names
+    assert work.run(app, ROUNDS, env=dict.fromkeys(names, "")).stderr == ""
     assert counted(work.profile()) == ALL_CALLS
 
 
