@@ -1,3 +1,4 @@
+include(CheckCXXCompilerFlag)
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__aarch64__ "" ARCPROF_FOR_AARCH64)
 if(ARCPROF_FOR_AARCH64)
@@ -7,6 +8,13 @@ if(ARCPROF_FOR_AARCH64)
 else()
   set(machine x86_64)
   set(machine_options -mno-sse -mno-mmx)
+  # -march=native may bring APX, whose registers r16 to r31 the entry points do not save.
+  check_cxx_compiler_flag(-mno-apxf ARCPROF_COMPILER_KNOWS_APX)
+  if(ARCPROF_COMPILER_KNOWS_APX)
+    list(APPEND machine_options -mno-apxf)
+  endif()
+  # Keeps CET on for an executable that links libarcprof.a. The assembly needs it too.
+  add_compile_options(-fcf-protection=full)
 endif()
 
 # A runtime for another machine lies beside this one's, where the pass expects it.

@@ -50,7 +50,8 @@ void arcprof_sigaction_return();
 
 namespace arcprof::runtime::cpu {
 
-// Runs code that may use vector registers, such as libc's. One thread at a time.
+// Runs code that may use registers which the entry points do not save, such as libc's: vector
+// registers, and x86-64's r16 to r31. One thread at a time.
 void keeping_vector_state(void (*function)(void*), void* argument);
 // For code that may itself call the above.
 void keeping_vector_state(VectorState& area, void (*function)(void*), void* argument);

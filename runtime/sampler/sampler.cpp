@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -22,8 +23,8 @@ constexpr std::uint64_t kLongestTickNs = 10'000'000;
 // The program's SA_ONSTACK handlers land on it too, and expect a thread's stack.
 constexpr std::size_t kSignalStackSize = 8 << 20;
 constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
-// Below this, a sample on top of the program's own handler might overflow its alternate stack.
 constexpr std::size_t kLeastSignalStack = 16 << 10;
+constexpr std::size_t kRoomForHandlers = 6 << 10;
 constexpr std::uint64_t kMostPausesForMask = 64;
 constexpr unsigned long kHasRestorer = 0x04000000;
 
@@ -39,6 +40,8 @@ bool installed = false;
 KernelAction replaced;
 bool program_takes_signals = false;  // with sigwait, signalfd or the like
 std::size_t signal_stack_size = kSignalStackSize;
+// Below this, a sample on top of the program's own handler might overflow its alternate stack.
+std::size_t least_signal_stack = kLeastSignalStack;
 std::uint64_t period_ns = 0;
 std::uint64_t tick_ns = kLongestTickNs;
 
@@ -60,7 +63,7 @@ bool provide_signal_stack(Thread& thread) {
   sys(SYS_sigaltstack, nullptr, &stack);
   const bool is_set = (stack.ss_flags & SS_DISABLE) == 0;
   thread.program_stack = is_set && stack.ss_sp != thread.signal_stack ? stack.ss_sp : nullptr;
-  if (is_set) return stack.ss_size >= kLeastSignalStack;
+  if (is_set) return stack.ss_size >= least_signal_stack;
   if (thread.signal_stack == nullptr) {
     thread.signal_stack = map_private(signal_stack_size);
     if (thread.signal_stack == nullptr) return false;
@@ -118,6 +121,9 @@ void install_sampler(const GlobalLock& guard, SignalHandler handler) {
   if (settings.sample_hz == 0) return;
   our_handler = handler;
   if (limit_of(RLIMIT_AS) != RLIM_INFINITY) signal_stack_size = kSignalStackUnderLimit;
+  // The kernel saves all registers for each of the two signals, which with AMX takes 12 KB.
+  least_signal_stack =
+      std::max(kLeastSignalStack, 2 * getauxval(AT_MINSIGSTKSZ) + kRoomForHandlers);
   // Slightly off the round figure, so as not to keep step with a program's own rhythm.
   period_ns = 1'003'000'000 / settings.sample_hz;
   timespec tick{};
@@ -275,7 +281,7 @@ void hide_sampler(const GlobalLock& guard, Thread& thread) {
 }
 
 void avoid_small_signal_stack(const GlobalLock& guard, Thread& thread, const stack_t& stack) {
-  if (stack.ss_size == 0 || stack.ss_size >= kLeastSignalStack || thread.source == Source::kNone)
+  if (stack.ss_size == 0 || stack.ss_size >= least_signal_stack || thread.source == Source::kNone)
     return;
   thread.stack_fits = false;
   thread.flags |= Thread::kUnsampled;

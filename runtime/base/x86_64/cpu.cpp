@@ -11,7 +11,9 @@ namespace {
 
 using Byte = std::uint8_t;
 
-constexpr unsigned kVectorComponents = 0xe7;  // x87, SSE, AVX and AVX-512
+// The parts of XSAVE's state that libc may change: x87, SSE, AVX, AVX-512, and APX's r16 to r31.
+// The processor leaves out those that it lacks.
+constexpr unsigned kVectorComponents = 0xe7 | 1U << 19;
 
 bool has_xsave() {
   static int known = 0;  // cpuid traps in a virtual machine, so ask once

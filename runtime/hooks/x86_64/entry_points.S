@@ -1,5 +1,7 @@
 // From the hooks' convention (include/arcprof/internal/abi.h) to C's. The stack stays unaligned: the runtime
 // uses no vector register, so only its calls of libc need alignment.
+#include <cet.h>  // adds the note without which a whole executable loses its shadow stack and IBT
+
 #include "runtime/hooks/layout.h"
 
 .macro save register

@@ -1,4 +1,6 @@
 // The functions that compilers call for -pg and -finstrument-functions. See runtime/mcount/calls.cpp.
+#include <cet.h>  // adds the note without which a whole executable loses its shadow stack and IBT
+
 #include "runtime/hooks/layout.h"
 #include "runtime/mcount/x86_64/layout.h"
 

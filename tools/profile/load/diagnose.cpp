@@ -94,7 +94,7 @@ void diagnose_sampler(Profile& profile) {
       threads != 0) {
     warnings.push_back(fmt::format(
         "{} ran with SIGURG, the sampler's signal, blocked, or with an alternate signal stack "
-        "under 16 KB, so samples are missing. {}",
+        "too small for a sample, so samples are missing. {}",
         threads == 1 ? "One thread" : fmt::format("{} threads", threads), consequence));
   }
   if (std::ranges::any_of(profile.processes, &Process::samples_cut)) {
