@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <gnu/lib-names.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/FileSystem.h>
@@ -101,7 +102,7 @@ void ask_for_static_runtime(llvm::Module& module) {
 // Builds, with errno kept:
 //
 //   if (link.tls_offset != 0 || the program is setuid) return;
-//   attach = the one that is linked in or loaded, or else from ARCPROF_RUNTIME if that is set, or
+//   attach = the one that is linked in or loaded, or else from ARCPROF_RUNTIME if not empty, or
 //            else from the plugin's own installation, or else from the loader's search path;
 //   if (attach) attach(&link, version); else, unless ARCPROF_MODE is "off", say so once;
 class ConstructorBuilder {
@@ -128,7 +129,7 @@ class ConstructorBuilder {
     llvm::PHINode* attach = llvm::PHINode::Create(pointer_, 4, "", found);
     BasicBlock* missing = block();
     llvm::PHINode* is_static = llvm::PHINode::Create(builder_.getInt1Ty(), 2, "", missing);
-    look_for_runtime(attach, is_static);
+    look_for_runtime(attach, is_static, done);
     builder_.SetInsertPoint(missing);
     report_missing_runtime(is_static, done);
 
@@ -145,15 +146,20 @@ class ConstructorBuilder {
   }
 
  private:
-  Value* mode_is_off() {
-    Value* mode = call(pointer_, "secure_getenv", {text("mode", "ARCPROF_MODE")});
-    Value* off = text("off", "off");
-    Value* readable = builder_.CreateSelect(builder_.CreateIsNull(mode), text("none", ""), mode);
-    return builder_.CreateIsNull(call(int_, "strcmp", {readable, off}));
+  // Empty if it is not set.
+  Value* variable(Value* name) {
+    if (empty_ == nullptr) empty_ = text("none", "");
+    Value* value = call(pointer_, "secure_getenv", {name});
+    return builder_.CreateSelect(builder_.CreateIsNull(value), empty_, value);
   }
 
-  // Ends in the block of `attach`, or else of `is_static`.
-  void look_for_runtime(llvm::PHINode* attach, llvm::PHINode* is_static) {
+  Value* mode_is_off() {
+    Value* mode = variable(text("mode", "ARCPROF_MODE"));
+    return builder_.CreateIsNull(call(int_, "strcmp", {mode, text("off", "off")}));
+  }
+
+  // Ends in the block of `attach`, or else of `is_static`, or in `too_early`.
+  void look_for_runtime(llvm::PHINode* attach, llvm::PHINode* is_static, BasicBlock* too_early) {
     const auto try_entry = [&](Value* entry) {
       attach->addIncoming(entry, builder_.GetInsertBlock());
       leave_if(builder_.CreateIsNotNull(entry), attach->getParent());
@@ -163,21 +169,34 @@ class ConstructorBuilder {
     try_entry(linked_attach());
     try_entry(call(pointer_, "dlsym", {anywhere, symbol}));
 
-    // Naming dlopen would bring a warning to every static link.
-    Value* open = call(pointer_, "dlsym", {anywhere, text("dlopen", "dlopen")});
+    // Naming dlmopen would bring a warning to every static link.
+    Value* open = call(pointer_, "dlsym", {anywhere, text("dlmopen", "dlmopen")});
     is_static->addIncoming(builder_.getTrue(), builder_.GetInsertBlock());
     leave_if(builder_.CreateIsNull(open), is_static->getParent());
-    auto* open_type = llvm::FunctionType::get(pointer_, {pointer_, int_}, false);
+    auto* open_type = llvm::FunctionType::get(pointer_, {long_, pointer_, int_}, false);
     open = builder_.CreatePointerCast(open, llvm::PointerType::getUnqual(open_type));
 
-    Value* chosen = call(pointer_, "secure_getenv", {text("variable", "ARCPROF_RUNTIME")});
-    Value* unset = builder_.CreateIsNull(chosen);
-    for (Value* path :
-         {text("path", runtime_path(*function_->getParent())), text("soname", abi::kRuntimeName)}) {
+    // An LD_AUDIT library starts before the program has its libc, and nothing can be loaded then.
+    Value* libc = builder_.CreateCall(open_type, open,
+                                      {builder_.getInt64(LM_ID_BASE), text("libc", LIBC_SO),
+                                       builder_.getInt32(RTLD_LAZY | RTLD_NOLOAD)});
+    leave_if(builder_.CreateIsNull(libc), too_early);
+
+    // This module may be in a namespace of dlmopen's. The process's one runtime belongs in the main
+    // one, and glibc crashes on RTLD_GLOBAL in any other.
+    const auto try_library = [&](Value* path) {
       Value* handle = builder_.CreateCall(
           open_type, open,
-          {builder_.CreateSelect(unset, path, chosen), builder_.getInt32(RTLD_NOW | RTLD_GLOBAL)});
+          {builder_.getInt64(LM_ID_BASE), path, builder_.getInt32(RTLD_NOW | RTLD_GLOBAL)});
       try_entry(call(pointer_, "dlsym", {handle, symbol}));
+    };
+    try_library(anywhere);  // what that namespace has already
+
+    Value* chosen = variable(text("variable", "ARCPROF_RUNTIME"));
+    Value* unset = builder_.CreateIsNull(builder_.CreateLoad(builder_.getInt8Ty(), chosen));
+    for (Value* path :
+         {text("path", runtime_path(*function_->getParent())), text("soname", abi::kRuntimeName)}) {
+      try_library(builder_.CreateSelect(unset, path, chosen));
     }
     is_static->addIncoming(builder_.getFalse(), builder_.GetInsertBlock());
     builder_.CreateBr(is_static->getParent());
@@ -264,6 +283,7 @@ class ConstructorBuilder {
   llvm::PointerType* pointer_;
   llvm::Type* int_;
   llvm::Type* long_;
+  Value* empty_ = nullptr;
 };
 
 }  // namespace

@@ -13,8 +13,7 @@ namespace arcprof::runtime {
 
 // Each comment says what the key is made of, and what it leads to.
 enum class InternKind : std::uint8_t {
-  kLoad = 1,        // a loaded module -> Object
-  kFile,            // a file's identity -> Object
+  kFile = 1,        // (the number of a copy, a file's identity) -> Object
   kImportedObject,  // the parent process's Object -> ours
   kDescriptor,      // a descriptor's place in a file -> Function::number
   kFunction,        // Function::number -> Function

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/append_only_map.h"
 #include "runtime/base/intern_table.h"
 #include "runtime/base/process_info.h"
 #include "runtime/storage/thread_state.h"
@@ -37,6 +38,15 @@ struct stat status;
 link_map copied_module;
 Text<1023> copied_name;
 alignas(8) char copied_page[cpu::kPageSize];
+
+// A forked child keeps these, since after a chroot it could not find the files again.
+struct KnownLoad {
+  std::uint64_t key;  // a hash of the module's place, name and build id
+  Ref object;
+
+  [[nodiscard]] std::uint64_t hash() const { return key; }
+};
+AppendOnlyMap<KnownLoad> known_loads;
 
 // What identifies a loaded module.
 struct Image {
@@ -102,14 +112,11 @@ bool read_image(Hold hold, Image& image) {
     image.name = copied_name.c_str();
   }
   image.bias = module->l_addr;
-  const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(page);
-  if (starts_with(page, ELFMAG) &&
-      elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) <= cpu::kPageSize) {
-    image.segments = reinterpret_cast<const Elf64_Phdr*>(page + elf->e_phoff);
-    image.segment_count = elf->e_phnum;
-    find_build_id(image, image.bias + address_of(page) - image.start, address_of(page),
-                  cpu::kPageSize);
-  }
+  const std::span segments = segments_in(page);
+  image.segments = segments.data();
+  image.segment_count = static_cast<int>(segments.size());
+  find_build_id(image, image.bias + address_of(page) - image.start, address_of(page),
+                cpu::kPageSize);
   return true;
 }
 
@@ -134,6 +141,20 @@ void find_path(const Image& image) {
   make_absolute(image.name, path);
 }
 
+// An object has one address at a time, so a copy that dlmopen has loaded beside it cannot share it.
+bool is_loaded_elsewhere(const GlobalLock& guard, const format::Object& object,
+                         const Image& image) {
+  static dl_find_object other;
+  const std::uint64_t shift = object.bias - image.bias;
+  if (shift == 0) return false;
+  int result = -1;
+  call_libc(guard, [&] {
+    result = _dl_find_object(reinterpret_cast<void*>(image.start + shift), &other);
+  });
+  return result == 0 && address_of(other.dlfo_map_start) == image.start + shift &&
+         address_of(other.dlfo_map_end) == address_of(found.dlfo_map_end) + shift;
+}
+
 Ref record_object(const GlobalLock& guard, const Image& image) {
   const auto* bytes = reinterpret_cast<const char*>(image.start);
   std::uint64_t image_size = 0;
@@ -150,12 +171,15 @@ Ref record_object(const GlobalLock& guard, const Image& image) {
   const std::int64_t modified_ns = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
   const std::uint64_t version =
       image.build_id_size != 0 ? mix_build_id(0, image) : static_cast<std::uint64_t>(modified_ns);
-  const InternKey file{InternKind::kFile, 0, mix(version, path.c_str())};
-  if (const Ref known = find_interned(guard, file)) return known;
+  InternKey file{InternKind::kFile, 0, mix(version, path.c_str())};
+  for (; const Ref known = find_interned(guard, file); ++file.scope) {
+    if (!is_loaded_elsewhere(guard, at<format::Object>(known), image)) return known;
+  }
 
   auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size);
   if (object == nullptr) return 0;
   object->flags = is_in_runtime(image.start) ? format::Object::kRuntime : 0;
+  object->bias = image.bias;
   object->image_size = static_cast<std::uint32_t>(image_size);
   object->image_checksum = format::checksum(bytes, image_size);
   object->file_size = static_cast<std::uint64_t>(status.st_size);
@@ -165,6 +189,20 @@ Ref record_object(const GlobalLock& guard, const Image& image) {
   copy_bytes(copy_bytes(tail_of(*object), path.c_str(), path.size() + 1), bytes, image_size);
   intern(guard, file, ref_of(object));
   return ref_of(object);
+}
+
+Ref object_of_load(const GlobalLock& guard, std::uint64_t key, const Image& image, Hold hold) {
+  KnownLoad* known = known_loads.find(key, [&](const KnownLoad& load) { return load.key == key; });
+  Ref object = known != nullptr ? known->object : 0;
+  if (object != 0 && is_inherited(object)) object = import_object(guard, object);
+  if (object == 0 || (hold == Hold::kRunning && at<format::Object>(object).bias != image.bias))
+    object = record_object(guard, image);
+  if (known != nullptr) {
+    known->object = object;
+  } else {
+    known_loads.add(guard, {key, object});
+  }
+  return object;
 }
 
 }  // namespace
@@ -194,13 +232,9 @@ bool find_loaded(const GlobalLock& guard, std::uint64_t address, Hold hold, Load
   if (result != 0 || !read_image(hold, image)) return false;
   const std::uint64_t end = address_of(found.dlfo_map_end);
   const std::uint64_t place = mix(mix(image.start, end), address_of(found.dlfo_eh_frame));
-  const InternKey load{InternKind::kLoad, 0, mix_build_id(mix(place, image.name), image)};
-  Ref object = find_interned(guard, load);
-  if (object == 0) {
-    object = record_object(guard, image);
-    if (object == 0) return false;
-    intern(guard, load, object);
-  }
+  const Ref object =
+      object_of_load(guard, mix_build_id(mix(place, image.name), image), image, hold);
+  if (object == 0) return false;
   if (hold == Hold::kRunning) at<format::Object>(object).bias = image.bias;
   loaded = {{image.start, end, image.bias, object, 0},
             static_cast<const std::uint8_t*>(found.dlfo_eh_frame)};
@@ -216,6 +250,15 @@ Ref import_object(const GlobalLock& guard, Ref inherited) {
   copy_bytes(copy, &original, original.record.size);
   intern(guard, key, ref_of(copy));
   return ref_of(copy);
+}
+
+std::span<const Elf64_Phdr> segments_in(const char* first_page) {
+  const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(first_page);
+  if (!starts_with(first_page, ELFMAG) ||
+      elf->e_phoff + elf->e_phnum * sizeof(Elf64_Phdr) > cpu::kPageSize) {
+    return {};
+  }
+  return {reinterpret_cast<const Elf64_Phdr*>(first_page + elf->e_phoff), elf->e_phnum};
 }
 
 bool is_linked_in() { return address_of(code_start) != 0; }

@@ -1,9 +1,12 @@
 // Finds the executable or library that holds an address, and gives it an Object record. An object
 // is identified by its file, and is recorded once, wherever and however often it is loaded. So
-// nothing in the profile depends on an address that dlclose may free.
+// nothing in the profile depends on an address that dlclose may free. Only the copies that dlmopen
+// has loaded at the same time get a record each.
 #pragma once
 
 #include <elf.h>
+
+#include <span>
 
 #include "runtime/base/text.h"
 #include "runtime/storage/profile_file.h"
@@ -32,6 +35,9 @@ Ref import_object(const GlobalLock& guard, Ref inherited);
 
 bool is_linked_in();  // from libarcprof.a
 bool is_in_runtime(std::uint64_t address);
+
+// The program headers in a library's first page. Empty if they are not there.
+std::span<const Elf64_Phdr> segments_in(const char* first_page);
 
 // Calls visit(type, content, size) for each note of this name.
 template <typename Visit>

@@ -46,8 +46,8 @@ const link_map* module_of(const char* function) {
 // A sanitizer, say, whose versions do not work until it has set itself up.
 bool is_libc_wrapped() {
   const link_map* libc = module_of("gnu_get_libc_version");
-  const auto used_by_runtime = {"dl_iterate_phdr", "getauxval", "pthread_key_create",
-                                "pthread_setspecific", "__register_atfork"};
+  const auto used_by_runtime = {"dl_iterate_phdr",    "getauxval",           "pthread_key_create",
+                                "pthread_key_delete", "pthread_setspecific", "__register_atfork"};
   return std::ranges::any_of(used_by_runtime,
                              [&](const char* function) { return module_of(function) != libc; });
 }

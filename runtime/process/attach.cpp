@@ -1,4 +1,5 @@
 // Joins each instrumented executable or library to the runtime.
+#include <dlfcn.h>
 #include <link.h>
 
 #include "runtime/base/diagnostics.h"
@@ -32,14 +33,33 @@ void fill(abi::Link& link, std::uint32_t version) {
 }
 
 // One library's constructor may call into another whose own constructor has not run yet.
-int fill_links_of(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
-  for_each_note(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum, abi::kNoteName,
+void fill_links(std::uint64_t bias, const Elf64_Phdr* segments, int count) {
+  for_each_note(bias, segments, count, abi::kNoteName,
                 [](std::uint32_t version, const char* content, std::uint32_t size) {
                   if (size < sizeof(std::int32_t)) return;
                   const char* link = content + *reinterpret_cast<const std::int32_t*>(content);
                   fill(*reinterpret_cast<abi::Link*>(address_of(link)), version);
                 });
+}
+
+int fill_links_of(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
+  fill_links(module->dlpi_addr, module->dlpi_phdr, module->dlpi_phnum);
   return 0;
+}
+
+// dl_iterate_phdr lists only the runtime's own namespace, and dlmopen may have put `link` in
+// another.
+void fill_links_beside(abi::Link& link) {
+  dl_find_object found;  // NOLINT(*-member-init): clearing it would call memset
+  if (_dl_find_object(&link, &found) != 0) return;
+  const link_map* first = found.dlfo_link_map;
+  while (first->l_prev != nullptr) first = first->l_prev;
+  if (first->l_name[0] == '\0') return;  // the executable
+  for (const link_map* module = first; module != nullptr; module = module->l_next) {
+    if (_dl_find_object(module->l_ld, &found) != 0) continue;
+    const std::span segments = segments_in(static_cast<const char*>(found.dlfo_map_start));
+    fill_links(module->l_addr, segments.data(), static_cast<int>(segments.size()));
+  }
 }
 
 }  // namespace
@@ -51,5 +71,6 @@ extern "C" __attribute__((visibility("default"))) void arcprof_attach(arcprof::a
   using namespace arcprof::runtime;
   if (!ensure_started()) return;
   dl_iterate_phdr(fill_links_of, nullptr);
+  fill_links_beside(*link);
   fill(*link, version);  // a linker script may have dropped its note
 }

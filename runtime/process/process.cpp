@@ -59,10 +59,25 @@ bool is_loaded_by_static_executable() {
   return dl_iterate_phdr(has_loader, nullptr) != 1;
 }
 
+// dlmopen loads a further copy of each library that the new module was linked with. libc lists the
+// modules of the caller's namespace, and only the main one begins with the nameless executable.
+bool is_in_other_namespace() {
+  const auto has_name = [](dl_phdr_info* first, std::size_t /*size*/, void* /*unused*/) {
+    return first->dlpi_name[0] != '\0' ? 1 : -1;
+  };
+  return dl_iterate_phdr(has_name, nullptr) == 1;
+}
+
 bool start_recording() {
   remember_stderr();
   // Whoever starts a privileged program must not choose where it writes.
   if (getauxval(AT_SECURE) != 0 || !read_settings()) return false;
+  if (is_in_other_namespace()) {
+    print_diagnostic(
+        {"some code is not recorded: dlmopen has loaded a library that is linked with the "
+         "runtime. Build it with the plugin alone, or load it with dlopen."});
+    return false;
+  }
   if (is_loaded_by_static_executable()) {
     print_diagnostic({"not recording: the executable is fully static. Link it with libarcprof.a."});
     return false;

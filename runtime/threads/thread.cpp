@@ -44,6 +44,26 @@ void on_thread_end(void* round) {
   tls.thread->flags |= Thread::kEnded;
 }
 
+// Takes the highest key that needs no malloc. Each libc that dlmopen loads hands out keys of its
+// own from 0 upwards, but all share a thread's values, so a low key could be some library's as
+// well.
+pthread_key_t create_last_key() {
+  pthread_key_t keys[kKeysWithoutMalloc];
+  std::size_t count = 0;
+  for (pthread_key_t key = 0;
+       key + 1 < kKeysWithoutMalloc && pthread_key_create(&key, on_thread_end) == 0;) {
+    if (key < kKeysWithoutMalloc && count < kKeysWithoutMalloc) {
+      keys[count++] = key;
+    } else {
+      pthread_key_delete(key);
+      break;
+    }
+  }
+  if (count == 0) return kKeysWithoutMalloc;
+  for (std::size_t index = 0; index + 1 < count; ++index) pthread_key_delete(keys[index]);
+  return keys[count - 1];
+}
+
 // A thread may make calls even after its last destructor, so only the kernel can say that it is
 // gone. Looking at a few for each new one keeps the dead from piling up.
 void sweep(const GlobalLock& guard) {
@@ -77,7 +97,7 @@ Thread* reuse_or_make_thread(const GlobalLock& guard) {
 
 void prepare_threads() {
   unattached.current = nowhere();
-  if (pthread_key_create(&end_key, on_thread_end) != 0) end_key = kKeysWithoutMalloc;
+  end_key = create_last_key();
 }
 
 Thread* make_thread(const GlobalLock& guard) {
