@@ -10,7 +10,7 @@
 
 namespace arcprof::runtime {
 
-Settings settings;
+constinit Settings settings;
 
 namespace {
 
@@ -30,19 +30,6 @@ const char* variable(const char* name) {
     }
   }
   return nullptr;
-}
-
-std::optional<std::uint64_t> parse_amount(Type type, const char* text) {
-  const char* digits = text;
-  const std::uint64_t number = read_number(text);
-  if (text == digits) return std::nullopt;
-  if (*text == '\0') return number;
-  if (type != Type::kSize || number >> 32 != 0) return std::nullopt;
-  const char unit = static_cast<char>(*text | ' ');
-  const int shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
-  if (shift != 0) ++text;
-  const bool ends = *text == '\0' || equal(text, "B") || equal(text, "b") || equal(text, "iB");
-  return ends ? std::optional(number << shift) : std::nullopt;
 }
 
 // A number, a size in bytes, or the index of a choice. None if the text is not valid.
@@ -71,12 +58,8 @@ std::optional<std::uint64_t> given(const Variable& setting, const char* conseque
   return std::nullopt;
 }
 
-std::uint64_t default_of(const Variable& setting) {
-  return parse(setting, setting.fallback).value_or(0);
-}
-
 std::uint64_t value_of(const Variable& setting) {
-  return given(setting).value_or(default_of(setting));
+  return given(setting).value_or(parse(setting, setting.fallback).value_or(0));
 }
 
 bool is_chosen(const Variable& setting, const char* choice) {
@@ -142,7 +125,7 @@ bool read_settings() {
   settings.force_monotonic_clock = is_chosen(kClock, "monotonic");
   const auto rate = given(kSampleHz);
   settings.sample_hz_given = rate.has_value();
-  settings.sample_hz = static_cast<std::uint32_t>(rate.value_or(default_of(kSampleHz)));
+  settings.sample_hz = static_cast<std::uint32_t>(rate.value_or(settings.sample_hz));
   settings.max_memory = value_of(kMaxMemory);
   settings.timeline_size = value_of(kTimeline);
   settings.start_paused = is_chosen(kStart, "paused");

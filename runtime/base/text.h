@@ -13,12 +13,14 @@ inline std::size_t length_of(const char* text) {
   return length;
 }
 
-inline bool starts_with(const char* text, const char* prefix) {
+constexpr bool starts_with(const char* text, const char* prefix) {
   while (*prefix != '\0' && *text == *prefix) ++text, ++prefix;
   return *prefix == '\0';
 }
 
-inline bool equal(const char* a, const char* b) { return starts_with(a, b) && starts_with(b, a); }
+constexpr bool equal(const char* a, const char* b) {
+  return starts_with(a, b) && starts_with(b, a);
+}
 
 // Returns the end of the copy.
 inline char* copy_bytes(void* to, const void* from, std::size_t size) {
@@ -29,7 +31,7 @@ inline char* copy_bytes(void* to, const void* from, std::size_t size) {
 }
 
 // Reads the digits at `text` and moves past them. Saturates.
-inline std::uint64_t read_number(const char*& text) {
+constexpr std::uint64_t read_number(const char*& text) {
   constexpr std::uint64_t kLargest = std::uint64_t{1} << 56;
   std::uint64_t value = 0;
   for (; *text >= '0' && *text <= '9'; ++text) {

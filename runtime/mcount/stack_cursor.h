@@ -99,7 +99,7 @@ class StackCursor {
     }
   }
 
-  // A mcount node that is current has the top frame, unless a plugin-built callee has returned to
+  // An mcount node that is current has the top frame, unless a plugin-built callee has returned to
   // it from under that one. Or it has none, because a signal handler came in the middle of a hook.
   void reconcile() {
     const Node* node = node_at(current_);

@@ -125,7 +125,7 @@ Slot* move_row(const GlobalLock& guard, Thread& thread, Node& node, std::uint32_
   return space.begin;
 }
 
-// A mcount frame may be gone while its node is current. With a row, no hook would come to look.
+// An mcount frame may be gone while its node is current. With a row, no hook would come to look.
 void count_without_row(const GlobalLock& guard, const Thread& thread, Edge& first) {
   Slot* slot = make_space(guard, 1).begin;
   if (slot == nullptr) return;
