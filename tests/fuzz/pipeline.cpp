@@ -28,19 +28,27 @@ void check_times(const formats::Results& results) {
   // A merged file sums threads, and a window's length is a figure of its own.
   const bool is_whole_run =
       !results.profile.contexts.empty() && !results.profile.processes[0].windowed;
+  const profile::Profile& profile = results.profile;
+  std::vector<double> thread_ns(profile.threads.size());
+  for (const profile::Context& context : profile.contexts)
+    thread_ns[context.thread] += context.measured_ns;
   double elapsed_ns = 0;
-  for (const analysis::ThreadTime& thread : results.tree.threads) {
-    require(!is_whole_run || thread.elapsed_ns <= 5 * results.profile.processes[0].elapsed_ns + 5e9,
+  for (const profile::ThreadId id : profile.threads.ids()) {
+    thread_ns[id] += profile.threads[id].overhead_ns;
+    require(!is_whole_run || thread_ns[id] <= 5 * profile.processes[0].elapsed_ns + 5e9,
             "a thread does not far outlast its process");
-    elapsed_ns += thread.elapsed_ns;
+    elapsed_ns += thread_ns[id];
   }
   const analysis::CallGraph& graph = results.graph;
-  const double rounding_ns = 1 + elapsed_ns * 1e-9;
-  require(std::abs(graph.running_ns + graph.wait_ns + graph.overhead_ns - elapsed_ns) < rounding_ns,
+  const double shared_ns = graph.whole[profile::kElapsed] + graph.overhead_ns;
+  const double rounding_ns = 1 + shared_ns * 1e-9;
+  require(profile.contexts.empty() || std::abs(shared_ns - elapsed_ns) < rounding_ns,
           "self times and overhead add up to the threads' time");
   for (const analysis::Vertex& vertex : graph.vertices) {
-    require(vertex.self_ns >= 0 && vertex.total_ns <= elapsed_ns + rounding_ns,
+    require(vertex.self[profile::kRunning] >= 0 && vertex.self[profile::kWaiting] >= 0 &&
+                vertex.total[profile::kElapsed] <= shared_ns + rounding_ns,
             "a function's time lies between none and all");
+    require(std::isfinite(vertex.self_error_ns + vertex.total_error_ns), "error bars are numbers");
   }
 }
 
@@ -76,10 +84,10 @@ void write_outputs(const formats::Results& results) {
   }
   if (results.graph.vertices.empty()) return;
 
-  const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
+  const auto lines = analysis::sum_by_line(results.profile, results.tree, results.graph);
   const std::vector<std::string> source(40, "\tline");
   is_refused([&] {
-    formats::annotate(results, 0, lines.of_vertex[0], NameLength::kShort,
+    formats::annotate(results, analysis::VertexId{0}, lines.of_vertex[0], NameLength::kShort,
                       [&](const std::string&) -> const auto& { return source; });
   });
 }

@@ -44,8 +44,8 @@ BuildRuns runs(const std::vector<double>& work_ms, double samples = 0) {
   BuildRuns side("side", /*keep_frames=*/true);
   for (const double ms : work_ms) {
     TreeBuilder builder;
-    const Id main = builder.call(kNone, builder.function("main"), 1, 100 * kMs);
-    const Id work = builder.call(main, builder.function("work"), 10, ms * kMs);
+    const auto main = builder.call(kNone, builder.function("main"), 1, 100 * kMs);
+    const auto work = builder.call(main, builder.function("work"), 10, ms * kMs);
     builder.tree.nodes[work].total_estimated = samples > 0;
     builder.profile.processes[0].timer_samples = static_cast<std::uint64_t>(samples);
     side.add(finish(builder));
@@ -102,24 +102,24 @@ BOOST_AUTO_TEST_CASE(namesakes_are_told_apart) {
 
 BOOST_AUTO_TEST_CASE(a_function_that_was_split_is_called_once) {
   TreeBuilder builder;
-  const Id head = builder.call(kNone, builder.function("f"), 10, 1 * kMs);
+  const auto head = builder.call(kNone, builder.function("f"), 10, 1 * kMs);
   builder.call(head, builder.function("f.part.0"), 4, 2 * kMs);
   builder.call(kNone, builder.function("f.constprop.0"), 5, 4 * kMs);
   BuildRuns side("side", /*keep_frames=*/false);
   side.add(finish(builder));
   const Comparison result = compare(side, side);
   BOOST_TEST_REQUIRE(result.functions.size() == 1U);
-  BOOST_TEST(result.functions[0].after->calls->median == 15);
-  BOOST_TEST(result.functions[0].after->total_ns.median == 7 * kMs);
+  BOOST_TEST(result.functions[0].after->calls()->median == 15);
+  BOOST_TEST(result.functions[0].after->total[kElapsed].median == 7 * kMs);
 }
 
 BOOST_AUTO_TEST_CASE(frames_are_means_over_runs) {
   const Comparison result = compare(runs({10, 30}), runs({50}));
-  BOOST_TEST_REQUIRE(result.frames.size() == 2U);
-  BOOST_TEST(result.frames[0].before.total_ns == 120 * kMs);
-  BOOST_TEST(result.frames[1].before.calls == 10);
-  BOOST_TEST(result.frames[1].after.self_ns == 50 * kMs);
-  BOOST_TEST(result.functions[result.frames[1].function].name == "work");
+  BOOST_TEST_REQUIRE(result.frames.nodes.size() == 2U);
+  BOOST_TEST(result.before.total.at(NodeId{0}, kElapsed) == 120 * kMs);
+  BOOST_TEST(result.before.self.at(NodeId{1}, profile::kCalls) == 10);
+  BOOST_TEST(result.after.self.at(NodeId{1}, kElapsed) == 50 * kMs);
+  BOOST_TEST(result.functions[result.frames.nodes[1].function].name == "work");
 }
 
 BOOST_AUTO_TEST_CASE(time_must_pass_the_limit_and_the_spread) {

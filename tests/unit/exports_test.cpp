@@ -21,8 +21,8 @@ BOOST_AUTO_TEST_CASE(unknowns_are_null) {
   const std::string text = formats::json(finish());
   BOOST_TEST(has(text, R"("object":"/lib/libc.so.6","file":null,"line":null,"instrumented":false,)"
                        R"("calls":null,"self_ns":3,"wait_ns":0,"total_ns":3,)"));
-  BOOST_TEST(has(text, R"({"caller":null,"callee":0,"calls":1,"total_ns":4})"));
-  BOOST_TEST(has(text, R"({"caller":0,"callee":1,"calls":null,"total_ns":3})"));
+  BOOST_TEST(has(text, R"({"caller":null,"callee":0,"calls":1,"total_ns":4,)"));
+  BOOST_TEST(has(text, R"({"caller":0,"callee":1,"calls":null,"total_ns":3,)"));
 }
 
 BOOST_AUTO_TEST_CASE(any_bytes_give_a_valid_string) {
@@ -35,31 +35,31 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(callgrind_export, TreeBuilder)
 
 BOOST_AUTO_TEST_CASE(inlined_lines_and_call_sites_have_their_files) {
-  const Id main = call(kNone, function("main", kApp, "main.c"), 1, 100, 40);
-  tree.lines[main].location = location({{"mix", "mix.h", 7}, {"main", "main.c", 3}});
-  const Id foo = call(main, function("foo", kLibrary, "foo.c"), 5, 600);
+  const auto main = call(kNone, function("main", kApp, "main.c"), 1, 100, 40);
+  line_of(main).location = location({{"mix", "mix.h", 7}, {"main", "main.c", 3}});
+  const auto foo = call(main, function("foo", kLibrary, "foo.c"), 5, 600);
   tree.calls[foo].site = location({{"main", "main.c", 4}});
   const std::string text = formats::callgrind(finish(), kShort);
   BOOST_TEST(has(text,
-                 "fi=(3) mix.h\n7 100 60\nfe=(2)\n"
-                 "cob=(3) /x/libfoo.so\ncfi=(4) foo.c\ncfn=(3) foo\ncalls=5 1\n4 600 600\n"));
-  BOOST_TEST(has(text, "summary: 700 660\n"));
-  BOOST_TEST(has(text, "totals: 700 660\n"));
+                 "fi=(3) mix.h\n7 100 60 40 0\nfe=(2)\n"
+                 "cob=(3) /x/libfoo.so\ncfi=(4) foo.c\ncfn=(3) foo\ncalls=5 1\n4 600 600 0 5\n"));
+  BOOST_TEST(has(text, "summary: 700 660 40 6\n"));
+  BOOST_TEST(has(text, "totals: 700 660 40 6\n"));
 }
 
 BOOST_AUTO_TEST_CASE(no_arc_has_a_count_of_zero) {
   call(call(kNone, function("inherited"), 0, 10), function("malloc", kLibc), std::nullopt, 20);
   const std::string text = formats::callgrind(finish(), kShort);
-  BOOST_TEST(has(text, " inherited\ncalls=1 0\n0 30 30\n"));
-  BOOST_TEST(has(text, " malloc [sampled]\ncalls=1 0\n0 20 20\n"));
+  BOOST_TEST(has(text, " inherited\ncalls=1 0\n0 30 30 0 0\n"));
+  BOOST_TEST(has(text, " malloc [sampled]\ncalls=1 0\n0 20 20 0 0\n"));
 }
 
 BOOST_AUTO_TEST_CASE(an_inherited_frame_does_not_add_to_a_true_count) {
-  const Id main = call(kNone, function("main", kApp, "main.c"), 1, 0);
-  const Id work = function("work");
+  const auto main = call(kNone, function("main", kApp, "main.c"), 1, 0);
+  const auto work = function("work");
   tree.calls[call(main, work, 3, 10)].site = location({{"main", "main.c", 4}});
   call(main, work, 0, 20);
-  BOOST_TEST(has(formats::callgrind(finish(), kShort), " work\ncalls=3 0\n4 30 30\n\n"));
+  BOOST_TEST(has(formats::callgrind(finish(), kShort), " work\ncalls=3 0\n4 30 30 0 3\n\n"));
 }
 
 BOOST_AUTO_TEST_CASE(namesakes_in_two_objects_differ) {
@@ -118,8 +118,8 @@ struct Annotated : TreeBuilder {
     std::vector<std::string> source;
     for (int line = 1; line <= 50; ++line) source.push_back("\ttext" + std::to_string(line) + "\r");
     const formats::Results results = finish();
-    const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
-    return formats::annotate(results, 0, lines.of_vertex[0], kShort,
+    const auto lines = analysis::sum_by_line(results.profile, results.tree, results.graph);
+    return formats::annotate(results, analysis::VertexId{0}, lines.of_vertex[0], kShort,
                              [&](const std::string&) -> const auto& { return source; });
   }
 };
@@ -127,8 +127,8 @@ struct Annotated : TreeBuilder {
 BOOST_FIXTURE_TEST_SUITE(annotation, Annotated)
 
 BOOST_AUTO_TEST_CASE(inlined_time_shows_at_both_lines) {
-  const Id main = call(kNone, function("main", kApp, "main.c"), 1, 100);
-  tree.lines[main].location = location({{"mix", "mix.h", 7}, {"main", "main.c", 30}});
+  const auto main = call(kNone, function("main", kApp, "main.c"), 1, 100);
+  line_of(main).location = location({{"mix", "mix.h", 7}, {"main", "main.c", 30}});
   tree.calls[call(main, function("foo"), 5, 600)].site = location({{"main", "main.c", 31}});
   const std::string text = first_function();
   BOOST_TEST(has(text,
@@ -139,9 +139,9 @@ BOOST_AUTO_TEST_CASE(inlined_time_shows_at_both_lines) {
 }
 
 BOOST_AUTO_TEST_CASE(time_without_a_line_and_lines_past_the_end_still_show) {
-  const Id main = function("main", kApp, "main.c");
+  const auto main = function("main", kApp, "main.c");
   call(kNone, main, 1, 25);
-  tree.lines[call(kNone, main, 1, 75)].location = location({{"main", "main.c", UINT32_MAX}});
+  line_of(call(kNone, main, 1, 75)).location = location({{"main", "main.c", UINT32_MAX}});
   BOOST_TEST(has(first_function(), "75.0 75.0ns 4294967295\n25.0 25.0ns ? (no known line)\n"));
 }
 

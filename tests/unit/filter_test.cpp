@@ -5,6 +5,7 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
+#include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/export/folded.h"
 #include "tools/formats/export/trace.h"
@@ -16,46 +17,50 @@ namespace {
 constexpr auto kShortNames = analysis::NameLength::kShort;
 
 struct FilterBench : TreeBuilder {
-  [[nodiscard]] formats::Results filtered(const analysis::Filter& filter) const {
-    const formats::Results whole = finish();
-    return {whole.profile, whole.tree, filter};
-  }
-
   // Calls that re-enter a node, as folded recursion has them.
-  void call_back(Id caller, Id callee, std::uint64_t count) {
+  void call_back(NodeId caller, NodeId callee, std::uint64_t count) {
     tree.calls.push_back({.caller = caller, .callee = callee, .count = count});
   }
 };
 
-const analysis::Vertex& vertex(const formats::Results& results, Id function) {
+const analysis::Vertex& vertex(const formats::Results& results, FunctionId function) {
   return results.graph.vertices.at(results.graph.vertex_of[function]);
 }
 
 BOOST_FIXTURE_TEST_SUITE(filters, FilterBench)
 
 BOOST_AUTO_TEST_CASE(hidden_time_and_callees_go_to_the_line_of_the_call) {
-  const Id main = call(kNone, function("main"), 1, 100);
-  const Id sort = call(main, function("std::sort(int*)"), 1, 20, 5);
-  const Id site = tree.calls[sort].site = location({{"main", "main.c", 4}});
-  const Id loop = call(sort, function("void std::loop<int>()"), 3, 30);
+  const auto main = call(kNone, function("main"), 1, 100);
+  const auto sort = call(main, function("std::sort(int*)"), 1, 20, 5);
+  const auto site = tree.calls[sort].site = location({{"main", "main.c", 4}});
+  const auto loop = call(sort, function("void std::loop<int>()"), 3, 30);
   tree.nodes[loop].self_estimated = true;
   tree.calls[call(loop, function("less(std::string)"), 9, 7)].site = location({{"", "algo.h", 9}});
 
-  const formats::Results results = filtered({.hide = {"^std::"}});
+  const formats::Results results = finish({.hide = {"^std::"}});
   BOOST_TEST(formats::folded(results, kShortNames) ==
              "main 145\nmain;[waiting] 5\nmain;less(std::string) 7\n");
-  BOOST_TEST(vertex(results, 0).self_estimated);
+  BOOST_TEST(vertex(results, FunctionId{0}).self_estimated);
   BOOST_TEST(results.tree.calls.back().site == site);
-  BOOST_TEST(std::ranges::count(results.tree.lines, site, &analysis::LineTime::location) == 2);
+  BOOST_TEST(std::ranges::count(results.tree.lines, site, &analysis::Line::location) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_hidden_functions_sleep_is_not_taken_for_mpi) {
+  profile.processes[0].rank = 0;
+  const auto main = call(kNone, function("main"), 1, 10);
+  call(main, function("MPI_Barrier", kVendor), std::nullopt, 30);
+  add(call(main, function("nap"), 1, 500, 500), profile::kLibraryCallWaiting, 500);
+  const formats::Results results = finish({.hide = {"nap"}});
+  BOOST_TEST(analysis::measure_ranks(results.profile, results.tree).at(0).mpi_ns == 30);
 }
 
 BOOST_AUTO_TEST_CASE(a_return_type_around_the_name_does_not_disguise_it) {
-  const Id main = call(kNone, function("main"), 1, 1);
+  const auto main = call(kNone, function("main"), 1, 1);
   call(main, function("void (*std::for_each<int*, void (*)(int)>(int*, void (*)(int)))(int)"), 1,
        1);
   call(main, function("void (* (*pick<int>(int))(long))(char)"), 1, 1);
   call(main, function("int const (&row<2>()) [3]"), 1, 1);
-  BOOST_TEST(has(formats::report(filtered({.hide = {"^std::for_each$"}}),
+  BOOST_TEST(has(formats::report(finish({.hide = {"^std::for_each$"}}),
                                  {.tree = true, .sort = formats::SortKey::kName}),
                  " 1 main\n25.00 0.000000001 0.000000001 1 pick<int>(int)\n25.00 0.000000001 "
                  "0.000000001 1 row<2>()\n"));
@@ -63,41 +68,41 @@ BOOST_AUTO_TEST_CASE(a_return_type_around_the_name_does_not_disguise_it) {
 
 BOOST_AUTO_TEST_CASE(hiding_everything_keeps_the_time) {
   call(call(kNone, function("main"), 1, 100), function("leaf"), 1, 20);
-  BOOST_TEST(formats::folded(filtered({.hide = {"."}}), kShortNames) == "[hidden] 120\n");
+  BOOST_TEST(formats::folded(finish({.hide = {"."}}), kShortNames) == "[hidden] 120\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_hidden_function_with_two_callers_in_a_recursion_is_a_warning) {
-  const Id a = function("a");
-  const Id relay = call(call(call(kNone, a, 1, 1), function("b"), 1, 1), function("relay"), 1, 1);
-  const Id inner = recurse(relay, a, 4, 1);
-  BOOST_TEST(filtered({.hide = {"relay"}}).tree.warnings.empty());
+  const auto a = function("a");
+  const auto relay = call(call(call(kNone, a, 1, 1), function("b"), 1, 1), function("relay"), 1, 1);
+  const auto inner = call(relay, a, 4, 1);
+  BOOST_TEST(finish({.hide = {"relay"}}).warnings.empty());
   call_back(inner, relay, 3);
-  const formats::Results results = filtered({.hide = {"relay"}});
-  BOOST_TEST(has(results.tree.warnings.at(0), "the hidden relay within one recursion"));
-  BOOST_TEST(vertex(results, a).calls.value() == 5);
+  const formats::Results results = finish({.hide = {"relay"}});
+  BOOST_TEST(has(results.warnings.at(0), "the hidden relay within one recursion"));
+  BOOST_TEST(vertex(results, a).calls == 5);
 }
 
 BOOST_AUTO_TEST_CASE(focus_keeps_callers_that_are_not_ancestors) {
-  const Id a = function("a");
-  const Id b = function("b");
-  const Id head = call(call(kNone, a, 1, 1), b, 1, 1);
-  const Id inner = recurse(head, a, 4, 1);
+  const auto a = function("a");
+  const auto b = function("b");
+  const auto head = call(call(kNone, a, 1, 1), b, 1, 1);
+  const auto inner = call(head, a, 4, 1);
   call(head, function("target"), 5, 50);
   call(head, function("other"), 5, 70);
   call_back(inner, head, 4);
-  const formats::Results results = filtered({.focus = {"target"}});
+  const formats::Results results = finish({.focus = {"target"}});
   BOOST_TEST(formats::folded(results, kShortNames) == "a;b;target 50\n");
-  BOOST_TEST(vertex(results, b).calls.value() == 5);
-  BOOST_TEST(vertex(results, a).total_ns == 50);
+  BOOST_TEST(vertex(results, b).calls == 5);
+  BOOST_TEST(vertex(results, a).total[kElapsed] == 50);
 }
 
 BOOST_AUTO_TEST_CASE(depth_is_no_obstacle) {
-  const Id link = function("link");
-  Id node = call(kNone, link, 1, 0);
-  for (int depth = 1; depth < 100'000; ++depth) node = recurse(node, link, 1, 0);
+  const auto link = function("link");
+  NodeId node = call(kNone, link, 1, 0);
+  for (int depth = 1; depth < 100'000; ++depth) node = call(node, link, 1, 0);
   call(node, function("leaf"), 1, 5);
-  BOOST_TEST(formats::folded(filtered({.hide = {"link"}}), kShortNames) == "leaf 5\n");
-  const formats::Results results = filtered({.focus = {"leaf"}});
+  BOOST_TEST(formats::folded(finish({.hide = {"link"}}), kShortNames) == "leaf 5\n");
+  const formats::Results results = finish({.focus = {"leaf"}});
   BOOST_TEST(formats::folded(results, kShortNames).size() == 500'007);
   BOOST_TEST(has(formats::report(results, {.tree = true, .top = 500}), "[499] link"));
 }
@@ -107,10 +112,10 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_FIXTURE_TEST_SUITE(tree_and_heading, TreeBuilder)
 
 BOOST_AUTO_TEST_CASE(threads_merge_and_what_is_cut_is_summed) {
-  const Id work = function("work");
-  const Id hot = function("hot");
+  const auto work = function("work");
+  const auto hot = function("hot");
   call(call(kNone, work, 1, 0), hot, 2, 300 * kMs);
-  const Id second = call(kNone, work, 1, 0);
+  const auto second = call(kNone, work, 1, 0);
   call(second, hot, 3, 500 * kMs);
   call(second, function("cold"), 1, 150 * kMs);
   call(second, function("colder"), 1, 50 * kMs);
@@ -138,10 +143,10 @@ BOOST_AUTO_TEST_CASE(a_recorded_wait_is_one_folded_frame) {
 }
 
 BOOST_AUTO_TEST_CASE(names_are_cut_between_characters) {
-  BOOST_TEST(formats::fit_name("shop::add(int, long) const", 20) == "shop::add(...) const");
-  BOOST_TEST(formats::fit_name("parse@libparser.so *", 12) == "parse@... *");
-  BOOST_TEST(formats::fit_name("very::long::scope::name()", 15) == "very...::name()");
-  BOOST_TEST(formats::fit_name("日本語の関数の名前", 10) == "日...名前");
+  BOOST_TEST(fit_name("shop::add(int, long) const", 20) == "shop::add(...) const");
+  BOOST_TEST(fit_name("parse@libparser.so *", 12) == "parse@... *");
+  BOOST_TEST(fit_name("very::long::scope::name()", 15) == "very...::name()");
+  BOOST_TEST(fit_name("日本語の関数の名前", 10) == "日...名前");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -165,17 +170,25 @@ BOOST_AUTO_TEST_CASE(a_host_has_one_clock_until_it_reboots) {
 }
 
 BOOST_AUTO_TEST_CASE(rounding_cannot_break_the_nesting_and_losses_are_noted) {
-  const Id outer = call(kNone, function("outer"), 1, 1);
+  const auto outer = call(kNone, function("outer"), 1, 1);
   call(outer, function("inner"), 1, 1);
-  profile.contexts = {{.thread = 0},
-                      {.thread = 0, .parent = 0, .function = 0},
-                      {.thread = 0, .parent = 1, .function = 1}};
+  const profile::ThreadId thread{0};
+  const auto root = profile.contexts.add({.thread = thread});
+  const auto first =
+      profile.contexts.add({.thread = thread, .parent = root, .function = FunctionId{0}});
+  const auto second =
+      profile.contexts.add({.thread = thread, .parent = first, .function = FunctionId{1}});
   profile.threads[0].has_timeline = true;
   profile.threads[0].dropped_calls = 12;
   // In floating point, 0.1 + 0.2 is more than 0.3.
   profile.timeline = {
-      {.caller = 0, .callee = 1, .tid = 7, .start_ns = 0, .end_ns = 300, .began_earlier = true},
-      {.caller = 1, .callee = 2, .tid = 7, .start_ns = 100, .end_ns = 300}};
+      {.caller = root,
+       .callee = first,
+       .tid = 7,
+       .start_ns = 0,
+       .end_ns = 300,
+       .began_earlier = true},
+      {.caller = first, .callee = second, .tid = 7, .start_ns = 100, .end_ns = 300}};
   std::string warnings;
   const std::string text =
       formats::trace(finish(), kShortNames, [&](const std::string& each) { warnings += each; });

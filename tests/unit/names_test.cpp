@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(bare_names_keep_only_scopes) {
 BOOST_AUTO_TEST_SUITE_END()
 
 struct Namesakes : TreeBuilder {
-  void add(const std::string& name, Id object = kApp, const std::string& file = "") {
+  void add(const std::string& name, ObjectId object = kApp, const std::string& file = "") {
     call(kNone, function(name, object, file), 1, 1);
   }
 
@@ -93,7 +93,8 @@ struct Namesakes : TreeBuilder {
   [[nodiscard]] bool finds(const std::string& query, const std::vector<Id>& expected) const {
     const analysis::CallGraph graph = finish().graph;
     const auto names = analysis::name_functions(profile, graph, NameLength::kShort);
-    return analysis::find_functions(profile, graph, names, query) == expected;
+    return std::ranges::equal(analysis::find_functions(profile, graph, names, query), expected,
+                              std::equal_to<Id>());
   }
 };
 

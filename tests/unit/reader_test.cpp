@@ -28,14 +28,14 @@ std::string sample(const std::string& name = "version-1") {
 }
 
 bool warns(const profile::Profile& profile, std::string_view part) {
-  return std::ranges::any_of(profile.warnings, [&](const std::string& warning) {
-    return warning.find(part) != std::string::npos;
-  });
+  return std::ranges::any_of(
+      profile::sentences_of(profile.warnings),
+      [&](const std::string& warning) { return warning.find(part) != std::string::npos; });
 }
 
 std::uint64_t calls_of(const Results& results, std::string_view name) {
-  for (profile::Id id = 0; id < results.graph.vertices.size(); ++id) {
-    if (results.function(id).name == name) return results.graph.vertices[id].calls.value_or(0);
+  for (const analysis::VertexId id : results.graph.vertices.ids()) {
+    if (results.function(id).name == name) return results.graph.vertices[id].calls;
   }
   return 0;
 }
@@ -165,7 +165,7 @@ BOOST_FIXTURE_TEST_CASE(counts_do_not_wrap_around, Damaged) {
 
 BOOST_FIXTURE_TEST_CASE(more_time_than_the_run_had_is_dropped, Damaged) {
   call("f", 1, 60 * kSecond);
-  BOOST_TEST(check().graph.running_ns == 1000);
+  BOOST_TEST(check().graph.whole[profile::kRunning] == 1000);
 }
 
 BOOST_FIXTURE_TEST_CASE(an_exit_long_after_the_last_calibration_is_dropped, Damaged) {
@@ -218,7 +218,7 @@ BOOST_AUTO_TEST_CASE(a_long_chain_needs_no_stack) {
   }
   const Results results = run_pipeline(file.bytes());
   BOOST_TEST(calls_of(results, "odd") == kDepth / 2);
-  BOOST_TEST(results.graph.cycles.at(0).total_ns == 10 * kDepth);
+  BOOST_TEST(results.graph.cycles.at(0).total[profile::kElapsed] == 10 * kDepth);
 }
 
 BOOST_AUTO_TEST_CASE(many_bad_files_give_few_warnings) {
@@ -230,7 +230,7 @@ BOOST_AUTO_TEST_CASE(many_bad_files_give_few_warnings) {
   files.resize(200, foreign.path());
   const profile::Profile profile = analysis::read_profiles(files, {}).profile;
   BOOST_TEST(profile.processes.size() == 100U);
-  BOOST_TEST(profile.warnings.size() == 22U);
+  BOOST_TEST(profile::sentences_of(profile.warnings).size() == 22U);
   BOOST_TEST(warns(profile, "90 more files are damaged."));
   BOOST_TEST(warns(profile, "90 more files are left out."));
 }

@@ -11,6 +11,10 @@ namespace {
 
 using formats::report;
 
+formats::Measure seconds_of(double whole_ns) {
+  return {kRunning, profile::Metrics()[kRunning], whole_ns};
+}
+
 BOOST_AUTO_TEST_SUITE(text)
 
 BOOST_AUTO_TEST_CASE(durations_have_three_digits) {
@@ -22,9 +26,9 @@ BOOST_AUTO_TEST_CASE(durations_have_three_digits) {
 }
 
 BOOST_AUTO_TEST_CASE(seconds_suit_the_length_of_the_run) {
-  BOOST_TEST(formats::Seconds(2e6)(15e3) == "0.000015");
-  BOOST_TEST(formats::Seconds(7200e9)(3600e9) == "3600.00");
-  BOOST_TEST(formats::Seconds(1e9)(-1e-7) == "0.000");
+  BOOST_TEST(seconds_of(2e6).plain(15e3) == "0.000015");
+  BOOST_TEST(seconds_of(7200e9).plain(3600e9) == "3600.00");
+  BOOST_TEST(seconds_of(1e9).plain(-1e-7) == "0.000");
 }
 
 BOOST_AUTO_TEST_CASE(only_valid_and_harmless_characters_are_printed) {
@@ -44,8 +48,8 @@ BOOST_AUTO_TEST_CASE(the_heading_gives_method_overhead_and_warnings) {
   call(kNone, function("main"), 1, 30 * kMs, 10 * kMs);
   profile.processes[0].clock = profile::Clock::kMonotonic;
   profile.processes[0].timer_samples = 12;
-  tree.threads[0].overhead_ns = 4 * kMs;
-  tree.warnings = {"Two\nlines."};
+  tree.overhead_ns[0] = 4 * kMs;
+  profile.warnings.emplace_back("Two\nlines.");
   const std::string text = report(finish(), {});
   BOOST_TEST(has(text, "mode auto, monotonic clock, 12 samples"));
   BOOST_TEST(has(text, "20.0ms running, 10.0ms waiting"));
@@ -54,7 +58,7 @@ BOOST_AUTO_TEST_CASE(the_heading_gives_method_overhead_and_warnings) {
 }
 
 BOOST_AUTO_TEST_CASE(waiting_does_not_bury_the_hot_spot) {
-  const Id idle = call(kNone, function("idle"), 1, 9000 * kMs, 8999 * kMs);
+  const auto idle = call(kNone, function("idle"), 1, 9000 * kMs, 8999 * kMs);
   tree.calls[idle].slowest_ns = 9000 * kMs;
   tree.calls[idle].slowest_at_ns = 2 * kMs;
   call(kNone, function("hot", kLibrary), 10, 99 * kMs);
@@ -64,8 +68,8 @@ BOOST_AUTO_TEST_CASE(waiting_does_not_bury_the_hot_spot) {
 }
 
 BOOST_AUTO_TEST_CASE(doubtful_figures_are_marked) {
-  const Id tiny = call(kNone, function("tiny"), 1000, 5000);
-  tree.nodes[tiny].below_resolution = true;
+  const auto tiny = call(kNone, function("tiny"), 1000, 5000);
+  tree.nodes[tiny].short_calls = 1000;
   tree.nodes[call(tiny, function("malloc", kLibc), std::nullopt, 95000)].self_estimated = true;
   const std::string text = report(finish(), {.flat = true});
   BOOST_TEST(has(text, " ~0.0000950 ? libc.so.6 malloc\n"));
@@ -74,21 +78,21 @@ BOOST_AUTO_TEST_CASE(doubtful_figures_are_marked) {
 }
 
 BOOST_AUTO_TEST_CASE(only_a_hot_library_of_the_users_should_be_rebuilt) {
-  const Id main = call(kNone, function("main"), 1, 40);
+  const auto main = call(kNone, function("main"), 1, 40);
   call(main, function("malloc", kLibc), std::nullopt, 30);
-  const Id vendor = call(main, function("crunch", kVendor), std::nullopt, 30);
+  const auto vendor = call(main, function("crunch", kVendor), std::nullopt, 30);
   BOOST_TEST(has(report(finish(), {}), "libvendor.so takes 30% and is not instrumented"));
-  tree.nodes[vendor].self_ns = 1;
+  add(vendor, kRunning, -29);
   const std::string text = report(finish(), {});
   BOOST_TEST(!has(text, "rebuild"));
   BOOST_TEST(has(text, "libc.so.6 takes 42%. Its heaviest caller is\nmain."));
 }
 
 BOOST_AUTO_TEST_CASE(the_call_graph_has_gprofs_layout) {
-  const Id even = function("even");
-  const Id outer = call(call(kNone, function("main"), 1, 100 * kMs), even, 2, 200 * kMs);
-  const Id odd = call(outer, function("odd", kLibrary), 5, 300 * kMs);
-  recurse(odd, even, 3, 150 * kMs);
+  const auto even = function("even");
+  const auto outer = call(call(kNone, function("main"), 1, 100 * kMs), even, 2, 200 * kMs);
+  const auto odd = call(outer, function("odd", kLibrary), 5, 300 * kMs);
+  call(odd, even, 3, 150 * kMs);
   call(odd, function("malloc", kLibc), std::nullopt, 250 * kMs);
   BOOST_TEST(has(report(finish(), {.graph = true}), R"(index % time self children called name
 <spontaneous>
@@ -121,6 +125,36 @@ BOOST_AUTO_TEST_CASE(a_function_cut_by_top_has_its_index_in_parentheses) {
   const std::string text = report(finish(), {.graph = true, .top = 1});
   BOOST_TEST(has(text, "2/2 leaf (2)\n"));
   BOOST_TEST(!has(text, "[2]"));
+}
+
+BOOST_AUTO_TEST_CASE(a_long_path_with_a_late_blank_keeps_its_program) {
+  call(kNone, function("main"), 1, 1);
+  profile.processes[0].program = "/" + std::string(210, 'x') + "/my files/tool";
+  BOOST_TEST(
+      has(report(finish(), {.terminal = {.width = 80, .height = 24}}), "Program: tool (pid"));
+  BOOST_TEST(has(report(finish(), {}), "x/my files/tool (pid"));
+}
+
+BOOST_AUTO_TEST_CASE(ranks_sort_by_waiting) {
+  const auto busy = function("busy");
+  const auto sleepy = function("sleepy");
+  for (const std::uint32_t rank : {0U, 1U}) {
+    (rank == 0 ? profile.processes[0] : start_process()).rank = rank;
+    call(kNone, busy, 1, 900 * kMs);
+    call(kNone, sleepy, 1, 100 * kMs, 90 * kMs);
+  }
+  const std::string text =
+      report(finish(), {.ranks = true, .top = 1, .sort = formats::SortKey::kWait});
+  BOOST_TEST(has(text, " 90.0ms app sleepy\n(1 more function)"));
+}
+
+BOOST_AUTO_TEST_CASE(preemption_has_a_line_in_the_heading_and_none_among_the_waits) {
+  profile.processes[0].metrics = {"blocked", "preempted"};
+  add(call(kNone, function("compute"), 1, 900 * kMs, 400 * kMs), profile::kPreempted, 400 * kMs);
+  add(call(kNone, function("nap"), 1, 100 * kMs, 100 * kMs), profile::kBlocked, 100 * kMs);
+  const std::string text = report(finish(), {.flat = true});
+  BOOST_TEST(has(text, "\nPreempted: 400ms of the waiting"));
+  BOOST_TEST(has(text, "blocked calls object name\n100ms 1 app nap\n\nFlat profile:"));
 }
 
 BOOST_AUTO_TEST_CASE(an_empty_profile_says_so) {

@@ -43,8 +43,9 @@ struct Version1 : StoredProfile {
 BOOST_FIXTURE_TEST_SUITE(version_1, Version1)
 
 BOOST_AUTO_TEST_CASE(opens_whole) {
-  BOOST_TEST_REQUIRE(profile.warnings.size() == 1U);
-  BOOST_TEST(profile.warnings[0].starts_with("/tmp/sample/libc.so.6 is missing"));
+  BOOST_TEST_REQUIRE(profile.warnings.size() == 2U);
+  BOOST_TEST(profile.warnings[1].text.starts_with("The run was too short"));
+  BOOST_TEST(profile.warnings[0].text.starts_with("/tmp/sample/libc.so.6 is missing"));
   const profile::Process& process = profile.processes.at(0);
   BOOST_TEST(process.host == "sample");
   BOOST_TEST(process.arguments == (std::vector<std::string>{"/tmp/sample/app", "one", "two"}));
@@ -103,7 +104,9 @@ BOOST_AUTO_TEST_SUITE(version_2)
 
 BOOST_AUTO_TEST_CASE(has_its_window_region_and_timeline) {
   const StoredProfile stored("version-2.arcprof");
-  BOOST_TEST(stored.profile.warnings.size() == 1U);
+  BOOST_TEST_REQUIRE(stored.profile.warnings.size() == 2U);
+  BOOST_TEST((stored.profile.warnings[0].kind == profile::Warning::Kind::kMissingBinary));
+  BOOST_TEST(stored.profile.warnings[1].text.starts_with("The run was too short"));
   BOOST_TEST(std::llround(stored.profile.processes.at(0).elapsed_ns) == 147'022'344);
   const std::map<std::string, std::uint64_t> arcs{
       {"root > main", 0},
@@ -126,7 +129,7 @@ BOOST_AUTO_TEST_CASE(has_its_whole_stacks) {
   const StoredProfile stored("version-2-recorded.arcprof");
   BOOST_TEST(std::llround(stored.profile.processes.at(0).elapsed_ns) == 248'211'405);
   BOOST_TEST(stored.profile.threads.size() == 3U);
-  for (const std::string& warning : stored.profile.warnings)
+  for (const std::string& warning : profile::sentences_of(stored.profile.warnings))
     BOOST_TEST(warning.find("damaged") == std::string::npos);
   std::uint64_t samples = 0;
   for (const profile::Sample& sample : stored.profile.samples) samples += sample.count;

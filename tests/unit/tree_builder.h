@@ -8,14 +8,20 @@
 
 namespace arcprof::test {
 
+using analysis::NodeId;
+using profile::FunctionId;
 using profile::Id;
+using profile::kElapsed;
 using profile::kNone;
+using profile::kRunning;
+using profile::kWaiting;
+using profile::ObjectId;
 
 inline constexpr double kMs = 1e6;
-inline constexpr Id kApp = 0;
-inline constexpr Id kLibrary = 1;  // instrumented
-inline constexpr Id kVendor = 2;   // not instrumented
-inline constexpr Id kLibc = 3;
+inline constexpr ObjectId kApp{0};
+inline constexpr ObjectId kLibrary{1};  // instrumented
+inline constexpr ObjectId kVendor{2};   // not instrumented
+inline constexpr ObjectId kLibc{3};
 
 struct TreeBuilder {
   TreeBuilder() {
@@ -23,12 +29,19 @@ struct TreeBuilder {
                        {"/x/libfoo.so", true},
                        {"/x/libvendor.so", false},
                        {"/lib/libc.so.6", false}};
-    profile.processes.emplace_back().program = "/x/app";
-    profile.threads.emplace_back().process = 0;
-    tree.threads.emplace_back();
+    start_process();
   }
 
-  Id function(const std::string& name, Id object = kApp, const std::string& file = "") {
+  // The nodes that follow are in its only thread.
+  profile::Process& start_process() {
+    profile.processes.emplace_back().program = "/x/app";
+    profile.threads.emplace_back().process = profile.processes.last_id();
+    tree.overhead_ns.push_back(0);
+    return profile.processes.back();
+  }
+
+  FunctionId function(const std::string& name, ObjectId object = kApp,
+                      const std::string& file = "") {
     profile::Function& added = profile.functions.emplace_back();
     added.name = name;
     added.symbol = name.find('(') == std::string::npos ? name : "_Z" + name;
@@ -36,47 +49,38 @@ struct TreeBuilder {
     added.file = file;
     added.line = file.empty() ? 0 : 1;
     added.instrumented = object != kNone && profile.objects[object].instrumented;
-    return static_cast<Id>(profile.functions.size() - 1);
+    return profile.functions.last_id();
   }
 
-  Id location(const profile::Location& frames) {
-    profile.locations.push_back(frames);
-    return static_cast<Id>(profile.locations.size() - 1);
+  profile::LocationId location(const profile::Location& frames) {
+    return profile.locations.add(frames);
   }
 
-  // Adds a node. The Call to it and its LineTime have the node's index.
-  Id call(Id parent, Id callee, std::optional<std::uint64_t> count, double self_ns,
-          double wait_ns = 0) {
-    const auto id = static_cast<Id>(tree.nodes.size());
-    tree.nodes.push_back({.thread = 0,
-                          .parent = parent,
-                          .function = callee,
-                          .self_ns = self_ns,
-                          .wait_ns = wait_ns});
+  // Adds a node. The Call to it and its Line have the node's index.
+  NodeId call(NodeId parent, FunctionId callee, std::optional<std::uint64_t> count,
+              double elapsed_ns, double wait_ns = 0) {
+    const NodeId id = tree.add_node(profile.threads.last_id(), parent, callee);
     tree.calls.push_back({.caller = parent, .callee = id, .count = count});
-    tree.lines.push_back({.node = id, .self_ns = self_ns, .wait_ns = wait_ns});
+    tree.lines.push_back({.node = id});
+    add(id, kRunning, elapsed_ns - wait_ns);
+    add(id, kWaiting, wait_ns);
     return id;
   }
 
-  // Adds a node whose function is among its ancestors.
-  Id recurse(Id parent, Id callee, std::uint64_t count, double self_ns) {
-    const Id id = call(parent, callee, count, self_ns);
-    tree.nodes[id].outermost = false;
-    return id;
+  void add(NodeId node, profile::MetricId metric, double value) {
+    tree.line_values.add(analysis::LineId(Id{node}), metric, value);
   }
 
-  [[nodiscard]] formats::Results finish() const {
-    analysis::CallTree summed = tree;
-    for (std::size_t id = summed.nodes.size(); id-- > 0;) {
-      analysis::Node& node = summed.nodes[id];
-      node.total_ns += node.self_ns;
-      node.total_wait_ns += node.wait_ns;
-      summed.calls[id].total_ns = node.outermost ? node.total_ns : 0;
-      if (node.parent == kNone) continue;
-      summed.nodes[node.parent].total_ns += node.total_ns;
-      summed.nodes[node.parent].total_wait_ns += node.total_wait_ns;
+  analysis::Line& line_of(NodeId node) { return tree.lines[Id{node}]; }
+
+  [[nodiscard]] formats::Results finish(const analysis::Filter& filter = {}) const {
+    analysis::CallTree derived = tree;
+    analysis::derive(derived);
+    for (const NodeId id : derived.nodes.ids()) {
+      if (derived.nodes[id].outermost())
+        derived.calls[id].weight_ns = derived.total.at(id, kElapsed);
     }
-    return {profile, summed};
+    return {profile, derived, filter};
   }
 
   profile::Profile profile;

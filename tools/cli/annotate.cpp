@@ -17,14 +17,16 @@ namespace arcprof::cli {
 namespace {
 
 using analysis::FunctionName;
-using profile::Id;
+using analysis::VertexId;
 
 constexpr std::size_t kCandidatesListed = 20;
 
 // Each is spelled so that it can be given as FUNCTION.
 void list_candidates(const formats::Results& results, const std::vector<FunctionName>& names,
-                     std::vector<Id> ids) {
-  const auto self_ns = [&](Id id) { return results.graph.vertices[id].self_ns; };
+                     std::vector<VertexId> ids) {
+  const auto self_ns = [&](VertexId id) {
+    return results.graph.vertices[id].self[profile::kElapsed];
+  };
   std::ranges::sort(ids, std::greater{}, self_ns);
   for (std::size_t i = 0; i < std::min(ids.size(), kCandidatesListed); ++i) {
     const FunctionName& name = names[ids[i]];
@@ -36,10 +38,10 @@ void list_candidates(const formats::Results& results, const std::vector<Function
   }
 }
 
-Id choose_function(const formats::Results& results, const analysis::SourceLines& lines,
-                   const std::string& query) {
+VertexId choose_function(const formats::Results& results, const analysis::LineProfile& lines,
+                         const std::string& query) {
   const auto names = formats::printable_names(results, analysis::NameLength::kShort);
-  const std::vector<Id> found =
+  const std::vector<VertexId> found =
       analysis::find_functions(results.profile, results.graph, names, query);
   if (found.size() == 1) return found.front();
   if (!found.empty()) {
@@ -47,7 +49,7 @@ Id choose_function(const formats::Results& results, const analysis::SourceLines&
     throw Error(fmt::format("'{}' is ambiguous: it matches the {} functions above; name one", query,
                             found.size()));
   }
-  const std::vector<Id> inliners = analysis::find_inliners(results.profile, lines, query);
+  const std::vector<VertexId> inliners = analysis::find_inliners(results.profile, lines, query);
   if (!inliners.empty()) {
     list_candidates(results, names, inliners);
     throw Error(
@@ -67,6 +69,7 @@ class Annotate : public Command {
     return with_filter_options(
         {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
           store(function_), /*required=*/true},
+         metric_option(input_.metric, "elapsed time"),
          full_names_option(names_),
          profiles_option(input_.profiles),
          output_option(output_),
@@ -77,8 +80,8 @@ class Annotate : public Command {
   int run() override {
     const formats::Results results = read_input(input_, Detail::kLines, {output_});
     print_warnings(results);
-    const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
-    const Id vertex = choose_function(results, lines, function_);
+    const auto lines = analysis::sum_by_line(results.profile, results.tree, results.graph);
+    const VertexId vertex = choose_function(results, lines, function_);
 
     formats::SourceFiles sources(input_.search_paths, results.profile.processes.at(0).start_unix_ns,
                                  print_warning);

@@ -46,6 +46,29 @@ Option full_names_option(analysis::NameLength& length) {
           [&length](const std::string& /*none*/) { length = analysis::NameLength::kFull; }};
 }
 
+Option metric_option(std::string& metric, const std::string& usual) {
+  return {"--metric", "NAME",
+          "What to show and sort by: running, waiting, elapsed, calls or another metric of the "
+          "profile; by default " +
+              usual,
+          store(metric)};
+}
+
+Option sort_option(formats::SortKey& key, bool by_name, const std::string& help) {
+  using enum formats::SortKey;
+  static const std::vector<std::pair<std::string, formats::SortKey>> kKeys{
+      {"self", kSelf}, {"total", kTotal}, {"calls", kCallCount}, {"wait", kWait}, {"name", kName}};
+  Option option{"--sort", "KEY", help, [&key](const std::string& given) {
+                  for (const auto& [name, each] : kKeys) {
+                    if (name == given) key = each;
+                  }
+                }};
+  for (const auto& [name, each] : kKeys) {
+    if (each != kName || by_name) option.choices.push_back(name);
+  }
+  return option;
+}
+
 std::vector<Option> with_filter_options(std::vector<Option> options, analysis::Filter& filter) {
   options.push_back(
       {.names = "--thread",

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "tools/analysis/diff/compare.h"
+#include "tools/analysis/filter/patterns.h"
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
@@ -31,23 +32,26 @@ class Diff : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"OLD", "", "A profile, or a folder of repeated runs", store(old_), /*required=*/true},
-            {"NEW", "", "The same for the new build", store(new_), /*required=*/true},
-            gate_option("--fail-calls", "Fail if a function's calls grew by more than this",
-                        calls_percent_),
-            gate_option("--fail-time",
-                        "Fail if a function's time grew by more than this, and beyond the spread "
-                        "of 3 or more runs on each side",
-                        time_percent_),
-            {.names = "--format",
-             .value = "FORMAT",
-             .help = "What to write; html is a flame graph. By default OUT's extension, or text",
-             .take = store(format_),
-             .choices = {"text", "json", "html"}},
-            {"--top", "N", "Print only the first N functions of each table", store_positive(top_)},
-            full_names_option(names_),
-            output_option(output_),
-            search_path_option(search_paths_)};
+    return with_filter_options(
+        {{"OLD", "", "A profile, or a folder of repeated runs", store(old_), /*required=*/true},
+         {"NEW", "", "The same for the new build", store(new_), /*required=*/true},
+         gate_option("--fail-calls", "Fail if a function's calls grew by more than this",
+                     calls_percent_),
+         gate_option("--fail-time",
+                     "Fail if a function's time grew by more than this, and beyond the spread "
+                     "of 3 or more runs on each side",
+                     time_percent_),
+         {.names = "--format",
+          .value = "FORMAT",
+          .help = "What to write; html is a flame graph. By default OUT's extension, or text",
+          .take = store(format_),
+          .choices = {"text", "json", "html"}},
+         {"--top", "N", "Print only the first N functions of each table", store_positive(top_)},
+         metric_option(metric_, "elapsed time"),
+         full_names_option(names_),
+         output_option(output_),
+         search_path_option(search_paths_)},
+        filter_);
   }
 
   int run() override {
@@ -55,12 +59,14 @@ class Diff : public Command {
       format_ = output_.ends_with(".json") ? "json" : output_.ends_with(".html") ? "html" : "text";
     }
     const analysis::BuildRuns before = read_runs(old_);
-    const analysis::Comparison comparison = analysis::compare(before, read_runs(new_), names_);
+    const analysis::Comparison comparison =
+        analysis::compare(before, read_runs(new_), names_, metric_.empty() ? "elapsed" : metric_);
     std::vector<analysis::Verdict> verdicts;
     if (calls_percent_) verdicts.push_back(analysis::judge_calls(comparison, *calls_percent_));
     if (time_percent_) verdicts.push_back(analysis::judge_time(comparison, *time_percent_));
 
     if (format_ != "text" || output_ != kStandardOutput) {
+      for (const std::string& note : comparison.filtered.notes) tell("filter: " + note);
       for (const std::string& warning : comparison.warnings) print_warning(warning);
       for (const std::string& obstacle : comparison.obstacles) {
         if (verdicts.empty()) print_warning(obstacle);
@@ -82,8 +88,16 @@ class Diff : public Command {
     for (std::size_t index = 0; index < runs.size(); ++index) {
       progress.count(index + 1, runs.size());
       refuse_overwriting(runs[index], output_);
-      side.add(analysis::read_profiles(
-          runs[index], {.search_paths = {search_paths_.begin(), search_paths_.end()}}));
+      analysis::Reading run = analysis::read_profiles(
+          runs[index], {.search_paths = {search_paths_.begin(), search_paths_.end()}});
+      try {
+        if (!metric_.empty()) profile::require_metric(run.profile, metric_);
+        side.add(std::move(run), filter_);
+      } catch (const analysis::PatternError& error) {
+        throw UsageError(error.what());
+      } catch (const Error& error) {
+        throw Error("in " + path + ": " + error.what());
+      }
     }
     return side;
   }
@@ -91,10 +105,9 @@ class Diff : public Command {
   [[nodiscard]] std::string lay_out(const analysis::Comparison& comparison,
                                     const std::vector<analysis::Verdict>& verdicts) const {
     if (format_ == "json") return formats::diff_json(comparison, verdicts);
-    if (format_ == "html") return formats::html_diff(comparison);
+    if (format_ == "html") return formats::html_diff(comparison, !metric_.empty());
     return formats::diff_report(
-        comparison, top_,
-        output_ == kStandardOutput ? formats::terminal_at(STDOUT_FILENO) : formats::Terminal{});
+        comparison, top_, output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
   }
 
   std::string old_;
@@ -102,6 +115,8 @@ class Diff : public Command {
   std::optional<double> calls_percent_;
   std::optional<double> time_percent_;
   std::string format_;
+  std::string metric_;
+  analysis::Filter filter_;
   std::size_t top_ = ~std::size_t{0};
   analysis::NameLength names_ = analysis::NameLength::kShort;
   std::string output_{kStandardOutput};

@@ -21,6 +21,7 @@ class Export : public Command {
     for (const formats::Export& each : formats::exports()) format.choices.emplace_back(each.name);
     return with_filter_options(
         {format,
+         metric_option(input_.metric, "what suits the format"),
          full_names_option(options_.names),
          {"--top", "N", "For dot: draw the N heaviest functions instead of 100",
           store_positive(top_)},
@@ -41,6 +42,8 @@ class Export : public Command {
       throw UsageError(fmt::format("export {} is not text: name a file with -o", format_));
     }
     if (top_ != 0 && format_ != "dot") throw UsageError("--top is only for dot; try --focus");
+    if (format.needs_timeline && !input_.metric.empty())
+      throw UsageError("a trace shows when calls ran, and has no place for --metric");
     if (top_ != 0) options_.top = top_;
     const Detail detail = format.needs_timeline ? Detail::kTimeline
                           : format.needs_lines  ? Detail::kLines

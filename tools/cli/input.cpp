@@ -53,7 +53,7 @@ formats::Results read_input(const Input& input, Detail detail,
               .on_file = [&](const fs::path& /*file*/) { progress.count(++begun, files.size()); }});
   progress.step("summing by function");
   try {
-    return {std::move(reading.profile), std::move(reading.tree), input.filter};
+    return {std::move(reading.profile), std::move(reading.tree), input.filter, input.metric};
   } catch (const analysis::PatternError& error) {
     throw UsageError(error.what());
   }
@@ -63,7 +63,7 @@ void print_warning(const std::string& warning) { tell("warning: " + warning); }
 
 void print_warnings(const formats::Results& results) {
   for (const std::string& note : results.filtered.notes) tell("filter: " + note);
-  for (const std::string& warning : results.tree.warnings) print_warning(warning);
+  for (const std::string& warning : results.warnings) print_warning(warning);
 }
 
 }  // namespace arcprof::cli

@@ -13,6 +13,7 @@ struct Input {
   std::vector<std::string> profiles;  // files or folders; none for the newest run
   std::vector<std::string> search_paths;
   analysis::Filter filter{};
+  std::string metric{};  // empty for the usual one
 };
 
 enum class Detail : std::uint8_t { kFunctions, kLines, kTimeline };

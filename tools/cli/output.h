@@ -7,9 +7,6 @@
 
 namespace arcprof::cli {
 
-using formats::kStandardOutput;
-using formats::write_output;
-
 // One line on standard error, whatever bytes the message holds.
 void tell(std::string_view message);
 

@@ -27,8 +27,7 @@ std::size_t columns_drawn = 0;
 // Blanks wipe the line even on a terminal that has no escape sequences.
 void draw(const std::string& line) {
   if (line.empty() && columns_drawn == 0) return;
-  formats::write_all(STDERR_FILENO,
-                     fmt::format("\r{:{}}\r", line, std::max<std::size_t>(columns_drawn, 1)));
+  write_all(STDERR_FILENO, fmt::format("\r{:{}}\r", line, std::max<std::size_t>(columns_drawn, 1)));
   columns_drawn = line.size();
 }
 
@@ -41,7 +40,7 @@ void show(const std::string& activity) {
   const std::chrono::duration<double> elapsed = Clock::now() - command_start;
   if (elapsed < kPatience || is_in_background()) return;
   const std::string line = fmt::format("arcprof: {} ({:.1f}s)", activity, elapsed.count());
-  draw(line.substr(0, formats::terminal_at(STDERR_FILENO).width - 1));
+  draw(line.substr(0, terminal_at(STDERR_FILENO).width - 1));
 }
 
 }  // namespace
@@ -105,7 +104,7 @@ void Progress::count(std::size_t done, std::size_t all) {
 void write_above_progress(std::string_view lines) {
   const std::scoped_lock lock(screen);
   draw("");
-  formats::write_all(STDERR_FILENO, lines);
+  write_all(STDERR_FILENO, lines);
 }
 
 }  // namespace arcprof::cli

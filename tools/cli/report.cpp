@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
-
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
@@ -11,25 +9,6 @@
 
 namespace arcprof::cli {
 namespace {
-
-using formats::SortKey;
-
-constexpr std::array<std::pair<std::string_view, SortKey>, 5> kSortKeys{{{"self", SortKey::kSelf},
-                                                                         {"total", SortKey::kTotal},
-                                                                         {"calls", SortKey::kCalls},
-                                                                         {"wait", SortKey::kWait},
-                                                                         {"name", SortKey::kName}}};
-
-Option sort_option(SortKey& chosen) {
-  Option option{"--sort", "KEY", "Order the rows of every part but the call graph",
-                [&chosen](const std::string& given) {
-                  for (const auto& [name, key] : kSortKeys) {
-                    if (name == given) chosen = key;
-                  }
-                }};
-  for (const auto& [name, key] : kSortKeys) option.choices.emplace_back(name);
-  return option;
-}
 
 class Report : public Command {
   [[nodiscard]] std::string name() const override { return "report"; }
@@ -48,7 +27,9 @@ class Report : public Command {
          {"--graph", "", "Print the call graph", set_true(options_.graph)},
          {"--top", "N", "Print only the first N functions, contexts or threads of each part",
           store_positive(options_.top)},
-         sort_option(options_.sort),
+         metric_option(input_.metric, "running time"),
+         sort_option(options_.sort, /*by_name=*/true,
+                     "Order the rows of every part but the call graph"),
          full_names_option(options_.names),
          profiles_option(input_.profiles),
          output_option(output_),
@@ -59,7 +40,7 @@ class Report : public Command {
   int run() override {
     const formats::Results results = read_input(input_, Detail::kFunctions, {output_});
     if (output_ == kStandardOutput) {
-      options_.terminal = formats::terminal_at(STDOUT_FILENO);
+      options_.terminal = terminal_at(STDOUT_FILENO);
     } else {
       print_warnings(results);  // the heading has them, but nobody sees that in a file
     }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
-#include <map>
 #include <optional>
 
 #include "tools/cli/common_options.h"
@@ -18,7 +17,6 @@
 namespace arcprof::cli {
 namespace {
 
-using analysis::RateOrder;
 using Clock = std::chrono::steady_clock;
 
 constexpr double kShortestInterval = 0.05;
@@ -41,10 +39,6 @@ class Top : public Command {
   }
 
   std::vector<Option> options() override {
-    static const std::map<std::string, RateOrder> kOrders{{"self", RateOrder::kSelf},
-                                                          {"total", RateOrder::kTotal},
-                                                          {"wait", RateOrder::kWait},
-                                                          {"calls", RateOrder::kCalls}};
     return {
         {"PROFILE_OR_PID", "", "The process, its profile, or a folder in which it alone is writing",
          store(target_), /*required=*/true},
@@ -54,11 +48,8 @@ class Top : public Command {
          store_number(interval_)},
         {"-n,--count", "N", "End after N tables", store_positive(count_)},
         {"--top", "N", "Print N functions in batch mode; by default 20", store_positive(top_)},
-        {.names = "--sort",
-         .value = "KEY",
-         .help = "The column to sort by; by default self",
-         .take = [this](const std::string& key) { view_.order = kOrders.at(key); },
-         .choices = {"self", "total", "wait", "calls"}},
+        metric_option(view_.metric, "running time"),
+        sort_option(view_.order, /*by_name=*/false, "The column to sort by; by default self"),
         {"--threads", "", "Give each thread of a function its own row", set_true(view_.by_thread)},
         full_names_option(view_.names),
         search_path_option(search_paths_)};
@@ -85,36 +76,34 @@ class Top : public Command {
   // These two return whether the process still runs.
   bool show(profile::Watch& watch) const {
     TopScreen full_screen(view_);
-    std::optional<analysis::Activity> activity;
+    std::optional<analysis::Rates> rates;
     for (std::size_t shown = 0;
-         full_screen.show(activity ? &*activity : nullptr, next_time()) && shown < count_;
-         ++shown) {
-      const profile::Profile* interval = watch.next();
+         full_screen.show(rates ? &*rates : nullptr, next_time()) && shown < count_; ++shown) {
+      profile::Profile* interval = watch.next();
       if (interval == nullptr) return false;
-      activity.emplace(*interval);
+      rates.emplace(*interval);
     }
     return true;
   }
 
   bool print(profile::Watch& watch) const {
     for (std::size_t printed = 0; printed < count_ && wait_for_reader(next_time()); ++printed) {
-      const profile::Profile* interval = watch.next();
+      profile::Profile* interval = watch.next();
       if (interval == nullptr) return false;
       write_output(kStandardOutput,
-                   (printed != 0 ? "\n" : "") + text_of(analysis::Activity(*interval)));
+                   (printed != 0 ? "\n" : "") + text_of(analysis::Rates(*interval)));
     }
     return true;
   }
 
-  [[nodiscard]] std::string text_of(const analysis::Activity& activity) const {
-    const formats::TopTable table(activity, view_.names, 0);
+  [[nodiscard]] std::string text_of(const analysis::Rates& rates) const {
+    const formats::TopTable table(rates, view_, 0);
     std::string text;
     for (const std::string& line : table.heading()) text += line + '\n';
-    if (activity.profile().processes.at(0).paused) return text;
-    text += table.titles(view_.order) + '\n';
-    const std::vector<analysis::Rates> functions = activity.functions(view_.order, view_.by_thread);
-    for (std::size_t index = 0; index < std::min(functions.size(), top_); ++index)
-      text += table.row(functions[index]) + '\n';
+    if (rates.profile().processes.at(0).paused) return text;
+    std::vector<analysis::Rate> rows = table.in_order(rates.functions(view_.by_thread));
+    rows.resize(std::min(rows.size(), top_));
+    for (const std::string& line : table.lines(rows)) text += line + '\n';
     return text;
   }
 
@@ -123,7 +112,7 @@ class Top : public Command {
   double interval_ = 1;
   std::size_t count_ = std::numeric_limits<std::size_t>::max();
   std::size_t top_ = 20;
-  TopView view_;
+  formats::TopView view_;
   std::vector<std::string> search_paths_;
 };
 

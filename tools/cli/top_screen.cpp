@@ -7,7 +7,6 @@
 #include <clocale>
 #include <cstdio>
 
-#include "tools/formats/report/top_table.h"
 #include "tools/support/error.h"
 #include "tools/support/terminal.h"
 
@@ -17,7 +16,7 @@
 namespace arcprof::cli {
 namespace {
 
-using analysis::RateOrder;
+using formats::SortKey;
 using profile::kNone;
 
 constexpr int kEscape = 27;
@@ -31,12 +30,12 @@ void put(int row, const std::string& text, attr_t style) {
   const auto width = static_cast<std::size_t>(COLS);
   // curses would go on in the next line.
   std::string fitted = text;
-  while (formats::columns_of(fitted) > width) {
+  while (columns_of(fitted) > width) {
     std::size_t last = fitted.size() - 1;
     while (last != 0 && (fitted[last] & 0xc0) == 0x80) --last;
     fitted.resize(std::min(last, 4 * width));
   }
-  waddstr(stdscr, (fitted + std::string(width - formats::columns_of(fitted), ' ')).c_str());
+  waddstr(stdscr, (fitted + std::string(width - columns_of(fitted), ' ')).c_str());
 }
 
 bool has_lost_terminal() {
@@ -46,7 +45,7 @@ bool has_lost_terminal() {
 
 }  // namespace
 
-TopScreen::TopScreen(const TopView& view) : view_(view) {
+TopScreen::TopScreen(formats::TopView view) : view_(std::move(view)) {
   std::setlocale(LC_CTYPE, "");
   if (newterm(nullptr, stdout, stdin) == nullptr)
     throw Error("cannot drive this terminal. Check the variable TERM, or use --batch.");
@@ -59,29 +58,37 @@ TopScreen::TopScreen(const TopView& view) : view_(view) {
 
 TopScreen::~TopScreen() { endwin(); }
 
-void TopScreen::lay_out(const analysis::Activity& activity) {
-  const formats::TopTable table(activity, view_.names, static_cast<std::size_t>(COLS));
+void TopScreen::lay_out(const analysis::Rates& rates) {
+  const formats::TopTable table(rates, view_, static_cast<std::size_t>(COLS));
   heading_ = table.heading();
   heading_.resize(std::min(heading_.size(), kMostHeadingLines));
-  titles_ = table.titles(view_.order);
+  std::vector<analysis::Rate> rows;  // of all parts, so that their columns line up
   lines_.clear();
-  if (activity.profile().processes.at(0).paused) return;
-  const auto add = [&](const std::vector<analysis::Rates>& list) {
-    for (const analysis::Rates& rates : list)
-      lines_.push_back({table.row(rates), false, rates.function});
+  const auto add = [&](const std::vector<analysis::Rate>& part) {
+    for (const analysis::Rate& row : table.in_order(part)) {
+      lines_.push_back({"", false, row.function});
+      rows.push_back(row);
+    }
   };
-  std::vector<analysis::Rates> functions = activity.functions(view_.order, view_.by_thread);
-  if (opened_.empty()) {
+  if (!rates.profile().processes.at(0).paused) {
+    std::vector<analysis::Rate> functions = rates.functions(view_.by_thread);
+    std::erase_if(functions, [&](const analysis::Rate& row) {
+      return !opened_.empty() && row.function != opened_.back();
+    });
     add(functions);
-  } else {
-    const std::string name = table.name_of(opened_.back());
-    std::erase_if(functions,
-                  [&](const analysis::Rates& rates) { return rates.function != opened_.back(); });
-    add(functions);
-    lines_.push_back({"Callers of " + name + ", with their share of it", true});
-    add(activity.callers(opened_.back(), view_.order));
-    lines_.push_back({"Callees of " + name, true});
-    add(activity.callees(opened_.back(), view_.order));
+    if (!opened_.empty()) {
+      const std::string name = table.name_of(opened_.back());
+      lines_.push_back({"Callers of " + name + ", with their share of it", true});
+      add(rates.neighbours(opened_.back(), /*callers=*/true));
+      lines_.push_back({"Callees of " + name, true});
+      add(rates.neighbours(opened_.back(), /*callers=*/false));
+    }
+  }
+  std::vector<std::string> texts = table.lines(rows);
+  auto text = texts.begin();
+  titles_ = std::move(*text++);
+  for (Line& line : lines_) {
+    if (!line.is_title) line.text = std::move(*text++);
   }
   if (cursor_ < lines_.size() && lines_[cursor_].function == selected_) return;
   const auto found = std::ranges::find(lines_, selected_, &Line::function);
@@ -133,7 +140,7 @@ void TopScreen::go_back() {
 }
 
 bool TopScreen::obey(int key) {
-  const auto sort = [this](RateOrder order) {
+  const auto sort = [this](SortKey order) {
     view_.order = order;
     selected_ = kNone;
     cursor_ = 0;
@@ -145,20 +152,19 @@ bool TopScreen::obey(int key) {
   if (key == KEY_HOME || key == KEY_END) move_cursor(key == KEY_END ? all : -all);
   if (key == '\n' || key == KEY_ENTER || key == KEY_RIGHT) open_selected();
   if (key == kEscape || key == KEY_LEFT || key == KEY_BACKSPACE) go_back();
-  if (key == 's') sort(RateOrder::kSelf);
-  if (key == 't') sort(RateOrder::kTotal);
-  if (key == 'w') sort(RateOrder::kWait);
-  if (key == 'c') sort(RateOrder::kCalls);
+  if (key == 's') sort(SortKey::kSelf);
+  if (key == 't') sort(SortKey::kTotal);
+  if (key == 'w') sort(SortKey::kWait);
+  if (key == 'c') sort(SortKey::kCallCount);
   if (key == 'H') view_.by_thread = !view_.by_thread;
   if (key == ' ') held_ = !held_;
   return key != 'q';
 }
 
-bool TopScreen::show(const analysis::Activity* activity,
-                     std::chrono::steady_clock::time_point until) {
-  if (activity == nullptr) heading_ = {"Measuring the first interval..."};
+bool TopScreen::show(const analysis::Rates* rates, std::chrono::steady_clock::time_point until) {
+  if (rates == nullptr) heading_ = {"Measuring the first interval..."};
   for (;;) {
-    if (activity != nullptr) lay_out(*activity);
+    if (rates != nullptr) lay_out(*rates);
     draw();
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(until - std::chrono::steady_clock::now())

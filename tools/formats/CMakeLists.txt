@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.4 REQUIRED)
-find_package(ZLIB REQUIRED)
 find_path(ARCPROF_PROTOZERO protozero/pbf_writer.hpp REQUIRED)
 
 file(GLOB page_sources CONFIGURE_DEPENDS html/page/*.html html/page/*.css html/page/*.js)
@@ -14,5 +12,4 @@ arcprof_add_layer(arcprof_formats common report html export)
 target_sources(arcprof_formats PRIVATE "${pages}")
 target_compile_definitions(arcprof_formats PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_formats SYSTEM PRIVATE ${ARCPROF_PROTOZERO})
-target_link_libraries(arcprof_formats PUBLIC arcprof_analysis
-                                      PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(arcprof_formats PUBLIC arcprof_analysis)

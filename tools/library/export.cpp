@@ -144,7 +144,7 @@ const arcprof_arc* arcprof_arc_(const arcprof_profile_* profile, size_t index) {
 
 const char* arcprof_warning_(const arcprof_profile_* profile, size_t index) {
   const std::string* warning =
-      profile != nullptr ? item_at(profile->figures.results.tree.warnings, index) : nullptr;
+      profile != nullptr ? item_at(profile->figures.results.warnings, index) : nullptr;
   return warning != nullptr ? warning->c_str() : nullptr;
 }
 

@@ -18,7 +18,7 @@
 namespace arcprof::library {
 namespace {
 
-using formats::whole_ns;
+using formats::whole_number;
 using profile::Id;
 using profile::kNone;
 
@@ -63,23 +63,26 @@ Figures::Figures(formats::Results read) : results(std::move(read)) {
   const analysis::CallGraph& graph = results.graph;
   std::vector<Id> order(graph.vertices.size());
   std::iota(order.begin(), order.end(), Id{0});
-  std::ranges::sort(order, {}, [&](Id id) { return std::pair(-graph.vertices[id].self_ns, id); });
+  std::ranges::sort(
+      order, {}, [&](Id id) { return std::pair(-graph.vertices[id].self[profile::kElapsed], id); });
   std::vector<const arcprof_function*> function_of(order.size());
   functions.reserve(order.size());
   for (const Id id : order) {
     const analysis::Vertex& vertex = graph.vertices[id];
-    const profile::Function& function = results.function(id);
+    const profile::Function& function = results.function(analysis::VertexId(id));
     functions.push_back(
         {function.name.c_str(), function.symbol.c_str(),
          function.object == kNone ? "" : results.profile.objects[function.object].path.c_str(),
          function.file.c_str(), function.line, vertex.total_estimated ? 1 : 0,
-         count_or_unknown(vertex.calls), whole_ns(vertex.self_ns), whole_ns(vertex.wait_ns),
-         whole_ns(vertex.total_ns)});
+         count_or_unknown(vertex.count()), whole_number(vertex.self[profile::kElapsed]),
+         whole_number(vertex.self[profile::kWaiting]),
+         whole_number(vertex.total[profile::kElapsed])});
     function_of[id] = &functions.back();
   }
   for (const analysis::Arc& arc : graph.arcs) {
     arcs.push_back({arc.caller == kNone ? nullptr : function_of[arc.caller],
-                    function_of[arc.callee], count_or_unknown(arc.calls), whole_ns(arc.total_ns)});
+                    function_of[arc.callee], count_or_unknown(arc.calls),
+                    whole_number(arc.total[profile::kElapsed])});
   }
 }
 

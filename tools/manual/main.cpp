@@ -10,13 +10,12 @@
 #include "tools/support/output.h"
 
 int main(int argc, char** argv) {
-  using arcprof::formats::write_output;
   try {
     const std::vector<std::string> paths(argv + 1, argv + argc);
-    write_output(paths.at(0), arcprof::manual::bash_completion());
-    write_output(paths.at(1), arcprof::manual::zsh_completion());
-    write_output(paths.at(2), arcprof::manual::man_page(paths.at(3)));
-    write_output(paths.at(4), arcprof::manual::variables_page());
+    arcprof::write_output(paths.at(0), arcprof::manual::bash_completion());
+    arcprof::write_output(paths.at(1), arcprof::manual::zsh_completion());
+    arcprof::write_output(paths.at(2), arcprof::manual::man_page(paths.at(3)));
+    arcprof::write_output(paths.at(4), arcprof::manual::variables_page());
     return 0;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "cannot write the manual: %s\n", error.what()));

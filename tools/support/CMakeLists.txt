@@ -1,6 +1,19 @@
-find_package(nlohmann_json 3.4 REQUIRED)
 find_package(ZLIB REQUIRED)
+
+# The tool is developed against 19. Without that, the newest serves.
+if(19 IN_LIST ARCPROF_LLVM_FOUND)
+  set(llvm 19)
+else()
+  list(GET ARCPROF_LLVM_FOUND -1 llvm)
+endif()
+arcprof_llvm_config(${llvm} llvm_headers --includedir)
+# Static, since loading the whole of libLLVM takes longer than most reports.
+arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles symbolize object demangle)
+arcprof_llvm_config(${llvm} llvm_system_libraries --link-static --system-libs)
+list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(arcprof_support STATIC ${sources})
-target_link_libraries(arcprof_support PUBLIC arcprof_tool_options PRIVATE ZLIB::ZLIB)
+target_include_directories(arcprof_support SYSTEM PUBLIC ${llvm_headers})
+target_link_libraries(arcprof_support
+  PUBLIC arcprof_tool_options ${llvm_libraries} ${llvm_system_libraries} PRIVATE ZLIB::ZLIB)

@@ -4,7 +4,7 @@
 #include <bit>
 #include <string>
 
-namespace arcprof::formats {
+namespace arcprof {
 
 // Appends an integer, or a struct without padding, in this machine's byte order.
 template <typename Value>
@@ -13,4 +13,4 @@ void append_bytes(std::string& bytes, const Value& value) {
   bytes.append(raw.data(), raw.size());
 }
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -6,7 +6,7 @@
 #include <array>
 #include <new>
 
-namespace arcprof::formats {
+namespace arcprof {
 namespace {
 
 constexpr int kGzipWrapper = 16;
@@ -47,4 +47,4 @@ void Gzip::compress(std::string_view bytes, int flush) {
   } while (stream_->avail_out == 0);
 }
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

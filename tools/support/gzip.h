@@ -6,7 +6,7 @@
 
 struct z_stream_s;
 
-namespace arcprof::formats {
+namespace arcprof {
 
 // Compresses piece by piece, so that the plain bytes are never all in memory.
 class Gzip {
@@ -28,4 +28,4 @@ class Gzip {
   std::string compressed_;
 };
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -14,7 +14,7 @@
 
 #include "tools/support/error.h"
 
-namespace arcprof::formats {
+namespace arcprof {
 namespace {
 
 namespace fs = std::filesystem;
@@ -147,4 +147,4 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-namespace arcprof::formats {
+namespace arcprof {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
@@ -41,4 +41,4 @@ void write_output(const std::filesystem::path& path, const Producer& produce);
 // Returns 0 or an errno. A reader that has left, such as `head`, is no failure.
 int write_all(int descriptor, std::string_view bytes);
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

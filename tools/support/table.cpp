@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace arcprof::formats {
+namespace arcprof {
 namespace {
 
 constexpr std::size_t kGap = 2;
@@ -27,11 +27,17 @@ std::string fit_cell(const std::string& cell, std::size_t width) {
 }  // namespace
 
 std::string Table::text(const Terminal& terminal) const {
+  std::string text;
+  for (const std::string& each : lines(terminal)) text += each + '\n';
+  return text;
+}
+
+std::vector<std::string> Table::lines(const Terminal& terminal) const {
   Widths widths;
   Row upper_titles;
   Row titles;
   for (const Column& column : columns_) {
-    std::size_t width = 0;
+    std::size_t width = column.least_width;
     for (const Row& row : rows_) width = std::max(width, columns_of(row[widths.size()]));
     if (width > 0) width = std::max({width, column.upper_title.size(), column.title.size()});
     widths.push_back(width);
@@ -40,14 +46,19 @@ std::string Table::text(const Terminal& terminal) const {
   }
   const std::string gone = terminal.present() ? narrow(widths, terminal.width) : "";
 
-  std::string text;
-  const auto append = [&](const std::string& row) { text += row.empty() ? row : row + '\n'; };
+  std::vector<std::string> all;
+  const auto append = [&](std::string row) {
+    if (!row.empty()) all.push_back(std::move(row));
+  };
   append(terminal.paint(Style::kFaint, line(upper_titles, widths, terminal, Style::kPlain)));
   append(terminal.paint(Style::kFaint, line(titles, widths, terminal, Style::kPlain)));
   for (std::size_t i = 0; i < rows_.size(); ++i)
     append(line(rows_[i], widths, terminal, styles_[i]));
-  if (!gone.empty()) text += terminal.paragraph("(a wider window adds: " + gone + ")");
-  return text;
+  if (!gone.empty()) {
+    append(terminal.paragraph("(a wider window adds: " + gone + ")"));
+    all.back().pop_back();
+  }
+  return all;
 }
 
 std::string Table::narrow(Widths& widths, std::size_t room) const {
@@ -96,4 +107,4 @@ std::string Table::line(const Row& row, const Widths& widths, const Terminal& te
   return text;
 }
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -6,7 +6,7 @@
 
 #include "tools/support/terminal.h"
 
-namespace arcprof::formats {
+namespace arcprof {
 
 // Text in columns that are as wide as their contents. A column with only empty cells is left out.
 class Table {
@@ -16,7 +16,8 @@ class Table {
     std::string upper_title;
     std::string title;
     Align align = Align::kRight;
-    int spare = 0;  // on a narrow terminal the highest goes first, and 0 never does
+    int spare = 0;                // on a narrow terminal the highest goes first, and 0 never does
+    std::size_t least_width = 0;  // with one, the column stays even if it is empty
   };
   using Row = std::vector<std::string>;
 
@@ -30,6 +31,8 @@ class Table {
 
   // To fit a terminal, spare columns go and left-aligned cells are shortened. Figures never are.
   [[nodiscard]] std::string text(const Terminal& terminal = {}) const;
+  // The same, line by line: any titles, the rows, and a note on the columns that had to go.
+  [[nodiscard]] std::vector<std::string> lines(const Terminal& terminal) const;
 
  private:
   using Widths = std::vector<std::size_t>;
@@ -47,4 +50,4 @@ class Table {
 inline constexpr auto kRight = Table::Align::kRight;
 inline constexpr auto kLeft = Table::Align::kLeft;
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

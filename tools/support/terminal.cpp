@@ -10,7 +10,7 @@
 #include <charconv>
 #include <cstdlib>
 
-namespace arcprof::formats {
+namespace arcprof {
 namespace {
 
 constexpr std::string_view kDots = "...";
@@ -136,4 +136,4 @@ std::string fit_name(std::string_view name, std::size_t columns) {
   return fmt::format("{}{}{}", head(shorter, room / 3), kDots, tail(shorter, room - room / 3));
 }
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace arcprof::formats {
+namespace arcprof {
 
 enum class Style : std::uint8_t { kPlain, kTitle, kFaint, kWarm, kHot };
 
@@ -34,4 +34,4 @@ std::size_t columns_of(std::string_view text);
 // Puts "..." for what does not fit: a name's parameters first, then its object, then its middle.
 std::string fit_name(std::string_view name, std::size_t columns);
 
-}  // namespace arcprof::formats
+}  // namespace arcprof

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "tools/analysis/merge/ranks.h"
-#include "tools/analysis/tree/tree_walk.h"
 #include "tools/analysis/views/names.h"
 #include "tools/profile/model/demangle.h"
 
@@ -42,42 +41,33 @@ BuiltFunction describe(const profile::Profile& profile, const profile::Function&
   return built;
 }
 
-// For each node. `ids` gives the pieces of one function one id.
-std::vector<double> count_calls(const Reading& run, const std::vector<Id>& ids) {
-  const std::vector<Node>& nodes = run.tree.nodes;
-  std::vector<double> calls(nodes.size());
-  for (const Call& call : run.tree.calls) {
-    const Id callee = nodes[call.callee].function;
-    const Id caller = call.caller != kNone ? nodes[call.caller].function : callee;
-    const bool inner = caller != callee && ids[caller] == ids[callee] &&
-                       is_piece(run.profile.functions[callee].symbol);
-    if (!inner) calls[call.callee] += static_cast<double>(call.count.value_or(0));
+// `ids` gives the pieces of one function one id. A call between them is no call at all.
+void drop_calls_between_pieces(Reading& run, const List<FunctionId, FunctionId>& ids) {
+  for (Call& call : run.tree.calls) {
+    if (!call.count || call.caller == kNone) continue;
+    const FunctionId callee = run.tree.nodes[call.callee].function;
+    const FunctionId caller = run.tree.nodes[call.caller].function;
+    if (caller != callee && ids[caller] == ids[callee] &&
+        is_piece(run.profile.functions[callee].symbol)) {
+      call.count = 0;
+    }
   }
-  return calls;
+  derive_calls(run.tree);
 }
 
-void add_frames(const CallTree& tree, const std::vector<Id>& ids, const std::vector<double>& calls,
-                BuildRuns::Command& command) {
-  std::vector<Id> frame_of;
-  frame_of.reserve(tree.nodes.size());
-  for (const Node& node : tree.nodes) {
-    const Id parent = node.parent != kNone ? frame_of[node.parent] : kNone;
-    const auto [place, fresh] =
-        command.frame_ids.try_emplace({parent, ids[node.function]}, command.frames.size());
-    if (fresh) command.frames.push_back({parent, ids[node.function]});
-    FrameFigures& figures = command.frames[place->second].before;
-    figures.calls += calls[frame_of.size()];
-    figures.self_ns += node.self_ns;
-    figures.total_ns += node.total_ns;
-    figures.wait_ns += node.wait_ns;
-    frame_of.push_back(place->second);
-  }
+bool has_warning(const Reading& run, profile::Warning::Kind kind) {
+  return std::ranges::count(run.profile.warnings, kind, &profile::Warning::kind) != 0;
+}
+
+bool is_damaged(const Reading& run) {
+  return has_warning(run, profile::Warning::Kind::kDamagedFile) ||
+         has_warning(run, profile::Warning::Kind::kRefusedFile);
 }
 
 }  // namespace
 
-std::vector<Id> BuildRuns::add_functions(const Reading& run) {
-  std::vector<Id> ids(run.profile.functions.size(), kNone);
+List<FunctionId, FunctionId> BuildRuns::add_functions(const Reading& run) {
+  List<FunctionId, FunctionId> ids(run.profile.functions.size());
   for (const Node& node : run.tree.nodes) {
     if (ids[node.function] != kNone) continue;
     const auto [place, fresh] = function_ids_.try_emplace(
@@ -107,8 +97,9 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
     if (process.pid == first.pid && process.host == first.host)
       flaws.insert("has a run that did not end normally");
   }
-  if (reading.damaged) flaws.insert("has a file that is damaged or cannot be read");
-  if (reading.overlapping) flaws.insert("has one process in several files");
+  if (is_damaged(reading)) flaws.insert("has a file that is damaged or cannot be read");
+  if (has_warning(reading, profile::Warning::Kind::kCountedTwice))
+    flaws.insert("has one process in several files");
   // One rank may be compared on purpose, and a batch script's own programs seem to be rank 0.
   const bool several = std::ranges::any_of(reading.profile.processes, [&](const Process& process) {
     return process.rank != first.rank;
@@ -119,36 +110,38 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
   }
 }
 
-void BuildRuns::add(const Reading& reading) {
-  const std::vector<Node>& nodes = reading.tree.nodes;
-  const std::vector<Id> ids = add_functions(reading);
-  const std::vector<double> calls = count_calls(reading, ids);
-  Command& command = commands[command_of(first_process(reading.profile))];
-  if (keep_frames_) add_frames(reading.tree, ids, calls, command);
+void BuildRuns::add(Reading reading, const Filter& filter) {
+  CallTree& tree = reading.tree;
+  for (const NodeId id : tree.nodes.ids()) running_ns += tree.self.at(id, kRunning);
+  Filtered applied = apply_filter(filter, reading.profile, tree);
+  if (runs++ == 0) filtered = std::move(applied);
+  const List<FunctionId, FunctionId> ids = add_functions(reading);
+  drop_calls_between_pieces(reading, ids);
+  const profile::MetricMap metric_ids = metrics.declare_all(reading.profile.metrics);
+  tree.self.renumber(metric_ids);
+  tree.total.renumber(metric_ids);
+  for (const MetricId id : profile::shown_metrics(reading.profile)) ++runs_with[metric_ids[id]];
 
+  Command& command = commands[command_of(first_process(reading.profile))];
+  if (keep_frames_) {
+    command.paths.add(command.frames, tree,
+                      [&](const Node& node) { return std::pair(ThreadId{0}, ids[node.function]); });
+  }
   Run& run = command.runs.emplace_back();
   run.of_function.resize(functions.size());
-  std::vector<Id> open(functions.size());
-  const auto enter = [&](Id id) {
-    const Node& node = nodes[id];
-    Figures& figures = run.of_function[ids[node.function]];
-    figures.calls += calls[id];
-    figures.self_ns += node.self_ns;
-    figures.estimated |= node.self_estimated || node.total_estimated;
-    run.whole.calls += calls[id];
-    run.whole.total_ns = run.whole.self_ns += node.self_ns;
-    run.whole.total_running_ns += node.self_ns - node.wait_ns;
-    if (open[ids[node.function]]++ != 0) return;
-    figures.total_ns += node.total_ns;
-    figures.total_running_ns += std::max(node.total_ns - node.total_wait_ns, 0.0);
-  };
-  walk_in_depth(nodes, enter, [&](Id id) { --open[ids[nodes[id].function]]; });
-  running_ns += run.whole.total_running_ns;
+  const auto function_of = [&](NodeId id) { return ids[tree.nodes[id].function]; };
+  for (Sum& sum : sum_by(tree, function_of)) {
+    run.whole.self.add(sum.self);
+    run.of_function[function_of(sum.first)] = std::move(sum);
+  }
+  run.whole.total = run.whole.self;
 
   add_processes(reading, run);
   // Repeated runs mostly repeat their warnings.
-  if (command.runs.size() == 1 || reading.damaged)
-    warnings.insert(warnings.end(), reading.tree.warnings.begin(), reading.tree.warnings.end());
+  if (command.runs.size() == 1 || is_damaged(reading)) {
+    for (std::string& sentence : profile::sentences_of(reading.profile.warnings))
+      warnings.push_back(std::move(sentence));
+  }
 }
 
 }  // namespace arcprof::analysis

@@ -5,43 +5,41 @@
 #include <map>
 #include <set>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "tools/analysis/diff/comparison.h"
 #include "tools/analysis/diff/matching.h"
 #include "tools/analysis/merge/read_profiles.h"
+#include "tools/analysis/tree/sums.h"
 
 namespace arcprof::analysis {
 
 class BuildRuns {
  public:
-  struct Figures {
-    double calls = 0;
-    double self_ns = 0;
-    double total_ns = 0;
-    double total_running_ns = 0;
-    bool estimated = false;
-  };
   struct Run {
-    std::vector<Figures> of_function;  // shorter than `functions` if later runs found more
-    Figures whole;
+    List<FunctionId, Sum> of_function;  // shorter than `functions` if later runs found more
+    Sum whole;
     double processes = 0;
     double unfinished = 0;  // processes
   };
   // Runs with one command line repeat each other. Different commands add up.
   struct Command {
     std::vector<Run> runs;
-    std::vector<ComparedFrame> frames;  // with the sums over its runs in `before`
-    std::map<std::pair<Id, Id>, Id> frame_ids;
+    Tree frames;  // summed over its runs
+    PathMerger paths;
   };
 
   BuildRuns(std::string given_path, bool keep_frames)
       : path(std::move(given_path)), keep_frames_(keep_frames) {}
 
-  void add(const Reading& reading);  // one run
+  // One run. Throws Error if the filter leaves nothing of it.
+  void add(Reading reading, const Filter& filter = {});
 
   std::string path;
+  profile::Metrics metrics;
+  std::map<MetricId, std::size_t> runs_with;  // for each metric that a user can see
+  std::size_t runs = 0;
+  Filtered filtered;  // its first run
   std::vector<BuiltFunction> functions;
   std::map<std::string, Command> commands;
   std::set<std::string> programs;  // as stable objects
@@ -49,16 +47,16 @@ class BuildRuns {
   std::set<profile::Mode> modes;
   bool windowed = false;
   double samples = 0;
-  double running_ns = 0;
+  double running_ns = 0;  // before any filter
   std::vector<std::string> warnings;
   std::set<std::string> flaws;  // each completes a sentence that starts with the path
 
  private:
-  std::vector<Id> add_functions(const Reading& run);
+  List<FunctionId, FunctionId> add_functions(const Reading& run);
   void add_processes(const Reading& reading, Run& run);
 
   bool keep_frames_;
-  std::map<BuiltFunction, Id> function_ids_;
+  std::map<BuiltFunction, FunctionId> function_ids_;
 };
 
 }  // namespace arcprof::analysis

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <functional>
 
-#include "tools/profile/load/loader.h"
-
 namespace arcprof::analysis {
 namespace {
 
@@ -29,20 +27,25 @@ Spread spread_of(const BuildRuns& side, const std::function<double(const Run&)>&
   return sum;
 }
 
-RunFigures figures_of(const BuildRuns& side, bool counted,
-                      const std::function<BuildRuns::Figures(const Run&)>& in_run) {
-  RunFigures figures;
-  const auto spread = [&](double BuildRuns::Figures::* member) {
-    return spread_of(side, [&](const Run& run) {
-      const BuildRuns::Figures found = in_run(run);
-      figures.estimated |= found.estimated;
-      return found.*member;
-    });
-  };
-  if (counted) figures.calls = spread(&BuildRuns::Figures::calls);
-  figures.self_ns = spread(&BuildRuns::Figures::self_ns);
-  figures.total_ns = spread(&BuildRuns::Figures::total_ns);
-  figures.total_running_ns = spread(&BuildRuns::Figures::total_running_ns);
+// `parts` gives the sums of one run that make up the figures.
+RunFigures figures_of(const BuildRuns& side, const profile::Metrics& metrics, bool counted,
+                      const std::function<std::vector<const Sum*>(const Run&)>& parts) {
+  RunFigures figures{.self = {}, .total = {}, .counted = counted};
+  for (const profile::Metric& metric : metrics) {
+    const MetricId id = side.metrics.find(metric.name);
+    const auto spread = [&](Values Sum::* values) {
+      return spread_of(side, [&](const Run& run) {
+        double value = 0;
+        for (const Sum* part : parts(run)) {
+          value += (part->*values)[id];
+          figures.estimated |= part->self_estimated || part->total_estimated;
+        }
+        return value;
+      });
+    };
+    figures.self.push_back(metric.internal ? Spread() : spread(&Sum::self));
+    figures.total.push_back(metric.internal ? Spread() : spread(&Sum::total));
+  }
   return figures;
 }
 
@@ -50,23 +53,19 @@ bool is_counted(const BuildRuns& side, const std::vector<Id>& functions) {
   return std::ranges::any_of(functions, [&](Id id) { return side.functions[id].instrumented; });
 }
 
-std::optional<RunFigures> figures_of(const BuildRuns& side, const std::vector<Id>& functions) {
+std::optional<RunFigures> figures_of(const BuildRuns& side, const profile::Metrics& metrics,
+                                     const std::vector<Id>& functions) {
   if (functions.empty()) return std::nullopt;
-  return figures_of(side, is_counted(side, functions), [&](const Run& run) {
-    BuildRuns::Figures sum;
+  return figures_of(side, metrics, is_counted(side, functions), [&](const Run& run) {
+    std::vector<const Sum*> parts;
     for (const Id id : functions) {
-      if (id >= run.of_function.size()) continue;
-      sum.calls += run.of_function[id].calls;
-      sum.self_ns += run.of_function[id].self_ns;
-      sum.total_ns += run.of_function[id].total_ns;
-      sum.total_running_ns += run.of_function[id].total_running_ns;
-      sum.estimated |= run.of_function[id].estimated;
+      if (id < run.of_function.size()) parts.push_back(&run.of_function[id]);
     }
-    return sum;
+    return parts;
   });
 }
 
-ComparedSide describe(const BuildRuns& side) {
+ComparedSide describe(const BuildRuns& side, const profile::Metrics& metrics) {
   ComparedSide described;
   described.path = side.path;
   described.runs = ~std::size_t{0};
@@ -74,7 +73,8 @@ ComparedSide describe(const BuildRuns& side) {
     described.runs = std::min(described.runs, command.runs.size());
     described.commands.push_back(line);
   }
-  described.whole = figures_of(side, /*counted=*/true, &Run::whole);
+  described.whole = figures_of(side, metrics, /*counted=*/true,
+                               [](const Run& run) { return std::vector{&run.whole}; });
   described.sample_interval_ns = side.samples > 0 ? side.running_ns / side.samples : 0;
   return described;
 }
@@ -93,13 +93,15 @@ class Comparer {
  public:
   Comparer(const BuildRuns& before, const BuildRuns& after) : before_(before), after_(after) {}
 
-  Comparison run(NameLength length) && {
-    result_.before = describe(before_);
-    result_.after = describe(after_);
+  Comparison run(NameLength length, std::string_view metric) && {
+    choose_metrics(metric);
+    result_.filtered = after_.filtered;
+    result_.before = describe(before_, result_.metrics);
+    result_.after = describe(after_, result_.metrics);
     add_functions();
     name_functions(length);
-    add_frames(before_, &Match::before, &ComparedFrame::before);
-    add_frames(after_, &Match::after, &ComparedFrame::after);
+    add_frames(before_, &Match::before, result_.before);
+    add_frames(after_, &Match::after, result_.after);
     check_side(before_, result_.before);
     check_side(after_, result_.after);
     check_processes();
@@ -114,6 +116,20 @@ class Comparer {
                                : after_.functions[match.after[0]];
   }
 
+  void choose_metrics(std::string_view compared) {
+    result_.metrics = before_.metrics;
+    result_.metrics.declare_all(after_.metrics);
+    result_.metric = result_.metrics.find(compared);
+    const auto always_has = [](const BuildRuns& side, const profile::Metric& metric) {
+      const auto found = side.runs_with.find(side.metrics.find(metric.name));
+      return found != side.runs_with.end() && found->second == side.runs;
+    };
+    for (const MetricId id : result_.metrics.ids()) {
+      if (always_has(before_, result_.metrics[id]) && always_has(after_, result_.metrics[id]))
+        result_.shown.push_back(id);
+    }
+  }
+
   void add_functions() {
     std::vector<std::pair<ComparedFunction, Match>> rows;
     for (Match& match : match_functions(functions_to_match(before_, after_),
@@ -123,16 +139,17 @@ class Comparer {
                                 built.symbol,
                                 base_name(built.object_path),
                                 built.file,
-                                figures_of(before_, match.before),
-                                figures_of(after_, match.after),
+                                figures_of(before_, result_.metrics, match.before),
+                                figures_of(after_, result_.metrics, match.after),
                                 built.name};
       rows.emplace_back(std::move(function), std::move(match));
     }
-    std::ranges::sort(rows, {}, [](const auto& row) {
+    const auto self = [&](const std::optional<RunFigures>& figures) {
+      return figures ? figures->self[result_.metric].median : 0;
+    };
+    std::ranges::sort(rows, {}, [&](const auto& row) {
       const ComparedFunction& function = row.first;
-      const double change_ns = function.after.value_or(RunFigures{}).self_ns.median -
-                               function.before.value_or(RunFigures{}).self_ns.median;
-      return std::pair(-std::abs(change_ns),
+      return std::pair(-std::abs(self(function.after) - self(function.before)),
                        std::tie(function.symbol, function.object, function.file));
     });
     for (auto& [function, match] : rows) {
@@ -145,11 +162,11 @@ class Comparer {
   void name_functions(NameLength length) {
     profile::Profile all;
     CallGraph graph;
-    std::map<std::string, Id> objects;
+    std::map<std::string, ObjectId> objects;
     for (const ComparedFunction& function : result_.functions) {
       const auto [object, fresh] = objects.try_emplace(function.object, all.objects.size());
       if (fresh) all.objects.push_back({function.object});
-      graph.vertices.emplace_back().function = static_cast<Id>(all.functions.size());
+      graph.vertices.emplace_back().function = FunctionId(all.functions.size());
       all.functions.push_back({function.symbol, function.full_name, object->second, function.file});
     }
     std::vector<FunctionName> names = analysis::name_functions(all, graph, length);
@@ -157,27 +174,22 @@ class Comparer {
   }
 
   void add_frames(const BuildRuns& side, std::vector<Id> Match::* functions,
-                  FrameFigures ComparedFrame::* figures) {
-    std::vector<Id> row_of(side.functions.size());
-    for (Id row = 0; row < matches_.size(); ++row) {
+                  ComparedSide& columns) {
+    List<FunctionId, FunctionId> row_of(side.functions.size());
+    for (const FunctionId row : result_.functions.ids()) {
       for (const Id id : matches_[row].*functions) row_of[id] = row;
     }
+    Tree& frames = result_.frames;
     for (const auto& [line, command] : side.commands) {
-      const auto runs = static_cast<double>(command.runs.size());
-      std::vector<Id> ids;
-      for (const ComparedFrame& frame : command.frames) {
-        const std::pair key(frame.parent != kNone ? ids[frame.parent] : kNone,
-                            row_of[frame.function]);
-        const auto [place, fresh] = frame_ids_.try_emplace(key, result_.frames.size());
-        if (fresh) result_.frames.push_back({key.first, key.second});
-        FrameFigures& mean = result_.frames[place->second].*figures;
-        mean.calls += frame.before.calls / runs;
-        mean.self_ns += frame.before.self_ns / runs;
-        mean.total_ns += frame.before.total_ns / runs;
-        mean.wait_ns += frame.before.wait_ns / runs;
-        ids.push_back(place->second);
-      }
+      paths_.add(
+          frames, command.frames,
+          [&](const Node& node) { return std::pair(node.thread, row_of[node.function]); },
+          1 / static_cast<double>(command.runs.size()));
     }
+    frames.self.renumber(result_.metrics.declare_all(side.metrics));
+    derive_totals(frames);
+    columns.self = std::exchange(frames.self, {});
+    columns.total = std::exchange(frames.total, {});
   }
 
   void check_side(const BuildRuns& side, const ComparedSide& described) {
@@ -185,7 +197,8 @@ class Comparer {
     warnings.reserve(side.warnings.size());
     for (const std::string& warning : side.warnings)
       warnings.push_back(fmt::format("In {}: {}", side.path, warning));
-    profile::add_some(result_.warnings, warnings, "warnings are left out");
+    for (std::string& warning : profile::first_few(std::move(warnings), "warnings are left out"))
+      result_.warnings.push_back(std::move(warning));
     for (const std::string& flaw : side.flaws)
       result_.obstacles.push_back(fmt::format("{} {}. Record it again.", side.path, flaw));
     for (const auto& [line, command] : side.commands) {
@@ -270,13 +283,14 @@ class Comparer {
   const BuildRuns& after_;
   Comparison result_;
   std::vector<Match> matches_;  // indexed like Comparison::functions
-  std::map<std::pair<Id, Id>, Id> frame_ids_;
+  PathMerger paths_;
 };
 
 }  // namespace
 
-Comparison compare(const BuildRuns& before, const BuildRuns& after, NameLength length) {
-  return Comparer(before, after).run(length);
+Comparison compare(const BuildRuns& before, const BuildRuns& after, NameLength length,
+                   std::string_view metric) {
+  return Comparer(before, after).run(length, metric);
 }
 
 }  // namespace arcprof::analysis

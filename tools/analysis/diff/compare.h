@@ -6,7 +6,8 @@
 
 namespace arcprof::analysis {
 
-// Each side needs a run.
-Comparison compare(const BuildRuns& before, const BuildRuns& after, NameLength length);
+// Each side needs a run, and every run the metric.
+Comparison compare(const BuildRuns& before, const BuildRuns& after, NameLength length,
+                   std::string_view metric = "elapsed");
 
 }  // namespace arcprof::analysis

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/profile/model/profile.h"
+#include "tools/analysis/filter/filter.h"
+#include "tools/analysis/tree/tree.h"
 
 namespace arcprof::analysis {
 
@@ -19,12 +20,16 @@ struct Spread {
   double most = 0;
 };
 
+// Indexed like Comparison::metrics.
 struct RunFigures {
-  std::optional<Spread> calls;  // none if only sampled
-  Spread self_ns;
-  Spread total_ns;
-  Spread total_running_ns;  // the part of total_ns spent on the CPU
-  bool estimated = false;   // the times rest on samples
+  List<MetricId, Spread> self;
+  List<MetricId, Spread> total;
+  bool counted = false;    // otherwise it was only sampled
+  bool estimated = false;  // the times rest on samples
+
+  [[nodiscard]] std::optional<Spread> calls() const {
+    return counted ? std::optional(self[kCalls]) : std::nullopt;
+  }
 };
 
 struct ComparedFunction {
@@ -37,35 +42,26 @@ struct ComparedFunction {
   std::string full_name{};           // demangled
 };
 
-// Means over the runs, so that a frame's total is its self time plus its children's totals.
-struct FrameFigures {
-  double calls = 0;  // 0 if only sampled
-  double self_ns = 0;
-  double total_ns = 0;
-  double wait_ns = 0;  // the part of self_ns spent off the CPU
-};
-
-// A calling context of either side, over all threads. Parents come first.
-struct ComparedFrame {
-  profile::Id parent = profile::kNone;
-  profile::Id function = profile::kNone;  // in Comparison::functions
-  FrameFigures before{};
-  FrameFigures after{};
-};
-
 struct ComparedSide {
   std::string path;      // as the user gave it
   std::size_t runs = 0;  // of the command that has the fewest
   std::vector<std::string> commands;
   RunFigures whole;
   double sample_interval_ns = 0;  // 0 without samples
+  // For Comparison::frames: means over the runs, so that totals are sums of self values.
+  Columns<NodeId> self;
+  Columns<NodeId> total;
 };
 
 struct Comparison {
   ComparedSide before;
   ComparedSide after;
-  std::vector<ComparedFunction> functions;  // the largest change in self time first
-  std::vector<ComparedFrame> frames;        // empty unless asked for
+  profile::Metrics metrics;
+  std::vector<MetricId> shown;                   // those that both sides have
+  MetricId metric = kElapsed;                    // the one that is compared
+  Filtered filtered;                             // as in the first run of the new build
+  List<FunctionId, ComparedFunction> functions;  // the largest change in its self value first
+  Tree frames;  // the calling contexts of both sides, over all threads; empty unless asked for
   std::vector<std::string> warnings;        // whole sentences, like the next two
   std::vector<std::string> obstacles;       // why neither counts nor times can be judged
   std::vector<std::string> time_obstacles;  // why times cannot

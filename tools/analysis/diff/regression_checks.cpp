@@ -7,10 +7,6 @@
 namespace arcprof::analysis {
 namespace {
 
-using profile::Id;
-using profile::kNone;
-using Of = Regression::Of;
-
 // Among thousands of functions, some small one always seems slower by chance.
 constexpr double kNotableShare = 0.01;
 constexpr double kNotableNs = 1e6;
@@ -39,16 +35,16 @@ void weigh_new_calls(const Comparison& comparison, Verdict& verdict) {
   std::vector<Regression> fresh;
   Spread gained;
   Spread lost;
-  for (Id id = 0; id < comparison.functions.size(); ++id) {
+  for (const FunctionId id : comparison.functions.ids()) {
     const ComparedFunction& function = comparison.functions[id];
-    const std::optional<Spread> before = function.before.value_or(RunFigures{}).calls;
-    const std::optional<Spread> after = function.after.value_or(RunFigures{}).calls;
+    const std::optional<Spread> before = function.before.value_or(RunFigures{}).calls();
+    const std::optional<Spread> after = function.after.value_or(RunFigures{}).calls();
     if (before && !function.after) add(lost, *before);
     if (!after || after->most == 0 || (before && before->most > 0)) continue;
     add(gained, *after);
-    fresh.push_back({Of::kNewCalls, id, {}, *after});
+    fresh.push_back({kCalls, id, {}, *after, /*is_new=*/true});
   }
-  const double whole = comparison.before.whole.calls->most;
+  const double whole = comparison.before.whole.calls()->most;
   if (!exceeds(whole, whole + gained.least - lost.most, verdict.percent)) return;
   verdict.regressions.insert(verdict.regressions.end(), fresh.begin(), fresh.end());
 }
@@ -59,20 +55,19 @@ bool is_beyond_spread(const Spread& before, const Spread& after) {
          std::max(before.median - before.least, after.median - after.least);
 }
 
-void weigh_times(const Comparison& comparison, Id function, const RunFigures& before,
+void weigh_times(const Comparison& comparison, FunctionId function, const RunFigures& before,
                  const RunFigures& after, Verdict& verdict) {
   const double interval_ns =
       std::max(comparison.before.sample_interval_ns, comparison.after.sample_interval_ns);
-  const double sampled_ns = before.total_running_ns.median + after.total_running_ns.median;
+  const double sampled_ns = before.total[kRunning].median + after.total[kRunning].median;
   const double sampling_ns = before.estimated || after.estimated
                                  ? kSamplingDeviations * std::sqrt(sampled_ns * interval_ns)
                                  : 0;
   std::optional<Regression> undecided;
-  for (const auto& [figure, member] : {std::pair(Of::kTotalTime, &RunFigures::total_ns),
-                                       {Of::kRunningTime, &RunFigures::total_running_ns}}) {
-    const Regression change{figure, function, before.*member, after.*member};
+  for (const MetricId metric : {kElapsed, kRunning}) {
+    const Regression change{metric, function, before.total[metric], after.total[metric]};
     const double growth_ns = change.after.median - change.before.median;
-    const double whole_ns = (comparison.before.whole.*member).median;
+    const double whole_ns = comparison.before.whole.total[metric].median;
     if (!exceeds(change.before.median, change.after.median, verdict.percent) ||
         growth_ns < std::max({kNotableNs, kNotableShare * whole_ns, sampling_ns})) {
       continue;
@@ -86,19 +81,20 @@ void weigh_times(const Comparison& comparison, Id function, const RunFigures& be
 }  // namespace
 
 Verdict judge_calls(const Comparison& comparison, double percent) {
-  Verdict verdict{Verdict::Gate::kCalls, percent, comparison.obstacles};
+  Verdict verdict{Verdict::Gate::kFailCalls, percent, comparison.obstacles};
   for (const ComparedSide* side : {&comparison.before, &comparison.after}) {
-    if (side->whole.calls->least == 0) {
+    if (side->whole.calls()->least == 0) {
       verdict.obstacles.push_back(side->path +
                                   " has a run with no counted call. Build with the plugin.");
     }
   }
   if (!verdict.obstacles.empty()) return verdict;
-  for (Id id = 0; id < comparison.functions.size(); ++id) {
+  for (const FunctionId id : comparison.functions.ids()) {
     const ComparedFunction& function = comparison.functions[id];
     if (!function.before || !function.after) continue;
-    if (function.before->calls && function.before->calls->most > 0 && function.after->calls)
-      weigh_calls({Of::kCalls, id, *function.before->calls, *function.after->calls}, verdict);
+    const std::optional<Spread> before = function.before->calls();
+    const std::optional<Spread> after = function.after->calls();
+    if (before && before->most > 0 && after) weigh_calls({kCalls, id, *before, *after}, verdict);
   }
   weigh_new_calls(comparison, verdict);
   std::ranges::sort(verdict.regressions, {}, [](const Regression& change) {
@@ -108,11 +104,11 @@ Verdict judge_calls(const Comparison& comparison, double percent) {
 }
 
 Verdict judge_time(const Comparison& comparison, double percent) {
-  Verdict verdict{Verdict::Gate::kTime, percent, comparison.obstacles};
+  Verdict verdict{Verdict::Gate::kFailTime, percent, comparison.obstacles};
   verdict.obstacles.insert(verdict.obstacles.end(), comparison.time_obstacles.begin(),
                            comparison.time_obstacles.end());
   if (!verdict.obstacles.empty()) return verdict;
-  for (Id id = 0; id < comparison.functions.size(); ++id) {
+  for (const FunctionId id : comparison.functions.ids()) {
     const ComparedFunction& function = comparison.functions[id];
     if (function.before && function.after)
       weigh_times(comparison, id, *function.before, *function.after, verdict);

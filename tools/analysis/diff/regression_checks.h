@@ -10,15 +10,15 @@
 namespace arcprof::analysis {
 
 struct Regression {
-  enum class Of : std::uint8_t { kCalls, kNewCalls, kTotalTime, kRunningTime };
-  Of figure;
-  profile::Id function;  // in Comparison::functions; kNone for the whole run
+  MetricId metric;      // a time is the total, with callees
+  FunctionId function;  // in Comparison::functions; kNone for the whole run
   Spread before;
   Spread after;
+  bool is_new = false;  // the old build never called it
 };
 
 struct Verdict {
-  enum class Gate : std::uint8_t { kCalls, kTime };
+  enum class Gate : std::uint8_t { kFailCalls, kFailTime };
   Gate gate;
   double percent;
   std::vector<std::string> obstacles{};   // with any, nothing was judged

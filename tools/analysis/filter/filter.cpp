@@ -26,7 +26,7 @@ void add_marks(std::vector<bool>& marks, const std::vector<bool>& more) {
 
 double running_ns(const CallTree& tree) {
   double sum = 0;
-  for (const Node& node : tree.nodes) sum += node.self_ns - node.wait_ns;
+  for (const NodeId id : tree.nodes.ids()) sum += tree.self.at(id, kRunning);
   return sum;
 }
 
@@ -34,8 +34,7 @@ double running_ns(const CallTree& tree) {
   std::vector<std::string> offers;
   for (std::size_t i = 0; i < std::min(profile.threads.size(), kThreadsOffered); ++i) {
     const profile::Thread& thread = profile.threads[i];
-    offers.push_back(thread.tid == 0 ? thread.name
-                                     : fmt::format("{} ({})", thread.name, thread.tid));
+    offers.push_back(thread.merged ? thread.name : fmt::format("{} ({})", thread.name, thread.tid));
   }
   if (offers.size() < profile.threads.size()) offers.emplace_back("...");
   throw Error(fmt::format("no thread matches '{}'; `arcprof report --threads` lists them: {}",
@@ -61,16 +60,16 @@ class Steps {
     std::uint64_t all = 0;
     std::uint64_t kept = 0;
     bool pooled = false;
-    for (Id id = 0; id < chosen.size(); ++id) {
+    for (const ThreadId id : profile_.threads.ids()) {
       all += profile_.threads[id].pooled;
       if (!chosen[id]) continue;
       kept += profile_.threads[id].pooled;
-      pooled = pooled || (profile_.threads[id].pooled > 1 && profile_.threads[id].tid != 0);
+      pooled = pooled || (profile_.threads[id].pooled > 1 && !profile_.threads[id].merged);
     }
     filtered_.notes.push_back(fmt::format("Only thread {}: {} of {}, with {}.", listed(patterns),
                                           kept, all, share_left()));
     if (pooled) {
-      tree_.warnings.emplace_back(
+      profile_.warnings.emplace_back(
           "Short-lived threads were recorded together, under the id and name of the last, so "
           "--thread has chosen all of such a group or none.");
     }
@@ -94,23 +93,24 @@ class Steps {
   void hide(const Patterns& patterns) {
     std::vector<bool> hidden = functions(patterns);
     if (!occurs(hidden)) {
-      tree_.warnings.push_back(fmt::format("No function matches --hide {}.", listed(patterns)));
+      profile_.warnings.emplace_back(
+          fmt::format("No function matches --hide {}.", listed(patterns)));
       return;
     }
-    const auto stand_in = static_cast<Id>(profile_.functions.size());
+    const FunctionId stand_in(profile_.functions.size());
     profile::Function& added = profile_.functions.emplace_back();
     added.name = added.symbol = "[hidden]";
     added.placeholder = true;
     hidden.push_back(false);
 
-    const Id doubtful = hide_functions(tree_, hidden, stand_in);
+    const FunctionId doubtful = hide_functions(tree_, hidden, stand_in);
     hide_timeline_functions(profile_, hidden);
     filtered_.notes.push_back(
         fmt::format("Functions that match {} are hidden: their time and their callees count as "
                     "their callers' own.",
                     listed(patterns)));
     if (doubtful != kNone) {
-      tree_.warnings.push_back(fmt::format(
+      profile_.warnings.emplace_back(fmt::format(
           "Different functions reached the hidden {} within one recursion, and the first has all "
           "of its time and callees. Self times and arcs in that recursion may be off; each "
           "function's calls and total hold.",
@@ -155,7 +155,7 @@ Filtered apply_filter(const Filter& filter, Profile& profile, CallTree& tree) {
 
   const bool by_stack = !filter.focus.empty() || !filter.hide.empty();
   if (by_stack && std::ranges::any_of(profile.contexts, &profile::Context::overflow)) {
-    tree.warnings.emplace_back(
+    profile.warnings.emplace_back(
         "Past the memory budget, a function's calls all stand under its first caller. So --focus "
         "may keep too many or too few of them, and --hide may choose the wrong caller.");
   }

@@ -24,11 +24,13 @@ struct Filtered {
   std::vector<std::string> notes{};  // sentences that say what the figures now mean
   std::vector<bool> threads{};       // indexed like Profile::threads; empty if all are kept
 
-  [[nodiscard]] bool has_thread(Id thread) const { return threads.empty() || threads[thread]; }
+  [[nodiscard]] bool has_thread(ThreadId thread) const {
+    return threads.empty() || threads[thread];
+  }
 };
 
-// Rewrites the tree and Profile::timeline. Siblings may then share a function. Throws Error if
-// nothing would be left.
+// Rewrites the tree and Profile::timeline. Siblings may then share a function. Adds to the
+// profile's warnings, and throws Error if nothing would be left.
 Filtered apply_filter(const Filter& filter, profile::Profile& profile, CallTree& tree);
 
 }  // namespace arcprof::analysis

@@ -91,15 +91,13 @@ std::vector<bool> match_functions(const Profile& profile, const std::string& pat
 
 std::vector<bool> match_threads(const Profile& profile, const std::string& pattern) {
   std::vector<bool> named = mark(profile.threads, [&](const profile::Thread& thread) {
-    return thread.name == pattern || (thread.tid != 0 && std::to_string(thread.tid) == pattern);
+    return thread.name == pattern || (!thread.merged && std::to_string(thread.tid) == pattern);
   });
   if (!any(named) && pattern == "main") {
     named = mark(profile.threads, [&](const profile::Thread& thread) {
       return thread.tid == profile.processes[thread.process].pid;
     });
-    if (std::ranges::any_of(profile.threads, [](const auto& thread) {
-          return thread.tid == 0 && thread.root == kNone;
-        })) {
+    if (std::ranges::any_of(profile.threads, &profile::Thread::merged)) {
       throw PatternError(
           "a merged file sums threads by name, so it has no main thread. Give --thread a name that "
           "`arcprof report --threads` lists");

@@ -4,6 +4,7 @@ namespace arcprof::analysis {
 namespace {
 
 using profile::Context;
+using profile::ContextId;
 using profile::Id;
 using profile::kNone;
 using profile::Profile;
@@ -41,7 +42,7 @@ void keep_timeline_stacks_through(Profile& profile, const std::vector<bool>& fun
   std::vector<TimedCall>& calls = profile.timeline;
   if (calls.empty()) return;
   std::vector<bool> inside(profile.contexts.size());
-  for (Id id = 0; id < inside.size(); ++id) {
+  for (const ContextId id : profile.contexts.ids()) {
     const Context& context = profile.contexts[id];
     inside[id] =
         is_among(context, functions) || (context.parent != kNone && inside[context.parent]);
@@ -62,14 +63,14 @@ void keep_timeline_stacks_through(Profile& profile, const std::vector<bool>& fun
 void hide_timeline_functions(Profile& profile, const std::vector<bool>& functions) {
   std::vector<TimedCall>& calls = profile.timeline;
   if (calls.empty()) return;
-  std::vector<Id> heirs(profile.contexts.size());
-  for (Id id = 0; id < heirs.size(); ++id) {
+  profile::List<ContextId, ContextId> heirs(profile.contexts.size());
+  for (const ContextId id : heirs.ids()) {
     const Context& context = profile.contexts[id];
     heirs[id] = context.system_site || is_among(context, functions) ? heirs[context.parent] : id;
   }
   const std::vector<Id> enclosing = enclosing_calls(profile);
   for (Id id = 0; id < calls.size(); ++id) {
-    Id& caller = calls[id].caller;
+    ContextId& caller = calls[id].caller;
     if (caller == kNone || heirs[caller] == caller) continue;
     // Under recursion the hidden call itself, where it was timed, knows better than the tree.
     const bool timed = enclosing[id] != kNone && calls[enclosing[id]].callee == caller;

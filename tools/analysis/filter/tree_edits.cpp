@@ -7,47 +7,61 @@
 namespace arcprof::analysis {
 namespace {
 
+using NodeMarks = List<NodeId, bool>;
+
+// Drops the lines of the nodes that are not marked.
+void keep_lines(CallTree& tree, const NodeMarks& kept) {
+  List<LineId, LineId> new_ids(tree.lines.size());
+  List<LineId, Line> lines;
+  for (const LineId id : tree.lines.ids()) {
+    if (kept[tree.lines[id].node]) new_ids[id] = lines.add(tree.lines[id]);
+  }
+  tree.lines = std::move(lines);
+  tree.line_values.add_all(std::exchange(tree.line_values, {}),
+                           [&](LineId id) { return new_ids[id]; });
+}
+
 // Drops the other nodes, with their calls and lines. The parent of a kept node must be kept.
-void keep_nodes(CallTree& tree, const std::vector<bool>& kept) {
-  std::vector<Id> new_ids(tree.nodes.size(), kNone);
-  const auto new_id = [&](Id old) { return old == kNone ? kNone : new_ids[old]; };
-  Id count = 0;
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
+void keep_nodes(CallTree& tree, const NodeMarks& kept) {
+  keep_lines(tree, kept);
+  List<NodeId, NodeId> new_ids(tree.nodes.size());
+  std::size_t count = 0;
+  for (const NodeId id : tree.nodes.ids()) {
     if (!kept[id]) continue;
     tree.nodes[count] = tree.nodes[id];
-    tree.nodes[count].parent = new_id(tree.nodes[count].parent);
-    new_ids[id] = count++;
+    tree.nodes[count].parent = new_ids.translate(tree.nodes[count].parent);
+    new_ids[id] = NodeId(count++);
   }
   tree.nodes.resize(count);
   std::erase_if(tree.calls, [&](const Call& call) {
     return !kept[call.callee] || (call.caller != kNone && !kept[call.caller]);
   });
   for (Call& call : tree.calls) {
-    call.caller = new_id(call.caller);
-    call.callee = new_id(call.callee);
+    call.caller = new_ids.translate(call.caller);
+    call.callee = new_ids[call.callee];
   }
-  std::erase_if(tree.lines, [&](const LineTime& line) { return !kept[line.node]; });
-  for (LineTime& line : tree.lines) line.node = new_id(line.node);
+  for (Line& line : tree.lines) line.node = new_ids[line.node];
+  derive(tree);
 }
 
 // Adds every node that leads to a marked one. Under recursion, not only its ancestors do.
-std::vector<bool> with_callers(const CallTree& tree, std::vector<bool> marked) {
-  std::vector<Id> first_call(tree.nodes.size(), kNone);
+NodeMarks with_callers(const CallTree& tree, NodeMarks marked) {
+  List<NodeId, Id> first_call(tree.nodes.size(), kNone);
   std::vector<Id> next_call(tree.calls.size());
   for (Id id = 0; id < tree.calls.size(); ++id) {
     next_call[id] = std::exchange(first_call[tree.calls[id].callee], id);
   }
-  std::vector<Id> pending;
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
+  std::vector<NodeId> pending;
+  for (const NodeId id : tree.nodes.ids()) {
     if (marked[id]) pending.push_back(id);
   }
-  const auto reach = [&](Id node) {
+  const auto reach = [&](NodeId node) {
     if (node == kNone || marked[node]) return;
     marked[node] = true;
     pending.push_back(node);
   };
   while (!pending.empty()) {
-    const Id node = pending.back();
+    const NodeId node = pending.back();
     pending.pop_back();
     reach(tree.nodes[node].parent);
     for (Id id = first_call[node]; id != kNone; id = next_call[id]) reach(tree.calls[id].caller);
@@ -55,35 +69,27 @@ std::vector<bool> with_callers(const CallTree& tree, std::vector<bool> marked) {
   return marked;
 }
 
-// Leaves each node outside with only the time of the nodes inside that lie below it.
-void sum_callers_again(CallTree& tree, const std::vector<bool>& inside) {
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
-    if (inside[id]) continue;
-    Node& node = tree.nodes[id];
-    node.self_ns = node.wait_ns = node.total_ns = node.total_wait_ns = 0;
-    node.self_estimated = node.total_estimated = node.below_resolution = false;
+// A node outside keeps only what lies below it and inside, and so only the doubts about that.
+void mark_callers_again(CallTree& tree, const NodeMarks& inside) {
+  for (const NodeId id : tree.nodes.ids()) {
+    if (!inside[id]) static_cast<Tally&>(tree.nodes[id]) = {};
   }
-  for (auto node = tree.nodes.rbegin(); node != tree.nodes.rend(); ++node) {
-    if (node->parent == kNone || inside[node->parent]) continue;
-    Node& parent = tree.nodes[node->parent];
-    parent.total_ns += node->total_ns;
-    parent.total_wait_ns += node->total_wait_ns;
-    parent.total_estimated = parent.total_estimated || node->total_estimated;
+  for (const NodeId id : tree.nodes.ids().reversed()) {
+    const Node& node = tree.nodes[id];
+    if (node.parent != kNone && !inside[node.parent])
+      tree.nodes[node.parent].total_estimated |= node.total_estimated;
   }
-  std::erase_if(tree.lines, [&](const LineTime& line) { return !inside[line.node]; });
 }
 
 // Nothing says which of a caller's own calls led to the focus, so its slowest call is unknown, and
 // so is the site of its time if it has several.
-void time_calls_again(CallTree& tree, const std::vector<bool>& inside) {
-  std::vector<double> old_ns(tree.nodes.size());
-  for (const Call& call : tree.calls) old_ns[call.callee] += call.total_ns;
-  for (Call& call : tree.calls) {
+void forget_sites_of_callers(CallTree& tree, const NodeMarks& inside) {
+  const std::vector<double> shares = call_shares(tree);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    Call& call = tree.calls[index];
     if (inside[call.callee]) continue;
     call.slowest_ns = call.slowest_at_ns = 0;
-    if (call.total_ns <= 0) continue;
-    if (call.total_ns < old_ns[call.callee]) call.site = kNone;
-    call.total_ns *= tree.nodes[call.callee].total_ns / old_ns[call.callee];
+    if (shares[index] > 0 && shares[index] < 1) call.site = kNone;
   }
 }
 
@@ -91,17 +97,17 @@ class Hider {
  public:
   Hider(CallTree& tree, const std::vector<bool>& functions)
       : tree_(tree), heirs_(tree.nodes.size()), sites_(tree.nodes.size()) {
-    for (Id id = 0; id < tree.nodes.size(); ++id) {
+    for (const NodeId id : tree.nodes.ids()) {
       heirs_[id] = functions[tree.nodes[id].function] ? heir(tree.nodes[id].parent) : id;
     }
   }
 
-  Id run(Id stand_in) {
-    const Id doubtful = find_sites();
+  FunctionId run(FunctionId stand_in) {
+    const FunctionId doubtful = find_sites();
     move_calls();
-    move_time(stand_in);
-    std::vector<bool> kept(tree_.nodes.size(), true);
-    for (Id id = 0; id < heirs_.size(); ++id) {
+    move_lines(stand_in);
+    NodeMarks kept(tree_.nodes.size(), true);
+    for (const NodeId id : heirs_.ids()) {
       kept[id] = !is_hidden(id);
       tree_.nodes[id].parent = heir(tree_.nodes[id].parent);
     }
@@ -110,19 +116,19 @@ class Hider {
   }
 
  private:
-  [[nodiscard]] Id heir(Id node) const { return node == kNone ? kNone : heirs_[node]; }
-  [[nodiscard]] bool is_hidden(Id node) const { return heir(node) != node; }
+  [[nodiscard]] NodeId heir(NodeId node) const { return heirs_.translate(node); }
+  [[nodiscard]] bool is_hidden(NodeId node) const { return heir(node) != node; }
 
-  [[nodiscard]] Id function_of_heir(Id node) const {
+  [[nodiscard]] FunctionId function_of_heir(NodeId node) const {
     return heir(node) == kNone ? kNone : tree_.nodes[heir(node)].function;
   }
 
-  void add_site(Id node, Id site) {
+  void add_site(NodeId node, LocationId site) {
     sites_[node] = sites_[node].value_or(site) == site ? site : kNone;
   }
 
-  Id find_sites() {
-    Id doubtful = kNone;
+  FunctionId find_sites() {
+    FunctionId doubtful = kNone;
     for (const Call& call : tree_.calls) {
       if (!is_hidden(call.callee)) continue;
       if (function_of_heir(call.caller) != function_of_heir(call.callee)) {
@@ -132,8 +138,8 @@ class Hider {
         add_site(call.callee, call.site);
       }
     }
-    for (Id id = 0; id < heirs_.size(); ++id) {
-      const Id parent = tree_.nodes[id].parent;
+    for (const NodeId id : heirs_.ids()) {
+      const NodeId parent = tree_.nodes[id].parent;
       if (is_hidden(id) && is_hidden(parent)) add_site(id, sites_[parent].value_or(kNone));
     }
     return doubtful;
@@ -147,70 +153,59 @@ class Hider {
     }
   }
 
-  void move_time(Id stand_in) {
-    std::vector<Id> stand_ins(tree_.threads.size(), kNone);
-    std::vector<Id> takers = heirs_;
-    for (Id id = 0; id < heirs_.size(); ++id) {
-      const Node hidden = tree_.nodes[id];
-      if (!is_hidden(id) || hidden.self_ns <= 0) continue;
-      if (takers[id] == kNone) {
+  void move_lines(FunctionId stand_in) {
+    List<LineId, bool> has_value(tree_.lines.size());
+    tree_.line_values.for_each([&](LineId id, MetricId, double) { has_value[id] = true; });
+    List<ThreadId, NodeId> stand_ins(tree_.overhead_ns.size());
+    for (const LineId id : tree_.lines.ids()) {
+      Line& line = tree_.lines[id];
+      if (!is_hidden(line.node) || !has_value[id]) continue;
+      const Node hidden = tree_.nodes[line.node];
+      NodeId taker = heir(line.node);
+      if (taker == kNone) {
         if (stand_ins[hidden.thread] == kNone) {
-          stand_ins[hidden.thread] = static_cast<Id>(tree_.nodes.size());
-          tree_.nodes.push_back({.thread = hidden.thread, .function = stand_in});
+          stand_ins[hidden.thread] = tree_.add_node(hidden.thread, kNone, stand_in);
+          tree_.calls.push_back({.callee = stand_ins[hidden.thread], .count = std::nullopt});
         }
-        takers[id] = stand_ins[hidden.thread];
+        taker = stand_ins[hidden.thread];
+        tree_.nodes[taker].total_estimated |= hidden.self_estimated;
       }
-      Node& taker = tree_.nodes[takers[id]];
-      taker.self_ns += hidden.self_ns;
-      taker.wait_ns += hidden.wait_ns;
-      taker.self_estimated = taker.self_estimated || hidden.self_estimated;
-    }
-    for (const Id id : stand_ins) {
-      if (id == kNone) continue;
-      Node& node = tree_.nodes[id];
-      node.total_ns = node.self_ns;
-      node.total_wait_ns = node.wait_ns;
-      node.total_estimated = node.self_estimated;
-      tree_.calls.push_back({.callee = id, .count = std::nullopt, .total_ns = node.total_ns});
-    }
-    for (LineTime& line : tree_.lines) {
-      if (!is_hidden(line.node) || takers[line.node] == kNone) continue;
-      line.location = sites_[line.node].value_or(kNone);
-      line.node = takers[line.node];
+      tree_.nodes[taker].self_estimated |= hidden.self_estimated;
+      line = {taker, sites_[line.node].value_or(kNone)};
     }
   }
 
   CallTree& tree_;
-  std::vector<Id> heirs_;  // the node itself, or else its nearest ancestor that stays
+  List<NodeId, NodeId> heirs_;  // the node itself, or else its nearest ancestor that stays
   // For a hidden node, where its heir made the call that led to it; kNone if in several places.
-  std::vector<std::optional<Id>> sites_;
+  List<NodeId, std::optional<LocationId>> sites_;
 };
 
 }  // namespace
 
 void keep_threads(CallTree& tree, const std::vector<bool>& threads) {
-  std::vector<bool> kept(tree.nodes.size());
-  for (Id id = 0; id < tree.nodes.size(); ++id) kept[id] = threads[tree.nodes[id].thread];
+  NodeMarks kept(tree.nodes.size());
+  for (const NodeId id : tree.nodes.ids()) kept[id] = threads[tree.nodes[id].thread];
   keep_nodes(tree, kept);
-  for (Id id = 0; id < tree.threads.size(); ++id) {
-    if (!threads[id]) tree.threads[id] = {};
+  for (const ThreadId id : tree.overhead_ns.ids()) {
+    if (!threads[id]) tree.overhead_ns[id] = 0;
   }
 }
 
 void keep_stacks_through(CallTree& tree, const std::vector<bool>& functions) {
-  std::vector<bool> inside(tree.nodes.size());
-  for (ThreadTime& thread : tree.threads) thread.elapsed_ns = thread.overhead_ns;
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
+  NodeMarks inside(tree.nodes.size());
+  for (const NodeId id : tree.nodes.ids()) {
     const Node& node = tree.nodes[id];
     inside[id] = functions[node.function] || (node.parent != kNone && inside[node.parent]);
-    if (inside[id]) tree.threads[node.thread].elapsed_ns += node.self_ns;
   }
-  sum_callers_again(tree, inside);
-  time_calls_again(tree, inside);
+  tree.whole_threads = false;
+  mark_callers_again(tree, inside);
+  forget_sites_of_callers(tree, inside);
+  keep_lines(tree, inside);
   keep_nodes(tree, with_callers(tree, inside));
 }
 
-Id hide_functions(CallTree& tree, const std::vector<bool>& functions, Id stand_in) {
+FunctionId hide_functions(CallTree& tree, const std::vector<bool>& functions, FunctionId stand_in) {
   return Hider(tree, functions).run(stand_in);
 }
 

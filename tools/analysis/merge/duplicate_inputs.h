@@ -8,13 +8,10 @@
 
 namespace arcprof::analysis {
 
-inline constexpr char kOverlapWarning[] =
-    "A process is in more than one of the files, so its calls are counted twice unless it was "
-    "reset in between. Keep snapshots and merged files apart from the profiles that they came "
-    "from.";
+profile::Warning counted_twice();
 
 // Notices a snapshot or a merged file that is read together with what it was made from.
-class Overlaps {
+class DuplicateInputs {
  public:
   void add_recorded(const profile::Process& process);
   // `file` is any number that tells the merged files apart.

@@ -21,20 +21,14 @@ struct MergedProcess {
   ProcessFigures figures;      // only if it has a rank
 };
 
-struct MergedWarning {
-  enum class Kind : std::uint8_t { kDamage, kRefusal, kBinary, kOverlap, kOther };
-  Kind kind;
-  std::string text;
-};
-
 class MergedWriter {
  public:
   explicit MergedWriter(profile::Sink sink) : records_(std::move(sink)) {}
 
-  // Ids are those of the catalog that finish() gets.
+  // Ids are those of the names that finish() gets.
   void add(const MergedProcess& process);
-  void add(const MergedWarning& warning);
-  void finish(const profile::Catalog& catalog, const SummedTree& tree);
+  void add(const profile::Warning& warning);
+  void finish(const profile::Interner& names, const MergedTree& tree);
 
  private:
   profile::RecordWriter records_;
@@ -42,21 +36,21 @@ class MergedWriter {
 
 class MergedReader {
  public:
-  // Checks the whole file, and throws Error for any damage. Otherwise adds its functions and places
-  // to the catalog, whose ids it then uses.
-  MergedReader(const std::filesystem::path& file, profile::Catalog& catalog);
+  // Checks the whole file, and throws Error for any damage. Otherwise adds its metrics, functions
+  // and places to `names`, whose ids it then uses.
+  MergedReader(const std::filesystem::path& file, profile::Interner& names);
 
-  [[nodiscard]] SummedTree& tree() { return tree_; }
+  [[nodiscard]] MergedTree& tree() { return tree_; }
 
   // Each thread's program is that of some process.
   void read_rest(const std::function<void(MergedProcess)>& use_process,
-                 const std::function<void(MergedWarning)>& use_warning);
+                 const std::function<void(profile::Warning)>& use_warning);
 
  private:
   profile::RecordReader records_;
-  SummedTree tree_;
+  MergedTree tree_;
   Renumbering ids_;
-  std::size_t rest_ = 0;  // how many records read_rest() has to find
+  std::size_t rest_ = 0;  // how many processes and warnings read_rest() has to find
 };
 
 }  // namespace arcprof::analysis

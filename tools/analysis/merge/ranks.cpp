@@ -30,28 +30,26 @@ bool is_mpi(const Profile& profile, const profile::Function& function) {
 
 // For each node, how much of its self time is MPI's. Samples do not see a rank that has given up
 // its core inside MPI; that wait lies with the caller, beside its own sleeps and I/O.
-std::vector<double> mpi_times(const Profile& profile, const CallTree& tree) {
+List<NodeId, double> mpi_times(const Profile& profile, const CallTree& tree) {
   std::vector<bool> mpi_function;
   mpi_function.reserve(profile.functions.size());
   for (const profile::Function& function : profile.functions)
     mpi_function.push_back(is_mpi(profile, function));
   std::vector<bool> inside(tree.nodes.size());
-  std::vector<double> mpi_ns(tree.nodes.size());
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
+  List<NodeId, double> mpi_ns(tree.nodes.size());
+  for (const NodeId id : tree.nodes.ids()) {
     const Node& node = tree.nodes[id];
     const bool below = node.parent != kNone && inside[node.parent];
     inside[id] =
         mpi_function[node.function] || (below && !profile.functions[node.function].instrumented);
     if (!inside[id]) continue;
-    mpi_ns[id] = node.self_ns;
+    mpi_ns[id] = tree.self.at(id, kElapsed);
     if (below || node.parent == kNone) continue;
-    const Node& caller = tree.nodes[node.parent];
-    mpi_ns[node.parent] = std::max(0.0, caller.wait_ns - caller.site_wait_ns);
+    const Values caller = tree.self[node.parent];
+    mpi_ns[node.parent] = std::max(0.0, caller[kWaiting] - caller[profile::kLibraryCallWaiting]);
   }
   return mpi_ns;
 }
-
-bool is_merged(const profile::Thread& thread) { return thread.tid == 0; }
 
 template <typename Figure>
 void add(OverRanks<Figure>& over, Figure figure, const std::vector<Rank>& ranks) {
@@ -71,24 +69,32 @@ void add_rank(const Profile& profile, const CallGraph& graph,
               const std::vector<const ProcessFigures*>& processes, RankSummary& summary) {
   const profile::Process& first = profile.processes[processes.front()->process];
   Rank& rank = summary.ranks.emplace_back(Rank{*first.rank, first.host});
-  std::vector<FunctionFigures> sums(graph.vertices.size());
+  struct Figures {
+    std::uint64_t calls = 0;
+    double self = 0;
+    double total = 0;
+    double waiting_ns = 0;
+  };
+  List<VertexId, Figures> sums(graph.vertices.size());
   for (const ProcessFigures* process : processes) {
     rank.all_ns += process->all_ns;
     rank.mpi_ns += process->mpi_ns;
-    for (const FunctionFigures& figures : process->functions) {
-      const Id vertex = graph.vertex_of[figures.function];
+    for (Id row = 0; row < process->functions.size(); ++row) {
+      const VertexId vertex = graph.vertex_of[process->functions[row]];
       if (vertex == kNone) continue;
-      sums[vertex].calls += figures.calls;
-      sums[vertex].self_ns += figures.self_ns;
-      sums[vertex].total_ns += figures.total_ns;
+      sums[vertex].calls += process->calls[row];
+      sums[vertex].self += process->self.at(row, summary.metric);
+      sums[vertex].total += process->total.at(row, summary.metric);
+      sums[vertex].waiting_ns += summary.only_elapsed ? 0 : process->self.at(row, kWaiting);
     }
   }
   add(summary.own_ns, rank.own_ns(), summary.ranks);
-  for (Id vertex = 0; vertex < sums.size(); ++vertex) {
+  for (const VertexId vertex : sums.ids()) {
     FunctionOverRanks& function = summary.of_vertex[vertex];
     add(function.calls, sums[vertex].calls, summary.ranks);
-    add(function.self_ns, sums[vertex].self_ns, summary.ranks);
-    add(function.total_ns, sums[vertex].total_ns, summary.ranks);
+    add(function.self, sums[vertex].self, summary.ranks);
+    add(function.total, sums[vertex].total, summary.ranks);
+    add(function.waiting_ns, sums[vertex].waiting_ns, summary.ranks);
   }
 }
 
@@ -97,11 +103,11 @@ void add_rank(const Profile& profile, const CallGraph& graph,
 std::vector<ProcessFigures> measure_ranks(const Profile& profile, const CallTree& tree,
                                           const Filtered& filtered) {
   std::vector<ProcessFigures> processes;
-  std::map<Id, Id> entry_of_process;
-  std::vector<Id> entry_of_thread(profile.threads.size(), kNone);
-  for (Id id = 0; id < profile.threads.size(); ++id) {
+  std::map<ProcessId, Id> entry_of_process;
+  List<ThreadId, Id> entry_of_thread(profile.threads.size(), kNone);
+  for (const ThreadId id : profile.threads.ids()) {
     const profile::Thread& thread = profile.threads[id];
-    if (is_merged(thread) || !filtered.has_thread(id) || !profile.processes[thread.process].rank)
+    if (thread.merged || !filtered.has_thread(id) || !profile.processes[thread.process].rank)
       continue;
     const auto [place, fresh] = entry_of_process.try_emplace(thread.process, processes.size());
     if (fresh) processes.emplace_back().process = thread.process;
@@ -109,44 +115,41 @@ std::vector<ProcessFigures> measure_ranks(const Profile& profile, const CallTree
   }
   if (processes.empty()) return processes;
 
-  std::vector<std::uint64_t> calls(tree.nodes.size());
-  for (const Call& call : tree.calls) calls[call.callee] += call.count.value_or(0);
-  std::vector<std::vector<Id>> nodes(processes.size());
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
-    if (const Id entry = entry_of_thread[tree.nodes[id].thread]; entry != kNone)
-      nodes[entry].push_back(id);
-  }
-  const std::vector<double> mpi_ns = mpi_times(profile, tree);
-  std::vector<Id> place_of(profile.functions.size(), kNone);
-  for (Id entry = 0; entry < processes.size(); ++entry) {
-    ProcessFigures& process = processes[entry];
-    for (const Id id : nodes[entry]) {
-      const Node& node = tree.nodes[id];
-      if (place_of[node.function] == kNone) {
-        place_of[node.function] = static_cast<Id>(process.functions.size());
-        process.functions.push_back({node.function});
-      }
-      FunctionFigures& figures = process.functions[place_of[node.function]];
-      figures.calls += calls[id];
-      figures.self_ns += node.self_ns;
-      if (node.outermost) figures.total_ns += node.total_ns;
-      // Nothing tells whether a wait that has no place was in MPI, or was an idle thread's.
-      const bool has_no_place =
-          profile.functions[node.function].placeholder && node.parent == kNone;
-      process.all_ns += node.self_ns - (has_no_place ? node.wait_ns : 0);
-      process.mpi_ns += has_no_place ? 0 : mpi_ns[id];
+  const auto entry_of = [&](NodeId id) { return entry_of_thread[tree.nodes[id].thread]; };
+  const auto key = [&](NodeId id) {
+    return entry_of(id) == kNone ? kLeaveOut : key_of(entry_of(id), tree.nodes[id].function);
+  };
+  for (const Sum& sum : sum_by(tree, key)) {
+    ProcessFigures& process = processes[entry_of(sum.first)];
+    const auto row = static_cast<Id>(process.functions.size());
+    process.functions.push_back(tree.nodes[sum.first].function);
+    process.calls.push_back(sum.calls);
+    for (const MetricId metric : sum.total.metrics()) {
+      if (profile.metrics[metric].internal) continue;
+      process.self.add(row, metric, sum.self[metric]);
+      process.total.add(row, metric, sum.total[metric]);
     }
-    for (const FunctionFigures& figures : process.functions) place_of[figures.function] = kNone;
+  }
+  const List<NodeId, double> mpi_ns = mpi_times(profile, tree);
+  for (const NodeId id : tree.nodes.ids()) {
+    if (entry_of(id) == kNone) continue;
+    // Nothing tells whether a wait that has no place was in MPI, or was an idle thread's.
+    const Node& node = tree.nodes[id];
+    const bool has_no_place = profile.functions[node.function].placeholder && node.parent == kNone;
+    processes[entry_of(id)].all_ns += tree.self.at(id, has_no_place ? kRunning : kElapsed);
+    processes[entry_of(id)].mpi_ns += has_no_place ? 0 : mpi_ns[id];
   }
   return processes;
 }
 
 RankSummary summarize_ranks(const Profile& profile, const CallTree& tree, const CallGraph& graph,
-                            const Filtered& filtered) {
+                            const Filtered& filtered, MetricId metric) {
   RankSummary summary;
+  summary.only_elapsed = std::ranges::any_of(tree.merged_ranks, &ProcessFigures::only_elapsed);
+  summary.metric = summary.only_elapsed ? kElapsed : metric;
   summary.lost_to_filter =
       tree.merged_ranks.empty() && std::ranges::any_of(profile.threads, [&](const auto& thread) {
-        return is_merged(thread) && profile.processes[thread.process].rank;
+        return thread.merged && profile.processes[thread.process].rank;
       });
   if (summary.lost_to_filter) return summary;
 

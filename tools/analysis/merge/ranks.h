@@ -37,19 +37,22 @@ struct OverRanks {
 
 struct FunctionOverRanks {
   OverRanks<std::uint64_t> calls;
-  OverRanks<double> self_ns;
-  OverRanks<double> total_ns;
+  OverRanks<double> self;  // these two of RankSummary::metric
+  OverRanks<double> total;
+  OverRanks<double> waiting_ns;  // in the function itself
 };
 
 struct RankSummary {
   std::vector<Rank> ranks;  // in order; empty outside a job
   OverRanks<double> own_ns;
-  std::vector<FunctionOverRanks> of_vertex;
+  MetricId metric = kElapsed;
+  List<VertexId, FunctionOverRanks> of_vertex;
+  bool only_elapsed = false;    // an older release merged some rank, and kept no other metric
   bool lost_to_filter = false;  // a merged file's figures cannot be filtered, so there are none
 };
 
 RankSummary summarize_ranks(const profile::Profile& profile, const CallTree& tree,
-                            const CallGraph& graph, const Filtered& filtered);
+                            const CallGraph& graph, const Filtered& filtered, MetricId metric);
 
 // Such as "2, 5-7", for the ranks of the job that no process has. Empty if there are none.
 std::string missing_ranks(const std::vector<profile::Process>& processes);

@@ -9,6 +9,7 @@
 
 #include "tools/analysis/merge/duplicate_inputs.h"
 #include "tools/analysis/merge/merged_file.h"
+#include "tools/analysis/tree/build_tree.h"
 #include "tools/analysis/tree/confidence.h"
 #include "tools/profile/load/diagnose.h"
 #include "tools/profile/load/loader.h"
@@ -19,6 +20,7 @@ namespace arcprof::analysis {
 namespace {
 
 using profile::Process;
+using profile::Warning;
 using std::filesystem::path;
 
 class Reader {
@@ -29,36 +31,34 @@ class Reader {
   void add_recorded(const std::vector<path>& files) {
     for (const path& file : files) {
       if (options_.on_file) options_.on_file(file);
-      loader_.add(file, faults_);
+      loader_.add(file);
     }
     if (profile_.processes.empty()) return;
-    const std::vector<Id> outside = loader_.name_outside();
+    const auto outside = loader_.name_outside();
     profile::find_execs(profile_.processes);
     profile::diagnose(profile_);
-    faults_.binaries = loader_.binary_warnings();
-    tree_ = attribute_time(profile_, outside);
+    loader_.warn_of_binaries();
+    tree_ = build_call_tree(profile_, outside);
     samples_ = count_samples(profile_);
-    for (const Process& process : profile_.processes) overlaps_.add_recorded(process);
+    for (const Process& process : profile_.processes) duplicates_.add_recorded(process);
     cpu_ns_ = profile::cpu_times(profile_);
   }
 
   void add_merged(const std::vector<path>& files) {
     for (const Call& call : tree_.calls) add_calls(calls_, call.count.value_or(0));
-    untimed_ns_ = longest_untimed_ns(tree_, profile_.functions.size());
     for (std::size_t number = 0; number < files.size(); ++number) add_merged(files[number], number);
-    drop_doubtful_slowest_calls(tree_, untimed_ns_);
+    derive(tree_);
+    drop_doubtful_slowest_calls(tree_);
     add_merged_warnings();
   }
 
   Reading finish() && {
-    const bool damaged = !faults_.damage.empty() || !faults_.refusals.empty();
-    overlapping_ = overlapping_ || overlaps_.any();
-    if (overlapping_) profile_.warnings.emplace_back(kOverlapWarning);
+    if (profile_.processes.empty()) profile::refuse_empty(profile_);
+    if (counted_twice_ || duplicates_.any()) profile_.warnings.push_back(counted_twice());
     profile::warn_of_unrecorded_children(profile_, cpu_ns_);
-    profile::add_faults(profile_, std::move(faults_));
-    tree_.warnings = profile_.warnings;
-    doubt_samples(profile_, samples_, tree_);
-    return {std::move(profile_), std::move(tree_), damaged, overlapping_};
+    warn_of_few_samples(profile_, samples_, tree_);
+    check_coverage();
+    return {std::move(profile_), std::move(tree_)};
   }
 
  private:
@@ -66,107 +66,133 @@ class Reader {
     if (options_.on_file) options_.on_file(file);
     std::optional<MergedReader> reader;
     try {
-      reader.emplace(file, loader_.catalog());
+      reader.emplace(file, loader_.interner());
     } catch (const Error& error) {
-      faults_.refusals.emplace_back(error.what());
+      profile_.warnings.emplace_back(Warning::Kind::kRefusedFile, error.what());
       return;
     }
     std::vector<MergedProcess> processes;
-    reader->read_rest([&](MergedProcess process) { processes.push_back(std::move(process)); },
-                      [&](MergedWarning warning) { keep(std::move(warning)); });
+    reader->read_rest(
+        [&](MergedProcess process) { processes.push_back(std::move(process)); },
+        [&](const Warning& warning) { ++merged_warnings_[{warning.kind, warning.text}]; });
     // They were written in the order in which the cores got to them.
     std::ranges::sort(processes, {}, [](const MergedProcess& merged) {
       return std::tie(merged.process.start_unix_ns, merged.process.host, merged.process.pid,
                       merged.process.rank);
     });
-    std::map<std::string, Id> first_of_program;
+    std::map<std::string, ProcessId> first_of_program;
     for (MergedProcess& merged : processes) {
       first_of_program.try_emplace(merged.process.program, profile_.processes.size());
-      overlaps_.add_merged(merged.process, number);
+      duplicates_.add_merged(merged.process, number);
       add_process(std::move(merged));
     }
     add_tree(std::move(reader->tree()), first_of_program);
   }
 
   void add_process(MergedProcess merged) {
-    const auto id = static_cast<Id>(profile_.processes.size());
+    const ProcessId id(profile_.processes.size());
     samples_ += merged.samples;
     cpu_ns_.push_back(merged.cpu_ns);
-    if (!merged.ending_warning.empty()) endings_.emplace_back(id, std::move(merged.ending_warning));
+    if (!merged.ending_warning.empty())
+      endings_.emplace_back(Warning::Kind::kEnding, std::move(merged.ending_warning), id);
     merged.figures.process = id;
     if (merged.process.rank) tree_.merged_ranks.push_back(std::move(merged.figures));
     profile_.processes.push_back(std::move(merged.process));
   }
 
-  void add_tree(SummedTree summed, const std::map<std::string, Id>& first_of_program) {
-    for (const SummedTree::Call& call : summed.calls) add_calls(calls_, call.count);
-    for (const SummedTree::Thread& each : summed.threads) {
-      profile::Thread& thread = profile_.threads.emplace_back();
-      thread.process = first_of_program.at(each.program);
-      thread.name = each.name;
-      thread.pooled = each.pooled;
+  void add_tree(MergedTree more, const std::map<std::string, ProcessId>& first_of_program) {
+    for (const Call& call : more.calls) add_calls(calls_, call.count.value_or(0));
+    const std::size_t first_thread = profile_.threads.size();
+    for (const MergedThread& each : more.threads) {
+      profile_.threads.push_back({.process = first_of_program.at(each.program),
+                                  .name = each.name,
+                                  .pooled = each.pooled,
+                                  .merged = true});
     }
-
-    untimed_ns_.resize(profile_.functions.size());
-    for (const SummedTree::Node& node : summed.nodes) {
-      untimed_ns_[node.function] =
-          std::max(untimed_ns_[node.function], static_cast<double>(node.longest_untimed_ns));
+    if (first_thread == 0) {  // so that a large tree is not in memory twice
+      more.merged_ranks = std::move(tree_.merged_ranks);
+      tree_ = std::move(more);
+      return;
     }
-    append(std::move(summed), profile_.functions.size(), tree_);
-  }
-
-  void keep(MergedWarning warning) {
-    switch (warning.kind) {
-      case MergedWarning::Kind::kDamage:
-        return faults_.damage.push_back(std::move(warning.text));
-      case MergedWarning::Kind::kRefusal:
-        return faults_.refusals.push_back(std::move(warning.text));
-      case MergedWarning::Kind::kBinary:
-        return faults_.binaries.push_back(std::move(warning.text));
-      case MergedWarning::Kind::kOverlap:
-        overlapping_ = true;
-        return;
-      case MergedWarning::Kind::kOther:
-        ++others_[warning.text];
+    const std::size_t first_node = tree_.nodes.size();
+    const std::size_t first_line = tree_.lines.size();
+    const auto moved = [&](NodeId id) { return id == kNone ? id : NodeId(first_node + id); };
+    tree_.overhead_ns.insert(tree_.overhead_ns.end(), more.overhead_ns.begin(),
+                             more.overhead_ns.end());
+    for (Node& node : more.nodes) {
+      node.thread = ThreadId(first_thread + node.thread);
+      node.parent = moved(node.parent);
+      tree_.nodes.push_back(node);
+    }
+    for (const Line& line : more.lines) tree_.lines.push_back({moved(line.node), line.location});
+    tree_.line_values.add_all(more.line_values, [&](LineId id) { return LineId(first_line + id); });
+    for (Call& call : more.calls) {
+      call.caller = moved(call.caller);
+      call.callee = moved(call.callee);
+      tree_.calls.push_back(call);
     }
   }
 
   void add_merged_warnings() {
-    for (auto* sentences : {&faults_.damage, &faults_.refusals, &faults_.binaries})
-      std::ranges::sort(*sentences);
-    faults_.binaries.erase(std::ranges::unique(faults_.binaries).begin(), faults_.binaries.end());
-
-    std::vector<std::string> sentences;
-    sentences.reserve(others_.size());
-    for (const auto& [text, times] : others_)
-      sentences.push_back(times == 1 ? text : fmt::format("{} (In {} files.)", text, times));
-    profile::add_some(profile_.warnings, sentences, "warnings were merged");
-
-    sentences.clear();
-    profile::find_execs(profile_.processes);
-    for (auto& [process, text] : endings_) {
-      if (profile_.processes[process].ending != profile::Ending::kExec)
-        sentences.push_back(std::move(text));
+    using enum Warning::Kind;
+    for (const Warning& warning : profile_.warnings) {
+      if (warning.kind == kMissingBinary) merged_warnings_.erase({warning.kind, warning.text});
     }
-    profile::add_some(profile_.warnings, sentences,
-                      "processes did not end normally, or were still running");
+    std::vector<std::string> others;
+    for (const auto& [warning, files] : merged_warnings_) {
+      const auto& [kind, text] = warning;
+      if (kind == kCountedTwice) {
+        counted_twice_ = true;
+      } else if (kind == kOther) {
+        others.push_back(files == 1 ? text : fmt::format("{} (In {} files.)", text, files));
+      } else {
+        profile_.warnings.emplace_back(kind, text);
+      }
+    }
+    for (std::string& text : profile::first_few(std::move(others), "warnings were merged"))
+      profile_.warnings.emplace_back(std::move(text));
+
+    std::vector<std::string> endings;
+    profile::find_execs(profile_.processes);
+    for (Warning& ending : endings_) {
+      if (profile_.processes[ending.process].ending != profile::Ending::kExec)
+        endings.push_back(std::move(ending.text));
+    }
+    for (std::string& text : profile::first_few(
+             std::move(endings), "processes did not end normally, or were still running")) {
+      profile_.warnings.emplace_back(kEnding, std::move(text));
+    }
+  }
+
+  // A metric that only some processes recorded must not pass for the figure of them all.
+  void check_coverage() {
+    const std::size_t all = profile_.processes.size();
+    for (const MetricId metric : profile::shown_metrics(profile_)) {
+      const std::size_t some = profile::processes_with(profile_, metric);
+      if (some == all) continue;
+      profile_.warnings.emplace_back(
+          fmt::format("Only {} of the {} processes recorded the metric {}, so it is too low.", some,
+                      all, profile_.metrics[metric].name));
+    }
+    const std::size_t with_variance = profile::processes_with(profile_, profile::kRunningVariance);
+    if (with_variance == all || with_variance == 0) return;
+    tree_.line_values.clear(profile::kRunningVariance);
+    derive(tree_);
   }
 
   const profile::LoadOptions& options_;
   profile::Loader loader_;
   profile::Profile& profile_;
   CallTree tree_;
-  profile::Faults faults_;
   std::uint64_t samples_ = 0;
   std::vector<double> cpu_ns_;  // by process
-  Overlaps overlaps_;
-  bool overlapping_ = false;
+  DuplicateInputs duplicates_;
+  bool counted_twice_ = false;
 
   // Only with merged files.
   std::uint64_t calls_ = 0;
-  std::vector<double> untimed_ns_;  // by function
-  std::vector<std::pair<Id, std::string>> endings_;
-  std::map<std::string, std::size_t> others_;  // how often each was given
+  std::vector<Warning> endings_;
+  std::map<std::pair<Warning::Kind, std::string>, std::size_t> merged_warnings_;  // how often
 };
 
 }  // namespace

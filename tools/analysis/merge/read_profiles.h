@@ -13,8 +13,6 @@ namespace arcprof::analysis {
 struct Reading {
   profile::Profile profile;
   CallTree tree;
-  bool damaged = false;      // a file was damaged or left out, now or when it was merged
-  bool overlapping = false;  // some calls may be counted twice
 };
 
 // Throws Error if none of the files can be read.

@@ -1,106 +1,111 @@
-#include "tools/analysis/merge/tree_order.h"
-
+// Puts a merged tree in an order that depends on names alone.
 #include <algorithm>
-#include <numeric>
 #include <tuple>
+
+#include "tools/analysis/merge/tree_sum.h"
 
 namespace arcprof::analysis {
 namespace {
 
-std::vector<Id> all_ids(std::size_t count) {
-  std::vector<Id> ids(count);
-  std::iota(ids.begin(), ids.end(), Id{0});
+template <typename ItemId, typename Item>
+std::vector<ItemId> all_ids(const List<ItemId, Item>& items) {
+  std::vector<ItemId> ids;
+  ids.reserve(items.size());
+  for (const ItemId id : items.ids()) ids.push_back(id);
   return ids;
 }
 
-// For each id, how many come before it.
-template <typename Less>
-std::vector<Id> places(std::size_t count, Less less) {
-  std::vector<Id> order = all_ids(count);
+// For each item, how many come before it.
+template <typename ItemId, typename Item, typename Less>
+List<ItemId, ItemId> places(const List<ItemId, Item>& items, Less less) {
+  std::vector<ItemId> order = all_ids(items);
   std::ranges::sort(order, less);
-  std::vector<Id> place_of(count);
-  for (Id place = 0; place < count; ++place) place_of[order[place]] = place;
+  List<ItemId, ItemId> place_of(items.size());
+  for (const ItemId place : items.ids()) place_of[order[place]] = place;
   return place_of;
 }
 
-std::vector<Id> place_functions(const profile::Catalog& catalog) {
-  const profile::Profile& profile = catalog.profile();
-  const auto key = [&](Id id) {
+template <typename ItemId, typename Item>
+void move_to_places(List<ItemId, Item>& items, const List<ItemId, ItemId>& place_of) {
+  List<ItemId, Item> sorted(items.size());
+  for (const ItemId id : items.ids()) sorted[place_of[id]] = std::move(items[id]);
+  items = std::move(sorted);
+}
+
+List<FunctionId, FunctionId> place_functions(const profile::Interner& names) {
+  const profile::Profile& profile = names.profile();
+  const auto key = [&](FunctionId id) {
     const profile::Function& function = profile.functions[id];
     return std::pair(std::tie(function.symbol, profile.objects[function.object].path, function.file,
                               function.instrumented, function.region),
-                     catalog.variant_of(id));
+                     names.variant_of(id));
   };
-  return places(profile.functions.size(), [&](Id a, Id b) { return key(a) < key(b); });
+  return places(profile.functions, [&](FunctionId a, FunctionId b) { return key(a) < key(b); });
 }
 
-std::vector<Id> place_locations(const std::vector<profile::Location>& locations) {
+List<LocationId, LocationId> place_locations(const profile::Profile& profile) {
   const auto key = [](const profile::SourceFrame& frame) {
     return std::tie(frame.line, frame.file, frame.function);
   };
-  return places(locations.size(), [&](Id a, Id b) {
-    return std::ranges::lexicographical_compare(locations[a], locations[b], {}, key, key);
+  return places(profile.locations, [&](LocationId a, LocationId b) {
+    return std::ranges::lexicographical_compare(profile.locations[a], profile.locations[b], {}, key,
+                                                key);
   });
-}
-
-// These two return the new ids.
-std::vector<Id> sort_threads(std::vector<SummedTree::Thread>& threads) {
-  std::vector<Id> new_ids = places(threads.size(), [&](Id a, Id b) {
-    return std::tie(threads[a].program, threads[a].name) <
-           std::tie(threads[b].program, threads[b].name);
-  });
-  std::vector<SummedTree::Thread> sorted(threads.size());
-  for (Id id = 0; id < threads.size(); ++id) sorted[new_ids[id]] = std::move(threads[id]);
-  threads = std::move(sorted);
-  return new_ids;
 }
 
 // Level by level, since a node's place depends on its parent's.
-std::vector<Id> sort_nodes(std::vector<SummedTree::Node>& nodes, const std::vector<Id>& functions) {
-  std::vector<Id> depths;
+List<NodeId, NodeId> place_nodes(const List<NodeId, Node>& nodes,
+                                 const List<FunctionId, FunctionId>& functions) {
+  List<NodeId, Id> depths;
   depths.reserve(nodes.size());
-  for (const SummedTree::Node& node : nodes)
+  for (const Node& node : nodes)
     depths.push_back(node.parent == kNone ? 0 : depths[node.parent] + 1);
-  std::vector<Id> order = all_ids(nodes.size());
-  std::ranges::sort(order, {}, [&](Id id) { return depths[id]; });
+  std::vector<NodeId> order = all_ids(nodes);
+  std::ranges::sort(order, {}, [&](NodeId id) { return depths[id]; });
 
-  std::vector<Id> new_ids(nodes.size());
-  std::vector<SummedTree::Node> sorted;
-  sorted.reserve(nodes.size());
+  List<NodeId, NodeId> place_of(nodes.size());
   for (auto begin = order.begin(); begin != order.end();) {
     const auto end =
-        std::find_if(begin, order.end(), [&](Id id) { return depths[id] != depths[*begin]; });
-    std::ranges::sort(begin, end, {}, [&](Id id) {
-      return std::tuple(renumber(new_ids, nodes[id].parent), nodes[id].thread,
+        std::find_if(begin, order.end(), [&](NodeId id) { return depths[id] != depths[*begin]; });
+    std::ranges::sort(begin, end, {}, [&](NodeId id) {
+      return std::tuple(place_of.translate(nodes[id].parent), nodes[id].thread,
                         functions[nodes[id].function]);
     });
-    for (; begin != end; ++begin) {
-      new_ids[*begin] = static_cast<Id>(sorted.size());
-      sorted.push_back(nodes[*begin]);
-      sorted.back().parent = renumber(new_ids, sorted.back().parent);
-    }
+    for (; begin != end; ++begin) place_of[*begin] = NodeId(begin - order.begin());
   }
-  nodes = std::move(sorted);
-  return new_ids;
+  return place_of;
 }
 
 }  // namespace
 
-void sort(SummedTree& tree, const profile::Catalog& catalog) {
-  const std::vector<Id> threads = sort_threads(tree.threads);
-  for (SummedTree::Node& node : tree.nodes) node.thread = threads[node.thread];
-  const std::vector<Id> nodes = sort_nodes(tree.nodes, place_functions(catalog));
-  for (SummedTree::Line& line : tree.lines) line.node = nodes[line.node];
-  for (SummedTree::Call& call : tree.calls) {
-    call.caller = renumber(nodes, call.caller);
+void sort(MergedTree& tree, const profile::Interner& names) {
+  const auto threads = places(tree.threads, [&](ThreadId a, ThreadId b) {
+    return std::tie(tree.threads[a].program, tree.threads[a].name) <
+           std::tie(tree.threads[b].program, tree.threads[b].name);
+  });
+  move_to_places(tree.threads, threads);
+  move_to_places(tree.overhead_ns, threads);
+  for (Node& node : tree.nodes) node.thread = threads[node.thread];
+
+  const auto nodes = place_nodes(tree.nodes, place_functions(names));
+  move_to_places(tree.nodes, nodes);
+  for (Node& node : tree.nodes) node.parent = nodes.translate(node.parent);
+  for (Line& line : tree.lines) line.node = nodes[line.node];
+  for (Call& call : tree.calls) {
+    call.caller = nodes.translate(call.caller);
     call.callee = nodes[call.callee];
   }
-  const std::vector<Id> locations = place_locations(catalog.profile().locations);
-  std::ranges::sort(tree.lines, {}, [&](const SummedTree::Line& line) {
-    return std::pair(line.node, renumber(locations, line.location));
-  });
-  std::ranges::sort(tree.calls, {}, [&](const SummedTree::Call& call) {
-    return std::tuple(call.callee, call.caller, renumber(locations, call.site));
+
+  const auto locations = place_locations(names.profile());
+  const auto key = [&](LineId id) {
+    return std::pair(tree.lines[id].node, locations.translate(tree.lines[id].location));
+  };
+  const auto lines = places(tree.lines, [&](LineId a, LineId b) { return key(a) < key(b); });
+  move_to_places(tree.lines, lines);
+  tree.line_values.add_all(std::exchange(tree.line_values, {}),
+                           [&](LineId id) { return lines[id]; });
+  std::ranges::sort(tree.calls, {}, [&](const Call& call) {
+    return std::tuple(call.callee, call.caller, locations.translate(call.site));
   });
 }
 

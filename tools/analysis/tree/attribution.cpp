@@ -1,15 +1,18 @@
 #include "tools/analysis/tree/attribution.h"
 
+#include <llvm/ADT/IntEqClasses.h>
+
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 namespace arcprof::analysis {
 namespace {
 
 using profile::Context;
+using profile::ContextId;
 using profile::Id;
 using profile::kNone;
+using profile::List;
 using profile::Profile;
 using profile::Sample;
 
@@ -28,21 +31,20 @@ double program_weight(const Sample& sample) {
 }
 
 // For each context, the first context of its span.
-std::vector<Id> find_spans(const Profile& profile) {
-  std::vector<Id> leader(profile.contexts.size());
-  std::iota(leader.begin(), leader.end(), Id{0});
-  const auto find = [&](Id context) {
-    while (leader[context] != context) context = leader[context] = leader[leader[context]];
-    return context;
-  };
+List<ContextId, ContextId> find_spans(const Profile& profile) {
+  llvm::IntEqClasses spans(profile.contexts.size());
   for (const profile::Edge& edge : profile.edges) {
-    if (edge.timed) continue;
-    const Id a = find(edge.caller);
-    const Id b = find(edge.callee);
-    leader[std::max(a, b)] = std::min(a, b);
+    if (!edge.timed) spans.join(edge.caller, edge.callee);
   }
-  for (Id context = 0; context < leader.size(); ++context) leader[context] = find(context);
-  return leader;
+  spans.compress();
+  std::vector<ContextId> first_of_span;
+  List<ContextId, ContextId> leaders;
+  leaders.reserve(profile.contexts.size());
+  for (const ContextId context : profile.contexts.ids()) {
+    if (spans[context] == first_of_span.size()) first_of_span.push_back(context);
+    leaders.push_back(first_of_span[spans[context]]);
+  }
+  return leaders;
 }
 
 struct Span {
@@ -74,7 +76,7 @@ class Attributor {
 
   Attribution run() {
     gather();
-    for (Id context = 0; context < leaders_.size(); ++context) {
+    for (const ContextId context : leaders_.ids()) {
       if (!has_span(context)) {
         settle_alone(context);
       } else if (leaders_[context] == context) {
@@ -89,9 +91,11 @@ class Attributor {
 
  private:
   // In a large tree most contexts are a span by themselves, with no sample. Those are not stored.
-  [[nodiscard]] bool has_span(Id context) const { return span_ids_[leaders_[context]] != kNone; }
+  [[nodiscard]] bool has_span(ContextId context) const {
+    return span_ids_[leaders_[context]] != kNone;
+  }
 
-  Span& span_of(Id context) {
+  Span& span_of(ContextId context) {
     Id& id = span_ids_[leaders_[context]];
     if (id == kNone) {
       id = static_cast<Id>(spans_.size());
@@ -106,7 +110,7 @@ class Attributor {
 
   void gather() {
     span_ids_.assign(leaders_.size(), kNone);
-    for (Id id = 0; id < leaders_.size(); ++id) {
+    for (const ContextId id : leaders_.ids()) {
       if (leaders_[id] != id) span_of(id).shared = true;
     }
     for (const Sample& sample : profile_.samples) {
@@ -116,12 +120,12 @@ class Attributor {
           sample.weight_ns - program_weight(sample);
       if (sample.in_runtime) span.runtime_samples += sample.count;
     }
-    for (Id id = 0; id < leaders_.size(); ++id) {
+    for (const ContextId id : leaders_.ids()) {
       if (has_span(id)) span_of(id).add(profile_.contexts[id]);
     }
   }
 
-  void settle_alone(Id context) {
+  void settle_alone(ContextId context) {
     Span span;
     span.add(profile_.contexts[context]);
     settle(context, span);
@@ -130,7 +134,7 @@ class Attributor {
 
   // Takes out waiting and overhead. A wait that no system site claimed is only known to lie
   // somewhere in the span, so it goes to the context whose total it certainly belongs to.
-  void settle(Id leader, Span& span) {
+  void settle(ContextId leader, Span& span) {
     const Context& context = profile_.contexts[leader];
     const double wait_ns = std::min(span.wait_ns, span.measured_ns);
     const double busy_ns = span.measured_ns - wait_ns;
@@ -154,9 +158,12 @@ class Attributor {
     for (const Sample& sample : profile_.samples) {
       const Span& span = span_of(sample.context);
       if (program_weight(sample) <= 0) continue;
-      const Id context = sample.callee != kNone ? sample.callee : sample.context;
-      result_.shares.push_back(
-          {context, &sample, span.running_ns * program_weight(sample) / span.program_weight, 0});
+      const ContextId context = sample.callee != kNone ? sample.callee : sample.context;
+      const double ns = span.running_ns * program_weight(sample) / span.program_weight;
+      result_.shares.push_back({context, &sample, ns, 0});
+      // Time that stands for no sample is known from the clock.
+      if (sample.count > 0)
+        result_.shares.back().variance = ns * ns / static_cast<double>(sample.count);
       if (!sample.below.empty()) result_.estimated[context] = true;
     }
   }
@@ -170,7 +177,7 @@ class Attributor {
       if (edge.timed) timed_calls[edge.callee] += static_cast<double>(edge.calls);
     }
     std::vector<double> guesses(leaders_.size());
-    for (Id id = 0; id < leaders_.size(); ++id) {
+    for (const ContextId id : leaders_.ids()) {
       const Context& context = profile_.contexts[id];
       if (leaders_[id] == id || timed_calls[id] == 0) continue;
       const double own_ns = context.measured_ns - context.wait_ns -
@@ -178,7 +185,7 @@ class Attributor {
       guesses[id] = std::max(0.0, own_ns) * all_calls[id] / timed_calls[id];
       span_of(id).guessed_ns += guesses[id];
     }
-    for (Id id = 0; id < leaders_.size(); ++id) {
+    for (const ContextId id : leaders_.ids()) {
       if (!has_span(id)) continue;
       const Span& span = span_of(id);
       if (span.shared) result_.estimated[id] = true;
@@ -187,13 +194,16 @@ class Attributor {
           span.guessed_ns > span.running_ns ? span.running_ns / span.guessed_ns : 1;
       const double ns =
           leaders_[id] == id ? span.running_ns - span.guessed_ns : guesses[id] * scale;
-      if (ns > 0) result_.shares.push_back({id, nullptr, ns, 0});
+      if (ns <= 0) continue;
+      result_.shares.push_back({id, nullptr, ns, 0});
+      // A guess is trusted as far as one sample would be.
+      if (span.shared) result_.shares.back().variance = ns * ns;
     }
   }
 
   // Splits a system site's unsampled time among the lines that made the calls.
   void place_system_sites() {
-    std::unordered_map<Id, std::vector<const profile::Edge*>> calls;
+    std::unordered_map<ContextId, std::vector<const profile::Edge*>> calls;
     for (const profile::Edge& edge : profile_.edges) {
       if (profile_.contexts[edge.callee].system_site && edge.site != kNone)
         calls[edge.callee].push_back(&edge);
@@ -221,7 +231,7 @@ class Attributor {
   }
 
   const Profile& profile_;
-  std::vector<Id> leaders_;
+  List<ContextId, ContextId> leaders_;
   std::vector<Id> span_ids_;  // only the leaders' are used
   std::vector<Span> spans_;
   Attribution result_;

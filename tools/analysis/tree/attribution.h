@@ -12,11 +12,13 @@ namespace arcprof::analysis {
 
 // Some of a thread's time, and where it was spent.
 struct Share {
-  profile::Id context;
+  profile::ContextId context;
   const profile::Sample* sample;  // says more exactly where; may be null
   double running_ns;
   double wait_ns;
-  profile::Id location = profile::kNone;  // if there is no sample
+  profile::LocationId location = profile::kNone;  // if there is no sample
+  double preempted_ns = 0;  // the part of wait_ns in which the thread could have run
+  double variance = 0;      // of running_ns, if that is an estimate
 };
 
 struct Attribution {

@@ -16,29 +16,27 @@ constexpr double kNotableSampledShare = 0.05;
 bool rests_on_samples(const profile::Profile& profile, const CallTree& tree) {
   double running_ns = 0;
   double sampled_ns = 0;
-  for (const Node& node : tree.nodes) {
-    running_ns += node.self_ns - node.wait_ns;
-    if (!node.total_estimated) continue;
-    if (profile.functions[node.function].instrumented) return true;
-    sampled_ns += node.self_ns - node.wait_ns;
+  for (const NodeId id : tree.nodes.ids()) {
+    running_ns += tree.self.at(id, kRunning);
+    if (!tree.nodes[id].total_estimated) continue;
+    if (profile.functions[tree.nodes[id].function].instrumented) return true;
+    sampled_ns += tree.self.at(id, kRunning);
   }
   return sampled_ns > kNotableSampledShare * running_ns;
 }
 
 }  // namespace
 
-double longest_untimed_ns(const Node& node) {
-  return node.outermost && node.total_estimated ? node.total_ns + kUnseenNs : 0;
+float longest_untimed_ns(const Node& node, double total_ns) {
+  return node.outermost() && node.total_estimated ? static_cast<float>(total_ns + kUnseenNs) : 0;
 }
 
-std::vector<double> longest_untimed_ns(const CallTree& tree, std::size_t function_count) {
-  std::vector<double> untimed_ns(function_count);
-  for (const Node& node : tree.nodes)
-    untimed_ns[node.function] = std::max(untimed_ns[node.function], longest_untimed_ns(node));
-  return untimed_ns;
-}
-
-void drop_doubtful_slowest_calls(CallTree& tree, const std::vector<double>& untimed_ns) {
+void drop_doubtful_slowest_calls(CallTree& tree) {
+  List<FunctionId, float> untimed_ns;
+  for (const Node& node : tree.nodes) {
+    if (node.function >= untimed_ns.size()) untimed_ns.resize(node.function + 1);
+    untimed_ns[node.function] = std::max(untimed_ns[node.function], node.longest_untimed_ns);
+  }
   for (Call& call : tree.calls) {
     if (call.slowest_ns < untimed_ns[tree.nodes[call.callee].function])
       call.slowest_ns = call.slowest_at_ns = 0;
@@ -51,11 +49,11 @@ std::uint64_t count_samples(const profile::Profile& profile) {
   return samples;
 }
 
-void doubt_samples(const profile::Profile& profile, std::uint64_t samples, CallTree& tree) {
+void warn_of_few_samples(profile::Profile& profile, std::uint64_t samples, const CallTree& tree) {
   if (samples >= kSamplesToTrust || !rests_on_samples(profile, tree)) return;
   const bool off = std::ranges::none_of(profile.processes, &profile::Process::sample_hz);
   const bool counted = std::ranges::any_of(profile.functions, &profile::Function::instrumented);
-  tree.warnings.push_back(
+  profile.warnings.emplace_back(
       off ? "Sampling was off, so the estimated times are guesses from each function's first "
             "calls. Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
           : fmt::format("The run was too short for the estimated times to mean much: it has {} {}. "

@@ -6,55 +6,47 @@
 #include <vector>
 
 #include "tools/analysis/tree/call_tree.h"
-#include "tools/profile/model/profile.h"
+#include "tools/analysis/tree/sums.h"
 
 namespace arcprof::analysis {
 
-// A function that has at least one node.
-struct Vertex {
-  Id function = kNone;                 // a profile::Function
-  std::optional<std::uint64_t> calls;  // recursive ones included; none if only sampled
-  std::uint64_t calls_to_self = 0;
-  double self_ns = 0;
-  double wait_ns = 0;   // the part of self_ns spent off the CPU
-  double total_ns = 0;  // of the outermost activations
-  bool self_estimated = false;
-  bool total_estimated = false;
-  bool below_resolution = false;  // most of its calls are too short for the clock
-  double slowest_ns = 0;          // 0 if no timed call returned
-  double slowest_at_ns = 0;
-  Id cycle = kNone;
-  std::vector<Id> arcs_in;
-  std::vector<Id> arcs_out;
+using VertexId = profile::TypedId<struct VertexTag>;
+using ArcId = profile::TypedId<struct ArcTag>;
+using CycleId = profile::TypedId<struct CycleTag>;
 
-  [[nodiscard]] double running_ns() const { return self_ns - wait_ns; }
+// A function that has at least one node.
+struct Vertex : Sum {
+  FunctionId function = kNone;
+  std::uint64_t calls_to_self = 0;
+  double slowest_ns = 0;  // 0 if no timed call returned
+  double slowest_at_ns = 0;
+  CycleId cycle = kNone;
+  std::vector<ArcId> arcs_in{};
+  std::vector<ArcId> arcs_out{};
 };
 
-// All calls from one vertex to another. Only the callee's outermost activations carry time.
+// All calls from one vertex to another. Only the callee's outermost activations carry values.
 struct Arc {
-  Id caller = kNone;  // kNone at a thread's root
-  Id callee = kNone;
-  std::optional<std::uint64_t> calls;  // none if only sampled
-  double self_ns = 0;                  // the part of total_ns spent in the callee itself
-  double total_ns = 0;
+  VertexId caller = kNone;  // kNone at a thread's root
+  VertexId callee = kNone;
+  std::optional<std::uint64_t> calls{};  // none if only sampled
+  Values self{};                         // the part of `total` in the callee itself
+  Values total{};
 };
 
 // Two or more functions that reach each other through counted calls.
-struct Cycle {
-  std::vector<Id> members;
+struct Cycle : Sum {
+  std::vector<VertexId> members{};
   std::uint64_t calls_from_outside = 0;
   std::uint64_t calls_inside = 0;
-  double self_ns = 0;
-  double total_ns = 0;
 };
 
 struct CallGraph {
-  std::vector<Vertex> vertices;
-  std::vector<Arc> arcs;
-  std::vector<Cycle> cycles;  // the longest total first
-  std::vector<Id> vertex_of;  // indexed like Profile::functions; kNone without a node
-  double running_ns = 0;
-  double wait_ns = 0;
+  List<VertexId, Vertex> vertices;
+  List<ArcId, Arc> arcs;
+  List<CycleId, Cycle> cycles;           // the longest total first
+  List<FunctionId, VertexId> vertex_of;  // kNone for a function without a node
+  Values whole;
   double overhead_ns = 0;  // the profiler's own, which is in no other figure
 };
 

@@ -21,11 +21,12 @@ std::string without_place(const std::string& query, const std::string& object,
 
 }  // namespace
 
-std::vector<Id> find_functions(const profile::Profile& profile, const CallGraph& graph,
-                               const std::vector<FunctionName>& names, const std::string& query) {
-  std::vector<Id> exact;
-  std::vector<Id> loose;
-  for (Id id = 0; id < graph.vertices.size(); ++id) {
+std::vector<VertexId> find_functions(const profile::Profile& profile, const CallGraph& graph,
+                                     const std::vector<FunctionName>& names,
+                                     const std::string& query) {
+  std::vector<VertexId> exact;
+  std::vector<VertexId> loose;
+  for (const VertexId id : graph.vertices.ids()) {
     const profile::Function& function = profile.functions[graph.vertices[id].function];
     const std::string wanted = without_place(query, names[id].object, function.file);
     if (wanted == names[id].name || wanted == function.name || wanted == function.symbol) {
@@ -37,8 +38,8 @@ std::vector<Id> find_functions(const profile::Profile& profile, const CallGraph&
   return exact.empty() ? loose : exact;
 }
 
-std::vector<Id> find_inliners(const profile::Profile& profile, const SourceLines& lines,
-                              const std::string& query) {
+std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
+                                    const std::string& query) {
   const auto is_wanted = [&](const profile::SourceFrame& frame) {
     return frame.function == query || names_loosely(query, frame.function);
   };
@@ -47,8 +48,8 @@ std::vector<Id> find_inliners(const profile::Profile& profile, const SourceLines
     const profile::Location& frames = profile.locations[entry.first];
     return std::any_of(frames.begin(), frames.end() - 1, is_wanted);
   };
-  std::vector<Id> found;
-  for (Id id = 0; id < lines.of_vertex.size(); ++id) {
+  std::vector<VertexId> found;
+  for (const VertexId id : lines.of_vertex.ids()) {
     if (std::ranges::any_of(lines.of_vertex[id].self, inlines_it)) found.push_back(id);
   }
   return found;

@@ -13,11 +13,12 @@ namespace arcprof::analysis {
 // The vertices that `query` spells exactly: as in `names`, in full, or as a symbol. Failing that,
 // those that it names without parameters, template arguments or leading scopes. "@" and the base
 // name of an object or a source file may follow.
-std::vector<Id> find_functions(const profile::Profile& profile, const CallGraph& graph,
-                               const std::vector<FunctionName>& names, const std::string& query);
+std::vector<VertexId> find_functions(const profile::Profile& profile, const CallGraph& graph,
+                                     const std::vector<FunctionName>& names,
+                                     const std::string& query);
 
 // The vertices that spent time in an inlined copy of the function.
-std::vector<Id> find_inliners(const profile::Profile& profile, const SourceLines& lines,
-                              const std::string& query);
+std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
+                                    const std::string& query);
 
 }  // namespace arcprof::analysis

@@ -2,28 +2,29 @@
 
 namespace arcprof::analysis {
 
-SourceLines sum_source_lines(const profile::Profile& profile, const CallTree& tree,
-                             const CallGraph& graph) {
-  const auto vertex_of = [&](Id node) { return graph.vertex_of[tree.nodes[node].function]; };
-  const auto if_known = [&](Id location) {
+LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
+                        const CallGraph& graph) {
+  const auto vertex_of = [&](NodeId node) { return graph.vertex_of[tree.nodes[node].function]; };
+  const auto if_known = [&](LocationId location) {
     const bool known = location != kNone && !profile.locations[location].back().file.empty();
     return known ? location : kNone;
   };
 
-  SourceLines lines;
+  LineProfile lines;
   lines.of_vertex.resize(graph.vertices.size());
-  for (const LineTime& line : tree.lines) {
-    lines.of_vertex[vertex_of(line.node)].self[if_known(line.location)] +=
-        Cost{.ns = line.self_ns, .wait_ns = line.wait_ns};
+  for (const LineId id : tree.lines.ids()) {
+    const Line& line = tree.lines[id];
+    tree.line_values.add_row_to(lines.of_vertex[vertex_of(line.node)].self[if_known(line.location)],
+                                id);
   }
-  for (const Call& call : tree.calls) {
-    const Node& callee = tree.nodes[call.callee];
-    // Waits are known by node, so a node's call sites share them in proportion.
-    const double waiting = callee.total_ns > 0 ? callee.total_wait_ns / callee.total_ns : 0;
+  const std::vector<double> shares = call_shares(tree);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    const Call& call = tree.calls[index];
     const bool is_root = call.caller == kNone;
     Places& places = is_root ? lines.of_roots : lines.of_vertex[vertex_of(call.caller)];
-    places.calls[{vertex_of(call.callee), is_root ? kNone : if_known(call.site)}] += SiteCalls{
-        .count = call.count, .total = {.ns = call.total_ns, .wait_ns = call.total_ns * waiting}};
+    SiteCalls& sum = places.calls[{vertex_of(call.callee), is_root ? kNone : if_known(call.site)}];
+    if (call.count) sum.count = sum.count.value_or(0) + *call.count;
+    tree.total.add_row_to(sum.total, call.callee, shares[index]);
   }
   return lines;
 }

@@ -110,7 +110,7 @@ std::vector<FunctionName> name_functions(const profile::Profile& profile, const 
   std::vector<FunctionName> result;
   result.reserve(names.size());
   for (Id id = 0; id < names.size(); ++id) {
-    const Id object = profile.functions[graph.vertices[id].function].object;
+    const ObjectId object = profile.functions[graph.vertices[id].function].object;
     const std::string place = object == kNone ? "" : objects[object];
     const bool implied = place.empty() || place == program;
     result.push_back({.name = names[id],

@@ -1,26 +1,24 @@
-// Time and calls by executable and shared library.
+// Values and calls by executable and shared library.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 
-struct ObjectSummary {
-  Id object = kNone;  // kNone for time that belongs to no object
+// Its totals are its self values.
+struct ObjectSummary : Sum {
+  ObjectId object = kNone;  // kNone for time that belongs to no object
   std::uint32_t functions = 0;
-  std::optional<std::uint64_t> calls;  // none if all its functions were only sampled
-  std::uint64_t calls_in = 0;          // those from other objects and from threads' roots
-  double running_ns = 0;
-  double wait_ns = 0;
-  Id main_caller = kNone;  // the instrumented vertex of another object that spends most time here
+  std::uint64_t calls_in = 0;  // those from other objects and from threads' roots
+  // The instrumented function of another object that has most of the metric here.
+  VertexId main_caller = kNone;
 };
 
-// The objects that hold a vertex, the longest running first.
+// The objects that hold a vertex, those with the most of the metric first.
 std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile,
-                                             const CallGraph& graph);
+                                             const CallGraph& graph, MetricId metric);
 
 }  // namespace arcprof::analysis

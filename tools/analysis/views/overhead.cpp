@@ -26,7 +26,7 @@ std::vector<HookCost> costs_by_symbol(const profile::Profile& profile, const Cal
   // A merged file does not say which calls were timed.
   for (const Call& call : tree.calls) {
     const Node& callee = tree.nodes[call.callee];
-    if (profile.threads[callee.thread].root != kNone) continue;
+    if (!profile.threads[callee.thread].merged) continue;
     by_function[callee.function].calls += call.count.value_or(0);
     by_function[callee.function].ns += static_cast<double>(call.count.value_or(0)) * kUntimedCallNs;
   }

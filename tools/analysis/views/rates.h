@@ -1,49 +1,35 @@
-// What each function did in one interval, as rates.
+// What each function did in one interval of a running process.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "tools/analysis/tree/call_tree.h"
+#include "tools/analysis/views/call_graph.h"
 
 namespace arcprof::analysis {
 
-// Times are in CPUs: 1 is a thread that did nothing else.
-struct Rates {
-  Id function = kNone;
-  std::vector<Id> threads;
-  double self = 0;   // running
-  double total = 0;  // running, with its callees
-  double wait = 0;
-  std::optional<double> calls_per_second;  // none if it was only sampled
-  bool self_estimated = false;
-  bool total_estimated = false;
+// The values are those of the whole interval.
+struct Rate : Sum {
+  FunctionId function = kNone;
+  std::vector<ThreadId> threads{};
 };
 
-enum class RateOrder : std::uint8_t { kSelf, kTotal, kWait, kCalls };
-
-class Activity {
+class Rates {
  public:
-  explicit Activity(const profile::Profile& interval);
+  explicit Rates(profile::Profile& interval);
 
   [[nodiscard]] const profile::Profile& profile() const { return *profile_; }
-  [[nodiscard]] const CallTree& tree() const { return tree_; }
+  [[nodiscard]] const CallGraph& graph() const { return graph_; }
 
-  [[nodiscard]] Rates whole_process() const;
-  [[nodiscard]] std::vector<Rates> functions(RateOrder order, bool by_thread) const;
-  // Each has the calls and total of its arc with `function`. A thread's root is the caller kNone.
-  [[nodiscard]] std::vector<Rates> callers(Id function, RateOrder order) const;
-  [[nodiscard]] std::vector<Rates> callees(Id function, RateOrder order) const;
+  [[nodiscard]] double per_second(double value) const;
+
+  [[nodiscard]] std::vector<Rate> functions(bool by_thread) const;
+  // Each has the figures of its arc with `function`. A thread's root is the caller kNone.
+  [[nodiscard]] std::vector<Rate> neighbours(FunctionId function, bool callers) const;
 
  private:
-  [[nodiscard]] std::vector<Rates> neighbours(Id function, RateOrder order, bool of_callers) const;
-  void add_calls(Rates& rates, const Call& call) const;
-
   const profile::Profile* profile_;
   CallTree tree_;
-  double interval_ns_;
+  CallGraph graph_;
 };
 
 }  // namespace arcprof::analysis

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <unordered_map>
 
 namespace arcprof::formats {
@@ -83,34 +82,8 @@ std::string command_line(const profile::Process& process) {
   return printable(line);
 }
 
-std::string duration(double ns) {
-  if (ns <= 0) return "0";
-  constexpr std::array<std::string_view, 4> kUnits{"ns", "us", "ms", "s"};
-  double value = ns;
-  std::size_t unit = 0;
-  for (; value >= 999.5 && unit + 1 < kUnits.size(); ++unit) value /= 1000;
-  const int decimals = static_cast<int>(value < 99.95) + static_cast<int>(value < 9.995);
-  return fmt::format("{:.{}f}{}", value, decimals, kUnits[unit]);
-}
-
-Seconds::Seconds(double whole_ns) {
-  // The last digit is at most a thousandth of the whole.
-  for (double step_ns = 1e7; decimals_ < 9 && step_ns * 1000 > whole_ns; step_ns /= 10) ++decimals_;
-}
-
-std::string Seconds::operator()(double ns) const {
-  return fmt::format("{:.{}f}", ns > 0 ? ns / 1e9 : 0.0, decimals_);
-}
-
-double percent(double part, double whole) { return whole > 0 && part > 0 ? 100 * part / whole : 0; }
-
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
-std::uint64_t whole_ns(double ns) {
-  constexpr double kLargest = 0x1p62;
-  return ns > 0 ? static_cast<std::uint64_t>(std::llround(std::min(ns, kLargest))) : 0;
 }
 
 }  // namespace arcprof::formats

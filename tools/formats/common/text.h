@@ -23,25 +23,7 @@ std::vector<std::string> distinct_names(const Results& results, analysis::NameLe
 
 std::string command_line(const profile::Process& process);
 
-// Three digits and a unit, such as "4.20ms".
-std::string duration(double ns);
-
-// Prints seconds with as many decimals as suit a run of the given length.
-class Seconds {
- public:
-  explicit Seconds(double whole_ns);
-  std::string operator()(double ns) const;
-
- private:
-  int decimals_ = 2;
-};
-
-double percent(double part, double whole);
-
 // "1 thread", "2 threads".
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many);
-
-// Whole nanoseconds, saturating.
-std::uint64_t whole_ns(double ns);
 
 }  // namespace arcprof::formats

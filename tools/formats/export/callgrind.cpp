@@ -1,8 +1,9 @@
 #include "tools/formats/export/callgrind.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <unordered_map>
 
@@ -12,7 +13,6 @@
 namespace arcprof::formats {
 namespace {
 
-using analysis::Cost;
 using analysis::Places;
 using analysis::SiteCalls;
 
@@ -58,11 +58,11 @@ Position position(const std::string& file, std::uint32_t line, const std::string
 std::vector<Identity> identify(const Results& results, analysis::NameLength length) {
   std::vector<std::string> names = distinct_names(results, length);
   std::vector<Identity> identities;
-  for (Id id = 0; id < names.size(); ++id) {
+  for (const VertexId id : results.graph.vertices.ids()) {
     const profile::Function& function = results.function(id);
     std::string name = std::move(names[id]);
-    if (!results.graph.vertices[id].calls && !function.placeholder) name += " [sampled]";
-    const Id object = function.object;
+    if (!results.graph.vertices[id].counted && !function.placeholder) name += " [sampled]";
+    const profile::ObjectId object = function.object;
     identities.push_back(
         {.object = object == kNone ? kUnknown : or_unknown(results.profile.objects[object].path),
          .name = std::move(name),
@@ -83,56 +83,80 @@ void settle_counts(Sites& sites) {
     if (counted == sites.end()) {
       site.second.count = 1;
     } else {
-      counted->second.total += site.second.total;
+      counted->second.total.add(site.second.total);
     }
   }
   std::erase_if(sites, uncounted);
 }
 
+std::vector<MetricId> events_of(const Results& results) {
+  std::vector<MetricId> events = profile::shown_metrics(results.profile);
+  events.insert(events.begin(), kElapsed);
+  return events;
+}
+
+std::string declare_events(const Results& results) {
+  std::string text;
+  std::string names;
+  for (const MetricId id : events_of(results)) {
+    const Measure measure = results.measure(id);
+    std::string name = id == kElapsed ? "ns" : id == kRunning ? "run_ns" : measure.metric.name;
+    std::ranges::replace(name, '-', '_');
+    std::string title = measure.noun() + (measure.metric.is_time() ? " (ns)" : "");
+    title[0] = static_cast<char>(std::toupper(title[0]));
+    text += fmt::format("event: {} : {}\n", name, title);
+    names += " " + name;
+  }
+  return text + "events:" + names + "\n";
+}
+
 class BodyWriter {
  public:
   BodyWriter(const Results& results, analysis::NameLength length)
-      : locations_(results.profile.locations), identities_(identify(results, length)) {
-    const auto lines = analysis::sum_source_lines(results.profile, results.tree, results.graph);
+      : locations_(results.profile.locations),
+        identities_(identify(results, length)),
+        events_(events_of(results)),
+        totals_(events_.size()) {
+    const auto lines = analysis::sum_by_line(results.profile, results.tree, results.graph);
     // Readers sum a function's incoming arcs for its total, so a thread's root needs a caller too.
     add_function({.object = kUnknown, .name = "[root]", .start = {.file = kUnknown}},
-                 lines.of_roots);
-    for (Id id = 0; id < identities_.size(); ++id) {
-      add_function(identities_[id], lines.of_vertex[id]);
+                 lines.of_roots, 0);
+    for (const VertexId id : lines.of_vertex.ids()) {
+      add_function(identities_[id], lines.of_vertex[id], results.graph.vertices[id].self[kCalls]);
     }
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }
-  [[nodiscard]] std::string totals() const { return fmt::format("{} {}", ns_, running_ns_); }
+  [[nodiscard]] std::string totals() const { return fmt::format("{}", fmt::join(totals_, " ")); }
 
  private:
-  void add_function(const Identity& function, const Places& places) {
+  void add_function(const Identity& function, const Places& places, double entries) {
     home_file_ = current_file_ = function.start.file;
     text_ += fmt::format("\nob={}\nfl={}\nfn={}\n", objects_(function.object), files_(home_file_),
                          functions_(function.name));
-    add_self_costs(function, places);
+    add_self_costs(function, places, entries);
     add_calls(places);
     move_to(home_file_);
   }
 
-  void add_self_costs(const Identity& function, const Places& places) {
+  void add_self_costs(const Identity& function, const Places& places, double entries) {
     // Readers list only lines near a cost, so the first line and the call sites get one, even 0.
-    std::map<Position, Cost> costs{{function.start, {}}};
+    std::map<Position, Values> costs;
+    costs[function.start].add(kCalls, entries);
     for (const auto& [key, calls] : places.calls) costs.try_emplace(call_site(key.second));
-    for (const auto& [location, cost] : places.self) costs[innermost_line(location)] += cost;
+    for (const auto& [location, cost] : places.self) costs[innermost_line(location)].add(cost);
     for (const auto& [where, cost] : costs) {
       move_to(where.file);
       add_cost(where.line, cost);
-      ns_ += whole_ns(cost.ns);
-      running_ns_ += whole_ns(cost.ns - cost.wait_ns);
+      for (std::size_t i = 0; i < events_.size(); ++i) totals_[i] += whole_number(cost[events_[i]]);
     }
   }
 
   void add_calls(const Places& places) {
-    std::map<Id, Sites> by_callee;
+    std::map<VertexId, Sites> by_callee;
     for (const auto& [key, calls] : places.calls) {
       const auto [callee, location] = key;
-      by_callee[callee][call_site(location)] += calls;
+      by_callee[callee][call_site(location)].add(calls);
     }
     for (auto& [id, sites] : by_callee) {
       settle_counts(sites);
@@ -153,11 +177,13 @@ class BodyWriter {
     current_file_ = file;
   }
 
-  void add_cost(std::uint32_t line, const Cost& cost) {
-    text_ += fmt::format("{} {} {}\n", line, whole_ns(cost.ns), whole_ns(cost.ns - cost.wait_ns));
+  void add_cost(std::uint32_t line, const Values& cost) {
+    text_ += std::to_string(line);
+    for (const MetricId event : events_) text_ += ' ' + std::to_string(whole_number(cost[event]));
+    text_ += '\n';
   }
 
-  [[nodiscard]] Position innermost_line(Id location) const {
+  [[nodiscard]] Position innermost_line(LocationId location) const {
     if (location == kNone) return {.file = home_file_};
     for (const profile::SourceFrame& frame : locations_[location]) {
       if (frame.line != 0) return position(frame.file, frame.line, home_file_);
@@ -166,7 +192,7 @@ class BodyWriter {
   }
 
   // The caller's own line, not an inlined one: callgrind_annotate would split the caller by file.
-  [[nodiscard]] Position call_site(Id location) const {
+  [[nodiscard]] Position call_site(LocationId location) const {
     if (location == kNone) return {.file = home_file_};
     const profile::SourceFrame& frame = locations_[location].back();
     return position(frame.file, frame.line, home_file_);
@@ -174,14 +200,14 @@ class BodyWriter {
 
   const std::vector<profile::Location>& locations_;
   std::vector<Identity> identities_;
+  std::vector<MetricId> events_;
+  std::vector<std::uint64_t> totals_;
   NameTable objects_;
   NameTable files_;
   NameTable functions_;
   std::string home_file_;
   std::string current_file_;
   std::string text_;
-  std::uint64_t ns_ = 0;
-  std::uint64_t running_ns_ = 0;
 };
 
 }  // namespace
@@ -201,14 +227,12 @@ std::string callgrind(const Results& results, analysis::NameLength length) {
       "cmd: {0}\n"
       "{3}"
       "positions: line\n"
-      "event: ns : Elapsed time (ns)\n"
-      "event: run_ns : Running time (ns)\n"
-      "events: ns run_ns\n"
+      "{4}"
       "summary: {1}\n"
       "{2}\n"
       "totals: {1}\n",
       or_unknown(processes.empty() ? "" : command_line(processes.front())), body.totals(),
-      body.text(), filters);
+      body.text(), filters, declare_events(results));
 }
 
 }  // namespace arcprof::formats

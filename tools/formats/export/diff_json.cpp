@@ -1,98 +1,103 @@
 #include "tools/formats/export/diff_json.h"
 
-#include <fmt/format.h>
-
-#include "tools/formats/common/text.h"
-#include "tools/support/json_value.h"
+#include "tools/formats/common/json_parts.h"
 
 namespace arcprof::formats {
 namespace {
 
+using analysis::Comparison;
 using analysis::Regression;
 using analysis::RunFigures;
 using analysis::Spread;
 
-Json range(const Spread& spread) { return {whole_ns(spread.least), whole_ns(spread.most)}; }
-
-Json figures_entry(const std::optional<RunFigures>& figures) {
-  if (!figures) return {};
-  return {{"calls", figures->calls ? Json(whole_ns(figures->calls->median)) : Json()},
-          {"self_ns", whole_ns(figures->self_ns.median)},
-          {"total_ns", whole_ns(figures->total_ns.median)},
-          {"running_ns", whole_ns(figures->total_running_ns.median)},
-          {"estimated", figures->estimated},
-          {"range",
-           {{"calls", figures->calls ? range(*figures->calls) : Json()},
-            {"self_ns", range(figures->self_ns)},
-            {"total_ns", range(figures->total_ns)},
-            {"running_ns", range(figures->total_running_ns)}}}};
+void put_range(Json& json, const Spread& spread) {
+  json.put(std::array{whole_number(spread.least), whole_number(spread.most)});
 }
 
-Json side_entry(const analysis::ComparedSide& side) {
-  return {{"path", side.path},
-          {"runs", side.runs},
-          {"commands", side.commands},
-          {"whole", figures_entry(side.whole)}};
+void put_median(Json& json, const Spread& spread) { json.put(whole_number(spread.median)); }
+
+void put_usual_figures(Json& json, const RunFigures& figures, void (*put)(Json&, const Spread&)) {
+  json.field_if(figures.counted, "calls", [&] { put(json, figures.self[kCalls]); });
+  json.field("self_ns", [&] { put(json, figures.self[kElapsed]); });
+  json.field("total_ns", [&] { put(json, figures.total[kElapsed]); });
+  json.field("running_ns", [&] { put(json, figures.total[kRunning]); });
 }
 
-Json function_entry(const analysis::ComparedFunction& function, std::size_t id) {
-  return {{"id", id},
-          {"name", function.full_name},
-          {"symbol", function.symbol},
-          {"object", function.object},
-          {"file", function.file.empty() ? Json() : Json(function.file)},
-          {"status", !function.before ? "new"
-                     : function.after ? "matched"
-                                      : "vanished"},
-          {"old", figures_entry(function.before)},
-          {"new", figures_entry(function.after)}};
+void put_figures(Json& json, const char* key, const std::optional<RunFigures>& figures,
+                 const Comparison& comparison) {
+  if (!figures) return json.field(key, nullptr);
+  json.attributeObject(key, [&] {
+    put_usual_figures(json, *figures, put_median);
+    json.field("estimated", figures->estimated);
+    json.attributeObject("range", [&] { put_usual_figures(json, *figures, put_range); });
+    put_by_metric(json, "metrics", comparison.metrics, comparison.shown, [&](MetricId metric) {
+      json.object([&] {
+        json.field_if(metric != kCalls || figures->counted, "self",
+                      whole_number(figures->self[metric].median));
+        json.field("total", whole_number(figures->total[metric].median));
+      });
+    });
+  });
 }
 
-Json change_entries(const std::vector<Regression>& changes) {
-  Json entries = Json::array();
-  for (const Regression& change : changes) {
-    entries.push_back({{"function", change.function != kNone ? Json(change.function) : Json()},
-                       {"figure", change.figure == Regression::Of::kTotalTime     ? "total_ns"
-                                  : change.figure == Regression::Of::kRunningTime ? "running_ns"
-                                                                                  : "calls"},
-                       {"old", whole_ns(change.before.median)},
-                       {"new", whole_ns(change.after.median)}});
-  }
-  return entries;
+void put_side(Json& json, const char* key, const analysis::ComparedSide& side,
+              const Comparison& comparison) {
+  json.field(key, [&] {
+    json.line([&](Json& line) {
+      line.field("path", side.path);
+      line.field("runs", side.runs);
+      line.field("commands", side.commands);
+      put_figures(line, "whole", side.whole, comparison);
+    });
+  });
 }
 
-Json gate_entry(const analysis::Verdict& verdict) {
-  return {{"gate", verdict.gate == analysis::Verdict::Gate::kCalls ? "calls" : "time"},
-          {"percent", verdict.percent},
-          {"passed", verdict.passed()},
-          {"obstacles", verdict.obstacles},
-          {"regressions", change_entries(verdict.regressions)},
-          {"undecided", change_entries(verdict.undecided)}};
+void put_changes(Json& json, const char* key, const std::vector<Regression>& changes) {
+  json.lines(key, changes, [](Json& line, const Regression& change) {
+    line.field_if(change.function != kNone, "function", Id{change.function});
+    line.field("figure", change.metric == kElapsed   ? "total_ns"
+                         : change.metric == kRunning ? "running_ns"
+                                                     : "calls");
+    line.field("old", whole_number(change.before.median));
+    line.field("new", whole_number(change.after.median));
+  });
+}
+
+void put_verdict(Json& json, const analysis::Verdict& verdict) {
+  json.field("gate", verdict.gate == analysis::Verdict::Gate::kFailCalls ? "calls" : "time");
+  json.field("percent", verdict.percent);
+  json.field("passed", verdict.passed());
+  json.field("obstacles", verdict.obstacles);
+  put_changes(json, "regressions", verdict.regressions);
+  put_changes(json, "undecided", verdict.undecided);
 }
 
 }  // namespace
 
-std::string diff_json(const analysis::Comparison& comparison,
+std::string diff_json(const Comparison& comparison,
                       const std::vector<analysis::Verdict>& verdicts) {
-  std::vector<std::string> functions;
-  functions.reserve(comparison.functions.size());
-  for (const analysis::ComparedFunction& function : comparison.functions)
-    functions.push_back(dump(function_entry(function, functions.size())));
-  Json gates = Json::array();
-  for (const analysis::Verdict& verdict : verdicts) gates.push_back(gate_entry(verdict));
   std::vector<std::string> warnings = comparison.warnings;
   warnings.insert(warnings.end(), comparison.obstacles.begin(), comparison.obstacles.end());
-  return fmt::format(
-      R"({{"schema": 1,
- "old": {},
- "new": {},
- "functions": [
-  {}],
- "gates": {},
- "warnings": {}}}
-)",
-      dump(side_entry(comparison.before)), dump(side_entry(comparison.after)),
-      fmt::join(functions, ",\n  "), dump(gates), dump(warnings));
+  return Json::document([&](Json& json) {
+    json.field("schema", 1);
+    put_filter(json, comparison.filtered.filter);
+    put_metrics(json, comparison.metrics, comparison.shown);
+    put_side(json, "old", comparison.before, comparison);
+    put_side(json, "new", comparison.after, comparison);
+    json.lines("functions", comparison.functions.ids(), [&](Json& line, FunctionId id) {
+      const analysis::ComparedFunction& function = comparison.functions[id];
+      line.field("id", Id{id});
+      line.field("name", function.full_name);
+      line.field("symbol", function.symbol);
+      line.field("object", function.object);
+      line.field_if(!function.file.empty(), "file", function.file);
+      line.field("status", !function.before ? "new" : function.after ? "matched" : "vanished");
+      put_figures(line, "old", function.before, comparison);
+      put_figures(line, "new", function.after, comparison);
+    });
+    json.lines("gates", verdicts, put_verdict);
+    json.field("warnings", warnings);
+  });
 }
 
 }  // namespace arcprof::formats

@@ -42,11 +42,12 @@ class Drawing {
   Drawing(const Results& results, std::size_t top)
       : results_(results),
         graph_(results.graph),
-        whole_ns_(graph_.running_ns + graph_.wait_ns),
+        measure_(results.chosen_or(kElapsed)),
         vertices_(graph_.vertices.size()) {
     std::iota(vertices_.begin(), vertices_.end(), Id{0});
-    std::ranges::sort(vertices_, {},
-                      [&](Id id) { return std::pair(-graph_.vertices[id].total_ns, id); });
+    std::ranges::sort(vertices_, {}, [&](Id id) {
+      return std::pair(-graph_.vertices[id].total[measure_.id], id);
+    });
     vertices_.resize(std::min(vertices_.size(), top));
     choose_arcs(std::min(top, graph_.arcs.size()) * kArcsPerFunction);
   }
@@ -74,7 +75,8 @@ class Drawing {
       const Arc& arc = graph_.arcs[id];
       if (arc.caller != kNone && drawn[arc.caller] && drawn[arc.callee]) all.push_back(id);
     }
-    std::ranges::sort(all, {}, [&](Id id) { return std::pair(-graph_.arcs[id].total_ns, id); });
+    std::ranges::sort(all, {},
+                      [&](Id id) { return std::pair(-graph_.arcs[id].total[measure_.id], id); });
     std::vector<bool> reached(graph_.vertices.size());
     std::vector<Id> others;
     for (const Id id : all) {
@@ -90,8 +92,10 @@ class Drawing {
     const std::vector<profile::Process>& processes = results_.profile.processes;
     std::vector<std::string> lines{
         processes.empty() ? "" : printable(analysis::base_name(processes.front().program)),
-        fmt::format("{} running, {} waiting. Times include waiting; ~ is estimated from samples.",
-                    duration(graph_.running_ns), duration(graph_.wait_ns))};
+        fmt::format(
+            "{} running, {} waiting. {}; ~ is estimated from samples.",
+            duration(graph_.whole[kRunning]), duration(graph_.whole[kWaiting]),
+            measure_.id == kElapsed ? "Times include waiting" : "Figures are " + measure_.noun())};
     for (const std::string& note : results_.filtered.notes) lines.push_back(printable(note));
     if (vertices_.size() < graph_.vertices.size()) {
       lines.push_back(fmt::format("The heaviest {} of {} functions.", vertices_.size(),
@@ -103,39 +107,46 @@ class Drawing {
     return label(lines);
   }
 
-  [[nodiscard]] std::string time(const char* kind, double ns, bool estimated,
-                                 bool too_short) const {
-    return fmt::format("{} {}{}{} ({:.1f}%)", kind, too_short ? "!" : "", estimated ? "~" : "",
-                       duration(ns), percent(ns, whole_ns_));
+  [[nodiscard]] std::string figure(const char* kind, double value, const std::string& marks,
+                                   const std::string& error) const {
+    return fmt::format("{} {} {}{} ({:.1f}%){}{}", measure_.metric.name, kind, marks,
+                       measure_.brief(value), measure_.share(value), error.empty() ? "" : " ",
+                       error);
   }
 
-  // The more it runs itself, the redder.
+  // The more it runs itself, or has of the chosen metric, the redder.
   [[nodiscard]] std::string box(Id id, const analysis::FunctionName& name) const {
     const Vertex& vertex = graph_.vertices[id];
-    const double heat = std::min(percent(vertex.running_ns(), graph_.running_ns) / 50, 1.0);
+    const Measure hot = results_.chosen_or(kRunning);
+    const double heat = std::min(hot.share(vertex.self[hot.id]) / 50, 1.0);
+    const double self = vertex.self[measure_.id];
+    const bool waits = measure_.id == kElapsed && vertex.self[kWaiting] > self / 10;
     return fmt::format(
         "  f{} [label={}, fillcolor=\"{:.3f} {:.3f} 1\"{}];\n", id,
         label({name.name, name.object,
-               time("total", vertex.total_ns, vertex.total_estimated, vertex.below_resolution),
-               time("self", vertex.self_ns, vertex.self_estimated, vertex.below_resolution),
-               vertex.wait_ns > vertex.self_ns / 10 ? duration(vertex.wait_ns) + " of it waiting"
-                                                    : "",
-               vertex.calls ? count_of(*vertex.calls, "call", "calls") : "calls not counted"}),
-        0.12 * (1 - heat), 0.04 + 0.56 * heat, vertex.calls ? "" : ", style=\"filled,dashed\"");
+               figure("total", vertex.total[measure_.id], measure_.total_marks(vertex),
+                      measure_.total_error(vertex)),
+               measure_.knows_self(vertex)
+                   ? figure("self", self, measure_.self_marks(vertex), measure_.self_error(vertex))
+                   : "",
+               waits ? duration(vertex.self[kWaiting]) + " of it waiting" : "",
+               vertex.counted ? count_of(vertex.calls, "call", "calls") : "calls not counted"}),
+        0.12 * (1 - heat), 0.04 + 0.56 * heat, vertex.counted ? "" : ", style=\"filled,dashed\"");
   }
 
   [[nodiscard]] std::string arrow(const Arc& arc) const {
-    const char* mark = graph_.vertices[arc.callee].total_estimated ? "~" : "";
-    return fmt::format("  f{} -> f{} [label={}, penwidth={:.2f}{}];\n", arc.caller, arc.callee,
-                       label({arc.calls ? count_of(*arc.calls, "call", "calls") : "",
-                              arc.total_ns > 0 ? mark + duration(arc.total_ns) : ""}),
-                       1 + percent(arc.total_ns, whole_ns_) / 20,
-                       arc.calls ? "" : ", style=dashed");
+    const bool estimated = graph_.vertices[arc.callee].total_estimated && measure_.metric.sampled;
+    const char* mark = estimated ? "~" : "";
+    return fmt::format(
+        "  f{} -> f{} [label={}, penwidth={:.2f}{}];\n", Id{arc.caller}, Id{arc.callee},
+        label({arc.calls ? count_of(*arc.calls, "call", "calls") : "",
+               arc.total[measure_.id] > 0 ? mark + measure_.brief(arc.total[measure_.id]) : ""}),
+        1 + measure_.share(arc.total[measure_.id]) / 20, arc.calls ? "" : ", style=dashed");
   }
 
   const Results& results_;
   const analysis::CallGraph& graph_;
-  double whole_ns_;
+  Measure measure_;
   std::vector<Id> vertices_;
   std::vector<Id> arcs_;
   std::size_t arcs_left_out_ = 0;

@@ -2,23 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tools/analysis/views/names.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::formats {
-
-struct ExportOptions {
-  analysis::NameLength names = analysis::NameLength::kShort;
-  std::vector<std::string> search_paths{};  // for source files
-  std::function<void(const std::string&)> warn = [](const std::string& /*sentence*/) {};
-  std::size_t top = 100;  // functions in a drawing
-};
 
 struct Export {
   std::string_view name;

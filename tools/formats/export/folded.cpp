@@ -1,13 +1,10 @@
 #include "tools/formats/export/folded.h"
 
-#include "tools/analysis/views/stack_tree.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {
 namespace {
-
-using analysis::Stack;
 
 constexpr std::size_t kLargestText = std::size_t{4} << 30;
 
@@ -21,54 +18,53 @@ std::string frame(const std::string& name) {
   return text;
 }
 
-// A string that doubled its way there would need twice the memory.
-std::size_t largest_size(const std::vector<Stack>& stacks, const std::vector<std::string>& frames) {
-  constexpr std::size_t kLongestEnd = 32;
-  std::vector<std::size_t> path_sizes(stacks.size());
-  std::size_t size = 0;
-  for (Id id = 1; id < stacks.size(); ++id) {
-    const Stack& stack = stacks[id];
-    path_sizes[id] = path_sizes[stack.parent] + frames[stack.vertex].size() + 1;
-    for (const double ns : {stack.running_ns, stack.wait_ns}) {
-      if (ns > 0) size += path_sizes[id] + kLongestEnd;
-    }
-  }
-  return size;
-}
-
 }  // namespace
 
 std::string folded(const Results& results, analysis::NameLength length) {
   std::vector<std::string> frames = distinct_names(results, length);
   for (std::string& name : frames) name = frame(name);
-  const std::vector<Stack> stacks = analysis::merge_stacks(results.tree, results.graph);
+  const analysis::Tree tree = analysis::merge_threads(results.tree);
+  const auto frame_of = [&](NodeId id) -> const std::string& {
+    return frames[results.graph.vertex_of[tree.nodes[id].function]];
+  };
+  // Unless one metric is chosen, waiting gets a frame of its own above the running time.
+  const MetricId metric = results.chosen_or(kRunning).id;
+  const auto values_of = [&](NodeId id) {
+    return std::pair(whole_number(tree.self.at(id, metric)),
+                     results.chosen == kNone ? whole_number(tree.self.at(id, kWaiting)) : 0);
+  };
 
-  std::string text;
-  const std::size_t size = largest_size(stacks, frames);
+  // A string that doubled its way there would need twice the memory.
+  constexpr std::size_t kLongestEnd = 32;
+  List<NodeId, std::size_t> path_sizes;
+  std::size_t size = 0;
+  for (const NodeId id : tree.nodes.ids()) {
+    const NodeId parent = tree.nodes[id].parent;
+    path_sizes.push_back((parent != kNone ? path_sizes[parent] + 1 : 0) + frame_of(id).size());
+    const auto [value, wait_ns] = values_of(id);
+    size += (path_sizes[id] + kLongestEnd) * ((value > 0 ? 1 : 0) + (wait_ns > 0 ? 1 : 0));
+  }
   if (size > kLargestText) {
     throw Error(
         "the folded stacks would take over 4 GB, since each line repeats its callers. Choose a "
         "part with --focus or --hide, or export html or callgrind");
   }
+  std::string text;
   text.reserve(size);
   std::string path;
-  const auto add_line = [&](std::string_view leaf, double ns) {
-    if (whole_ns(ns) == 0) return;
-    text.append(path).append(leaf).append(" ").append(std::to_string(whole_ns(ns))).append("\n");
+  const auto add_line = [&](std::string_view leaf, std::uint64_t value) {
+    if (value != 0) text.append(path).append(leaf).append(" " + std::to_string(value) + "\n");
   };
-  std::vector<std::pair<Id, std::size_t>> pending{{0, 0}};  // with the length of its parent's path
-  while (!pending.empty()) {
-    const Stack& stack = stacks[pending.back().first];
-    path.resize(pending.back().second);
-    pending.pop_back();
-    if (stack.vertex != kNone) {
-      path.append(path.empty() ? "" : ";").append(frames[stack.vertex]);
-      add_line("", stack.running_ns);
-      // A recorded run's waits already stand under that name.
-      add_line(frames[stack.vertex] == "[waiting]" ? "" : ";[waiting]", stack.wait_ns);
-    }
-    for (Id i = stack.children; i-- > 0;) pending.emplace_back(stack.first_child + i, path.size());
-  }
+  const auto enter = [&](NodeId id) {
+    const NodeId parent = tree.nodes[id].parent;
+    path.resize(parent != kNone ? path_sizes[parent] : 0);
+    path.append(parent != kNone ? ";" : "").append(frame_of(id));
+    const auto [value, wait_ns] = values_of(id);
+    add_line("", value);
+    // A recorded run's waits already stand under that name.
+    add_line(frame_of(id) == "[waiting]" ? "" : ";[waiting]", wait_ns);
+  };
+  analysis::walk_in_depth(tree, enter, [](NodeId /*left*/) {});
   return text;
 }
 

@@ -7,7 +7,7 @@
 
 namespace arcprof::formats {
 
-// Stacks for flame graphs, one a line, with their nanoseconds.
+// Stacks for flame graphs, one a line, with their nanoseconds or the chosen metric.
 std::string folded(const Results& results, analysis::NameLength length);
 
 }  // namespace arcprof::formats

@@ -22,44 +22,60 @@ constexpr double kMostTicks = 1e9;
 constexpr std::uint64_t kMostArcRecords = 10'000'000;
 
 // Symbol 0 stands for the threads' roots, since gprof drops an arc whose caller has no symbol.
-std::uint64_t address_of(Id vertex) {
+std::uint64_t address_of(VertexId vertex) {
   return symbol_address(vertex == kNone ? 0 : std::size_t{vertex} + 1);
 }
 
-std::uint32_t ticks_per_second(double running_ns) {
-  std::uint32_t rate = 1'000'000;
-  while (rate > 1 && running_ns / 1e9 * rate > kMostTicks) rate /= 10;
-  return rate;
-}
+// gprof divides the ticks by `rate`, and heads its columns with `unit`.
+struct Dimension {
+  explicit Dimension(const Measure& measure) : size(measure.metric.is_time() ? 1e9 : 1) {
+    std::string name = measure.unit();
+    if (measure.metric.is_time()) {
+      for (rate = 1'000'000; rate > 1 && measure.whole / size * rate > kMostTicks;) rate /= 10;
+    } else {
+      for (const char* prefix : {"k", "M", "G", "T"}) {
+        if (measure.whole / size <= kMostTicks) break;
+        size *= 1000;
+        name = prefix + measure.unit();
+      }
+    }
+    name.copy(unit.data(), unit.size() - 1);
+  }
+
+  double size;  // of the unit, in the metric's own
+  std::uint32_t rate = 1;
+  std::array<char, 15> unit{};
+};
 
 // A histogram of one bin. Records for the same address add up.
-void append_ticks(std::string& bytes, std::uint64_t address, std::uint32_t rate,
+void append_ticks(std::string& bytes, std::uint64_t address, const Dimension& dimension,
                   std::uint64_t ticks) {
   append_bytes(bytes, kHistogramTag);
   append_bytes(bytes, address);
   append_bytes(bytes, address + 2);
   append_bytes(bytes, std::uint32_t{1});
-  append_bytes(bytes, rate);
-  append_bytes(bytes, std::array<char, 15>{"seconds"});
-  append_bytes(bytes, 's');
+  append_bytes(bytes, dimension.rate);
+  append_bytes(bytes, dimension.unit);
+  append_bytes(bytes, dimension.unit[0]);
   append_bytes(bytes, static_cast<std::uint16_t>(ticks));
 }
 
-void append_calls(std::string& bytes, Id caller, Id callee, std::uint64_t calls) {
+void append_calls(std::string& bytes, VertexId caller, VertexId callee, std::uint64_t calls) {
   append_bytes(bytes, kArcTag);
   append_bytes(bytes, address_of(caller));
   append_bytes(bytes, address_of(callee));
   append_bytes(bytes, static_cast<std::uint32_t>(calls));
 }
 
-void append_times(std::string& bytes, const analysis::CallGraph& graph) {
-  const std::uint32_t rate = ticks_per_second(graph.running_ns);
-  append_ticks(bytes, address_of(kNone), rate, 0);  // gprof refuses a file without a histogram
-  for (Id id = 0; id < graph.vertices.size(); ++id) {
-    std::uint64_t ticks =
-        whole_ns(std::min(graph.vertices[id].running_ns() / 1e9 * rate, kMostTicks));
+void append_histograms(std::string& bytes, const analysis::CallGraph& graph,
+                       const Measure& measure) {
+  const Dimension dimension(measure);
+  append_ticks(bytes, address_of(kNone), dimension, 0);  // gprof refuses a file without a histogram
+  for (const VertexId id : graph.vertices.ids()) {
+    std::uint64_t ticks = whole_number(std::min(
+        graph.vertices[id].self[measure.id] / dimension.size * dimension.rate, kMostTicks));
     for (; ticks > 0; ticks -= std::min(ticks, kTicksPerRecord)) {
-      append_ticks(bytes, address_of(id), rate, std::min(ticks, kTicksPerRecord));
+      append_ticks(bytes, address_of(id), dimension, std::min(ticks, kTicksPerRecord));
     }
   }
 }
@@ -87,7 +103,7 @@ GmonFiles gmon(const Results& results, analysis::NameLength length) {
   std::string bytes = "gmon";
   append_bytes(bytes, kVersion);
   append_bytes(bytes, std::array<char, 12>{});
-  append_times(bytes, results.graph);
+  append_histograms(bytes, results.graph, results.chosen_or(kRunning));
   append_arcs(bytes, results.graph);
 
   std::vector<std::string> symbols{"[root]"};

@@ -1,20 +1,10 @@
 #include "tools/formats/export/json.h"
 
-#include <fmt/core.h>
-
-#include "tools/formats/common/text.h"
-#include "tools/formats/export/ranks_json.h"
-#include "tools/support/json_value.h"
+#include "tools/analysis/merge/ranks.h"
+#include "tools/formats/common/json_parts.h"
 
 namespace arcprof::formats {
 namespace {
-
-template <typename Value>
-Json value_if(bool known, const Value& value) {
-  return known ? Json(value) : Json();
-}
-
-Json count(const std::optional<std::uint64_t>& calls) { return calls ? Json(*calls) : Json(); }
 
 const char* ending_name(profile::Ending ending) {
   switch (ending) {
@@ -32,91 +22,155 @@ const char* ending_name(profile::Ending ending) {
   return "abnormal";
 }
 
-Json process_entry(const Results& results, Id id) {
-  const profile::Process& process = results.profile.processes[id];
-  return {{"pid", process.pid},
-          {"program", process.program},
-          {"host", process.host},
-          {"rank", value_if(process.rank.has_value(), process.rank.value_or(0))},
-          {"ranks", value_if(process.ranks != 0, process.ranks)},
-          {"windowed", process.windowed},
-          {"paused", process.paused},
-          {"mode", process.mode == profile::Mode::kAuto ? "auto" : "exact"},
-          {"clock", process.clock == profile::Clock::kTsc ? "tsc" : "monotonic"},
-          {"ending", ending_name(process.ending)},
-          {"elapsed_ns", whole_ns(process.elapsed_ns)},
-          {"samples", process.perf_samples + process.timer_samples}};
+void put_process(Json& json, const profile::Process& process) {
+  json.field("pid", process.pid);
+  json.field("program", process.program);
+  json.field("host", process.host);
+  json.field("rank", process.rank);
+  json.field_if(process.ranks != 0, "ranks", process.ranks);
+  json.field("windowed", process.windowed);
+  json.field("paused", process.paused);
+  json.field("mode", process.mode == profile::Mode::kAuto ? "auto" : "exact");
+  json.field("clock", process.clock == profile::Clock::kTsc ? "tsc" : "monotonic");
+  json.field("ending", ending_name(process.ending));
+  json.field("elapsed_ns", whole_number(process.elapsed_ns));
+  json.field("samples", process.perf_samples + process.timer_samples);
 }
 
-Json function_entry(const Results& results, Id id) {
-  const analysis::Vertex& vertex = results.graph.vertices[id];
-  const profile::Function& function = results.function(id);
-  const bool timed = vertex.slowest_ns > 0;
-  return {{"id", id},
-          {"name", function.name},
-          {"symbol", function.symbol},
-          {"object", function.object == kNone ? "" : results.profile.objects[function.object].path},
-          {"file", value_if(!function.file.empty(), function.file)},
-          {"line", value_if(function.line != 0, function.line)},
-          {"instrumented", function.instrumented},
-          {"calls", count(vertex.calls)},
-          {"self_ns", whole_ns(vertex.self_ns)},
-          {"wait_ns", whole_ns(vertex.wait_ns)},
-          {"total_ns", whole_ns(vertex.total_ns)},
-          {"estimated", vertex.total_estimated},
-          {"self_estimated", vertex.self_estimated},
-          {"below_resolution", vertex.below_resolution},
-          {"slowest_ns", value_if(timed, whole_ns(vertex.slowest_ns))},
-          {"slowest_at_ns", value_if(timed, whole_ns(vertex.slowest_at_ns))},
-          {"region", function.region}};
+template <typename Figure>
+void put_over_ranks(Json& json, const char* key, const analysis::OverRanks<Figure>& over) {
+  json.attributeObject(key, [&] {
+    if constexpr (std::is_floating_point_v<Figure>) {
+      json.field("min", whole_number(over.least));
+      json.field("mean", whole_number(over.mean));
+      json.field("max", whole_number(over.most));
+    } else {
+      json.field("min", over.least);
+      json.field("mean", over.mean);
+      json.field("max", over.most);
+    }
+    json.field("min_rank", over.least_rank);
+    json.field("max_rank", over.most_rank);
+  });
 }
 
-Json arc_entry(const Results& results, Id id) {
-  const analysis::Arc& arc = results.graph.arcs[id];
-  return {{"caller", value_if(arc.caller != kNone, arc.caller)},
-          {"callee", arc.callee},
-          {"calls", count(arc.calls)},
-          {"total_ns", whole_ns(arc.total_ns)}};
-}
-
-Json warning_entry(const Results& results, Id id) { return results.tree.warnings[id]; }
-
-Json filter_entry(const analysis::Filter& filter) {
-  if (filter.empty()) return {};
-  return {{"thread", filter.threads}, {"focus", filter.focus}, {"hide", filter.hide}};
-}
-
-// One entry a line suits grep and diff, and needs no tree of the whole document in memory.
-std::string array(const Results& results, std::size_t size, Json (*entry)(const Results&, Id)) {
-  std::string text = "[";
-  for (Id id = 0; id < size; ++id) {
-    text += id == 0 ? "\n  " : ",\n  ";
-    text += dump(entry(results, id));
+class JsonExport {
+ public:
+  explicit JsonExport(const Results& results)
+      : results_(results),
+        graph_(results.graph),
+        metrics_(profile::shown_metrics(results.profile)),
+        has_error_bars_(results.all_recorded(profile::kRunningVariance)) {
+    const auto& nodes = results.tree.nodes;
+    const auto arc_into = [&](NodeId id) {
+      const NodeId parent = nodes[id].parent;
+      return profile::key_of(parent != kNone ? graph_.vertex_of[nodes[parent].function] : kNone,
+                             graph_.vertex_of[nodes[id].function]);
+    };
+    for (const analysis::Sum& sum : analysis::sum_by(results.tree, [&](NodeId id) {
+           return nodes[id].outermost() ? arc_into(id) : analysis::kLeaveOut;
+         })) {
+      arc_errors_ns_[arc_into(sum.first)] = sum.total_error_ns;
+    }
   }
-  return text + "]";
-}
+
+  void write(Json& json) const {
+    json.field("schema", 1);
+    json.field("elapsed_ns", whole_number(graph_.whole[kElapsed] + graph_.overhead_ns));
+    json.field("overhead_ns", whole_number(graph_.overhead_ns));
+    put_filter(json, results_.filtered.filter);
+    put_metrics(json, results_.profile.metrics, metrics_);
+    json.lines("processes", results_.profile.processes, put_process);
+    json.lines("functions", graph_.vertices.ids(),
+               [&](Json& line, VertexId id) { put_function(line, id); });
+    json.lines("arcs", graph_.arcs,
+               [&](Json& line, const analysis::Arc& arc) { put_arc(line, arc); });
+    const analysis::RankSummary ranks = analysis::summarize_ranks(
+        results_.profile, results_.tree, graph_, results_.filtered, kElapsed);
+    json.field_if(!ranks.ranks.empty(), "ranks",
+                  [&] { json.object([&] { put_ranks(json, ranks); }); });
+    json.field("warnings", results_.warnings);
+  }
+
+ private:
+  void put_function(Json& json, VertexId id) const {
+    const analysis::Vertex& vertex = graph_.vertices[id];
+    const profile::Function& function = results_.function(id);
+    json.field("id", Id{id});
+    json.field("name", function.name);
+    json.field("symbol", function.symbol);
+    json.field("object",
+               function.object == kNone ? "" : results_.profile.objects[function.object].path);
+    json.field_if(!function.file.empty(), "file", function.file);
+    json.field_if(function.line != 0, "line", function.line);
+    json.field("instrumented", function.instrumented);
+    json.field("calls", vertex.count());
+    json.field("self_ns", whole_number(vertex.self[kElapsed]));
+    json.field("wait_ns", whole_number(vertex.self[kWaiting]));
+    json.field("total_ns", whole_number(vertex.total[kElapsed]));
+    json.field("estimated", vertex.total_estimated);
+    json.field("self_estimated", vertex.self_estimated);
+    json.field("below_resolution", vertex.below_resolution());
+    json.field_if(vertex.slowest_ns > 0, "slowest_ns", whole_number(vertex.slowest_ns));
+    json.field_if(vertex.slowest_ns > 0, "slowest_at_ns", whole_number(vertex.slowest_at_ns));
+    json.field("region", function.region);
+    json.field_if(has_error_bars_, "self_error_ns", whole_number(vertex.self_error_ns));
+    json.field_if(has_error_bars_, "total_error_ns", whole_number(vertex.total_error_ns));
+    put_by_metric(json, "metrics", results_.profile.metrics, metrics_, [&](MetricId metric) {
+      json.object([&] {
+        if (metric == kCalls) {
+          json.field("self", vertex.count());
+        } else {
+          json.field("self", whole_number(vertex.self[metric]));
+        }
+        json.field("total", whole_number(vertex.total[metric]));
+      });
+    });
+  }
+
+  void put_arc(Json& json, const analysis::Arc& arc) const {
+    json.field_if(arc.caller != kNone, "caller", Id{arc.caller});
+    json.field("callee", Id{arc.callee});
+    json.field("calls", arc.calls);
+    json.field("total_ns", whole_number(arc.total[kElapsed]));
+    json.field_if(has_error_bars_, "total_error_ns",
+                  whole_number(arc_errors_ns_.lookup(profile::key_of(arc.caller, arc.callee))));
+    put_by_metric(json, "metrics", results_.profile.metrics, metrics_,
+                  [&](MetricId metric) { json.put(whole_number(arc.total[metric])); });
+  }
+
+  void put_ranks(Json& json, const analysis::RankSummary& summary) const {
+    json.field("slowest", summary.own_ns.most_rank);
+    json.lines("each", summary.ranks, [](Json& line, const analysis::Rank& rank) {
+      line.field("rank", rank.number);
+      line.field("host", rank.host);
+      line.field("time_ns", whole_number(rank.all_ns));
+      line.field("mpi_ns", whole_number(rank.mpi_ns));
+    });
+    json.lines("functions", summary.of_vertex.ids(), [&](Json& line, VertexId id) {
+      line.field("id", Id{id});
+      line.field("name", results_.function(id).name);
+      if (graph_.vertices[id].counted) {
+        put_over_ranks(line, "calls", summary.of_vertex[id].calls);
+      } else {
+        line.field("calls", nullptr);
+      }
+      put_over_ranks(line, "self_ns", summary.of_vertex[id].self);
+      put_over_ranks(line, "total_ns", summary.of_vertex[id].total);
+    });
+  }
+
+  const Results& results_;
+  const analysis::CallGraph& graph_;
+  std::vector<MetricId> metrics_;
+  bool has_error_bars_;
+  llvm::DenseMap<std::uint64_t, double> arc_errors_ns_;  // by caller and callee
+};
 
 }  // namespace
 
 std::string json(const Results& results) {
-  const analysis::CallGraph& graph = results.graph;
-  return fmt::format(
-      R"({{"schema": 1,
- "elapsed_ns": {},
- "overhead_ns": {},
- "filter": {},
- "processes": {},
- "functions": {},
- "arcs": {},
- "ranks": {},
- "warnings": {}}}
-)",
-      whole_ns(graph.running_ns + graph.wait_ns + graph.overhead_ns), whole_ns(graph.overhead_ns),
-      dump(filter_entry(results.filtered.filter)),
-      array(results, results.profile.processes.size(), process_entry),
-      array(results, graph.vertices.size(), function_entry),
-      array(results, graph.arcs.size(), arc_entry), ranks_json(results),
-      array(results, results.tree.warnings.size(), warning_entry));
+  return Json::document([&](Json& json) { JsonExport(results).write(json); });
 }
 
 }  // namespace arcprof::formats

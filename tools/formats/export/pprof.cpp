@@ -51,19 +51,13 @@ enum FunctionField : protozero::pbf_tag_type {
 
 constexpr std::size_t kBufferSize = 1 << 16;
 
-struct Values {
-  std::uint64_t calls = 0;
-  double running_ns = 0;
-  double wait_ns = 0;
-};
-
 // Each sample repeats its callers, so the size grows with the square of the depth.
 void refuse_too_many_frames(const analysis::CallTree& tree) {
   constexpr std::uint64_t kMostFrames = 1'000'000'000;
   std::vector<std::uint32_t> depths(tree.nodes.size());
   std::uint64_t frames = 0;
-  for (Id id = 0; id < depths.size(); ++id) {
-    const Id parent = tree.nodes[id].parent;
+  for (const NodeId id : tree.nodes.ids()) {
+    const NodeId parent = tree.nodes[id].parent;
     frames += depths[id] = parent == kNone ? 1 : depths[parent] + 1;
   }
   if (frames <= kMostFrames) return;
@@ -77,6 +71,9 @@ class PprofWriter {
   explicit PprofWriter(const Results& results)
       : results_(results), profile_(results.profile), tree_(results.tree) {
     string("");
+    for (const MetricId id : profile::shown_metrics(profile_)) {
+      if (std::ranges::count(metrics_, id) == 0) metrics_.push_back(id);
+    }
   }
 
   std::string write(analysis::NameLength length) {
@@ -113,28 +110,35 @@ class PprofWriter {
     return entry->second;
   }
 
-  void add_value_type(ProfileField field, const char* type, const char* unit) {
-    add(field, encode({{kType, string(type)}, {kUnit, string(unit)}}));
+  // Stores of profiles know running time as "cpu".
+  std::uint64_t type_of(MetricId id) {
+    return string(id == kRunning ? "cpu" : id == kWaiting ? "wait" : profile_.metrics[id].name);
+  }
+
+  void add_value_type(ProfileField field, MetricId id) {
+    constexpr std::array kUnits{"nanoseconds", "count", "bytes"};
+    const char* unit = kUnits[static_cast<std::size_t>(profile_.metrics[id].unit)];
+    add(field, encode({{kType, type_of(id)}, {kUnit, string(unit)}}));
   }
 
   void add_header() {
-    add_value_type(kSampleType, "calls", "count");
-    add_value_type(kSampleType, "wait", "nanoseconds");
-    add_value_type(kSampleType, "cpu", "nanoseconds");  // the name that stores know
-    add_value_type(kPeriodType, "cpu", "nanoseconds");
+    const MetricId usual = results_.chosen_or(kRunning).id;
+    if (usual == kElapsed) metrics_.push_back(usual);
+    for (const MetricId id : metrics_) add_value_type(kSampleType, id);
+    add_value_type(kPeriodType, kRunning);
     std::uint64_t start = UINT64_MAX;
     std::uint64_t end = 0;
     for (const profile::Process& process : profile_.processes) {
       const std::uint64_t begun = std::max<std::int64_t>(process.start_unix_ns, 0);
       start = std::min(start, begun);
-      end = std::max(end, begun + whole_ns(process.elapsed_ns));
+      end = std::max(end, begun + whole_number(process.elapsed_ns));
     }
     const std::string fields = encode({{kTimeNanos, start},
                                        {kDurationNanos, end - start},
                                        {kPeriod, 1},
-                                       {kDefaultSampleType, string("cpu")}});
+                                       {kDefaultSampleType, type_of(usual)}});
     buffer_ += fields;
-    for (const auto* sentences : {&results_.filtered.notes, &tree_.warnings}) {
+    for (const auto* sentences : {&results_.filtered.notes, &results_.warnings}) {
       for (const std::string& sentence : *sentences) {
         const std::uint64_t comment = string(sentence);
         Message(buffer_).add_uint64(kComment, comment);
@@ -159,14 +163,15 @@ class PprofWriter {
 
   void add_functions(analysis::NameLength length) {
     const std::vector<std::string> names = distinct_names(results_, length);
-    for (Id id = 0; id < names.size(); ++id) files_.emplace_back(results_.function(id).file);
+    for (const VertexId id : results_.graph.vertices.ids())
+      files_.emplace_back(results_.function(id).file);
     // Only its samples tell where an uninstrumented function is.
-    for (const analysis::LineTime& line : tree_.lines) {
+    for (const analysis::Line& line : tree_.lines) {
       std::string_view& file = files_[vertex_of(line.node)];
       if (file.empty() && line.location != kNone)
         file = profile_.locations[line.location].back().file;
     }
-    for (Id id = 0; id < names.size(); ++id) {
+    for (const VertexId id : results_.graph.vertices.ids()) {
       const profile::Function& function = results_.function(id);
       // pprof takes a name that equals the symbol for raw, and cuts whatever is in brackets.
       const bool at_risk = names[id] == printable(function.symbol) &&
@@ -188,7 +193,7 @@ class PprofWriter {
     };
     add_label("thread", kLabelText, string(thread.name));
     add_label("process", kLabelText, string(analysis::base_name(process.program)));
-    if (thread.tid == 0) return bytes;  // merged over processes
+    if (thread.merged) return bytes;
     add_label("pid", kNumber, process.pid);
     if (thread.pooled == 1) add_label("tid", kNumber, thread.tid);
     add_label("host", kLabelText, string(process.host));
@@ -197,23 +202,23 @@ class PprofWriter {
     return bytes;
   }
 
-  [[nodiscard]] Id vertex_of(Id node) const {
+  [[nodiscard]] VertexId vertex_of(NodeId node) const {
     return results_.graph.vertex_of[tree_.nodes[node].function];
   }
 
   // Inlined frames are left out, so that each function's figures are those of the report.
-  [[nodiscard]] std::uint32_t line_in(Id node, Id location) const {
+  [[nodiscard]] std::uint32_t line_in(NodeId node, LocationId location) const {
     if (location == kNone) return 0;
     const profile::SourceFrame& frame = profile_.locations[location].back();
     return frame.file == files_[vertex_of(node)] ? frame.line : 0;
   }
 
-  std::uint32_t location(Id node, std::uint32_t line) {
-    const Id vertex = vertex_of(node);
+  std::uint32_t location(NodeId node, std::uint32_t line) {
+    const VertexId vertex = vertex_of(node);
     const auto [entry, is_new] = locations_.try_emplace(
         std::uint64_t{vertex} << 32U | line, static_cast<std::uint32_t>(locations_.size() + 1));
     if (is_new) {
-      const Id object = results_.function(vertex).object;
+      const profile::ObjectId object = results_.function(vertex).object;
       std::string bytes =
           encode({{kLocationId, entry->second}, {kInMapping, object == kNone ? 0 : object + 1}});
       Message(bytes).add_bytes(kLine, encode({{kOfFunction, vertex + 1}, {kLineNumber, line}}));
@@ -230,33 +235,35 @@ class PprofWriter {
       const std::uint32_t line = line_in(call.caller, call.site);
       lines[call.callee] = lines[call.callee].value_or(line) == line ? line : 0;
     }
-    for (Id id = 0; id < tree_.nodes.size(); ++id) {
-      const Id parent = tree_.nodes[id].parent;
+    for (const NodeId id : tree_.nodes.ids()) {
+      const NodeId parent = tree_.nodes[id].parent;
       call_sites_.push_back(parent == kNone ? 0 : location(parent, lines[id].value_or(0)));
     }
   }
 
   void add_samples() {
-    std::vector<Values> unplaced(tree_.nodes.size());
-    for (const analysis::Call& call : tree_.calls)
-      unplaced[call.callee].calls += call.count.value_or(0);
-    for (const analysis::LineTime& time : tree_.lines) {
-      const double running_ns = time.self_ns - time.wait_ns;
-      if (const std::uint32_t line = line_in(time.node, time.location); line != 0) {
-        add_sample(time.node, line, {.running_ns = running_ns, .wait_ns = time.wait_ns});
+    profile::Columns<NodeId> unplaced;
+    for (const LineId id : tree_.lines.ids()) {
+      const NodeId node = tree_.lines[id].node;
+      if (const std::uint32_t line = line_in(node, tree_.lines[id].location); line != 0) {
+        add_sample(node, line, tree_.line_values[id]);
       } else {
-        unplaced[time.node].running_ns += running_ns;
-        unplaced[time.node].wait_ns += time.wait_ns;
+        unplaced.add(node, tree_.line_values[id]);
       }
     }
-    for (Id id = 0; id < unplaced.size(); ++id) add_sample(id, 0, unplaced[id]);
+    for (const NodeId id : tree_.nodes.ids()) {
+      Values values = unplaced[id];
+      values.add(kCalls, tree_.self.at(id, kCalls));
+      add_sample(id, 0, values);
+    }
   }
 
-  void add_sample(Id node, std::uint32_t line, const Values& values) {
-    const std::array numbers{values.calls, whole_ns(values.wait_ns), whole_ns(values.running_ns)};
-    if (numbers == decltype(numbers){}) return;
+  void add_sample(NodeId node, std::uint32_t line, const Values& values) {
+    llvm::SmallVector<std::uint64_t> numbers;
+    for (const MetricId id : metrics_) numbers.push_back(whole_number(values[id]));
+    if (std::ranges::max(numbers) == 0) return;
     stack_.assign(1, location(node, line));
-    for (Id id = node; call_sites_[id] != 0; id = tree_.nodes[id].parent) {
+    for (NodeId id = node; call_sites_[id] != 0; id = tree_.nodes[id].parent) {
       stack_.push_back(call_sites_[id]);
     }
     sample_.clear();
@@ -268,6 +275,7 @@ class PprofWriter {
   const Results& results_;
   const profile::Profile& profile_;
   const analysis::CallTree& tree_;
+  std::vector<MetricId> metrics_{kCalls, kWaiting, kRunning};  // scripts rely on these places
   Gzip gzip_;
   std::string buffer_;
   std::unordered_map<std::string, std::uint64_t> strings_;

@@ -1,6 +1,5 @@
 #include "tools/formats/export/trace.h"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
+#include "tools/support/json.h"
 
 namespace arcprof::formats {
 namespace {
@@ -19,19 +19,13 @@ using profile::Thread;
 using profile::TimedCall;
 
 constexpr std::uint32_t kFirstInventedId = 10'000'000;  // above any that Linux gives
-constexpr std::size_t kUsualEventSize = 140;
-
-// `text` must be printable.
-std::string json_string(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    json += c;
-  }
-  return json + '"';
-}
 
 double microseconds(std::uint64_t ns) { return static_cast<double>(ns) / 1000; }
+
+// With three decimals, exactly.
+void put_microseconds(Json& json, const char* key, std::uint64_t ns) {
+  json.field(key, [&] { json.rawValue(fmt::format("{}.{:03}", ns / 1000, ns % 1000)); });
+}
 
 // Viewers join processes of one pid, which an exec, another host or another run may share.
 std::vector<std::uint32_t> distinct_pids(const std::vector<Process>& processes) {
@@ -72,34 +66,33 @@ class TraceWriter {
         objects_(profile_.functions.size()) {
     const auto names = distinct_names(results, length);
     const auto objects = analysis::name_objects(profile_);
-    for (Id id = 0; id < names_.size(); ++id) {
+    for (const FunctionId id : profile_.functions.ids()) {
       const profile::Function& function = profile_.functions[id];
-      const Id vertex = results.graph.vertex_of[id];
-      names_[id] = json_string(vertex != kNone ? names[vertex] : printable(function.name));
-      objects_[id] = json_string(function.region            ? "region"
-                                 : function.object == kNone ? "unknown"
-                                                            : printable(objects[function.object]));
+      const VertexId vertex = results.graph.vertex_of[id];
+      names_[id] = vertex != kNone ? names[vertex] : printable(function.name);
+      objects_[id] = function.region            ? "region"
+                     : function.object == kNone ? "unknown"
+                                                : printable(objects[function.object]);
     }
   }
 
-  std::string write(std::uint64_t dropped, const std::vector<std::string>& notes) {
-    std::vector<std::string> sentences;
-    sentences.reserve(notes.size());
-    for (const std::string& note : notes) sentences.push_back(json_string(printable(note)));
-    text_.reserve(profile_.timeline.size() * kUsualEventSize);
-    text_ += R"({"traceEvents":[)";
-    add_threads();
-    const std::vector<Span> spans = nested_spans();
-    for (Id id = 0; id < spans.size(); ++id) add_call(profile_.timeline[id], spans[id]);
-    text_ += fmt::format(
-        "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{{\"version\":\"arcprof " ARCPROF_VERSION
-        "\",\"dropped_calls\":{},\"notes\":[{}]}}}}\n",
-        dropped, fmt::join(sentences, ","));
-    return std::move(text_);
+  void write(Json& json, std::uint64_t dropped, const std::vector<std::string>& notes) const {
+    json.attributeArray("traceEvents", [&] {
+      add_threads(json);
+      const std::vector<Span> spans = nested_spans();
+      for (Id id = 0; id < spans.size(); ++id)
+        json.line([&](Json& event) { put_call(event, profile_.timeline[id], spans[id]); });
+    });
+    json.field("displayTimeUnit", "ns");
+    json.attributeObject("otherData", [&] {
+      json.field("version", "arcprof " ARCPROF_VERSION);
+      json.field("dropped_calls", dropped);
+      json.field("notes", notes | std::views::transform(printable));
+    });
   }
 
  private:
-  [[nodiscard]] Id thread_of(const TimedCall& call) const {
+  [[nodiscard]] ThreadId thread_of(const TimedCall& call) const {
     return profile_.contexts[call.callee].thread;
   }
 
@@ -108,7 +101,7 @@ class TraceWriter {
     return call.tid != 0 ? call.tid : 2 * kFirstInventedId + thread_of(call);
   }
 
-  [[nodiscard]] Id process_of(const TimedCall& call) const {
+  [[nodiscard]] ProcessId process_of(const TimedCall& call) const {
     return profile_.threads[thread_of(call)].process;
   }
 
@@ -137,19 +130,25 @@ class TraceWriter {
     return spans;
   }
 
-  void begin_event() {
-    text_ += has_events_ ? ",\n" : "\n";
-    has_events_ = true;
+  void put_event(Json& event, std::string_view name, std::string_view category, const char* phase,
+                 ProcessId process, std::uint32_t tid, std::uint64_t ns) const {
+    event.field("name", name);
+    event.field("cat", category);
+    event.field("ph", phase);
+    event.field("pid", pids_[process]);
+    event.field("tid", tid);
+    put_microseconds(event, "ts", ns);
   }
 
-  void add_name(const char* kind, Id process, std::uint32_t tid, const std::string& name) {
-    begin_event();
-    text_ += fmt::format(
-        R"({{"name":"{}","cat":"__metadata","ph":"M","pid":{},"tid":{},"ts":0,"args":{{"name":{}}}}})",
-        kind, pids_[process], tid, json_string(printable(name)));
+  void add_name(Json& json, const char* kind, ProcessId process, std::uint32_t tid,
+                const std::string& name) const {
+    json.line([&](Json& event) {
+      put_event(event, kind, "__metadata", "M", process, tid, 0);
+      event.attributeObject("args", [&] { event.field("name", printable(name)); });
+    });
   }
 
-  [[nodiscard]] std::string process_name(Id id) const {
+  [[nodiscard]] std::string process_name(ProcessId id) const {
     const Process& process = profile_.processes[id];
     std::string name = analysis::base_name(process.program);
     if (process.rank) name += fmt::format(" rank {}", *process.rank);
@@ -158,8 +157,8 @@ class TraceWriter {
     return name;
   }
 
-  void add_threads() {
-    std::set<std::pair<Id, std::uint32_t>> tracks;                 // thread and tid
+  void add_threads(Json& json) const {
+    std::set<std::pair<ThreadId, std::uint32_t>> tracks;           // thread and tid
     std::vector<const TimedCall*> first(profile_.threads.size());  // whose start is on the ring
     for (const TimedCall& call : profile_.timeline) {
       tracks.emplace(thread_of(call), tid_of(call));
@@ -167,68 +166,61 @@ class TraceWriter {
       if (known == nullptr || known->began_earlier) known = &call;
     }
     std::vector<bool> named(profile_.processes.size());
-    for (Id id = 0; id < profile_.threads.size(); ++id) {
+    for (const ThreadId id : profile_.threads.ids()) {
       const Thread& thread = profile_.threads[id];
       if (!thread.has_timeline || !results_.filtered.has_thread(id)) continue;
       if (!named[thread.process]) {
-        add_name("process_name", thread.process, 0, process_name(thread.process));
+        add_name(json, "process_name", thread.process, 0, process_name(thread.process));
       }
       named[thread.process] = true;
       tracks.emplace(id, thread.tid);
-      if (thread.dropped_calls > 0) add_dropped(thread, first[id]);
+      if (thread.dropped_calls > 0) add_dropped(json, thread, first[id]);
     }
     for (const auto& [id, tid] : tracks) {
       const Thread& thread = profile_.threads[id];
       // Of threads that were recorded together, only the last one's name is known.
-      add_name("thread_name", thread.process, tid, tid == thread.tid ? thread.name : "short-lived");
+      add_name(json, "thread_name", thread.process, tid,
+               tid == thread.tid ? thread.name : "short-lived");
     }
   }
 
-  void add_dropped(const Thread& thread, const TimedCall* first) {
-    const std::uint64_t ns = starts_[thread.process] + (first != nullptr ? first->start_ns : 0);
-    begin_event();
-    text_ += fmt::format(
-        R"({{"name":"{} dropped","cat":"arcprof","ph":"i","s":"t","pid":{},"tid":{},)"
-        R"("ts":{}.{:03},"args":{{"dropped_calls":{}}}}})",
-        count_of(thread.dropped_calls, "earlier call", "earlier calls"), pids_[thread.process],
-        first != nullptr ? tid_of(*first) : thread.tid, ns / 1000, ns % 1000, thread.dropped_calls);
+  void add_dropped(Json& json, const Thread& thread, const TimedCall* first) const {
+    json.line([&](Json& event) {
+      put_event(event, count_of(thread.dropped_calls, "earlier call", "earlier calls") + " dropped",
+                "arcprof", "i", thread.process, first != nullptr ? tid_of(*first) : thread.tid,
+                starts_[thread.process] + (first != nullptr ? first->start_ns : 0));
+      event.attributeObject("args", [&] { event.field("dropped_calls", thread.dropped_calls); });
+      event.field("s", "t");
+    });
   }
 
-  // Null for a thread's root.
-  [[nodiscard]] std::string_view caller_name(Id context) const {
+  // None for a thread's root.
+  [[nodiscard]] std::optional<std::string_view> caller_name(profile::ContextId context) const {
     while (context != kNone && profile_.contexts[context].function == kNone) {
       context = profile_.contexts[context].parent;
     }
-    if (context == kNone) return "null";
+    if (context == kNone) return std::nullopt;
     return names_[profile_.contexts[context].function];
   }
 
-  void add_call(const TimedCall& call, const Span& span) {
-    using namespace std::string_view_literals;
-    const Id function = profile_.contexts[call.callee].function;
-    const std::uint64_t length_ns = span.end_ns - span.start_ns;
-    event_.clear();
-    fmt::format_to(fmt::appender(event_),
-                   FMT_COMPILE(R"({{"name":{},"cat":{},"ph":"X","pid":{},"tid":{},"ts":{}.{:03},)"
-                               R"("dur":{}.{:03},"args":{{"caller":{}{}{}}}}})"),
-                   names_[function], objects_[function], pids_[process_of(call)], tid_of(call),
-                   span.start_ns / 1000, span.start_ns % 1000, length_ns / 1000, length_ns % 1000,
-                   caller_name(call.caller),
-                   call.began_earlier ? R"(,"began_earlier":true)"sv : ""sv,
-                   call.unfinished ? R"(,"unfinished":true)"sv : ""sv);
-    begin_event();
-    text_.append(event_.data(), event_.size());
+  void put_call(Json& event, const TimedCall& call, const Span& span) const {
+    const FunctionId function = profile_.contexts[call.callee].function;
+    put_event(event, names_[function], objects_[function], "X", process_of(call), tid_of(call),
+              span.start_ns);
+    put_microseconds(event, "dur", span.end_ns - span.start_ns);
+    event.attributeObject("args", [&] {
+      event.field("caller", caller_name(call.caller));
+      if (call.began_earlier) event.field("began_earlier", true);
+      if (call.unfinished) event.field("unfinished", true);
+    });
   }
 
   const Results& results_;
   const profile::Profile& profile_;
   std::vector<std::uint32_t> pids_;
   std::vector<std::uint64_t> starts_;
-  std::vector<std::string> names_;  // quoted, by function
-  std::vector<std::string> objects_;
-  fmt::memory_buffer event_;
-  std::string text_;
-  bool has_events_ = false;
+  List<FunctionId, std::string> names_;
+  List<FunctionId, std::string> objects_;
 };
 
 std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) {
@@ -241,7 +233,7 @@ std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) 
         count_of(dropped, "earlier one", "earlier ones")));
   }
   std::uint64_t untraced = 0;
-  for (Id id = 0; id < profile.threads.size(); ++id) {
+  for (const ThreadId id : profile.threads.ids()) {
     const Thread& thread = profile.threads[id];
     if (!thread.has_timeline && results.filtered.has_thread(id)) untraced += thread.pooled;
   }
@@ -262,7 +254,7 @@ std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) 
 
 std::string trace(const Results& results, analysis::NameLength length,
                   const std::function<void(const std::string&)>& warn) {
-  const std::vector<Thread>& threads = results.profile.threads;
+  const auto& threads = results.profile.threads;
   if (std::ranges::none_of(threads, &Thread::has_timeline)) {
     throw Error(
         "this profile has no timeline; run the program with ARCPROF_TIMELINE set to a size, such "
@@ -270,14 +262,15 @@ std::string trace(const Results& results, analysis::NameLength length,
         "4M, and export its own files rather than a merged one");
   }
   std::uint64_t dropped = 0;
-  for (Id id = 0; id < threads.size(); ++id) {
+  for (const ThreadId id : threads.ids()) {
     if (results.filtered.has_thread(id)) dropped += threads[id].dropped_calls;
   }
   std::vector<std::string> notes = caveats(results, dropped);
   std::ranges::for_each(notes, warn);
   notes.insert(notes.end(), results.filtered.notes.begin(), results.filtered.notes.end());
-  notes.insert(notes.end(), results.tree.warnings.begin(), results.tree.warnings.end());
-  return TraceWriter(results, length).write(dropped, notes);
+  notes.insert(notes.end(), results.warnings.begin(), results.warnings.end());
+  return Json::document(
+      [&](Json& json) { TraceWriter(results, length).write(json, dropped, notes); });
 }
 
 }  // namespace arcprof::formats

@@ -1,11 +1,6 @@
 // The page gets the call tree itself, and sums it for whichever threads its reader chooses.
 #include "tools/formats/html/html.h"
 
-#include <fmt/core.h>
-
-#include <optional>
-#include <vector>
-
 #include "tools/formats/common/text.h"
 #include "tools/formats/html/html_page.h"
 #include "tools/formats/html/html_sources.h"
@@ -13,47 +8,10 @@
 namespace arcprof::formats {
 namespace {
 
+using analysis::Call;
+using analysis::Node;
 using page::index;
-using page::List;
-using page::Sources;
-using page::text;
-
-std::string processes(const profile::Profile& profile) {
-  List list;
-  for (const profile::Process& process : profile.processes) {
-    List arguments;
-    for (std::size_t i = 1; i < process.arguments.size(); ++i)
-      arguments.add(text(process.arguments[i]));
-    list.add(fmt::format(
-        R"({{"program":{},"arguments":{},"pid":{},"host":{},"rank":{},"elapsed":{},"mode":"{}",)"
-        R"("clock":"{}","samples":{}}})",
-        text(analysis::base_name(process.program)), arguments.json(), process.pid,
-        text(process.host), index(process.rank.value_or(kNone)), whole_ns(process.elapsed_ns),
-        process.mode == profile::Mode::kAuto ? "auto" : "exact",
-        process.clock == profile::Clock::kTsc ? "TSC" : "monotonic",
-        process.perf_samples + process.timer_samples));
-  }
-  return list.json();
-}
-
-std::string threads(const Results& results) {
-  List list;
-  for (Id id = 0; id < results.profile.threads.size(); ++id) {
-    const profile::Thread& thread = results.profile.threads[id];
-    list.add(fmt::format(R"({{"process":{},"tid":{},"name":{},"pooled":{},"overhead":{}}})",
-                         thread.process, thread.tid, text(thread.name), thread.pooled,
-                         whole_ns(results.tree.threads[id].overhead_ns)));
-  }
-  return list.json();
-}
-
-// The last entry stands for no object.
-std::string objects(const profile::Profile& profile) {
-  List list;
-  list.add_texts(analysis::name_objects(profile));
-  list.add(text("[no object]"));
-  return list.json();
-}
+using page::put_column;
 
 std::string_view kind_of(const profile::Function& function) {
   if (function.region) return "region";
@@ -61,113 +19,122 @@ std::string_view kind_of(const profile::Function& function) {
   return function.instrumented ? "counted" : "sampled";
 }
 
-std::string functions(const Results& results, analysis::NameLength length, Sources& sources) {
-  const auto names = analysis::name_functions(results.profile, results.graph, length);
-  List list;
-  for (Id id = 0; id < names.size(); ++id) {
-    const profile::Function& function = results.function(id);
-    list.add(fmt::format(
-        R"({{"name":{},"fullName":{},"object":{},"kind":"{}","start":{}}})", text(names[id].name),
-        text(function.name == names[id].name ? "" : function.name),
-        function.object == kNone ? results.profile.objects.size() : function.object,
-        kind_of(function), sources.start_of(function)));
-  }
-  return list.json();
+void put_page_process(Json& json, const profile::Process& process) {
+  json.field("program", printable(analysis::base_name(process.program)));
+  put_column(json, "arguments", process.arguments | std::views::drop(1), printable);
+  json.field("pid", process.pid);
+  json.field("host", printable(process.host));
+  json.field("rank", index(process.rank.value_or(kNone)));
+  json.field("elapsed", whole_number(process.elapsed_ns));
+  json.field("mode", process.mode == profile::Mode::kAuto ? "auto" : "exact");
+  json.field("clock", process.clock == profile::Clock::kTsc ? "TSC" : "monotonic");
+  json.field("samples", process.perf_samples + process.timer_samples);
 }
 
-std::string nodes(const Results& results) {
-  const analysis::CallTree& tree = results.tree;
-  std::vector<std::optional<std::uint64_t>> counts(tree.nodes.size());
-  for (const analysis::Call& call : tree.calls) {
-    if (call.count) counts[call.callee] = counts[call.callee].value_or(0) + *call.count;
-  }
-  List parent;
-  List function;
-  List thread;
-  page::FigureColumns figures;
-  for (Id id = 0; id < tree.nodes.size(); ++id) {
-    const analysis::Node& node = tree.nodes[id];
-    parent.add(index(node.parent));
-    function.add(results.graph.vertex_of[node.function]);
-    thread.add(node.thread);
-    figures.add(node.self_ns, node.wait_ns, static_cast<double>(counts[id].value_or(0)),
-                {.counted = counts[id].has_value(),
-                 .outermost = node.outermost,
-                 .self_estimated = node.self_estimated,
-                 .total_estimated = node.total_estimated,
-                 .below_resolution = node.below_resolution});
-  }
-  return fmt::format(R"({{"parent":{},"fn":{},"thread":{},"figures":{}}})", parent.json(),
-                     function.json(), thread.json(), figures.json());
-}
+class ProfilePage {
+ public:
+  ProfilePage(const Results& results, const ExportOptions& options)
+      : results_(results),
+        profile_(results.profile),
+        tree_(results.tree),
+        names_(analysis::name_functions(profile_, results.graph, options.names)),
+        metrics_(profile::shown_metrics(profile_)),
+        sources_(profile_, options) {}
 
-std::int64_t place(const Results& results, Sources& sources, Id node, Id location) {
-  if (node == kNone) return -1;
-  return sources.place_in(results.profile.functions[results.tree.nodes[node].function], location);
-}
-
-std::string calls(const Results& results, Sources& sources) {
-  List caller;
-  List callee;
-  List count;
-  List total;
-  List site;
-  List slowest;
-  List at;
-  for (const analysis::Call& call : results.tree.calls) {
-    caller.add(index(call.caller));
-    callee.add(call.callee);
-    count.add(call.count ? std::to_string(*call.count) : "-1");
-    total.add_time(call.total_ns);
-    site.add(place(results, sources, call.caller, call.site));
-    slowest.add_time(call.slowest_ns);
-    at.add_time(call.slowest_at_ns);
+  void write(Json& json) {
+    page::put_texts(json, "warnings", results_.warnings);
+    page::put_texts(json, "notes", results_.filtered.notes);
+    page::put_metric_choice(json, profile_.metrics, metrics_, results_.chosen_or(kRunning).id);
+    json.lines("processes", profile_.processes, put_page_process);
+    json.lines("threads", profile_.threads.ids(),
+               [&](Json& line, ThreadId id) { put_thread(line, id); });
+    std::vector<std::string> objects = analysis::name_objects(profile_);
+    objects.emplace_back("[no object]");
+    page::put_texts(json, "objects", objects);
+    json.lines("functions", results_.graph.vertices.ids(),
+               [&](Json& line, VertexId id) { put_function(line, id); });
+    page::put_group(json, "nodes", [&](Json& line) { put_nodes(line); });
+    page::put_group(json, "calls", [&](Json& line) { put_calls(line); });
+    page::put_group(json, "lines", [&](Json& line) { put_lines(line); });
+    page::put_group(json, "sources", [&](Json& line) { sources_.write(line); });
   }
-  return fmt::format(
-      R"({{"caller":{},"callee":{},"count":{},"total":{},"site":{},"slowest":{},"at":{}}})",
-      caller.json(), callee.json(), count.json(), total.json(), site.json(), slowest.json(),
-      at.json());
-}
 
-std::string lines(const Results& results, Sources& sources) {
-  List node;
-  List location;
-  List running;
-  List waiting;
-  for (const analysis::LineTime& line : results.tree.lines) {
-    if (whole_ns(line.self_ns) == 0) continue;
-    node.add(line.node);
-    location.add(place(results, sources, line.node, line.location));
-    running.add_time(line.self_ns - line.wait_ns);
-    waiting.add_time(line.wait_ns);
+ private:
+  void put_thread(Json& json, ThreadId id) const {
+    const profile::Thread& thread = profile_.threads[id];
+    json.field("process", Id{thread.process});
+    json.field("tid", thread.tid);
+    json.field("name", printable(thread.name));
+    json.field("pooled", thread.pooled);
+    json.field("merged", thread.merged);
+    json.field("overhead", whole_number(tree_.overhead_ns[id]));
   }
-  return fmt::format(R"({{"node":{},"location":{},"running":{},"waiting":{}}})", node.json(),
-                     location.json(), running.json(), waiting.json());
-}
+
+  void put_function(Json& json, VertexId id) {
+    const profile::Function& function = results_.function(id);
+    json.field("name", printable(names_[id].name));
+    json.field("fullName", printable(function.name == names_[id].name ? "" : function.name));
+    json.field("object", function.object == kNone ? profile_.objects.size() : function.object);
+    json.field("kind", kind_of(function));
+    json.field("start", sources_.start_of(function));
+    json.field("selfError", whole_number(results_.graph.vertices[id].self_error_ns));
+    json.field("totalError", whole_number(results_.graph.vertices[id].total_error_ns));
+  }
+
+  void put_nodes(Json& json) const {
+    put_column(json, "parent", tree_.nodes, [](const Node& node) { return index(node.parent); });
+    put_column(json, "fn", tree_.nodes,
+               [&](const Node& node) { return Id{results_.graph.vertex_of[node.function]}; });
+    put_column(json, "thread", tree_.nodes, [](const Node& node) { return Id{node.thread}; });
+    put_column(json, "marks", tree_.nodes,
+               [](const Node& node) { return page::marks_of(node, node.outermost()); });
+    page::put_values(json, profile_.metrics, metrics_, tree_.nodes.ids(), tree_.self);
+  }
+
+  std::int64_t place(NodeId node, LocationId location) {
+    if (node == kNone) return -1;
+    return sources_.place_in(profile_.functions[tree_.nodes[node].function], location);
+  }
+
+  void put_calls(Json& json) {
+    const std::vector<Call>& calls = tree_.calls;
+    put_column(json, "caller", calls, [](const Call& call) { return index(call.caller); });
+    put_column(json, "callee", calls, [](const Call& call) { return Id{call.callee}; });
+    put_column(json, "count", calls, [](const Call& call) { return call.count; });
+    // Nearly all are 0 or 1, which are much quicker to write as integers.
+    put_column(json, "share", analysis::call_shares(tree_), [](double share) {
+      return share == 0 || share == 1 ? llvm::json::Value(static_cast<int>(share)) : share;
+    });
+    put_column(json, "site", calls,
+               [&](const Call& call) { return place(call.caller, call.site); });
+    put_column(json, "slowest", calls,
+               [](const Call& call) { return whole_number(call.slowest_ns); });
+    put_column(json, "at", calls,
+               [](const Call& call) { return whole_number(call.slowest_at_ns); });
+  }
+
+  void put_lines(Json& json) {
+    put_column(json, "node", tree_.lines, [](const analysis::Line& line) { return Id{line.node}; });
+    put_column(json, "location", tree_.lines,
+               [&](const analysis::Line& line) { return place(line.node, line.location); });
+    std::vector<MetricId> on_lines = metrics_;
+    std::erase(on_lines, kCalls);
+    page::put_values(json, profile_.metrics, on_lines, tree_.lines.ids(), tree_.line_values);
+  }
+
+  const Results& results_;
+  const profile::Profile& profile_;
+  const analysis::CallTree& tree_;
+  std::vector<analysis::FunctionName> names_;
+  std::vector<MetricId> metrics_;
+  page::Sources sources_;
+};
 
 }  // namespace
 
 std::string html(const Results& results, const ExportOptions& options) {
-  List warnings;
-  warnings.add_texts(results.tree.warnings);
-  List notes;
-  notes.add_texts(results.filtered.notes);
-  Sources sources(results.profile, options);
-  std::string data = "{";
-  const auto add = [&](std::string_view key, const std::string& json) {
-    data += fmt::format("{}\n\"{}\":{}", data.size() > 1 ? "," : "", key, json);
-  };
-  add("warnings", warnings.json());
-  add("notes", notes.json());
-  add("processes", processes(results.profile));
-  add("threads", threads(results));
-  add("objects", objects(results.profile));
-  add("functions", functions(results, options.names, sources));
-  add("nodes", nodes(results));
-  add("calls", calls(results, sources));
-  add("lines", lines(results, sources));
-  add("sources", sources.json());
-  return page::with_data(page::kProfile, data += '}');
+  return page::with_data(page::kProfile,
+                         [&](Json& json) { ProfilePage(results, options).write(json); });
 }
 
 }  // namespace arcprof::formats

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "tools/formats/common/results.h"
-#include "tools/formats/export/exports.h"
 
 namespace arcprof::formats {
 

@@ -1,63 +1,59 @@
 #include "tools/formats/html/html_diff.h"
 
-#include <fmt/core.h>
-
+#include "tools/formats/common/text.h"
 #include "tools/formats/html/html_page.h"
 
 namespace arcprof::formats {
 namespace {
 
-using page::List;
-using page::text;
+using analysis::ComparedFunction;
+using analysis::ComparedSide;
+using analysis::Comparison;
+using analysis::RunFigures;
 
-void add_frame(page::FigureColumns& columns, const analysis::FrameFigures& frame,
-               const std::optional<analysis::RunFigures>& function) {
-  const bool estimated = function && function->estimated;
-  columns.add(frame.self_ns, frame.wait_ns, frame.calls,
-              {.present = function && (frame.calls > 0 || frame.total_ns > 0),
-               .counted = function && function->calls,
-               .self_estimated = estimated,
-               .total_estimated = estimated});
-}
-
-std::string nodes(const analysis::Comparison& comparison) {
-  List parent;
-  List function;
-  page::FigureColumns before;
-  page::FigureColumns after;
-  for (const analysis::ComparedFrame& frame : comparison.frames) {
-    parent.add(page::index(frame.parent));
-    function.add(frame.function);
-    add_frame(before, frame.before, comparison.functions[frame.function].before);
-    add_frame(after, frame.after, comparison.functions[frame.function].after);
-  }
-  return fmt::format(R"({{"parent":{},"fn":{},"before":{},"after":{}}})", parent.json(),
-                     function.json(), before.json(), after.json());
-}
-
-std::string side(const analysis::ComparedSide& compared) {
-  return fmt::format(R"({{"path":{},"runs":{}}})", text(compared.path), compared.runs);
+void put_side(Json& json, const char* key, const Comparison& comparison, const ComparedSide& side,
+              std::optional<RunFigures> ComparedFunction::* figures_of) {
+  const auto& frames = comparison.frames.nodes;
+  page::put_group(json, key, [&](Json& line) {
+    line.field("path", printable(side.path));
+    line.field("runs", side.runs);
+    page::put_values(line, comparison.metrics, comparison.shown, frames.ids(), side.self);
+    page::put_column(line, "marks", frames.ids(), [&](NodeId id) -> std::int64_t {
+      const std::optional<RunFigures>& figures =
+          comparison.functions[frames[id].function].*figures_of;
+      if (!figures || (side.self.at(id, kCalls) <= 0 && side.total.at(id, kElapsed) <= 0)) return 0;
+      return page::marks_of({.counted = figures->counted,
+                             .self_estimated = figures->estimated,
+                             .total_estimated = figures->estimated},
+                            /*outermost=*/false);
+    });
+  });
 }
 
 }  // namespace
 
-std::string html_diff(const analysis::Comparison& comparison) {
-  List warnings;
-  warnings.add_texts(comparison.obstacles);
-  warnings.add_texts(comparison.warnings);
-  List functions;
-  for (const analysis::ComparedFunction& function : comparison.functions) {
-    functions.add(
-        fmt::format(R"({{"name":{},"object":{}}})", text(function.name), text(function.object)));
-  }
-  List notes;
-  notes.add_texts(comparison.time_obstacles);
-  return page::with_data(
-      page::kDiff,
-      fmt::format(
-          R"({{"warnings":{},"notes":{},"before":{},"after":{},"functions":{},"nodes":{}}})",
-          warnings.json(), notes.json(), side(comparison.before), side(comparison.after),
-          functions.json(), nodes(comparison)));
+std::string html_diff(const Comparison& comparison, bool metric_chosen) {
+  std::vector<std::string> warnings = comparison.obstacles;
+  warnings.insert(warnings.end(), comparison.warnings.begin(), comparison.warnings.end());
+  std::vector<std::string> notes = comparison.filtered.notes;
+  notes.insert(notes.end(), comparison.time_obstacles.begin(), comparison.time_obstacles.end());
+  return page::with_data(page::kDiff, [&](Json& json) {
+    page::put_texts(json, "warnings", warnings);
+    page::put_texts(json, "notes", notes);
+    page::put_metric_choice(json, comparison.metrics, comparison.shown,
+                            metric_chosen ? comparison.metric : kRunning);
+    json.lines("functions", comparison.functions, [](Json& line, const ComparedFunction& function) {
+      line.field("name", printable(function.name));
+      line.field("object", printable(function.object));
+    });
+    page::put_group(json, "nodes", [&](Json& line) {
+      const auto& frames = comparison.frames.nodes;
+      page::put_column(line, "parent", frames, [](const auto& n) { return page::index(n.parent); });
+      page::put_column(line, "fn", frames, [](const auto& n) { return Id{n.function}; });
+    });
+    put_side(json, "before", comparison, comparison.before, &ComparedFunction::before);
+    put_side(json, "after", comparison, comparison.after, &ComparedFunction::after);
+  });
 }
 
 }  // namespace arcprof::formats

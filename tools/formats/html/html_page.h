@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/profile/model/profile.h"
+#include "tools/formats/common/json_parts.h"
 
 namespace arcprof::formats::page {
 
@@ -14,49 +14,41 @@ namespace arcprof::formats::page {
 extern const std::string_view kProfile;
 extern const std::string_view kDiff;
 
-std::string with_data(std::string_view page, std::string_view json);
-
-// A printable JSON string that cannot end the element it stands in. Tabs stay if `keep_tabs`.
-std::string text(std::string_view bytes, bool keep_tabs = false);
+std::string with_data(std::string_view page, llvm::function_ref<void(Json&)> members);
 
 // -1 for none.
-inline std::int64_t index(profile::Id id) { return id == profile::kNone ? -1 : std::int64_t{id}; }
+inline std::int64_t index(Id id) { return id == kNone ? -1 : std::int64_t{id}; }
 
-// A JSON array, kept as text: a tree of values would take several times the memory.
-class List {
- public:
-  void add(std::string_view json);
-  void add(std::int64_t number);
-  void add_time(double ns);
-  void add_texts(const std::vector<std::string>& texts);
+// An array of what `figure` gives for each item.
+template <typename Items, typename Figure>
+void put_column(Json& json, std::string_view key, const Items& items, Figure figure) {
+  json.attributeArray(key, [&] {
+    for (const auto& item : items) json.put(figure(item));
+  });
+}
 
-  [[nodiscard]] std::string json() const { return "[" + items_ + "]"; }
+// A member whose own members stand on one line.
+void put_group(Json& json, std::string_view key, llvm::function_ref<void(Json&)> members);
 
- private:
-  std::string items_;
-};
+void put_texts(Json& json, std::string_view key, const std::vector<std::string>& texts);
 
-struct Marks {
-  bool present = true;
-  bool counted = false;
-  bool outermost = false;
-  bool self_estimated = false;
-  bool total_estimated = false;
-  bool below_resolution = false;
-};
+// The metrics that a page offers, and the one that it starts with.
+void put_metric_choice(Json& json, const profile::Metrics& all, std::vector<MetricId> shown,
+                       MetricId chosen);
 
-// What a flame graph knows of each calling context.
-class FigureColumns {
- public:
-  void add(double self_ns, double wait_ns, double calls, const Marks& marks);
+// A column for each metric.
+template <typename Rows, typename Row>
+void put_values(Json& json, const profile::Metrics& all, const std::vector<MetricId>& shown,
+                const Rows& rows, const profile::Columns<Row>& values) {
+  json.attributeObject("values", [&] {
+    for (const MetricId metric : shown) {
+      put_column(json, all[metric].name, rows,
+                 [&](Row row) { return whole_number(values.at(row, metric)); });
+    }
+  });
+}
 
-  [[nodiscard]] std::string json() const;
-
- private:
-  List running_;
-  List waiting_;
-  List calls_;
-  List marks_;
-};
+// The bits of Mark in page/contexts.js.
+std::int64_t marks_of(const analysis::Tally& tally, bool outermost);
 
 }  // namespace arcprof::formats::page

@@ -1,7 +1,5 @@
 #include "tools/formats/html/html_sources.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "tools/analysis/views/short_name.h"
@@ -17,28 +15,31 @@ constexpr std::uint64_t kLongestGapKept = 40;
 constexpr std::size_t kLongestLine = 500;
 constexpr std::size_t kInlinedNameWidth = 80;
 
+// Tabs stay, for the browser to lay out.
 std::string line_text(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   const std::string_view cut = line.size() > kLongestLine ? "..." : "";
-  return text(std::string(line.substr(0, kLongestLine)).append(cut), /*keep_tabs=*/true);
+  line = line.substr(0, kLongestLine);
+  std::string text;
+  for (std::size_t tab = 0; (tab = line.find('\t')) != std::string_view::npos;) {
+    text += printable(line.substr(0, tab)) + '\t';
+    line.remove_prefix(tab + 1);
+  }
+  return text.append(printable(line)).append(cut);
 }
 
-// The members of a JSON object: the wanted lines, their neighbours, and short gaps between those.
-std::string excerpts(const std::vector<std::string>& source,
-                     const std::set<std::uint32_t>& wanted) {
-  std::string members;
+// The wanted lines, their neighbours, and short gaps between those.
+void put_excerpts(Json& json, const std::vector<std::string>& source,
+                  const std::set<std::uint32_t>& wanted) {
   std::uint64_t done = 0;
   for (const std::uint64_t number : wanted) {
     if (number == 0 || number > source.size()) continue;
     std::uint64_t first = number - std::min(kLinesBefore, number - 1);
     if (done != 0 && first <= done + kLongestGapKept) first = done + 1;
     done = std::min<std::uint64_t>(number + kLinesAfter, source.size());
-    for (std::uint64_t each = first; each <= done; ++each) {
-      members += fmt::format(R"({}"{}":{})", members.empty() ? "" : ",", each,
-                             line_text(source[each - 1]));
-    }
+    for (std::uint64_t each = first; each <= done; ++each)
+      json.field(std::to_string(each), line_text(source[each - 1]));
   }
-  return members;
 }
 
 }  // namespace
@@ -49,7 +50,7 @@ std::int64_t Sources::start_of(const profile::Function& function) {
              function.instrumented);
 }
 
-std::int64_t Sources::place_in(const profile::Function& function, Id location) {
+std::int64_t Sources::place_in(const profile::Function& function, LocationId location) {
   if (location == kNone || profile_.locations[location].back().file.empty()) return -1;
   Id& known = index_of_[location];
   if (known == kNone) known = add(profile_.locations[location], function.instrumented);
@@ -57,7 +58,7 @@ std::int64_t Sources::place_in(const profile::Function& function, Id location) {
 }
 
 Id Sources::add(const profile::Location& frames, bool instrumented) {
-  List list;
+  std::vector<Frame>& added = locations_.emplace_back();
   for (const profile::SourceFrame& frame : frames) {
     std::string inlined;
     if (&frame != &frames.back()) {
@@ -73,33 +74,41 @@ Id Sources::add(const profile::Location& frames, bool instrumented) {
       file.instrumented = file.instrumented || (instrumented && frame.line != 0);
       file_index = file.index;
     }
-    list.add(fmt::format("[{},{},{}]", text(inlined), index(file_index), frame.line));
+    added.push_back({printable(inlined), file_index, frame.line});
   }
-  locations_.add(list.json());
-  return location_count_++;
+  return static_cast<Id>(locations_.size() - 1);
 }
 
-std::string Sources::json() const {
+void Sources::write(Json& json) const {
+  json.attributeArray("locations", [&] {
+    for (const std::vector<Frame>& frames : locations_) {
+      json.array([&] {
+        for (const Frame& frame : frames)
+          json.value(llvm::json::Array{frame.inlined, index(frame.file), frame.line});
+      });
+    }
+  });
   const std::int64_t start_unix_ns =
       profile_.processes.empty() ? 0 : profile_.processes.front().start_unix_ns;
-  std::vector<std::string> entries(files_.size());
+  std::vector<const decltype(files_)::value_type*> in_order(files_.size());
+  for (const auto& entry : files_) in_order[entry.second.index] = &entry;
   std::vector<std::string> doubts;
-  for (const auto& [path, file] : files_) {
+  json.lines("files", in_order, [&](Json& line, const auto* entry) {
+    const File& file = entry->second;
     std::string doubt;
     SourceFiles reader(options_.search_paths, start_unix_ns,
                        [&](const std::string& sentence) { doubt = sentence; });
-    const std::string lines = excerpts(reader.lines(path), file.lines);
-    entries[file.index] =
-        fmt::format(R"({{"path":{},"doubt":{},"lines":{{{}}}}})", text(path), text(doubt), lines);
+    line.field("path", printable(entry->first));
+    line.attributeObject("lines",
+                         [&] { put_excerpts(line, reader.lines(entry->first), file.lines); });
+    line.field("doubt", printable(doubt));
     if (file.instrumented && !doubt.empty()) doubts.push_back(doubt);
-  }
+  });
   if (!doubts.empty()) options_.warn(doubts.front());
   if (doubts.size() > 1) {
     options_.warn(count_of(doubts.size() - 1, "more source file is", "more source files are") +
                   " missing or newer than the run; the page says so above their lines");
   }
-  return fmt::format(R"({{"locations":{},"files":[{}]}})", locations_.json(),
-                     fmt::join(entries, ",\n"));
 }
 
 }  // namespace arcprof::formats::page

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "tools/formats/export/exports.h"
 #include "tools/formats/html/html_page.h"
 
 namespace arcprof::formats::page {
@@ -19,10 +18,10 @@ class Sources {
 
   // These give an index into the page's locations, or -1 if the place is unknown.
   std::int64_t start_of(const profile::Function& function);
-  std::int64_t place_in(const profile::Function& function, Id location);
+  std::int64_t place_in(const profile::Function& function, LocationId location);
 
   // Reads the files, and warns of those that the user is likely to want and that are in doubt.
-  [[nodiscard]] std::string json() const;
+  void write(Json& json) const;
 
  private:
   struct File {
@@ -31,13 +30,18 @@ class Sources {
     bool instrumented = false;
   };
 
+  struct Frame {
+    std::string inlined;
+    Id file;
+    std::uint32_t line;
+  };
+
   Id add(const profile::Location& frames, bool instrumented);
 
   const profile::Profile& profile_;
   const ExportOptions& options_;
-  std::vector<Id> index_of_;  // by the profile's location
-  List locations_;
-  Id location_count_ = 0;
+  List<LocationId, Id> index_of_;
+  std::vector<std::vector<Frame>> locations_;
   std::map<std::string, File> files_;
 };
 

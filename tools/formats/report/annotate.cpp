@@ -14,7 +14,6 @@
 namespace arcprof::formats {
 namespace {
 
-using analysis::Cost;
 using analysis::SiteCalls;
 
 constexpr std::uint64_t kContextLines = 2;
@@ -23,8 +22,8 @@ constexpr double kNotableInlinePercent = 1;
 constexpr std::size_t kInlinedNameWidth = 80;
 
 struct Line {
-  Cost self;
-  std::map<Id, SiteCalls> calls;  // by callee
+  Values self;
+  std::map<VertexId, SiteCalls> calls;  // by callee
 };
 
 // The lines of one function in one file. Line 0 holds what has no known line.
@@ -32,7 +31,7 @@ struct Listing {
   std::string function;  // if it is inlined
   std::string file;
   std::map<std::uint32_t, Line> lines;
-  double self_ns = 0;
+  Values self;
   std::ptrdiff_t depth = 0;  // of inlining
 };
 
@@ -47,30 +46,35 @@ Listing& listing_for(Listings& listings, const std::string& function, const std:
 }
 
 // Charges each frame's line, so that a call of an inlined function shows that function's time.
-void charge(Listings& listings, const profile::Location& frames, const Cost& cost) {
+void charge(Listings& listings, const profile::Location& frames, const Values& values) {
   std::set<const Listing*> charged;  // a recursive function may be inlined into itself
   for (const profile::SourceFrame& frame : frames) {
     const std::string inlined = frame.function.empty() ? "[unnamed]" : frame.function;
     Listing& listing = listing_for(listings, &frame == &frames.back() ? "" : inlined, frame.file);
     if (!charged.insert(&listing).second) continue;
-    listing.lines[frame.line].self += cost;
-    listing.self_ns += cost.ns;
+    listing.lines[frame.line].self.add(values);
+    listing.self.add(values);
     listing.depth = &frames.back() - &frame;
   }
 }
 
-Listings gather(const Results& results, Id vertex, const analysis::Places& places) {
+Listings gather(const Results& results, VertexId vertex, const analysis::Places& places) {
   const profile::Function& function = results.function(vertex);
-  const auto frames_of = [&](Id location) {
+  const auto frames_of = [&](LocationId location) {
     return location == kNone ? profile::Location{{.function = "", .file = function.file}}
                              : results.profile.locations[location];
   };
   Listings listings;
   if (function.line != 0) listing_for(listings, "", function.file).lines[function.line] = {};
-  for (const auto& [location, cost] : places.self) charge(listings, frames_of(location), cost);
+  for (const auto& [location, values] : places.self) charge(listings, frames_of(location), values);
   for (const auto& [key, calls] : places.calls) {
     const profile::SourceFrame site = frames_of(key.second).back();
-    listing_for(listings, "", site.file).lines[site.line].calls[key.first] += calls;
+    listing_for(listings, "", site.file).lines[site.line].calls[key.first].add(calls);
+    // A line's calls are those that it makes.
+    if (results.chosen != kCalls) continue;
+    Values made;
+    made.add(kCalls, static_cast<double>(calls.count.value_or(0)));
+    charge(listings, frames_of(key.second), made);
   }
   return listings;
 }
@@ -108,29 +112,52 @@ std::string source_text(std::string_view line) {
 
 class AnnotationWriter {
  public:
-  AnnotationWriter(const Results& results, Id vertex, analysis::NameLength length)
+  AnnotationWriter(const Results& results, VertexId vertex, analysis::NameLength length)
       : names_(printable_names(results, length)),
         name_(names_[vertex].qualified),
         vertex_(results.graph.vertices[vertex]),
-        running_ns_(results.graph.running_ns),
-        length_(length) {}
+        self_(results.chosen_or(kRunning)),
+        measure_(results.chosen_or(kElapsed)),
+        length_(length) {
+    measure_.whole = measure_.id == kCalls ? 0 : vertex_.self[measure_.id];
+    if (measure_.id != kCalls) return;
+    for (const ArcId arc : vertex_.arcs_out)
+      measure_.whole += static_cast<double>(results.graph.arcs[arc].calls.value_or(0));
+  }
+
+  [[nodiscard]] double share_of(const Listing& listing) const {
+    return measure_.share(listing.self[measure_.id]);
+  }
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
   [[nodiscard]] std::string summary() const {
-    return fmt::format(
-        "{}\n{}, self {}{} ({:.1f}% of all running time{}), total {}{}\n", name_,
-        vertex_.calls ? count_of(*vertex_.calls, "call", "calls") : "calls not counted",
-        vertex_.self_estimated ? "~" : "", duration(vertex_.self_ns),
-        percent(vertex_.running_ns(), running_ns_),
-        vertex_.wait_ns > 0 ? "; " + duration(vertex_.wait_ns) + " waiting" : "",
-        vertex_.total_estimated ? "~" : "", duration(vertex_.total_ns));
+    const auto figure = [](const std::string& marks, const std::string& value,
+                           const std::string& error) {
+      return marks + value + (error.empty() ? "" : " " + error);
+    };
+    std::string text =
+        name_ + "\n" +
+        (vertex_.counted ? count_of(vertex_.calls, "call", "calls") : "calls not counted");
+    if (self_.id != kCalls) {
+      text += fmt::format(", self {} ({:.1f}% of all {})",
+                          figure(self_.self_marks(vertex_), self_.brief(vertex_.self[self_.id]),
+                                 self_.self_error(vertex_)),
+                          self_.share(vertex_.self[self_.id]), self_.noun());
+    }
+    const bool adds_waiting = self_.id != measure_.id;
+    if (adds_waiting && vertex_.self[kWaiting] > 0)
+      text += " and " + duration(vertex_.self[kWaiting]) + " waiting";
+    return text + ", total " +
+           figure(measure_.total_marks(vertex_), measure_.brief(vertex_.total[measure_.id]),
+                  measure_.total_error(vertex_)) +
+           (adds_waiting && vertex_.total[kWaiting] > 0 ? " with waiting\n" : "\n");
   }
 
   [[nodiscard]] std::string section(const Listing& listing,
                                     const std::vector<std::string>& source) const {
     Table table({{"", "%"},
-                 {"", "self"},
+                 {"", measure_.id == kCalls ? "calls made" : measure_.metric.name},
                  {"", "waiting"},
                  {"", "line"},
                  {"", "source", Table::Align::kLeft}});
@@ -156,35 +183,39 @@ class AnnotationWriter {
     const std::string function = length_ == analysis::NameLength::kFull
                                      ? listing.function
                                      : analysis::short_name(listing.function, kInlinedNameWidth);
-    return fmt::format("Inlined {}, {:.1f}%, from {}:", printable(function),
-                       percent(listing.self_ns, vertex_.self_ns), file);
+    return fmt::format("Inlined {}, {:.1f}%, from {}:", printable(function), share_of(listing),
+                       file);
   }
 
   void add_line(Table& table, const Line& line, const std::string& number,
                 const std::string& text) const {
-    const Cost& self = line.self;
-    table.add({self.ns > 0 ? fmt::format("{:.1f}", percent(self.ns, vertex_.self_ns)) : "",
-               self.ns > 0 ? duration(self.ns) : "", self.wait_ns > 0 ? duration(self.wait_ns) : "",
-               number, text});
+    const double self = line.self[measure_.id];
+    const double wait_ns = measure_.id == kElapsed ? line.self[kWaiting] : 0;
+    table.add({self > 0 ? fmt::format("{:.1f}", measure_.share(self)) : "",
+               self > 0 ? measure_.brief(self) : "", wait_ns > 0 ? duration(wait_ns) : "", number,
+               text});
     const std::string indent(std::min(text.find_first_not_of(' '), text.size()), ' ');
     for (const auto& [callee, calls] : line.calls) {
-      table.add({"", "", "", "",
-                 fmt::format("{}  => {}: {}{}", indent, names_[callee].qualified,
-                             calls.count ? count_of(*calls.count, "call", "calls") : "sampled",
-                             calls.total.ns > 0 ? ", " + duration(calls.total.ns) : "")});
+      const double total = calls.total[measure_.id];
+      table.add(
+          {"", "", "", "",
+           fmt::format("{}  => {}: {}{}", indent, names_[callee].qualified,
+                       calls.count ? count_of(*calls.count, "call", "calls") : "sampled",
+                       total > 0 && measure_.id != kCalls ? ", " + measure_.brief(total) : "")});
     }
   }
 
   std::vector<analysis::FunctionName> names_;
   std::string name_;
   const analysis::Vertex& vertex_;
-  double running_ns_;
+  Measure self_;
+  Measure measure_;  // of the lines; its whole is the function's
   analysis::NameLength length_;
 };
 
 }  // namespace
 
-std::string annotate(const Results& results, Id vertex, const analysis::Places& places,
+std::string annotate(const Results& results, VertexId vertex, const analysis::Places& places,
                      analysis::NameLength length, const ReadSource& read_source) {
   const AnnotationWriter writer(results, vertex, length);
   const Listings listings = gather(results, vertex, places);
@@ -201,16 +232,16 @@ std::string annotate(const Results& results, Id vertex, const analysis::Places& 
   for (const auto& [key, listing] : listings) {
     if (listing.function.empty()) {
       text += writer.section(listing, read_source(listing.file));
-    } else if (percent(listing.self_ns, results.graph.vertices[vertex].self_ns) >=
-               kNotableInlinePercent) {
+    } else if (writer.share_of(listing) >= kNotableInlinePercent) {
       inlined.push_back(&listing);
     } else {
       ++minor;
     }
   }
   // Of two with equal time, the one that inlines the other comes first.
-  std::ranges::sort(inlined, {},
-                    [](const Listing* each) { return std::pair(-each->self_ns, each->depth); });
+  std::ranges::sort(inlined, {}, [&](const Listing* each) {
+    return std::pair(-writer.share_of(*each), each->depth);
+  });
   for (const Listing* listing : inlined)
     text += writer.section(*listing, read_source(listing->file));
   if (minor > 0) {

@@ -1,4 +1,4 @@
-// One function's source lines with their time.
+// One function's source lines with their time, or their share of another metric.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,7 @@ namespace arcprof::formats {
 using ReadSource = std::function<const std::vector<std::string>&(const std::string& file)>;
 
 // `places` are the vertex's. Throws Error if no line of the function is known.
-std::string annotate(const Results& results, Id vertex, const analysis::Places& places,
+std::string annotate(const Results& results, VertexId vertex, const analysis::Places& places,
                      analysis::NameLength length, const ReadSource& read_source);
 
 }  // namespace arcprof::formats

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "tools/formats/common/text.h"
+#include "tools/formats/report/report_rows.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {
@@ -25,9 +26,9 @@ constexpr double kNotableShare = 0.005;
 constexpr std::size_t kReasonsListed = 10;
 constexpr std::size_t kLongestSideCommand = 200;
 
-std::string count(double calls) { return fmt::format("{:.0f}", calls); }
-
-std::string count(const std::optional<Spread>& calls) { return calls ? count(calls->median) : "?"; }
+std::string count(const std::optional<Spread>& calls) {
+  return calls ? fmt::format("{:.0f}", calls->median) : "?";
+}
 
 std::string change(double before, double after) {
   if (std::abs(after - before) < 0.25) return "same";  // of a call or a nanosecond
@@ -37,23 +38,26 @@ std::string change(double before, double after) {
   return std::abs(grown) < 0.1 ? fmt::format("{:+.1g}%", grown) : fmt::format("{:+.1f}%", grown);
 }
 
-double growth(const ComparedFunction& function, Spread RunFigures::* figure) {
-  return (*function.after.*figure).median - (*function.before.*figure).median;
+using Figure = List<MetricId, Spread> RunFigures::*;
+
+Measure measure_of(const Comparison& comparison, MetricId metric) {
+  return {metric, comparison.metrics[metric]};
 }
 
 double call_growth(const ComparedFunction* function) {
-  return function->after->calls->median - function->before->calls->median;
+  return function->after->self[kCalls].median - function->before->self[kCalls].median;
 }
 
 // The median, with the range if the runs differ.
-std::string ranged(const Spread& spread, std::string (*write)(double)) {
-  if (write(spread.least) == write(spread.most)) return write(spread.median);
-  return fmt::format("{} ({} to {})", write(spread.median), write(spread.least),
-                     write(spread.most));
+std::string ranged(const Spread& spread, const Measure& measure) {
+  if (measure.brief(spread.least) == measure.brief(spread.most))
+    return measure.brief(spread.median);
+  return fmt::format("{} ({} to {})", measure.brief(spread.median), measure.brief(spread.least),
+                     measure.brief(spread.most));
 }
 
-std::string from_to(const Spread& before, const Spread& after, std::string (*write)(double)) {
-  return fmt::format("{} -> {}, {}", ranged(before, write), ranged(after, write),
+std::string from_to(const Spread& before, const Spread& after, const Measure& measure) {
+  return fmt::format("{} -> {}, {}", ranged(before, measure), ranged(after, measure),
                      change(before.median, after.median));
 }
 
@@ -69,12 +73,15 @@ std::string describe(const ComparedSide& side) {
 class DiffWriter {
  public:
   DiffWriter(const Comparison& comparison, std::size_t top, const Terminal& terminal)
-      : comparison_(comparison), top_(top), terminal_(terminal) {}
+      : comparison_(comparison),
+        top_(top),
+        terminal_(terminal),
+        measure_(measure_of(comparison, comparison.metric)) {}
 
   std::string run() && {
     add_heading();
     add_calls();
-    add_times();
+    add_changes();
     add_one_side("New functions:", &ComparedFunction::after, &ComparedFunction::before);
     add_one_side("Vanished functions:", &ComparedFunction::before, &ComparedFunction::after);
     return std::move(text_);
@@ -82,15 +89,25 @@ class DiffWriter {
 
  private:
   void add_heading() {
-    const RunFigures& before = comparison_.before.whole;
-    const RunFigures& after = comparison_.after.whole;
+    const auto add_whole = [&](MetricId metric, const char* label, const std::string& remark) {
+      text_ += terminal_.paragraph(
+          from_to(comparison_.before.whole.total[metric], comparison_.after.whole.total[metric],
+                  measure_of(comparison_, metric)) +
+              remark,
+          label);
+    };
     text_ += terminal_.paragraph(describe(comparison_.before), "Old:      ");
     text_ += terminal_.paragraph(describe(comparison_.after), "New:      ");
-    text_ += terminal_.paragraph(from_to(*before.calls, *after.calls, count), "Calls:    ");
-    text_ += terminal_.paragraph(from_to(before.total_running_ns, after.total_running_ns, duration),
-                                 "Running:  ");
-    text_ += terminal_.paragraph(
-        from_to(before.total_ns, after.total_ns, duration) + ", waiting included", "Time:     ");
+    for (const std::string& note : comparison_.filtered.notes)
+      text_ += terminal_.paragraph(printable(note), "Filter:   ");
+    add_whole(kCalls, "Calls:    ", "");
+    add_whole(kRunning, "Running:  ", "");
+    add_whole(kElapsed, "Time:     ", ", waiting included");
+    for (const MetricId metric : comparison_.shown) {
+      const bool has_line = metric == kCalls || metric == kRunning;
+      if (metric >= profile::kStandardMetrics || (metric == measure_.id && !has_line))
+        add_whole(metric, "Metric:   ", " in " + measure_of(comparison_, metric).noun());
+    }
     for (const auto* sentences : {&comparison_.warnings, &comparison_.obstacles}) {
       for (const std::string& sentence : *sentences)
         text_ += terminal_.paragraph(printable(sentence), "Warning:  ", Style::kWarm);
@@ -120,19 +137,22 @@ class DiffWriter {
     }
     text_ += "\n" + terminal_.paint(Style::kTitle, title) + legend +
              (estimated ? "  ~ estimated from samples" : "") + "\n\n" + table.text(terminal_);
-    if (functions.size() > top_) {
-      text_ += "(" + count_of(functions.size() - top_, "more function", "more functions") + ")\n";
-    }
+    text_ += left_out(functions.size(), top_, "function");
   }
 
-  static std::string time(const RunFigures& figures, Spread RunFigures::* figure) {
-    return (figures.estimated ? "~" : "") + duration((figures.*figure).median);
+  [[nodiscard]] double median(const RunFigures& figures, Figure figure) const {
+    return (figures.*figure)[measure_.id].median;
+  }
+
+  [[nodiscard]] std::string cell(const RunFigures& figures, Figure figure) const {
+    return (figures.estimated && measure_.metric.sampled ? "~" : "") +
+           measure_.brief(median(figures, figure));
   }
 
   void add_calls() {
     Functions changed = select([](const ComparedFunction& function) {
-      return function.before && function.after && function.before->calls && function.after->calls &&
-             call_growth(&function) != 0;
+      return function.before && function.after && function.before->counted &&
+             function.after->counted && call_growth(&function) != 0;
     });
     if (changed.empty()) {
       text_ += "\nNo function that both sides count has changed its calls.\n";
@@ -141,44 +161,57 @@ class DiffWriter {
     std::ranges::sort(changed, {}, [](const auto* function) {
       return std::pair(-std::abs(call_growth(function)), function);
     });
-    add_table("Changed calls:", "",
-              {{"", "old"}, {"", "new"}, {"", "more", kRight, 2}, {"", "change"}}, changed,
-              [](const ComparedFunction& function) -> Table::Row {
-                return {count(function.before->calls), count(function.after->calls),
-                        fmt::format("{:+.0f}", call_growth(&function)),
-                        change(function.before->calls->median, function.after->calls->median)};
-              });
+    add_table(
+        "Changed calls:", "", {{"", "old"}, {"", "new"}, {"", "more", kRight, 2}, {"", "change"}},
+        changed, [](const ComparedFunction& function) -> Table::Row {
+          return {
+              count(function.before->calls()), count(function.after->calls()),
+              fmt::format("{:+.0f}", call_growth(&function)),
+              change(function.before->self[kCalls].median, function.after->self[kCalls].median)};
+        });
   }
 
-  void add_times() {
-    const double notable_ns =
-        kNotableShare * std::max(comparison_.before.whole.total_running_ns.median,
-                                 comparison_.after.whole.total_running_ns.median);
+  // Times wander from run to run, so a small change in one says nothing.
+  void add_changes() {
+    const double notable = measure_.metric.is_exact()
+                               ? 0
+                               : kNotableShare * std::max(median_of_whole(comparison_.before),
+                                                          median_of_whole(comparison_.after));
     const Functions changed = select([&](const ComparedFunction& function) {
+      const auto growth = [&](Figure figure) {
+        return std::abs(median(*function.after, figure) - median(*function.before, figure));
+      };
       return function.before && function.after &&
-             std::max(std::abs(growth(function, &RunFigures::self_ns)),
-                      std::abs(growth(function, &RunFigures::total_ns))) > notable_ns;
+             std::max(growth(&RunFigures::self), growth(&RunFigures::total)) > notable;
     });
-    if (changed.empty()) return;
+    if (changed.empty() || measure_.id == kCalls) return;
     const bool single = std::min(comparison_.before.runs, comparison_.after.runs) == 1;
-    add_table("Changed times, waiting included:",
-              single ? "  from one run, so noise is included" : "  medians",
-              {{"self", "old"},
-               {"self", "new"},
+    const std::string& metric = measure_.metric.name;
+    add_table(measure_.id == kElapsed ? "Changed times, waiting included:"
+                                      : "Changed " + measure_.noun() + ":",
+              !single                      ? "  medians"
+              : measure_.metric.is_exact() ? ""
+                                           : "  from one run, so noise is included",
+              {{metric, "self old"},
+               {metric, "self new"},
                {"self", "change"},
-               {"total", "old", kRight, 3},
-               {"total", "new", kRight, 2},
+               {metric, "total old", kRight, 3},
+               {metric, "total new", kRight, 2},
                {"total", "change"}},
-              changed, [](const ComparedFunction& function) {
+              changed, [&](const ComparedFunction& function) {
                 Table::Row row;
-                for (const auto figure : {&RunFigures::self_ns, &RunFigures::total_ns}) {
-                  row.insert(row.end(),
-                             {time(*function.before, figure), time(*function.after, figure),
-                              change((*function.before.*figure).median,
-                                     (*function.after.*figure).median)});
+                for (const Figure figure : {&RunFigures::self, &RunFigures::total}) {
+                  row.insert(
+                      row.end(),
+                      {cell(*function.before, figure), cell(*function.after, figure),
+                       change(median(*function.before, figure), median(*function.after, figure))});
                 }
                 return row;
               });
+  }
+
+  [[nodiscard]] double median_of_whole(const ComparedSide& side) const {
+    return side.whole.total[measure_.metric.is_time() ? kRunning : measure_.id].median;
   }
 
   // One that is only sampled comes and goes by chance, unless it takes a fair time.
@@ -187,21 +220,23 @@ class DiffWriter {
     const double notable_ns =
         3 * std::max(comparison_.before.sample_interval_ns, comparison_.after.sample_interval_ns);
     const Functions found = select([&](const ComparedFunction& function) {
-      return !(function.*absent) &&
-             ((function.*present)->calls || (function.*present)->total_ns.median > notable_ns);
+      return !(function.*absent) && ((function.*present)->counted ||
+                                     (function.*present)->total[kElapsed].median > notable_ns);
     });
     if (found.empty()) return;
-    add_table(title, "", {{"", "calls"}, {"", "self"}, {"", "total"}}, found,
-              [&](const ComparedFunction& function) -> Table::Row {
+    add_table(title, "",
+              {{"", "calls"}, {measure_.metric.name, "self"}, {measure_.metric.name, "total"}},
+              found, [&](const ComparedFunction& function) -> Table::Row {
                 const RunFigures& figures = *(function.*present);
-                return {count(figures.calls), time(figures, &RunFigures::self_ns),
-                        time(figures, &RunFigures::total_ns)};
+                return {count(figures.calls()), cell(figures, &RunFigures::self),
+                        cell(figures, &RunFigures::total)};
               });
   }
 
   const Comparison& comparison_;
   std::size_t top_;
   const Terminal& terminal_;
+  Measure measure_;
   std::string text_;
 };
 
@@ -211,19 +246,11 @@ std::string explain(const Regression& regression, const Comparison& comparison) 
     const ComparedFunction& function = comparison.functions[regression.function];
     subject = fmt::format("{} in {}", function.name, function.object);
   }
-  switch (regression.figure) {
-    case Regression::Of::kCalls:
-      return fmt::format("calls of {}: {}", subject,
-                         from_to(regression.before, regression.after, count));
-    case Regression::Of::kNewCalls:
-      return fmt::format("calls of {}: {}, all new", subject, ranged(regression.after, count));
-    case Regression::Of::kTotalTime:
-    case Regression::Of::kRunningTime:
-      break;
-  }
-  return fmt::format("{} time of {}: {}",
-                     regression.figure == Regression::Of::kTotalTime ? "total" : "running", subject,
-                     from_to(regression.before, regression.after, duration));
+  const Measure measure = measure_of(comparison, regression.metric);
+  return fmt::format("{} of {}: {}", regression.metric == kElapsed ? "total time" : measure.noun(),
+                     subject,
+                     regression.is_new ? ranged(regression.after, measure) + ", all new"
+                                       : from_to(regression.before, regression.after, measure));
 }
 
 }  // namespace
@@ -234,7 +261,7 @@ std::string diff_report(const Comparison& comparison, std::size_t top, const Ter
 
 std::vector<std::string> explain(const Verdict& verdict, const Comparison& comparison) {
   std::vector<std::string> lines{fmt::format(
-      "--fail-{} {}: {}", verdict.gate == Verdict::Gate::kCalls ? "calls" : "time", verdict.percent,
+      "--fail-{} {}: {}", verdict.gate == Verdict::Gate::kFailCalls ? "calls" : "time", verdict.percent,
       verdict.passed()            ? "passed"
       : verdict.obstacles.empty() ? "FAILED"
                                   : "FAILED, since the sides cannot be compared")};

@@ -16,23 +16,25 @@ using analysis::Vertex;
 constexpr std::size_t kWaitsListed = 5;
 constexpr double kNotableWaitPercent = 2;
 constexpr std::size_t kHottestListed = 3;
-constexpr double kNotableRunningPercent = 1;
+constexpr double kNotableHotPercent = 1;
 
-std::vector<Id> rank_functions(const Results& results, const Names& names, SortKey key,
-                               std::size_t limit) {
+std::vector<Id> rank_functions(const Results& results, const Names& names, MetricId metric,
+                               std::size_t limit, SortKey key = SortKey::kSelf) {
+  const MetricId of_total = results.chosen_or(kElapsed).id;
   std::vector<RowFigures> rows;
   rows.reserve(names.size());
-  for (Id id = 0; id < names.size(); ++id) {
-    const Vertex& vertex = results.graph.vertices[id];
-    rows.push_back({id, vertex.running_ns(), vertex.total_ns, vertex.wait_ns, vertex.calls,
-                    key == SortKey::kName ? names[id].name : names[id].qualified});
+  for (const VertexId id : results.graph.vertices.ids()) {
+    rows.emplace_back(id, results.graph.vertices[id],
+                      key == SortKey::kName ? names[id].name : names[id].qualified, metric,
+                      of_total);
   }
   return rank(std::move(rows), key, limit);
 }
 
-std::string per_call(const Vertex& vertex, double ns, const std::string& marks) {
-  const std::uint64_t count = vertex.calls.value_or(0);
-  return count == 0 ? "" : marks + duration(ns / static_cast<double>(count));
+std::string per_call(const Measure& measure, const Vertex& vertex, double value,
+                     const std::string& marks) {
+  if (vertex.calls == 0 || measure.id == kCalls) return "";
+  return marks + measure.brief(value / static_cast<double>(vertex.calls));
 }
 
 std::string slowest(const Vertex& vertex) {
@@ -43,22 +45,26 @@ std::string slowest_at(const Vertex& vertex) {
   return vertex.slowest_ns > 0 ? duration(vertex.slowest_at_ns) : "";
 }
 
+// Preemption is the machine's doing, so no function is listed for it.
+Measure own_waits(const Results& results) {
+  return results.measure(results.all_recorded(profile::kBlocked) ? profile::kBlocked : kWaiting);
+}
+
 // Ranking by running time sends these to the bottom, although they may explain a slow run.
 std::string longest_waits(const Results& results, const Names& names,
                           const ReportOptions& options) {
-  const double elapsed_ns = results.graph.running_ns + results.graph.wait_ns;
-  Table table({{"", "waiting"},
+  const Measure waits = own_waits(results);
+  Table table({{"", waits.metric.name},
                {"", "calls"},
                {"slowest", "call", kRight, 2},
                {"", "at", kRight, 3},
                {"", "object", kLeft, 1},
                {"", "name", kLeft}});
-  Marks marks;
   for (const Id id :
-       rank_functions(results, names, SortKey::kWait, std::min(options.top, kWaitsListed))) {
+       rank_functions(results, names, waits.id, std::min(options.top, kWaitsListed))) {
     const Vertex& vertex = results.graph.vertices[id];
-    if (percent(vertex.wait_ns, elapsed_ns) < kNotableWaitPercent) break;
-    table.add({duration(vertex.wait_ns), marks.calls(vertex.calls), slowest(vertex),
+    if (percent(vertex.self[waits.id], results.graph.whole[kElapsed]) < kNotableWaitPercent) break;
+    table.add({duration(vertex.self[waits.id]), Marks().calls(vertex), slowest(vertex),
                slowest_at(vertex), names[id].object, names[id].name});
   }
   const std::string rows = table.text(options.terminal);
@@ -69,6 +75,7 @@ std::string longest_waits(const Results& results, const Names& names,
 
 std::string hottest(const Results& results, const Names& names, const Terminal& terminal) {
   const analysis::CallGraph& graph = results.graph;
+  const Measure measure = results.chosen_or(kRunning);
   std::string text;
   const auto add = [&](std::string_view label, const std::string& figure, Style style, Id id) {
     const std::string start = fmt::format("{:>6} in ", figure);
@@ -76,62 +83,71 @@ std::string hottest(const Results& results, const Names& names, const Terminal& 
     text += terminal.paint(Style::kTitle, label) + terminal.paint(style, start) +
             fit_name(names[id].qualified, terminal.width - std::min(terminal.width, used)) + "\n";
   };
-  for (const Id id : rank_functions(results, names, SortKey::kSelf, kHottestListed)) {
+  for (const Id id : rank_functions(results, names, measure.id, kHottestListed)) {
     const Vertex& vertex = graph.vertices[id];
-    const double share = percent(vertex.running_ns(), graph.running_ns);
-    if (share < kNotableRunningPercent && !text.empty()) break;
+    const double share = measure.share(vertex.self[measure.id]);
+    if (share < kNotableHotPercent && !text.empty()) break;
     add(text.empty() ? "Hottest:  " : "          ",
-        fmt::format("{}{:.1f}%", Marks().time(vertex.self_estimated, vertex.below_resolution),
-                    share),
-        heat(share), id);
+        fmt::format("{}{:.1f}%", measure.self_marks(vertex), share), heat(share), id);
   }
-  if (graph.wait_ns > graph.running_ns) {
-    const Id id = rank_functions(results, names, SortKey::kWait, 1).front();
-    add("Waiting:  ", duration(graph.vertices[id].wait_ns), Style::kPlain, id);
+  if (const Measure waits = own_waits(results);
+      results.chosen == kNone && waits.whole > measure.whole) {
+    const Id id = rank_functions(results, names, waits.id, 1).front();
+    add("Waiting:  ", duration(graph.vertices[id].self[waits.id]), Style::kPlain, id);
   }
   return text;
 }
 
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options) {
-  const analysis::CallGraph& graph = results.graph;
-  const Seconds seconds(graph.running_ns);
-  const std::vector<Id> ids = rank_functions(results, names, options.sort, options.top);
-  Table table({{"%", "time"},
-               {"cumul.", "seconds", kRight, 7},
-               {"self", "seconds"},
-               {"total", "seconds"},
+  const Measure self = results.chosen_or(kRunning);
+  Measure total = results.chosen_or(kElapsed);
+  total.whole = self.whole;  // so that both have the same decimals
+  const bool with_total = options.sort == SortKey::kTotal || results.chosen != kNone;
+  const std::vector<Id> ids = rank_functions(results, names, self.id, options.top, options.sort);
+  Table table({{"%", self.metric.is_time() ? "time" : "all"},
+               {"cumul.", self.unit(), kRight, 9},
+               {"self", self.unit()},
+               {"total", self.unit()},
                {"", "calls"},
-               {"self", "/call", kRight, 4},
+               {"self", "/call", kRight, 5},
                {"total", "/call", kRight, 2},
-               {"", "waiting", kRight, options.sort == SortKey::kWait ? 0 : 3},
-               {"slowest", "call", kRight, 5},
-               {"", "at", kRight, 6},
+               {"self", "error", kRight, 3},
+               {"total", "error", kRight, 8},
+               {"", "waiting", kRight, options.sort == SortKey::kWait ? 0 : 4},
+               {"slowest", "call", kRight, 6},
+               {"", "at", kRight, 7},
                {"", "object", kLeft, 1},
                {"", "name", kLeft}});
   Marks marks;
-  double cumulative_ns = 0;
+  double cumulative = 0;
   for (const Id id : ids) {
-    const Vertex& vertex = graph.vertices[id];
-    const double share = percent(vertex.running_ns(), graph.running_ns);
-    const std::string self_marks = marks.time(vertex.self_estimated, vertex.below_resolution);
-    const std::string total_marks = marks.time(vertex.total_estimated, vertex.below_resolution);
-    cumulative_ns += vertex.running_ns();
-    table.add({fmt::format("{:.2f}", share), seconds(cumulative_ns),
-               self_marks + seconds(vertex.running_ns()),
-               options.sort == SortKey::kTotal ? total_marks + seconds(vertex.total_ns) : "",
-               marks.calls(vertex.calls), per_call(vertex, vertex.running_ns(), self_marks),
-               per_call(vertex, vertex.total_ns, total_marks), waiting(vertex.wait_ns),
-               slowest(vertex), slowest_at(vertex), names[id].object, names[id].name},
-              heat(share));
+    const Vertex& vertex = results.graph.vertices[id];
+    const double share = self.share(vertex.self[self.id]);
+    cumulative += vertex.self[self.id];
+    table.add(
+        {fmt::format("{:.2f}", share), self.plain(cumulative), marks.self(self, vertex),
+         with_total ? marks.total(total, vertex) : "", marks.calls(vertex),
+         per_call(self, vertex, vertex.self[self.id], self.self_marks(vertex)),
+         marks.note(per_call(total, vertex, vertex.total[total.id], total.total_marks(vertex))),
+         marks.note(self.self_error(vertex)),
+         with_total || vertex.calls > 0 ? marks.note(total.total_error(vertex)) : "",
+         self.id == kWaiting ? "" : waiting(vertex.self[kWaiting]), slowest(vertex),
+         slowest_at(vertex), names[id].object, names[id].name},
+        heat(share));
   }
 
-  std::string text = options.sort == SortKey::kWait ? "" : longest_waits(results, names, options);
-  text += marks.title("Flat profile:", options.terminal) + table.text(options.terminal);
+  const bool with_waits = options.sort != SortKey::kWait && self.id == kRunning;
+  std::string text = with_waits ? longest_waits(results, names, options) : "";
+  text += marks.title("Flat profile:", options.terminal,
+                      self.id == total.id
+                          ? std::vector{self.noun()}
+                          : std::vector<std::string>{"self is running time", "total adds waiting"});
+  text += table.text(options.terminal);
   if (ids.size() < names.size()) {
-    text += options.terminal.paragraph(
-        fmt::format("({} with {:.2f}% of the time)",
-                    count_of(names.size() - ids.size(), "more function", "more functions"),
-                    percent(graph.running_ns - cumulative_ns, graph.running_ns)));
+    text += options.terminal.paragraph(fmt::format(
+        "({} with {:.2f}% of the {})",
+        count_of(names.size() - ids.size(), "more function", "more functions"),
+        self.share(self.whole - cumulative), self.metric.is_time() ? "time" : self.noun()));
   }
   return text;
 }

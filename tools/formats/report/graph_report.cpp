@@ -13,6 +13,7 @@ namespace arcprof::formats {
 namespace {
 
 using analysis::Arc;
+using analysis::CycleId;
 using analysis::Vertex;
 
 constexpr std::string_view kRule = "-----------------------------------------------";
@@ -20,9 +21,9 @@ constexpr std::size_t kReadableGraphName = 16;
 
 // A function or a whole cycle.
 struct Entry {
-  Id vertex = kNone;
-  Id cycle = kNone;
-  double total_ns = 0;
+  VertexId vertex = kNone;
+  CycleId cycle = kNone;
+  double total = 0;
 };
 
 // The column "called": a count, and what gprof puts after it, such as "/12" or "+3".
@@ -43,14 +44,14 @@ class GraphWriter {
       : graph_(results.graph),
         names_(names),
         terminal_(options.terminal),
-        whole_ns_(graph_.running_ns + graph_.wait_ns),
-        seconds_(whole_ns_),
+        measure_(results.chosen_or(kElapsed)),
+        metric_(measure_.id),
         index_(graph_.vertices.size()) {
     choose_entries(options.top);
     if (terminal_.present()) count_width_ = 3;
-    time_width_ = std::max<std::size_t>(8, seconds_(whole_ns_).size());
+    time_width_ = std::max<std::size_t>(8, figure(measure_.whole).size());
     for (const Vertex& vertex : graph_.vertices) {
-      count_width_ = std::max(count_width_, std::to_string(vertex.calls.value_or(0)).size());
+      count_width_ = std::max(count_width_, std::to_string(vertex.calls).size());
     }
   }
 
@@ -73,19 +74,19 @@ class GraphWriter {
 
  private:
   void choose_entries(std::size_t top) {
-    for (Id id = 0; id < graph_.cycles.size(); ++id) {
-      double total_ns = graph_.cycles[id].total_ns;
+    for (const CycleId id : graph_.cycles.ids()) {
+      double total = graph_.cycles[id].total[metric_];
       // A cycle stands before its members, whatever the rounding.
-      for (const Id member : graph_.cycles[id].members) {
-        total_ns = std::max(total_ns, graph_.vertices[member].total_ns);
+      for (const VertexId member : graph_.cycles[id].members) {
+        total = std::max(total, graph_.vertices[member].total[metric_]);
       }
-      entries_.push_back({.cycle = id, .total_ns = total_ns});
+      entries_.push_back({.cycle = id, .total = total});
     }
-    for (Id id = 0; id < graph_.vertices.size(); ++id) {
-      entries_.push_back({.vertex = id, .total_ns = graph_.vertices[id].total_ns});
+    for (const VertexId id : graph_.vertices.ids()) {
+      entries_.push_back({.vertex = id, .total = graph_.vertices[id].total[metric_]});
     }
     std::ranges::sort(entries_, {}, [](const Entry& entry) {
-      return std::tuple(-entry.total_ns, entry.cycle, entry.vertex);
+      return std::tuple(-entry.total, entry.cycle, entry.vertex);
     });
     std::size_t functions = 0;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -95,43 +96,43 @@ class GraphWriter {
     }
   }
 
-  [[nodiscard]] std::string function_entry(Id id) const {
+  [[nodiscard]] std::string function_entry(VertexId id) const {
     const Vertex& vertex = graph_.vertices[id];
     std::string text;
-    std::vector<Id> callers = by_falling_time(vertex.arcs_in);
+    std::vector<ArcId> callers = by_falling_time(vertex.arcs_in);
     std::ranges::reverse(callers);  // the heaviest arcs stand next to the function
-    for (const Id arc : callers) text += arc_line(graph_.arcs[arc], graph_.arcs[arc].caller);
+    for (const ArcId arc : callers) text += arc_line(graph_.arcs[arc], graph_.arcs[arc].caller);
     if (callers.empty()) text += spontaneous();
 
     Called called;
-    if (vertex.calls) called = with_recursion(calls_from_others(vertex), vertex.calls_to_self);
-    text += primary_line(index_[id], vertex.self_ns, vertex.total_ns, called, name(id));
-    for (const Id arc : by_falling_time(vertex.arcs_out)) {
+    if (vertex.counted) called = with_recursion(calls_from_others(vertex), vertex.calls_to_self);
+    text += primary_line(index_[id], vertex.self[metric_], vertex.total[metric_], called, name(id));
+    for (const ArcId arc : by_falling_time(vertex.arcs_out)) {
       text += arc_line(graph_.arcs[arc], graph_.arcs[arc].callee);
     }
     return text;
   }
 
-  [[nodiscard]] std::string cycle_entry(Id id, std::size_t index) const {
+  [[nodiscard]] std::string cycle_entry(CycleId id, std::size_t index) const {
     const analysis::Cycle& cycle = graph_.cycles[id];
-    std::string text = primary_line(index, cycle.self_ns, cycle.total_ns,
+    std::string text = primary_line(index, cycle.self[metric_], cycle.total[metric_],
                                     with_recursion(cycle.calls_from_outside, cycle.calls_inside),
                                     {fmt::format("<cycle {} as a whole>", id + 1), ""});
-    std::vector<Id> members = cycle.members;
-    std::ranges::sort(members, {}, [&](Id member) { return index_[member]; });
-    for (const Id member : members) {
+    std::vector<VertexId> members = cycle.members;
+    std::ranges::sort(members, {}, [&](VertexId member) { return index_[member]; });
+    for (const VertexId member : members) {
       if (index_[member] > shown_) break;
       const Vertex& vertex = graph_.vertices[member];
-      text += side_line(times(vertex.self_ns, vertex.total_ns),
+      text += side_line(times(vertex.self[metric_], vertex.total[metric_]),
                         with_recursion(calls_from_others(vertex), vertex.calls_to_self),
                         reference(member, true));
     }
     return text;
   }
 
-  [[nodiscard]] std::string arc_line(const Arc& arc, Id other) const {
+  [[nodiscard]] std::string arc_line(const Arc& arc, VertexId other) const {
     if (other == kNone) return spontaneous();
-    const std::string measured = times(arc.self_ns, arc.total_ns);
+    const std::string measured = times(arc.self[metric_], arc.total[metric_]);
     if (!arc.calls) return side_line(measured, {"?", ""}, reference(other, false));
 
     const Vertex& callee = graph_.vertices[arc.callee];
@@ -139,17 +140,17 @@ class GraphWriter {
         callee.cycle != kNone && callee.cycle == graph_.vertices[arc.caller].cycle;
     Called called{std::to_string(*arc.calls), ""};
     if (arc.caller != arc.callee) called.rest = fmt::format("/{}", calls_from_others(callee));
-    const bool only_nested = (in_cycle || arc.caller == arc.callee) && arc.total_ns <= 0;
+    const bool only_nested = (in_cycle || arc.caller == arc.callee) && arc.total[metric_] <= 0;
     return side_line(only_nested ? "" : measured, called, reference(other, true));
   }
 
   [[nodiscard]] std::string spontaneous() const { return side_line("", {}, {"<spontaneous>", ""}); }
 
-  [[nodiscard]] std::string primary_line(std::size_t index, double self_ns, double total_ns,
+  [[nodiscard]] std::string primary_line(std::size_t index, double self, double total,
                                          const Called& called, Title title) const {
     title.rest += fmt::format(" [{}]", index);
     return line(fmt::format("{:<6} {:5.1f} {} {} ", fmt::format("[{}]", index),
-                            percent(total_ns, whole_ns_), times(self_ns, total_ns), column(called)),
+                            measure_.share(total), times(self, total), column(called)),
                 title, Style::kTitle);
   }
 
@@ -176,9 +177,14 @@ class GraphWriter {
            '\n';
   }
 
-  [[nodiscard]] std::string times(double self_ns, double total_ns) const {
-    return fmt::format("{:>{}} {:>{}}", seconds_(self_ns), time_width_,
-                       seconds_(total_ns - self_ns), time_width_);
+  // Parsers want a decimal point in every figure.
+  [[nodiscard]] std::string figure(double value) const {
+    return measure_.plain(value) + (measure_.metric.is_time() ? "" : ".0");
+  }
+
+  [[nodiscard]] std::string times(double self, double total) const {
+    return fmt::format("{:>{}} {:>{}}", figure(self), time_width_, figure(total - self),
+                       time_width_);
   }
 
   [[nodiscard]] std::string column(const Called& called) const {
@@ -187,31 +193,31 @@ class GraphWriter {
 
   // Parsers skip a line that ends in "(n)", gprof's sign for a function that has no entry. It also
   // serves for an arc without a count, which they could only misread.
-  [[nodiscard]] Title reference(Id id, bool counted) const {
+  [[nodiscard]] Title reference(VertexId id, bool counted) const {
     Title title = name(id);
     title.rest += counted && index_[id] <= shown_ ? fmt::format(" [{}]", index_[id])
                                                   : fmt::format(" ({})", index_[id]);
     return title;
   }
 
-  [[nodiscard]] Title name(Id id) const {
+  [[nodiscard]] Title name(VertexId id) const {
     std::string text = names_[id].qualified;
     // A user's name must not pass for the mark of a cycle.
     const std::size_t mark = text.rfind(" <cycle ");
     if (mark != std::string::npos) text.replace(mark, 1, "\\x20");
-    const Id cycle = graph_.vertices[id].cycle;
+    const CycleId cycle = graph_.vertices[id].cycle;
     return {text, cycle == kNone ? "" : fmt::format(" <cycle {}>", cycle + 1)};
   }
 
-  [[nodiscard]] std::vector<Id> by_falling_time(std::vector<Id> arcs) const {
-    std::ranges::sort(arcs, std::greater{}, [&](Id arc) {
-      return std::pair(graph_.arcs[arc].total_ns, graph_.arcs[arc].calls.value_or(0));
+  [[nodiscard]] std::vector<ArcId> by_falling_time(std::vector<ArcId> arcs) const {
+    std::ranges::sort(arcs, std::greater{}, [&](ArcId arc) {
+      return std::pair(graph_.arcs[arc].total[metric_], graph_.arcs[arc].calls.value_or(0));
     });
     return arcs;
   }
 
   static std::uint64_t calls_from_others(const Vertex& vertex) {
-    return vertex.calls.value_or(0) - vertex.calls_to_self;
+    return vertex.calls - vertex.calls_to_self;
   }
 
   static Called with_recursion(std::uint64_t calls, std::uint64_t recursive) {
@@ -221,8 +227,8 @@ class GraphWriter {
   const analysis::CallGraph& graph_;
   const Names& names_;
   const Terminal& terminal_;
-  double whole_ns_;
-  Seconds seconds_;
+  Measure measure_;
+  MetricId metric_;
   std::vector<Entry> entries_;
   std::vector<std::size_t> index_;  // of each vertex's entry, from 1
   std::size_t shown_ = 0;
@@ -234,10 +240,15 @@ class GraphWriter {
 
 std::string graph_report(const Results& results, const Names& names, const ReportOptions& options) {
   const Terminal& terminal = options.terminal;
+  const Measure measure = results.chosen_or(kElapsed);
   const std::string guide = fmt::format(
-      "Callers stand above each function and callees below, with the seconds measured on that "
-      "arc,{}waiting included. The flat profile marks the functions whose times are estimates.",
-      terminal.present() ? ' ' : '\n');
+      "Callers stand above each function and callees below, with the {} measured on that "
+      "arc,{}{}. The flat profile marks the functions whose {} are estimates.",
+      measure.unit(), terminal.present() ? ' ' : '\n',
+      measure.id == kElapsed     ? "waiting included"
+      : measure.metric.is_time() ? measure.noun() + " only"
+                                 : "callees included",
+      measure.metric.is_time() ? "times" : "figures");
   return terminal.paint(Style::kTitle, "Call graph:") + "\n\n" + terminal.paragraph(guide) + "\n" +
          GraphWriter(results, names, options).write();
 }

@@ -17,6 +17,7 @@ constexpr std::size_t kProcessesListed = 4;
 constexpr std::size_t kLongestCommand = 200;
 constexpr std::size_t kLabelWidth = 10;
 constexpr std::size_t kShortestCommand = 30;
+constexpr double kNotablePreemptionPercent = 1;
 
 std::string circumstances(const Process& process, bool with_host) {
   std::string text = fmt::format("pid {}, {}", process.pid, duration(process.elapsed_ns));
@@ -29,18 +30,21 @@ std::string circumstances(const Process& process, bool with_host) {
   return " (" + text + ")";
 }
 
+// Past a length, whole arguments are left out.
+std::string cut_arguments(std::string command, std::size_t program_size) {
+  const std::size_t blank = command.find(' ', std::max(kLongestCommand, program_size));
+  return blank == std::string::npos ? command : command.replace(blank, std::string::npos, " ...");
+}
+
 std::string describe(const Process& process, bool with_host, const Terminal& terminal) {
-  std::string command = command_line(process);
-  if (command.size() > kLongestCommand) {
-    const std::size_t blank = command.find(' ', kLongestCommand);
-    if (blank != std::string::npos) command = command.substr(0, blank) + " ...";
-  }
+  const std::string program = printable(process.program);
+  std::string command = cut_arguments(command_line(process), program.size());
   const std::string rest = circumstances(process, with_host);
   if (terminal.present()) {
     const std::size_t used = kLabelWidth + columns_of(rest);
     const std::size_t room = std::max(terminal.width, used + kShortestCommand) - used;
-    const std::size_t folder = printable(process.program).rfind('/') + 1;
-    if (columns_of(command) > room) command = fit_name(command.substr(folder), room);
+    if (columns_of(command) > room)
+      command = fit_name(command.substr(program.rfind('/') + 1), room);
   }
   return command + rest;
 }
@@ -75,6 +79,27 @@ std::string method(const profile::Profile& profile) {
                      count_of(threads, "thread", "threads"));
 }
 
+// Empty unless it is worth a line.
+std::string preemption(const Results& results) {
+  const Values& whole = results.graph.whole;
+  const double share = percent(whole[profile::kPreempted], whole[kRunning]);
+  if (share < kNotablePreemptionPercent) return "";
+  return fmt::format(
+      "{} of the waiting, {:.0f}% of the running time, was for a CPU that other work had",
+      duration(whole[profile::kPreempted]), share);
+}
+
+// Those that have no line of their own.
+std::vector<std::string> further_metrics(const Results& results) {
+  std::vector<std::string> figures;
+  for (const MetricId id : profile::shown_metrics(results.profile)) {
+    if (id < profile::kStandardMetrics) continue;
+    const Measure measure = results.measure(id);
+    figures.push_back(measure.brief(measure.whole) + " " + measure.metric.name);
+  }
+  return figures;
+}
+
 bool is_only_sampled(const Results& results) {
   return !results.graph.vertices.empty() &&
          std::ranges::none_of(results.profile.functions, &profile::Function::instrumented);
@@ -100,15 +125,18 @@ std::string heading(const Results& results, const Terminal& terminal) {
     add("Window:", "recording was stopped or reset, so this is only part of the run");
   }
   for (const std::string& note : results.filtered.notes) add("Filter:", printable(note));
-  add("Time:",
-      fmt::format("{} running, {} waiting{}{}", duration(graph.running_ns), duration(graph.wait_ns),
-                  profile.threads.size() > 1 ? ", summed over threads" : "",
-                  results.filtered.notes.empty() ? "" : ", after filtering"));
+  add("Time:", fmt::format("{} running, {} waiting{}{}", duration(graph.whole[kRunning]),
+                           duration(graph.whole[kWaiting]),
+                           profile.threads.size() > 1 ? ", summed over threads" : "",
+                           results.filtered.notes.empty() ? "" : ", after filtering"));
+  if (const std::string line = preemption(results); !line.empty()) add("Preempted: ", line);
+  if (const std::vector<std::string> figures = further_metrics(results); !figures.empty())
+    add("Metrics:", fmt::format("{}; --metric NAME ranks by one", fmt::join(figures, ", ")));
   add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
                                duration(graph.overhead_ns),
                                results.filtered.filter.focus.empty() ? "" : ", before --focus"));
   text += ranks_heading(results, terminal);
-  for (const std::string& warning : results.tree.warnings) {
+  for (const std::string& warning : results.warnings) {
     add("Warning:", printable(warning), Style::kWarm);
   }
   return text;

@@ -29,7 +29,8 @@ bool is_system_library(const std::string& path) {
 
 std::string hint(const Results& results, const Names& names, const ObjectSummary& summary,
                  const std::string& name) {
-  const double share = percent(summary.running_ns, results.graph.running_ns);
+  const Measure measure = results.chosen_or(kRunning);
+  const double share = measure.share(summary.self[measure.id]);
   if (summary.object == kNone || share < kHotObjectPercent) return "";
   const profile::Object& object = results.profile.objects[summary.object];
   if (object.instrumented || object.path == profile::kUnknownObject) return "";
@@ -56,22 +57,20 @@ std::string lay_out_hint(std::string hint, const Terminal& terminal) {
 
 std::string objects_report(const Results& results, const Names& names,
                            const ReportOptions& options) {
-  const analysis::CallGraph& graph = results.graph;
+  const Measure measure = results.chosen_or(kRunning);
   const std::vector<std::string> objects = analysis::name_objects(results.profile);
-  const std::vector<ObjectSummary> summaries = analysis::summarize_objects(results.profile, graph);
+  const std::vector<ObjectSummary> summaries =
+      analysis::summarize_objects(results.profile, results.graph, measure.id);
   const auto name_of = [&](const ObjectSummary& summary) {
     return summary.object == kNone ? std::string_view("[no object]") : objects[summary.object];
   };
   std::vector<RowFigures> rows;
-  for (Id id = 0; id < summaries.size(); ++id) {
-    const ObjectSummary& each = summaries[id];
-    rows.push_back({id, each.running_ns, each.running_ns + each.wait_ns, each.wait_ns, each.calls,
-                    name_of(each)});
-  }
+  rows.reserve(summaries.size());
+  for (const ObjectSummary& each : summaries)
+    rows.emplace_back(rows.size(), each, name_of(each), measure.id, results.chosen_or(kElapsed).id);
 
-  const Seconds seconds(graph.running_ns);
-  Table table({{"%", "time"},
-               {"running", "seconds"},
+  Table table({{"%", measure.metric.is_time() ? "time" : "all"},
+               {measure.metric.is_time() ? measure.metric.name : "", measure.unit()},
                {"", "waiting", kRight, options.sort == SortKey::kWait ? 0 : 1},
                {"", "calls"},
                {"from other", "objects", kRight, 2},
@@ -81,10 +80,11 @@ std::string objects_report(const Results& results, const Names& names,
   for (const Id id : rank(std::move(rows), options.sort)) {
     const ObjectSummary& summary = summaries[id];
     const std::string name = printable(name_of(summary));
-    const double share = percent(summary.running_ns, graph.running_ns);
-    table.add({fmt::format("{:.2f}", share), seconds(summary.running_ns), waiting(summary.wait_ns),
-               summary.calls ? std::to_string(*summary.calls) : "?",
-               summary.calls ? std::to_string(summary.calls_in) : "?",
+    const double share = measure.share(summary.self[measure.id]);
+    table.add({fmt::format("{:.2f}", share),
+               measure.knows_self(summary) ? measure.plain(summary.self[measure.id]) : "?",
+               waiting(summary.self[kWaiting]), Marks().calls(summary),
+               summary.counted ? std::to_string(summary.calls_in) : "?",
                std::to_string(summary.functions), name},
               heat(share));
     hints += lay_out_hint(hint(results, names, summary, name), options.terminal);

@@ -8,6 +8,7 @@
 
 #include "tools/analysis/merge/ranks.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/report/report_rows.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {
@@ -18,7 +19,8 @@ using analysis::Rank;
 using analysis::RankSummary;
 
 RankSummary summarize(const Results& results) {
-  return analysis::summarize_ranks(results.profile, results.tree, results.graph, results.filtered);
+  return analysis::summarize_ranks(results.profile, results.tree, results.graph, results.filtered,
+                                   results.chosen_or(kElapsed).id);
 }
 
 std::string name_slowest(const RankSummary& summary) {
@@ -37,10 +39,11 @@ std::string name_slowest(const RankSummary& summary) {
 std::vector<Id> order(const RankSummary& summary, const Names& names, SortKey sort) {
   const auto key = [&](Id id) {
     const FunctionOverRanks& function = summary.of_vertex[id];
-    return sort == SortKey::kName    ? 0
-           : sort == SortKey::kTotal ? function.total_ns.most
-           : sort == SortKey::kCalls ? static_cast<double>(function.calls.most)
-                                     : function.self_ns.most;
+    return sort == SortKey::kName        ? 0
+           : sort == SortKey::kTotal     ? function.total.most
+           : sort == SortKey::kCallCount ? static_cast<double>(function.calls.most)
+           : sort == SortKey::kWait      ? function.waiting_ns.most
+                                         : function.self.most;
   };
   std::vector<Id> ids(names.size());
   std::iota(ids.begin(), ids.end(), Id{0});
@@ -49,42 +52,49 @@ std::vector<Id> order(const RankSummary& summary, const Names& names, SortKey so
   return ids;
 }
 
-std::string rest(std::size_t all, std::size_t top) {
-  return all <= top ? ""
-                    : fmt::format("({})\n", count_of(all - top, "more function", "more functions"));
-}
-
 std::string times(const Results& results, const RankSummary& summary, const Names& names,
                   const std::vector<Id>& ids, const ReportOptions& options) {
-  Table table({{"self", "min"},
-               {"self", "mean"},
-               {"self", "max"},
+  const Measure measure = results.measure(summary.metric);
+  const std::string& metric = measure.metric.name;
+  const bool by_wait = options.sort == SortKey::kWait && !summary.only_elapsed;
+  Table table({{metric, "self min"},
+               {metric, "self mean", kRight, 4},
+               {metric, "self max"},
                {"slowest", "rank"},
-               {"total", "min", kRight, 2},
-               {"total", "mean", kRight, 1},
-               {"total", "max"},
+               {metric, "total min", kRight, 2},
+               {metric, "total mean", kRight, 1},
+               {metric, "total max"},
                {"slowest", "rank"},
+               {"waiting", "self max"},
                {"", "object", kLeft, 3},
                {"", "name", kLeft}});
-  bool estimated = false;
+  Marks marks;
   for (std::size_t row = 0; row < std::min(ids.size(), options.top); ++row) {
     const Id id = ids[row];
     const analysis::Vertex& vertex = results.graph.vertices[id];
+    const FunctionOverRanks& function = summary.of_vertex[id];
     Table::Row cells;
-    for (const auto& [time, mark] :
-         {std::pair(summary.of_vertex[id].self_ns, vertex.self_estimated),
-          {summary.of_vertex[id].total_ns, vertex.total_estimated}}) {
-      for (const double ns : {time.least, time.mean, time.most})
-        cells.push_back((mark ? "~" : "") + duration(ns));
-      cells.push_back(time.most > 0 ? std::to_string(time.most_rank) : "-");
-      estimated |= mark;
+    for (const auto& [over, estimated] : {std::pair(function.self, vertex.self_estimated),
+                                          {function.total, vertex.total_estimated}}) {
+      for (const double value : {over.least, over.mean, over.most})
+        cells.push_back(
+            marks.note((estimated && measure.metric.sampled ? "~" : "") + measure.brief(value)));
+      cells.push_back(over.most > 0 ? std::to_string(over.most_rank) : "-");
     }
-    cells.insert(cells.end(), {names[id].object, names[id].name});
+    cells.insert(cells.end(), {by_wait ? duration(function.waiting_ns.most) : "", names[id].object,
+                               names[id].name});
     table.add(std::move(cells));
   }
-  return options.terminal.paint(Style::kTitle, "Time over ranks:") + "  waiting included" +
-         (estimated ? "  ~ estimated from samples" : "") + "\n\n" + table.text(options.terminal) +
-         rest(ids.size(), options.top);
+  std::string text =
+      marks.title(measure.metric.is_time() ? "Time over ranks:" : "Over ranks:", options.terminal,
+                  {measure.id == kElapsed ? "waiting included" : measure.noun()}) +
+      table.text(options.terminal) + left_out(ids.size(), options.top, "function");
+  if (summary.only_elapsed && (options.sort == SortKey::kWait || results.chosen != kNone)) {
+    text += options.terminal.paragraph(
+        "(An older arcprof merged these ranks, and kept only their elapsed times. Merge the "
+        "recorded files again for any other metric.)");
+  }
+  return text;
 }
 
 std::string calls(const RankSummary& summary, const Names& names, std::vector<Id> ids,
@@ -106,7 +116,7 @@ std::string calls(const RankSummary& summary, const Names& names, std::vector<Id
                names[ids[row]].name});
   }
   return "\n" + options.terminal.paint(Style::kTitle, "Calls that differ between ranks:") + "\n\n" +
-         table.text(options.terminal) + rest(ids.size(), options.top);
+         table.text(options.terminal) + left_out(ids.size(), options.top, "function");
 }
 
 }  // namespace
@@ -131,7 +141,8 @@ std::string ranks_heading(const Results& results, const Terminal& terminal) {
 std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options) {
   const RankSummary summary = summarize(results);
   if (summary.ranks.size() < 2) return "";
-  const std::vector<Id> ids = order(summary, names, options.sort);
+  const bool can_sort = !summary.only_elapsed || options.sort != SortKey::kWait;
+  const std::vector<Id> ids = order(summary, names, can_sort ? options.sort : SortKey::kSelf);
   return times(results, summary, names, ids, options) + calls(summary, names, ids, options);
 }
 

@@ -40,10 +40,11 @@ std::string overview(const Results& results, const Names& names, ReportOptions o
   std::string text = heading(results, terminal) + answer + sections(results, names, options) + "\n";
   if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > terminal.height) text += answer;
   const std::string cut = names.size() > options.top ? "--top N for more functions, " : "";
-  return text + terminal.paragraph(cut +
-                                       "--tree for the call tree, --threads, --focus RE, --hide "
-                                       "RE, or `arcprof annotate FUNCTION` for source lines",
-                                   "Next:     ");
+  return text + terminal.paragraph(
+                    cut +
+                        "--tree for the call tree, --threads, --metric NAME, --focus RE, --hide "
+                        "RE, or `arcprof annotate FUNCTION` for source lines",
+                    "Next:     ");
 }
 
 }  // namespace

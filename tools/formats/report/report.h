@@ -13,7 +13,7 @@
 namespace arcprof::formats {
 
 // kUsual is total time in the tree, and self time elsewhere.
-enum class SortKey : std::uint8_t { kUsual, kSelf, kTotal, kCalls, kWait, kName };
+enum class SortKey : std::uint8_t { kUsual, kSelf, kTotal, kCallCount, kWait, kName };
 
 struct ReportOptions {
   static constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();

@@ -1,5 +1,7 @@
 #include "tools/formats/report/report_rows.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -10,10 +12,11 @@ namespace {
 
 bool comes_before(const RowFigures& a, const RowFigures& b, SortKey key) {
   if (key == SortKey::kName && a.name != b.name) return a.name < b.name;
-  if (key == SortKey::kCalls && a.calls != b.calls) return a.calls > b.calls;
-  if (key == SortKey::kTotal && a.total_ns != b.total_ns) return a.total_ns > b.total_ns;
+  if (key == SortKey::kCallCount && a.calls != b.calls) return a.calls > b.calls;
+  if (key == SortKey::kTotal && a.total != b.total) return a.total > b.total;
   if (key == SortKey::kWait && a.wait_ns != b.wait_ns) return a.wait_ns > b.wait_ns;
-  return std::tie(b.self_ns, b.calls, a.name, a.id) < std::tie(a.self_ns, a.calls, b.name, b.id);
+  return std::tie(b.self, b.calls, b.total, a.name, a.id) <
+         std::tie(a.self, a.calls, a.total, b.name, b.id);
 }
 
 }  // namespace
@@ -26,34 +29,50 @@ std::vector<Id> rank(std::vector<RowFigures> rows, SortKey key, std::size_t limi
   return ids;
 }
 
-std::string Marks::time(bool estimated, bool below_resolution) {
-  estimated_ = estimated_ || estimated;
-  below_resolution_ = below_resolution_ || below_resolution;
-  return std::string(below_resolution ? "!" : "") + (estimated ? "~" : "");
+std::string Marks::note(std::string cell) {
+  for (const char mark : cell.substr(0, cell.find_first_not_of("!~?+"))) {
+    if (seen_.find(mark) == std::string::npos) seen_ += mark;
+  }
+  return cell;
 }
 
-std::string Marks::calls(std::optional<std::uint64_t> count) {
-  uncounted_ = uncounted_ || !count;
-  return count ? std::to_string(*count) : "?";
+std::string Marks::self(const Measure& measure, const analysis::Sum& sum) {
+  if (!measure.knows_self(sum)) return note("?");
+  return note(measure.self_marks(sum) + measure.plain(sum.self[measure.id]));
 }
 
-std::string Marks::title(std::string_view text, const Terminal& terminal) const {
+std::string Marks::total(const Measure& measure, const analysis::Sum& sum) {
+  return note(measure.total_marks(sum) + measure.plain(sum.total[measure.id]));
+}
+
+std::string Marks::calls(const analysis::Tally& tally) {
+  return note(tally.counted ? std::to_string(tally.calls) : "?");
+}
+
+std::string Marks::title(std::string_view text, const Terminal& terminal,
+                         std::vector<std::string> meanings) const {
+  for (const char* legend : {"~ estimated from samples", "? not counted",
+                             "! calls too short for the clock", "+- 95% error bar, if over 10%"}) {
+    if (seen_.find(legend[0]) != std::string::npos) meanings.emplace_back(legend);
+  }
   std::string lines = terminal.paint(Style::kTitle, text);
   std::size_t column = text.size();
-  const auto explain = [&](std::string_view mark) {
-    if (terminal.present() && column + mark.size() > terminal.width) {
+  for (const std::string& meaning : meanings) {
+    if (terminal.present() && column + 2 + meaning.size() > terminal.width) {
       lines += '\n';
       column = 0;
     }
-    lines += mark;
-    column += mark.size();
-  };
-  if (estimated_) explain("  ~ estimated from samples");
-  if (uncounted_) explain("  ? not counted");
-  if (below_resolution_) explain("  ! calls too short for the clock");
+    lines += "  " + meaning;
+    column += 2 + meaning.size();
+  }
   return lines + "\n\n";
 }
 
 std::string waiting(double wait_ns) { return wait_ns > 0 ? duration(wait_ns) : ""; }
+
+std::string left_out(std::size_t all, std::size_t shown, std::string_view noun) {
+  if (all <= shown) return "";
+  return fmt::format("({} more {}{})\n", all - shown, noun, all - shown > 1 ? "s" : "");
+}
 
 }  // namespace arcprof::formats

@@ -1,7 +1,6 @@
 // The order of the report's rows, and the marks on their figures.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,10 +11,20 @@
 namespace arcprof::formats {
 
 struct RowFigures {
-  Id id = kNone;
-  double self_ns = 0;
-  double total_ns = 0;
-  double wait_ns = 0;
+  // The two metrics differ only where a table pairs running self times with elapsed totals.
+  RowFigures(Id row, const analysis::Sum& sum, std::string_view title, MetricId of_self,
+             MetricId of_total)
+      : id(row),
+        self(sum.self[of_self]),
+        total(sum.total[of_total]),
+        wait_ns(sum.self[kWaiting]),
+        calls(sum.count()),
+        name(title) {}
+
+  Id id;
+  double self;
+  double total;
+  double wait_ns;
   std::optional<std::uint64_t> calls;
   std::string_view name;
 };
@@ -24,21 +33,26 @@ struct RowFigures {
 std::vector<Id> rank(std::vector<RowFigures> rows, SortKey key,
                      std::size_t limit = ReportOptions::kUnlimited);
 
-// Makes the marks, and remembers which need explaining.
+// Writes marked figures, and remembers which marks need explaining.
 class Marks {
  public:
-  std::string time(bool estimated, bool below_resolution);
-  std::string calls(std::optional<std::uint64_t> count);
-  // A section's title, with the legend and an empty line.
-  [[nodiscard]] std::string title(std::string_view text, const Terminal& terminal) const;
+  std::string self(const Measure& measure, const analysis::Sum& sum);
+  std::string total(const Measure& measure, const analysis::Sum& sum);
+  std::string calls(const analysis::Tally& tally);
+  // Passes on a cell that may start with marks, or be an error bar.
+  std::string note(std::string cell);
+  // A section's title, what its figures mean, the legend and an empty line.
+  [[nodiscard]] std::string title(std::string_view text, const Terminal& terminal,
+                                  std::vector<std::string> meanings = {}) const;
 
  private:
-  bool estimated_ = false;
-  bool uncounted_ = false;
-  bool below_resolution_ = false;
+  std::string seen_;
 };
 
 // Empty for none.
 std::string waiting(double wait_ns);
+
+// "(3 more functions)" and a line's end, if not all are shown.
+std::string left_out(std::size_t all, std::size_t shown, std::string_view noun);
 
 }  // namespace arcprof::formats

@@ -5,124 +5,119 @@
 #include <algorithm>
 
 #include "tools/formats/common/text.h"
-#include "tools/support/terminal.h"
+#include "tools/formats/report/report_rows.h"
+#include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {
 
-using analysis::RateOrder;
-using analysis::Rates;
+using analysis::Rate;
 
-constexpr char kFigures[] = "{:>6} {:>7} {:>6} {:>8}";
-constexpr std::size_t kLeastNameColumns = 12;
-
-std::string percent_of_cpu(double cpus, bool estimated) {
-  return cpus < 0.0005 ? "." : fmt::format("{}{:.1f}", estimated ? "~" : "", 100 * cpus);
+std::string per_second(double rate) {
+  if (rate == 0) return "0";
+  if (rate >= 999.5e6) return fmt::format("{:.2f}G", rate / 1e9);
+  if (rate >= 999.5e3) return fmt::format("{:.1f}M", rate / 1e6);
+  if (rate >= 9999.5) return fmt::format("{:.1f}k", rate / 1e3);
+  return fmt::format("{:.{}f}", rate, rate < 10 ? 1 : 0);
 }
 
-std::string per_second(const std::optional<double>& rate) {
-  if (!rate) return "?";
-  if (*rate == 0) return "0";
-  if (*rate >= 999.5e6) return fmt::format("{:.2f}G", *rate / 1e9);
-  if (*rate >= 999.5e3) return fmt::format("{:.1f}M", *rate / 1e6);
-  if (*rate >= 9999.5) return fmt::format("{:.1f}k", *rate / 1e3);
-  return fmt::format("{:.{}f}", *rate, *rate < 10 ? 1 : 0);
-}
-
-// Where room is short, the name alone if no other thread has it, or else the tid alone.
-std::string label_of(const profile::Profile& profile, const profile::Thread& thread,
-                     std::size_t columns) {
-  const std::string name = printable(thread.name);
-  std::string whole = fmt::format("{}/{}", name, thread.tid);
-  if (columns_of(whole) <= columns) return whole;
-  const bool unique = std::ranges::count(profile.threads, thread.name, &profile::Thread::name) == 1;
-  return unique ? name : std::to_string(thread.tid);
-}
-
-std::string padded(const std::string& text, std::size_t columns) {
-  const std::string fitted = fit_name(text, columns);
-  return fitted + std::string(columns - std::min(columns_of(fitted), columns), ' ');
+Measure measure_in(const profile::Profile& profile, MetricId metric) {
+  return {metric, profile.metrics[metric]};
 }
 
 }  // namespace
 
-TopTable::TopTable(const analysis::Activity& activity, analysis::NameLength length,
-                   std::size_t width)
-    : activity_(&activity), names_(activity.profile().functions.size()), width_(width) {
-  const profile::Profile& profile = activity.profile();
-  const analysis::CallGraph graph = analysis::build_call_graph(profile, activity.tree());
-  const std::vector<analysis::FunctionName> names =
-      analysis::name_functions(profile, graph, length);
-  object_columns_ = columns_of("object");
-  thread_columns_ = columns_of("99 threads");
-  for (Id vertex = 0; vertex < names.size(); ++vertex) {
-    analysis::FunctionName& name = names_[graph.vertices[vertex].function];
-    name = {printable(names[vertex].name), printable(names[vertex].object), ""};
-    object_columns_ = std::max(object_columns_, columns_of(name.object));
-  }
-  for (const profile::Thread& thread : profile.threads)
-    thread_columns_ = std::max(thread_columns_, columns_of(label_of(profile, thread, SIZE_MAX)));
-  if (width == 0) return;
-  object_columns_ = std::min(object_columns_, std::max<std::size_t>(width / 6, 6));
-  thread_columns_ = std::min(thread_columns_, std::max<std::size_t>(width / 8, 9));
-}
+TopTable::TopTable(const analysis::Rates& rates, const TopView& view, std::size_t width)
+    : rates_(&rates),
+      measure_(measure_in(rates.profile(), profile::require_metric(rates.profile(), view.metric))),
+      order_(view.order),
+      names_(analysis::name_functions(rates.profile(), rates.graph(), view.names)),
+      width_(width) {}
 
 std::vector<std::string> TopTable::heading() const {
-  const profile::Profile& profile = activity_->profile();
+  const profile::Profile& profile = rates_->profile();
   const profile::Process& process = profile.processes.at(0);
   const std::string name =
       fmt::format("{} (pid {})", printable(analysis::base_name(process.program)), process.pid);
   if (process.paused)
     return {fmt::format("{} is paused. `arcprof control start {}` starts it.", name, process.pid)};
 
-  const Rates whole = activity_->whole_process();
+  const auto whole = [&](MetricId metric) {
+    return rates_->per_second(rates_->graph().whole[metric]);
+  };
+  const bool counts = std::ranges::any_of(rates_->graph().vertices, &analysis::Tally::counted);
   std::vector<std::string> lines{fmt::format(
       "{}, {}: {}, {:.0f}% running, {:.0f}% waiting, {} calls/s", name,
       duration(process.elapsed_ns), count_of(profile.threads.size(), "thread", "threads"),
-      100 * whole.self, 100 * whole.wait, per_second(whole.calls_per_second))};
-  for (const std::string& warning : profile.warnings)
+      whole(kRunning) / 1e7, whole(kWaiting) / 1e7, counts ? per_second(whole(kCalls)) : "?")};
+  if (measure_.id != kRunning) lines.push_back("Self and total show " + measure_.noun() + ".");
+  for (const std::string& warning : profile::sentences_of(profile.warnings))
     lines.push_back("Warning: " + printable(warning));
   return lines;
 }
 
-std::string TopTable::line(const std::string& figures, const std::string& thread,
-                           const std::string& object, const std::string& function) const {
-  const std::string start = fmt::format("{}  {}  {}  ", figures, padded(thread, thread_columns_),
-                                        padded(object, object_columns_));
-  if (width_ == 0) return start + function;
-  return start + fit_name(function, std::max(width_, columns_of(start) + kLeastNameColumns) -
-                                        columns_of(start));
+std::vector<Rate> TopTable::in_order(const std::vector<Rate>& rows) const {
+  std::vector<RowFigures> figures;
+  figures.reserve(rows.size());
+  for (const Rate& row : rows)
+    figures.emplace_back(figures.size(), row, "", measure_.id, measure_.id);
+  std::vector<Rate> sorted;
+  for (const Id id : rank(std::move(figures), order_)) sorted.push_back(rows[id]);
+  return sorted;
 }
 
-std::string TopTable::titles(RateOrder order) const {
-  const auto title = [order](const char* text, RateOrder own) {
-    return (own == order ? "*" : "") + std::string(text);
+// A time is given in percent of one CPU.
+std::string TopTable::rate(const Measure& measure, double value, bool estimated) const {
+  const double each_second = rates_->per_second(value);
+  const std::string mark = estimated && measure.metric.sampled ? "~" : "";
+  if (!measure.metric.is_time()) return mark + per_second(each_second);
+  return each_second < 5e5 ? "." : fmt::format("{}{:.1f}", mark, each_second / 1e7);
+}
+
+std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
+  // The least widths keep the columns still from one interval to the next.
+  const auto figure = [&](const std::string& title, SortKey key, std::size_t width) {
+    return Table::Column{"", (key == order_ ? "*" : "") + title, kRight, 0, width};
   };
-  return line(
-      fmt::format(kFigures, title("self%", RateOrder::kSelf), title("total%", RateOrder::kTotal),
-                  title("wait%", RateOrder::kWait), title("calls/s", RateOrder::kCalls)),
-      "thread", "object", "function");
+  const std::string unit = measure_.metric.is_time() ? "%" : "/s";
+  Table table({figure("self" + unit, SortKey::kSelf, 6),
+               figure("total" + unit, SortKey::kTotal, 7),
+               figure("wait%", SortKey::kWait, 6),
+               figure("calls/s", SortKey::kCallCount, 8),
+               {"", "thread", kLeft, 0, 9},
+               {"", "object", kLeft, 0, 6},
+               {"", "function", kLeft, 0, 8}});
+  const Measure waits = measure_in(rates_->profile(), kWaiting);
+  for (const Rate& row : rows) {
+    const VertexId vertex = rates_->graph().vertex_of.translate(row.function);
+    table.add(
+        {measure_.knows_self(row) ? rate(measure_, row.self[measure_.id], row.self_estimated) : "?",
+         rate(measure_, row.total[measure_.id], row.total_estimated),
+         rate(waits, row.self[kWaiting], false),
+         row.counted ? per_second(rates_->per_second(static_cast<double>(row.calls))) : "?",
+         threads_of(row), vertex != kNone ? printable(names_[vertex].object) : "",
+         name_of(row.function)});
+  }
+  return table.lines({.width = width_});
 }
 
-std::string TopTable::threads_of(const Rates& rates) const {
-  const profile::Profile& profile = activity_->profile();
-  if (rates.threads.size() != 1) return fmt::format("{} threads", rates.threads.size());
-  return label_of(profile, profile.threads[rates.threads.front()], thread_columns_);
+// Where room is short, the name alone if no other thread has it, or else the tid alone.
+std::string TopTable::threads_of(const Rate& row) const {
+  if (row.threads.size() != 1) return fmt::format("{} threads", row.threads.size());
+  const auto& threads = rates_->profile().threads;
+  const profile::Thread& thread = threads[row.threads.front()];
+  std::string whole = fmt::format("{}/{}", printable(thread.name), thread.tid);
+  if (width_ == 0 || columns_of(whole) <= std::max<std::size_t>(width_ / 8, 9)) return whole;
+  const bool unique = std::ranges::count(threads, thread.name, &profile::Thread::name) == 1;
+  return unique ? printable(thread.name) : std::to_string(thread.tid);
 }
 
-std::string TopTable::name_of(Id function) const {
+std::string TopTable::name_of(FunctionId function) const {
   if (function == kNone) return "[start of thread]";
   // One that was idle in this interval has no short name.
-  return names_[function].name.empty() ? printable(activity_->profile().functions[function].name)
-                                       : names_[function].name;
-}
-
-std::string TopTable::row(const Rates& rates) const {
-  return line(fmt::format(kFigures, percent_of_cpu(rates.self, rates.self_estimated),
-                          percent_of_cpu(rates.total, rates.total_estimated),
-                          percent_of_cpu(rates.wait, false), per_second(rates.calls_per_second)),
-              threads_of(rates), rates.function != kNone ? names_[rates.function].object : "",
-              name_of(rates.function));
+  const VertexId vertex = rates_->graph().vertex_of[function];
+  return printable(vertex == kNone ? rates_->profile().functions[function].name
+                                   : names_[vertex].name);
 }
 
 }  // namespace arcprof::formats

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <queue>
+#include <unordered_map>
 
-#include "tools/analysis/views/stack_tree.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
@@ -13,59 +13,36 @@
 namespace arcprof::formats {
 namespace {
 
-using analysis::Stack;
-
 // Without --top.
 constexpr std::size_t kContextsOnTerminal = 100;
 constexpr std::size_t kContextsInFile = 10'000;
 constexpr std::size_t kDeepestIndentInFile = 200;
 
-// The heaviest contexts that hang together from the root. A long wait weighs too.
-std::vector<bool> choose(const std::vector<Stack>& stacks, std::size_t limit) {
-  const double running_ns = stacks[0].total_running_ns;
-  const double elapsed_ns = running_ns + stacks[0].total_wait_ns;
-  std::vector<bool> chosen(stacks.size());
-  std::priority_queue<std::pair<double, Id>> offers;
-  offers.emplace(0, 0);
-  for (std::size_t count = 0; count <= limit && !offers.empty(); ++count) {
-    const Stack& stack = stacks[offers.top().second];
-    chosen[offers.top().second] = true;
-    offers.pop();
-    for (Id id = stack.first_child; id < stack.first_child + stack.children; ++id) {
-      offers.emplace(std::max(percent(stacks[id].total_running_ns, running_ns),
-                              percent(stacks[id].total_wait_ns, elapsed_ns)),
-                     id);
-    }
-  }
-  return chosen;
-}
-
-std::optional<std::uint64_t> calls_of(const Stack& stack) {
-  return stack.counted ? std::optional(stack.calls) : std::nullopt;
-}
-
 struct TreeLine {
-  Id stack;
+  NodeId node;
   std::size_t depth;
-  bool rest;  // it sums those of the stack's children that are not shown
+  bool rest;  // it sums those of the node's children that are not shown
 };
 
 class TreeWriter {
  public:
   TreeWriter(const Results& results, const Names& names, const ReportOptions& options)
-      : names_(names),
+      : results_(results),
+        names_(names),
         terminal_(options.terminal),
+        measure_(results.chosen_or(kRunning)),
         key_(options.sort == SortKey::kUsual ? SortKey::kTotal : options.sort),
-        stacks_(analysis::merge_stacks(results.tree, results.graph)),
-        seconds_(results.graph.running_ns),
-        table_({{"%", "time"},
-                {"running", "total"},
-                {"running", "self", Table::Align::kRight, key_ == SortKey::kSelf ? 0 : 1},
-                {"waiting", "total", Table::Align::kRight, key_ == SortKey::kWait ? 0 : 2},
+        tree_(analysis::merge_threads(results.tree, &merged_ids_)),
+        children_(tree_),
+        table_({{"%", measure_.metric.is_time() ? "time" : "all"},
+                {measure_.metric.name, "total"},
+                {measure_.metric.name, "self", kRight, key_ == SortKey::kSelf ? 0 : 1},
+                {"waiting", "total", kRight, key_ == SortKey::kWait ? 0 : 2},
                 {"", "calls"},
-                {"", "name", Table::Align::kLeft}}) {
+                {"total", "error", kRight, 3},
+                {"", "name", kLeft}}) {
     const std::size_t usual = terminal_.present() ? kContextsOnTerminal : kContextsInFile;
-    chosen_ = choose(stacks_, options.top == ReportOptions::kUnlimited ? usual : options.top);
+    choose(options.top == ReportOptions::kUnlimited ? usual : options.top);
   }
 
   std::string write() {
@@ -75,11 +52,12 @@ class TreeWriter {
     step_ = terminal_.present() && 2 * depth > deepest_indent_ ? 1 : 2;
     for (const TreeLine& line : lines) line.rest ? add_rest(line) : add_context(line);
 
-    std::string text = marks_.title("Call tree, in seconds:", terminal_) + table_.text(terminal_);
-    if (recursive_) {
+    std::string text = marks_.title(fmt::format("Call tree, in {}:", measure_.unit()), terminal_) +
+                       table_.text(terminal_);
+    if (any_recursive_) {
       text += terminal_.paragraph("(* recursive: one line may hold the calls at every depth)");
     }
-    if (const auto left = std::count(chosen_.begin(), chosen_.end(), false); left > 0) {
+    if (const auto left = tree_.nodes.size() - shown_.size(); left > 0) {
       text +=
           terminal_.paragraph(fmt::format("({} not shown; --top N shows more, --focus RE chooses)",
                                           count_of(left, "lighter context", "lighter contexts")));
@@ -88,26 +66,64 @@ class TreeWriter {
   }
 
  private:
+  // The heaviest contexts that hang together from the root. Beside running time, a long wait weighs
+  // too.
+  void choose(std::size_t limit) {
+    std::priority_queue<std::pair<double, NodeId>> offers;
+    const auto offer_children = [&](NodeId parent) {
+      for (NodeId id = children_.first(parent); id != kNone; id = children_.next[id]) {
+        const double wait_ns = results_.chosen == kNone ? tree_.total.at(id, kWaiting) : 0;
+        offers.emplace(std::max(measure_.share(tree_.total.at(id, measure_.id)),
+                                percent(wait_ns, results_.graph.whole[kElapsed])),
+                       id);
+      }
+    };
+    List<NodeId, bool> chosen(tree_.nodes.size());
+    offer_children(kNone);
+    for (std::size_t count = 0; count < limit && !offers.empty(); ++count) {
+      const NodeId id = offers.top().second;
+      chosen[id] = true;
+      offers.pop();
+      offer_children(id);
+    }
+    const auto key = [&](NodeId id) { return chosen[id] ? id : analysis::kLeaveOut; };
+    for (analysis::Sum& sum : analysis::sum_by(tree_, key)) shown_[sum.first] = std::move(sum);
+
+    recursive_.resize(tree_.nodes.size());
+    for (const analysis::Call& call : results_.tree.calls) {
+      const analysis::Node& callee = results_.tree.nodes[call.callee];
+      if (!callee.outermost() || call.caller != callee.parent)
+        recursive_[merged_ids_[call.callee]] = true;
+    }
+  }
+
+  [[nodiscard]] const analysis::FunctionName& name_of(NodeId id) const {
+    return names_[results_.graph.vertex_of[tree_.nodes[id].function]];
+  }
+
   [[nodiscard]] std::vector<TreeLine> lay_out() const {
     std::vector<TreeLine> lines;
     std::vector<TreeLine> pending;
-    const auto push_children = [&](const Stack& stack, Id parent, std::size_t depth) {
+    const auto push_children = [&](NodeId parent, std::size_t depth) {
       std::vector<RowFigures> rows;
-      for (Id id = stack.first_child; id < stack.first_child + stack.children; ++id) {
-        const Stack& child = stacks_[id];
-        if (!chosen_[id]) continue;
-        rows.push_back({id, child.running_ns, child.total_running_ns, child.total_wait_ns,
-                        calls_of(child), names_[child.vertex].qualified});
+      bool has_rest = false;
+      for (NodeId id = children_.first(parent); id != kNone; id = children_.next[id]) {
+        const auto found = shown_.find(id);
+        has_rest |= found == shown_.end();
+        if (found == shown_.end()) continue;
+        rows.emplace_back(id, found->second, name_of(id).qualified, measure_.id, measure_.id);
+        rows.back().wait_ns = found->second.total[kWaiting];
       }
-      if (rows.size() < stack.children) pending.push_back({parent, depth, true});
+      if (has_rest) pending.push_back({parent, depth, true});
       const std::vector<Id> ids = rank(std::move(rows), key_);
-      for (auto id = ids.rbegin(); id != ids.rend(); ++id) pending.push_back({*id, depth, false});
+      for (auto id = ids.rbegin(); id != ids.rend(); ++id)
+        pending.push_back({NodeId(*id), depth, false});
     };
-    push_children(stacks_[0], 0, 0);
+    push_children(kNone, 0);
     while (!pending.empty()) {
       const TreeLine line = lines.emplace_back(pending.back());
       pending.pop_back();
-      if (!line.rest) push_children(stacks_[line.stack], line.stack, line.depth + 1);
+      if (!line.rest) push_children(line.node, line.depth + 1);
     }
     return lines;
   }
@@ -119,55 +135,57 @@ class TreeWriter {
   }
 
   // A terminal has little room, so there only a change of object is named.
-  [[nodiscard]] std::string name(const Stack& stack) const {
-    const analysis::FunctionName& own = names_[stack.vertex];
-    const Id caller = stacks_[stack.parent].vertex;
+  [[nodiscard]] std::string name(NodeId id) const {
+    const analysis::FunctionName& own = name_of(id);
+    const NodeId caller = tree_.nodes[id].parent;
     if (!terminal_.present() || caller == kNone || own.object.empty()) return own.qualified;
-    return own.object == names_[caller].object ? own.name : own.name + "@" + own.object;
+    return own.object == name_of(caller).object ? own.name : own.name + "@" + own.object;
   }
 
   void add_context(const TreeLine& line) {
-    const Stack& stack = stacks_[line.stack];
-    const double whole_ns = stacks_[0].total_running_ns;
-    recursive_ = recursive_ || stack.recursive;
-    table_.add(
-        {fmt::format("{:.2f}", percent(stack.total_running_ns, whole_ns)),
-         marks_.time(stack.total_estimated, stack.below_resolution) +
-             seconds_(stack.total_running_ns),
-         marks_.time(stack.self_estimated, stack.below_resolution) + seconds_(stack.running_ns),
-         waiting(stack.total_wait_ns), marks_.calls(calls_of(stack)),
-         indent(line.depth) + name(stack) + (stack.recursive ? " *" : "")},
-        heat(percent(stack.running_ns, whole_ns)));
+    const analysis::Sum& sum = shown_.at(line.node);
+    any_recursive_ = any_recursive_ || recursive_[line.node];
+    table_.add({fmt::format("{:.2f}", measure_.share(sum.total[measure_.id])),
+                marks_.total(measure_, sum), marks_.self(measure_, sum), waits_of(sum),
+                marks_.calls(sum), marks_.note(measure_.total_error(sum)),
+                indent(line.depth) + name(line.node) + (recursive_[line.node] ? " *" : "")},
+               heat(measure_.share(sum.self[measure_.id])));
   }
 
   void add_rest(const TreeLine& line) {
-    const Stack& parent = stacks_[line.stack];
-    Stack rest;
-    for (Id id = parent.first_child; id < parent.first_child + parent.children; ++id) {
-      if (chosen_[id]) continue;
-      ++rest.children;
-      rest.total_running_ns += stacks_[id].total_running_ns;
-      rest.total_wait_ns += stacks_[id].total_wait_ns;
-      rest.total_estimated = rest.total_estimated || stacks_[id].total_estimated;
+    analysis::Sum rest;
+    std::size_t count = 0;
+    for (NodeId id = children_.first(line.node); id != kNone; id = children_.next[id]) {
+      if (shown_.contains(id)) continue;
+      ++count;
+      tree_.total.add_row_to(rest.total, id);
+      rest.total_estimated |= tree_.nodes[id].total_estimated;
     }
-    table_.add({fmt::format("{:.2f}", percent(rest.total_running_ns, stacks_[0].total_running_ns)),
-                marks_.time(rest.total_estimated, false) + seconds_(rest.total_running_ns), "",
-                waiting(rest.total_wait_ns), "",
-                fmt::format("{}({} more)", indent(line.depth), rest.children)},
+    table_.add({fmt::format("{:.2f}", measure_.share(rest.total[measure_.id])),
+                marks_.total(measure_, rest), "", waits_of(rest), "", "",
+                fmt::format("{}({} more)", indent(line.depth), count)},
                Style::kFaint);
   }
 
+  [[nodiscard]] std::string waits_of(const analysis::Sum& sum) const {
+    return measure_.id == kWaiting ? "" : waiting(sum.total[kWaiting]);
+  }
+
+  const Results& results_;
   const Names& names_;
   const Terminal& terminal_;
+  Measure measure_;
   SortKey key_;
-  std::vector<Stack> stacks_;
-  std::vector<bool> chosen_;
-  Seconds seconds_;
+  List<NodeId, NodeId> merged_ids_;
+  analysis::Tree tree_;
+  analysis::Children children_;
+  std::unordered_map<NodeId, analysis::Sum> shown_;
+  List<NodeId, bool> recursive_;  // some of its calls found its function on the stack
   Table table_;
   Marks marks_;
   std::size_t deepest_indent_ = 0;
   std::size_t step_ = 2;
-  bool recursive_ = false;
+  bool any_recursive_ = false;
 };
 
 }  // namespace

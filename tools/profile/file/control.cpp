@@ -131,9 +131,9 @@ Steered steer(const std::filesystem::path& live_profile, format::Change change) 
   const WindowLock lock(profile.header());
   const bool changed = format::has_effect(change, profile.header().baseline);
   if (changed) {
-    const Moment moment(live_profile, /*with_timelines=*/false, Moment::Counters::kWholeRun);
-    if (!moment.is_live()) throw Error(fmt::format("process {} has just ended.", pid));
-    format::change_window(profile.bytes(), moment.bytes(), change,
+    const Snapshot snapshot(live_profile, /*with_timelines=*/false, Snapshot::Counters::kWholeRun);
+    if (!snapshot.is_live()) throw Error(fmt::format("process {} has just ended.", pid));
+    format::change_window(profile.bytes(), snapshot.bytes(), change,
                           [&](std::uint64_t size) { return profile.add_window(size); });
   }
   return {pid, changed, (profile.header().baseline & format::kPaused) != 0};

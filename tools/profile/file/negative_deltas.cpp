@@ -1,8 +1,9 @@
 #include "tools/profile/file/negative_deltas.h"
 
+#include <llvm/ADT/IntEqClasses.h>
+
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -11,14 +12,13 @@
 namespace arcprof::profile {
 namespace {
 
-bool is_debt(std::uint64_t figure) { return static_cast<std::int64_t>(figure) < 0; }
+bool is_negative(std::uint64_t figure) { return static_cast<std::int64_t>(figure) < 0; }
 
 class Spans {
  public:
   explicit Spans(const format::FileView& bytes) : bytes_(bytes) {
     bytes.for_each<format::Node>([&](format::Node& node) { nodes_.push_back(&node); });
-    leaders_.resize(nodes_.size());
-    std::iota(leaders_.begin(), leaders_.end(), std::size_t{0});
+    spans_.grow(nodes_.size());
     // A wait that a hook finds by looking back goes to the system site.
     for (const format::Node* node : nodes_) {
       if ((node->record.flags & format::Node::kSystemSite) != 0)
@@ -30,34 +30,30 @@ class Spans {
         if (slots[slot].key != 0) join_ends(bytes.find<format::Edge>(slots[slot].target));
       }
     });
+    spans_.compress();
   }
 
   void settle(std::uint64_t format::Node::* figure) {
-    std::map<std::size_t, std::uint64_t> debts;  // by leader
+    std::map<std::size_t, std::uint64_t> deficits;  // by span
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      if (is_debt(nodes_[index]->*figure))
-        debts[leader_of(index)] -= std::exchange(nodes_[index]->*figure, 0);
+      if (is_negative(nodes_[index]->*figure))
+        deficits[spans_[index]] -= std::exchange(nodes_[index]->*figure, 0);
     }
     std::vector<std::size_t> members;
     for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      if (debts.contains(leader_of(index))) members.push_back(index);
+      if (deficits.contains(spans_[index])) members.push_back(index);
     }
     std::ranges::sort(members, std::greater{},
                       [&](std::size_t index) { return nodes_[index]->*figure; });
     for (const std::size_t index : members) {
-      std::uint64_t& debt = debts[leader_of(index)];
-      const std::uint64_t paid = std::min(debt, nodes_[index]->*figure);
+      std::uint64_t& deficit = deficits[spans_[index]];
+      const std::uint64_t paid = std::min(deficit, nodes_[index]->*figure);
       nodes_[index]->*figure -= paid;
-      debt -= paid;
+      deficit -= paid;
     }
   }
 
  private:
-  std::size_t leader_of(std::size_t index) {
-    while (leaders_[index] != index) index = leaders_[index] = leaders_[leaders_[index]];
-    return index;
-  }
-
   void join_ends(const format::Edge* edge) {
     if (edge != nullptr)
       join(bytes_.find<format::Node>(edge->caller), bytes_.find<format::Node>(edge->callee));
@@ -67,21 +63,21 @@ class Spans {
     const auto first = std::ranges::lower_bound(nodes_, a);
     const auto second = std::ranges::lower_bound(nodes_, b);
     if (first == nodes_.end() || *first != a || second == nodes_.end() || *second != b) return;
-    const std::size_t leader = leader_of(first - nodes_.begin());
-    leaders_[leader_of(second - nodes_.begin())] = leader;
+    spans_.join(first - nodes_.begin(), second - nodes_.begin());
   }
 
   format::FileView bytes_;
   std::vector<format::Node*> nodes_;  // by address
-  std::vector<std::size_t> leaders_;
+  llvm::IntEqClasses spans_;
 };
 
 }  // namespace
 
-void settle_debts(const format::FileView& bytes) {
+void settle_negative_deltas(const format::FileView& bytes) {
   bool any = false;
-  bytes.for_each<format::Node>(
-      [&](const format::Node& node) { any = any || is_debt(node.ticks) || is_debt(node.wait_ns); });
+  bytes.for_each<format::Node>([&](const format::Node& node) {
+    any = any || is_negative(node.ticks) || is_negative(node.wait_ns);
+  });
   if (any) {
     Spans spans(bytes);
     spans.settle(&format::Node::ticks);
@@ -90,7 +86,7 @@ void settle_debts(const format::FileView& bytes) {
   format::for_each_counter(
       bytes,
       [](std::uint64_t& figure) {
-        if (is_debt(figure)) figure = 0;
+        if (is_negative(figure)) figure = 0;
       },
       [](format::Edge& /*edge*/) {});
 }

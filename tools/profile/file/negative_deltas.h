@@ -8,6 +8,6 @@
 namespace arcprof::profile {
 
 // Takes each figure that is below zero off the largest of its span, and leaves none below zero.
-void settle_debts(const format::FileView& bytes);
+void settle_negative_deltas(const format::FileView& bytes);
 
 }  // namespace arcprof::profile

@@ -26,12 +26,13 @@ class RecordIndex {
   }
 
   // kNone unless a record of that kind starts there, and made sense.
-  [[nodiscard]] Id find(format::Ref ref, format::Kind kind) const {
+  template <typename ItemId = Id>
+  [[nodiscard]] ItemId find(format::Ref ref, format::Kind kind) const {
     const std::size_t unit = ref - first_;
     if (ref < first_ || unit / kPageSize >= pages_.size() || !pages_[unit / kPageSize])
       return kNone;
     const Entry& entry = (*pages_[unit / kPageSize])[unit % kPageSize];
-    return entry.kind == kind ? entry.id : kNone;
+    return entry.kind == kind ? ItemId(entry.id) : kNone;
   }
 
  private:

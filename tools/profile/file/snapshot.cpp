@@ -33,9 +33,9 @@ void extend_life(format::Header& header, const format::WindowTimes& times) {
 
 }  // namespace
 
-void Moment::Unmap::operator()(char* start) const { munmap(start, size); }
+void Snapshot::Unmap::operator()(char* start) const { munmap(start, size); }
 
-Moment::Moment(const std::filesystem::path& file, bool with_timelines, Counters counters)
+Snapshot::Snapshot(const std::filesystem::path& file, bool with_timelines, Counters counters)
     : name_(file), with_timelines_(with_timelines) {
   for (int tries = 0; tries < kMostTries; ++tries) {
     if (read(counters)) return;
@@ -46,7 +46,7 @@ Moment::Moment(const std::filesystem::path& file, bool with_timelines, Counters 
       name_));
 }
 
-void Moment::map(int descriptor, std::uint64_t size) {
+void Snapshot::map(int descriptor, std::uint64_t size) {
   const int flags = MAP_PRIVATE | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0);
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, descriptor, 0);
   const int error = errno;
@@ -56,14 +56,14 @@ void Moment::map(int descriptor, std::uint64_t size) {
   memory_ = {static_cast<char*>(start), {size}};
 }
 
-void Moment::map_file(std::uint64_t size) {
+void Snapshot::map_file(std::uint64_t size) {
   const int descriptor = open(name_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0)
     throw Error(fmt::format("cannot read {}: {}.", name_, std::generic_category().message(errno)));
   map(descriptor, size);
 }
 
-void Moment::copy(const format::FileView& live) {
+void Snapshot::copy(const format::FileView& live) {
   format::copy_records(live, bytes(), with_timelines_);
   if (header_.version == 1) return;  // its threads do not say how long they have waited
   const format::ClockPair now = read_clocks(header_);
@@ -75,14 +75,14 @@ void Moment::copy(const format::FileView& live) {
   });
 }
 
-void Moment::refresh_header() {
+void Snapshot::refresh_header() {
   const std::uint64_t promised = header_.end;
   header_ = read_header({bytes().start, bytes().size}, name_);
   header_.end = promised;
 }
 
 // False if the window has changed meanwhile.
-bool Moment::read(Counters counters) {
+bool Snapshot::read(Counters counters) {
   // A running process lengthens its file, so only a mapping made after this reaches `end`.
   header_ = read_header(MappedFile(name_).bytes(), name_);
   const MappedFile mapped(name_);
@@ -107,7 +107,7 @@ bool Moment::read(Counters counters) {
   if (state != 0 && !lost_window_) window_ = {reader.times(), reader.is_paused()};
   if (window_ && counters == Counters::kInWindow) {
     format::subtract_baseline(bytes(), reader);
-    settle_debts(bytes());
+    settle_negative_deltas(bytes());
   }
   if (window_) extend_life(bytes().header(), window_->times);
   refresh_header();
@@ -118,7 +118,7 @@ bool Moment::read(Counters counters) {
          format::read_shared(original.header().baseline) == state;
 }
 
-void Moment::subtract(Baseline& baseline) {
+void Snapshot::subtract(Baseline& baseline) {
   std::size_t next = 0;
   format::for_each_counter(
       bytes(),
@@ -129,7 +129,7 @@ void Moment::subtract(Baseline& baseline) {
         counter -= before;
       },
       [](format::Edge& edge) { edge.slowest_ticks = 0; });
-  settle_debts(bytes());
+  settle_negative_deltas(bytes());
   const std::uint64_t start = header_.start_clock.ticks;
   const std::uint64_t since = std::max(std::exchange(baseline.tick, header_.exit_tick), start);
   const bool paused = window_ && window_->paused;

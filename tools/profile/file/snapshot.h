@@ -11,7 +11,7 @@
 
 namespace arcprof::profile {
 
-class Moment {
+class Snapshot {
  public:
   enum class Counters : std::uint8_t { kInWindow, kWholeRun };
 
@@ -22,8 +22,8 @@ class Moment {
   };
 
   // Its threads are settled. Throws Error if not even the header can be used.
-  Moment(const std::filesystem::path& file, bool with_timelines,
-         Counters counters = Counters::kInWindow);
+  Snapshot(const std::filesystem::path& file, bool with_timelines,
+           Counters counters = Counters::kInWindow);
 
   // Leaves only what has happened since `words` were filled, which this does afresh.
   struct Baseline {

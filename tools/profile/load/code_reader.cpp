@@ -41,7 +41,8 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
     index_.add(record.ref, Kind::kFunction, kDropped);
     return true;
   }
-  function.object = module != kNone ? resolver_.object_of(module) : catalog_.object(kUnknownObject);
+  function.object =
+      module != kNone ? resolver_.object_of(module) : interner_.object(kUnknownObject);
   function.line = raw.line;
   function.instrumented = true;
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
@@ -52,7 +53,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   } else {
     // Without debug information the file is as the compiler was given it, and may be ambiguous.
     const std::uint64_t variant = function.file.starts_with('/') ? 0 : raw.start;
-    code.function = catalog_.function(std::move(function), variant);
+    code.function = interner_.function(std::move(function), variant);
     if (has_code) resolver_.add_instrumented(code.start, raw.size, code.function);
   }
   index_.add(record.ref, Kind::kFunction, code_.size());

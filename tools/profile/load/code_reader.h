@@ -13,15 +13,15 @@ inline constexpr char kUnknownObject[] = "[unknown]";
 
 // A function as one process had it loaded.
 struct Code {
-  Id function = kNone;
+  FunctionId function = kNone;
   Address start;
 };
 
 // In the index, an Object's id is the resolver's module, and a Function's is for code().
 class CodeReader {
  public:
-  CodeReader(Catalog& catalog, Resolver& resolver, RecordIndex& index)
-      : catalog_(catalog), resolver_(resolver), index_(index) {}
+  CodeReader(Interner& interner, Resolver& resolver, RecordIndex& index)
+      : interner_(interner), resolver_(resolver), index_(index) {}
 
   bool read(const format::Object& raw, RawRecord& record);
   bool read(const format::Function& raw, RawRecord& record);
@@ -31,7 +31,7 @@ class CodeReader {
  private:
   bool take_image(const format::Object& raw, Cursor& tail, std::string& image);
 
-  Catalog& catalog_;
+  Interner& interner_;
   Resolver& resolver_;
   RecordIndex& index_;
   std::vector<Code> code_;

@@ -22,8 +22,9 @@ std::string name_of(const Process& process) {
 // Outermost first. Empty if none is open.
 std::string open_frames(const Profile& profile, const Thread& thread) {
   std::vector<std::string_view> names;
-  for (Id context = thread.open; context != kNone; context = profile.contexts[context].parent) {
-    const Id function = profile.contexts[context].function;
+  for (ContextId context = thread.open; context != kNone;
+       context = profile.contexts[context].parent) {
+    const FunctionId function = profile.contexts[context].function;
     if (function == kNone) continue;
     if (names.size() == kMostFramesNamed) {
       names.emplace_back("...");
@@ -38,7 +39,7 @@ std::string open_frames(const Profile& profile, const Thread& thread) {
   return fmt::format("{}", fmt::join(names.rbegin(), names.rend(), " > "));
 }
 
-std::string describe_ending(const Profile& profile, Id id) {
+std::string describe_ending(const Profile& profile, ProcessId id) {
   const Process& process = profile.processes[id];
   std::string text = name_of(process);
   text += process.ending == Ending::kStillRunning ? " is still running: this is its profile so far."
@@ -62,22 +63,22 @@ std::string describe_ending(const Profile& profile, Id id) {
 
 void diagnose_endings(Profile& profile) {
   std::size_t unfinished = 0;
-  for (Id id = 0; id < profile.processes.size(); ++id) {
+  for (const ProcessId id : profile.processes.ids()) {
     const Ending ending = profile.processes[id].ending;
     if ((ending == Ending::kAbnormal || ending == Ending::kStillRunning) &&
         ++unfinished <= kMostProcessesNamed) {
-      profile.warnings.push_back(describe_ending(profile, id));
+      profile.warnings.emplace_back(Warning::Kind::kEnding, describe_ending(profile, id), id);
     }
   }
   if (unfinished > kMostProcessesNamed) {
-    profile.warnings.push_back(
+    profile.warnings.emplace_back(
         fmt::format("{} more processes did not end normally, or are still running.",
                     unfinished - kMostProcessesNamed));
   }
 }
 
 void diagnose_sampler(Profile& profile) {
-  std::vector<std::string>& warnings = profile.warnings;
+  std::vector<Warning>& warnings = profile.warnings;
   const bool only_sampled = std::ranges::all_of(profile.processes, &Process::run) &&
                             std::ranges::none_of(profile.functions, &Function::instrumented);
   const char* consequence =
@@ -86,13 +87,13 @@ void diagnose_sampler(Profile& profile) {
           : "Counts hold, but short functions and uninstrumented code lack their share of the "
             "time. ARCPROF_MODE=exact times every call without samples.";
   if (std::ranges::any_of(profile.processes, &Process::signal_taken)) {
-    warnings.push_back(fmt::format(
+    warnings.emplace_back(fmt::format(
         "The program has its own handler for SIGURG, the sampler's signal, so sampling stopped. {}",
         consequence));
   }
   if (const auto threads = std::ranges::count_if(profile.threads, &Thread::unsampled);
       threads != 0) {
-    warnings.push_back(fmt::format(
+    warnings.emplace_back(fmt::format(
         "{} ran with SIGURG, the sampler's signal, blocked, or with an alternate signal stack "
         "too small for a sample, so samples are missing. {}",
         threads == 1 ? "One thread" : fmt::format("{} threads", threads), consequence));
@@ -110,11 +111,11 @@ void diagnose_sampler(Profile& profile) {
 }  // namespace
 
 void diagnose(Profile& profile) {
-  std::vector<std::string>& warnings = profile.warnings;
+  std::vector<Warning>& warnings = profile.warnings;
   std::uint64_t lost = 0;
   for (const Process& process : profile.processes) lost += process.lost_calls;
   if (lost != 0 || std::ranges::any_of(profile.processes, &Process::out_of_space)) {
-    warnings.push_back(fmt::format(
+    warnings.emplace_back(fmt::format(
         "The profile could not grow during the run, and {} calls were lost, so counts are too low. "
         "Check the free space in ARCPROF_DIR, ulimit -f and ulimit -v.",
         lost));

@@ -8,7 +8,7 @@
 
 namespace arcprof::profile {
 
-std::size_t WholeStacks::HashJunction::operator()(const Junction& junction) const {
+std::size_t FullStacks::HashJunction::operator()(const Junction& junction) const {
   constexpr std::size_t kOdd = 0x9e3779b97f4a7c15;
   return ((std::hash<const Code*>()(junction.code) * kOdd + junction.chunk) * kOdd +
           junction.stack_pointer) *
@@ -16,34 +16,34 @@ std::size_t WholeStacks::HashJunction::operator()(const Junction& junction) cons
          junction.frame_pointer;
 }
 
-const WholeStacks::Code& WholeStacks::placeholder(const std::string& name) {
+const FullStacks::Code& FullStacks::placeholder(const std::string& name) {
   const auto [place, fresh] = placeholders_.try_emplace(name);
   if (fresh)
-    place->second = {Role::kPlain, {catalog_.placeholder(name, catalog_.object(kUnknownObject))}};
+    place->second = {Role::kPlain, {interner_.placeholder(name, interner_.object(kUnknownObject))}};
   return place->second;
 }
 
-const WholeStacks::Code& WholeStacks::code_at(Address address) {
+const FullStacks::Code& FullStacks::code_at(Address address) {
   const auto [place, fresh] = code_.try_emplace(chunks_.lasting_address(address));
   Code& code = place->second;
   if (!fresh) return code;
   if (resolver_.is_in_runtime(address)) return code = {Role::kRuntime, {}};
   if (resolver_.is_preload_library(address.module)) return code = {Role::kWrapper, {}};
-  const Id location = resolver_.location_of(address);
-  if (const Id function = resolver_.instrumented_at(address); function != kNone)
+  const LocationId location = resolver_.location_of(address);
+  if (const FunctionId function = resolver_.instrumented_at(address); function != kNone)
     return code = {Role::kInstrumented, {function, location}};
   return code = {Role::kPlain,
                  {resolver_.uninstrumented_at(address, Resolver::Nameless::kApart), location}};
 }
 
-Id WholeStacks::add_path(Id caller, const Code& code, bool repeats) {
+Id FullStacks::add_path(Id caller, const Code& code, bool repeats) {
   paths_.push_back({&code, caller, caller != kNone ? paths_[caller].depth + 1 : 1, repeats});
   return static_cast<Id>(paths_.size() - 1);
 }
 
 // Deep recursion folds back to an earlier turn, if that drops no frame but repeated ones. So every
 // function and call stays on the stack.
-Id WholeStacks::extend(Id caller, const Code& code) {
+Id FullStacks::extend(Id caller, const Code& code) {
   if (code.ends_walk()) return add_path(kNone, code, false);
   if (code.role == Role::kWrapper) return caller;
   bool drops_only_repeats = true;
@@ -59,7 +59,7 @@ Id WholeStacks::extend(Id caller, const Code& code) {
   return add_path(caller, code, repeats);
 }
 
-Id WholeStacks::walk(const SparseStack& stack, const Code& sampled) {
+Id FullStacks::walk(const SparseStack& stack, const Code& sampled) {
   std::vector<Junction> frames{{kNone, &sampled, 0, 0}};  // innermost first
   std::optional<Id> known;
   Address last;
@@ -102,10 +102,10 @@ Id WholeStacks::walk(const SparseStack& stack, const Code& sampled) {
   return path;
 }
 
-std::optional<Id> WholeStacks::resolve(Address sampled, Cursor& tail, Sample& sample) {
+std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, Sample& sample) {
   const Code& code = code_at(sampled);
   const bool in_plt = code.role == Role::kPlain &&
-                      catalog_.profile().functions[code.frame.function].symbol.ends_with("@plt");
+                      interner_.profile().functions[code.frame.function].symbol.ends_with("@plt");
   SparseStack stack(chunks_, sampled, in_plt);
   stack.machine = machine_;
   if (!stack.read(tail)) return std::nullopt;
@@ -118,9 +118,9 @@ std::optional<Id> WholeStacks::resolve(Address sampled, Cursor& tail, Sample& sa
   if (code.role == Role::kWrapper || (top != nullptr && top->role == Role::kRuntime)) {
     sample.in_runtime = true;
     sample.below.clear();
-    return kNone;
+    return FunctionId();
   }
-  if (top == nullptr) return kNone;
+  if (top == nullptr) return FunctionId();
   sample.location = top->frame.location;
   return top->frame.function;
 }

@@ -11,10 +11,11 @@ namespace arcprof::profile {
 // Stands above the frames of a stack whose outer ones are unknown.
 inline constexpr char kIncompleteStack[] = "[incomplete stack]";
 
-class WholeStacks {
+class FullStacks {
  public:
-  WholeStacks(const RecordIndex& index, Catalog& catalog, Resolver& resolver, std::uint32_t machine)
-      : catalog_(catalog),
+  FullStacks(const RecordIndex& index, Interner& interner, Resolver& resolver,
+             std::uint32_t machine)
+      : interner_(interner),
         resolver_(resolver),
         machine_(machine),
         chunks_(index, resolver, resolver.unwinder()) {}
@@ -23,7 +24,7 @@ class WholeStacks {
   bool read(const format::StackChunk& raw, format::Ref ref) { return chunks_.read(raw, ref); }
 
   // Like Resolver::resolve, with the stack that follows a sample. None if that makes no sense.
-  std::optional<Id> resolve(Address sampled, Cursor& tail, Sample& sample);
+  std::optional<FunctionId> resolve(Address sampled, Cursor& tail, Sample& sample);
 
   SampledFrame incomplete_frame() { return placeholder(kIncompleteStack).frame; }
 
@@ -66,7 +67,7 @@ class WholeStacks {
   Id add_path(Id caller, const Code& code, bool repeats);
   Id extend(Id caller, const Code& code);
 
-  Catalog& catalog_;
+  Interner& interner_;
   Resolver& resolver_;
   std::uint32_t machine_;
   StackChunks chunks_;

@@ -1,7 +1,5 @@
 #include "tools/profile/load/loader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -11,52 +9,51 @@
 #include "tools/support/error.h"
 
 namespace arcprof::profile {
-namespace {
-
-constexpr std::size_t kMostWarningsOfAKind = 10;
-
-}  // namespace
 
 Loader::Loader(const LoadOptions& options)
-    : workbench_(std::make_unique<Workbench>(profile_, options)), timeline_(options.timeline) {}
+    : load_(std::make_unique<LoadContext>(profile_, options)), timeline_(options.timeline) {}
 
 Loader::~Loader() = default;
 
-Catalog& Loader::catalog() { return workbench_->catalog; }
+Interner& Loader::interner() { return load_->interner; }
 
-bool Loader::add(const std::filesystem::path& file, Faults& faults) {
+bool Loader::add(const std::filesystem::path& file) {
   try {
-    add(Moment(file, timeline_), faults);
+    add(Snapshot(file, timeline_));
   } catch (const Error& error) {
-    faults.refusals.emplace_back(error.what());
+    profile_.warnings.emplace_back(Warning::Kind::kRefusedFile, error.what());
     return false;
   }
   return true;
 }
 
-void Loader::add(const Moment& moment, Faults& faults) {
-  std::string warning = read_process(moment, *workbench_);
-  if (!warning.empty()) faults.damage.push_back(std::move(warning));
+void Loader::add(const Snapshot& snapshot) {
+  std::string warning = read_process(snapshot, *load_);
+  if (!warning.empty())
+    profile_.warnings.emplace_back(Warning::Kind::kDamagedFile, std::move(warning));
 }
 
-std::vector<Id> Loader::name_outside() {
+List<ProcessId, FunctionId> Loader::name_outside() {
   std::vector<bool> has_calls(profile_.processes.size());
   for (const Context& context : profile_.contexts) {
     if (context.function != kNone) has_calls[profile_.threads[context.thread].process] = true;
   }
-  std::vector<Id> placeholders;
+  List<ProcessId, FunctionId> placeholders;
   for (const Process& process : profile_.processes) {
     // Under `arcprof record` alone, all running time has a sample, so only waits are left.
     const bool only_sampled = process.run != 0 && !has_calls[placeholders.size()];
     placeholders.push_back(
-        catalog().placeholder(only_sampled ? "[waiting]" : "[outside instrumented code]",
-                              catalog().object(process.program)));
+        interner().placeholder(only_sampled ? "[waiting]" : "[outside instrumented code]",
+                               interner().object(process.program)));
   }
   profile_.outside = placeholders.front();
   return placeholders;
 }
 
-std::vector<std::string> Loader::binary_warnings() const { return workbench_->binaries.warnings(); }
+void Loader::warn_of_binaries() {
+  for (std::string& warning : load_->binaries.warnings())
+    profile_.warnings.emplace_back(Warning::Kind::kMissingBinary, std::move(warning));
+}
 
 void Loader::forget_processes() {
   profile_.processes.clear();
@@ -64,9 +61,10 @@ void Loader::forget_processes() {
   profile_.contexts.clear();
   profile_.edges.clear();
   profile_.samples.clear();
+  profile_.counters.clear();
   profile_.timeline.clear();
   profile_.warnings.clear();
-  workbench_->plausibility = {};
+  load_->validator = {};
 }
 
 void find_execs(std::vector<Process>& processes) {
@@ -86,23 +84,10 @@ void find_execs(std::vector<Process>& processes) {
   }
 }
 
-void add_some(std::vector<std::string>& warnings, const std::vector<std::string>& sentences,
-              const char* rest) {
-  const std::size_t shown = std::min(sentences.size(), kMostWarningsOfAKind);
-  for (std::size_t i = 0; i < shown; ++i) warnings.push_back(sentences[i]);
-  if (shown < sentences.size())
-    warnings.push_back(fmt::format("{} more {}.", sentences.size() - shown, rest));
-}
-
-void add_faults(Profile& profile, Faults faults) {
-  if (profile.processes.empty())
-    throw Error(faults.refusals.empty() ? "no profile was named." : faults.refusals.front());
-  std::vector<std::string> first;
-  add_some(first, faults.damage, "files are damaged");
-  for (std::string& refusal : faults.refusals) refusal.insert(0, kLeftOut);
-  add_some(first, faults.refusals, "files are left out");
-  profile.warnings.insert(profile.warnings.begin(), first.begin(), first.end());
-  add_some(profile.warnings, faults.binaries, "binaries are missing or have changed");
+void refuse_empty(const Profile& profile) {
+  const auto refusal =
+      std::ranges::find(profile.warnings, Warning::Kind::kRefusedFile, &Warning::kind);
+  throw Error(refusal == profile.warnings.end() ? "no profile was named." : refusal->text);
 }
 
 }  // namespace arcprof::profile

@@ -12,16 +12,17 @@ std::span<T> from(std::vector<T>& items, std::size_t first) {
 }
 
 // Keeps some of a list's last items, and knows their new ids.
+template <typename ItemId>
 class Selection {
  public:
   Selection(std::size_t first, std::size_t end) : first_(first), ids_(end - first, kNone) {}
 
-  void keep(Id id) {
+  void keep(ItemId id) {
     if (id != kNone) ids_[id - first_] = id;
   }
 
   // kNone for one that is not kept.
-  Id operator[](Id id) const { return id != kNone ? ids_[id - first_] : kNone; }
+  ItemId operator[](ItemId id) const { return id != kNone ? ItemId(ids_[id - first_]) : kNone; }
 
   template <typename T>
   void compact(std::vector<T>& items) {
@@ -39,8 +40,8 @@ class Selection {
   std::vector<Id> ids_;
 };
 
-Selection find_active(Profile& profile, const Mark& mark) {
-  Selection contexts(mark.contexts, profile.contexts.size());
+Selection<ContextId> find_active(Profile& profile, const Mark& mark) {
+  Selection<ContextId> contexts(mark.contexts, profile.contexts.size());
   const auto keep_both = [&](const auto& link) {
     contexts.keep(link.caller);
     contexts.keep(link.callee);
@@ -53,7 +54,9 @@ Selection find_active(Profile& profile, const Mark& mark) {
     contexts.keep(sample.context);
     contexts.keep(sample.callee);
   }
-  for (auto id = static_cast<Id>(profile.contexts.size()); id-- > mark.contexts;) {
+  for (const Counter& counter : from(profile.counters, mark.counters))
+    contexts.keep(counter.context);
+  for (const ContextId id : profile.contexts.ids(mark.contexts).reversed()) {
     if (profile.contexts[id].measured_ns > 0) contexts.keep(id);
     if (contexts[id] != kNone) contexts.keep(profile.contexts[id].parent);
   }
@@ -64,12 +67,12 @@ Selection find_active(Profile& profile, const Mark& mark) {
 
 void prune_idle(Profile& profile, const Mark& mark) {
   Selection contexts = find_active(profile, mark);
-  Selection threads(mark.threads, profile.threads.size());
-  for (auto id = static_cast<Id>(mark.threads); id < profile.threads.size(); ++id) {
+  Selection<ThreadId> threads(mark.threads, profile.threads.size());
+  for (const ThreadId id : profile.threads.ids(mark.threads)) {
     if (contexts[profile.threads[id].root] != kNone) threads.keep(id);
   }
   // An edge without calls stays only to join a frame that was open already to its caller.
-  Selection edges(mark.edges, profile.edges.size());
+  Selection<Id> edges(mark.edges, profile.edges.size());
   for (auto id = static_cast<Id>(mark.edges); id < profile.edges.size(); ++id) {
     Edge& edge = profile.edges[id];
     const bool joins =
@@ -100,6 +103,8 @@ void prune_idle(Profile& profile, const Mark& mark) {
     sample.context = contexts[sample.context];
     sample.callee = contexts[sample.callee];
   }
+  for (Counter& counter : from(profile.counters, mark.counters))
+    counter.context = contexts[counter.context];
 }
 
 }  // namespace arcprof::profile

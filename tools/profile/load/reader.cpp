@@ -124,7 +124,7 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
   return static_cast<std::uint32_t>(record.kind) - 1 < kHighestFutureKind;
 }
 
-void narrow_to_window(Profile& profile, const Mark& mark, const Moment::Window& window,
+void narrow_to_window(Profile& profile, const Mark& mark, const Snapshot::Window& window,
                       const Timebase& time) {
   Process& process = profile.processes.back();
   const double word_ns = std::min(time.in_ns(window.times.elapsed), process.elapsed_ns);
@@ -134,48 +134,48 @@ void narrow_to_window(Profile& profile, const Mark& mark, const Moment::Window& 
   prune_idle(profile, mark);
 }
 
-std::string describe_damage(const Moment& moment, const RecordStream& records,
+std::string describe_damage(const Snapshot& snapshot, const RecordStream& records,
                             std::size_t damaged) {
   if (!records.is_whole()) {
     return fmt::format(
         "{} is cut short or damaged at byte {} of {}. What follows is lost, so counts and times "
         "are too low.",
-        moment.name(), records.offset(), moment.header().end);
+        snapshot.name(), records.offset(), snapshot.header().end);
   }
-  if (moment.has_lost_window()) {
+  if (snapshot.has_lost_window()) {
     return fmt::format(
         "{} is cut short or damaged: it was stopped or reset, but its figures are those of the "
         "whole run.",
-        moment.name());
+        snapshot.name());
   }
   if (damaged == 0) return {};
   return fmt::format(
       "{} is damaged: {} of its records or figures are lost, so counts and times may be wrong.",
-      moment.name(), damaged);
+      snapshot.name(), damaged);
 }
 
 }  // namespace
 
-std::string read_process(const Moment& moment, Workbench& workbench) {
-  const format::Header& header = moment.header();
-  const Timebase time(header, moment.name());
+std::string read_process(const Snapshot& snapshot, LoadContext& load) {
+  const format::Header& header = snapshot.header();
+  const Timebase time(header, snapshot.name());
 
-  Profile& profile = workbench.catalog.profile();
+  Profile& profile = load.interner.profile();
   const Mark mark(profile);
   Process& process = profile.processes.emplace_back(process_of(header, time));
-  if (moment.is_live()) process.ending = Ending::kStillRunning;
-  Resolver resolver(workbench);
+  if (snapshot.is_live()) process.ending = Ending::kStillRunning;
+  Resolver resolver(load);
   RecordIndex index(header.first_ref);
-  CodeReader code(workbench.catalog, resolver, index);
+  CodeReader code(load.interner, resolver, index);
   TreeReader tree(header, time, code, profile, resolver, index);
-  RecordStream records({moment.bytes().start, moment.bytes().size}, header);
+  RecordStream records({snapshot.bytes().start, snapshot.bytes().size}, header);
   make_room(profile, records);
   Deferred deferred;
   std::size_t damaged = 0;
   while (auto record = records.next())
     damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
-  damaged += tree.finish(records.offset(), moment.furthest_end());
-  SampleReader sample_reader(tree, index, workbench.catalog, resolver, moment.bytes());
+  damaged += tree.finish(records.offset(), snapshot.furthest_end());
+  SampleReader sample_reader(tree, index, load.interner, resolver, snapshot.bytes());
   for (RawRecord& record : deferred.samples) {
     const bool sound = record.kind == Kind::kSample
                            ? read_as<format::Sample>(record, sample_reader)
@@ -183,16 +183,15 @@ std::string read_process(const Moment& moment, Workbench& workbench) {
     damaged += sound ? 0 : 1;
   }
   sample_reader.finish();
-  damaged +=
-      workbench.plausibility.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
-  if (moment.has_timelines()) {
-    TimelineReader timeline_reader(moment, time, index, profile, mark);
+  damaged += load.validator.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
+  if (snapshot.has_timelines()) {
+    TimelineReader timeline_reader(snapshot, time, index, profile, mark);
     for (RawRecord& record : deferred.timelines)
       damaged += read_as<format::Timeline>(record, timeline_reader) ? 0 : 1;
   }
-  if (moment.window()) narrow_to_window(profile, mark, *moment.window(), time);
+  if (snapshot.window()) narrow_to_window(profile, mark, *snapshot.window(), time);
   if (process.program.empty()) process.program = kUnknownObject;
-  return describe_damage(moment, records, damaged);
+  return describe_damage(snapshot, records, damaged);
 }
 
 }  // namespace arcprof::profile

@@ -6,12 +6,12 @@
 
 namespace arcprof::profile {
 
-class Moment;
+class Snapshot;
 
-// Adds one file's process to the workbench's profile. What is damaged is left out, and the result
+// Adds one file's process to the profile. What is damaged is left out, and the result
 // is a warning about that, or empty. Throws Error, having added nothing, if not even the header can
 // be used.
 
-std::string read_process(const Moment& moment, Workbench& workbench);
+std::string read_process(const Snapshot& snapshot, LoadContext& load);
 
 }  // namespace arcprof::profile

@@ -10,18 +10,18 @@ namespace arcprof::profile {
 
 Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   // Nothing of the runtime is ever shown, and upgrading it must not raise a warning.
-  Binary& binary = workbench_->binaries.get(identity);
+  Binary& binary = load_->binaries.get(identity);
   const bool is_preload = identity.path.ends_with("/lib/arcprof/preload.so");
   if (is_runtime || is_preload) binary.expect_changes();
   // A forked child may record a file twice: as it inherited it, and as it found it.
   const auto [known, fresh] = module_of_.try_emplace(&binary, static_cast<Id>(modules_.size()));
   if (!fresh) return known->second;
-  const Id object = is_runtime || is_preload ? kNone : workbench_->catalog.object(identity.path);
-  modules_.push_back({&binary, object, &workbench_->locations[&binary], is_runtime, is_preload});
+  const ObjectId object = is_runtime || is_preload ? kNone : load_->interner.object(identity.path);
+  modules_.push_back({&binary, object, &load_->locations[&binary], is_runtime, is_preload});
   return known->second;
 }
 
-void Resolver::add_instrumented(Address start, std::uint64_t size, Id function) {
+void Resolver::add_instrumented(Address start, std::uint64_t size, FunctionId function) {
   if (size == 0) {
     const Symbol* symbol = modules_[start.module].binary->symbol_at(start.offset);
     if (symbol == nullptr) return;
@@ -32,25 +32,25 @@ void Resolver::add_instrumented(Address start, std::uint64_t size, Id function) 
   instrumented_.try_emplace(start, Extent{size, function});
 }
 
-Id Resolver::add_hooked(Address start, std::uint64_t size, Function function) {
-  Catalog& catalog = workbench_->catalog;
-  workbench_->definitions.describe(*modules_[start.module].binary, start.offset, function,
-                                   catalog.profile());
+FunctionId Resolver::add_hooked(Address start, std::uint64_t size, Function function) {
+  Interner& interner = load_->interner;
+  load_->symbolizer.describe(*modules_[start.module].binary, start.offset, function,
+                             interner.profile());
   const std::uint64_t variant = function.file.starts_with('/') ? 0 : start.offset;
-  const Id id = catalog.function(function, variant);
+  const FunctionId id = interner.function(function, variant);
   hooked_.try_emplace({start.module, std::move(function.symbol)}, id);
   add_instrumented(start, size, id);
   return id;
 }
 
-Id Resolver::location_of(Address address) {
-  if (!workbench_->lines || address.module == kNone || modules_[address.module].object == kNone)
+LocationId Resolver::location_of(Address address) {
+  if (!load_->lines || address.module == kNone || modules_[address.module].object == kNone)
     return kNone;
   const auto [place, fresh] =
       modules_[address.module].locations->try_emplace(address.offset, kNone);
   if (fresh) {
-    place->second = workbench_->catalog.location(
-        workbench_->lines->locate(*modules_[address.module].binary, address.offset));
+    place->second = load_->interner.location(
+        load_->lines->locate(*modules_[address.module].binary, address.offset));
   }
   return place->second;
 }
@@ -60,7 +60,7 @@ bool Resolver::is_in_runtime(Address address) {
          (!hooked_.empty() && leads_to_hook(*modules_[address.module].binary, address.offset));
 }
 
-Id Resolver::instrumented_at(Address address) {
+FunctionId Resolver::instrumented_at(Address address) {
   const auto after = instrumented_.upper_bound(address);
   if (after != instrumented_.begin()) {
     const auto& [start, extent] = *std::prev(after);
@@ -75,30 +75,30 @@ Id Resolver::instrumented_at(Address address) {
   return original != hooked_.end() ? original->second : kNone;
 }
 
-Id Resolver::uninstrumented_at(Address address, Nameless nameless) {
-  Catalog& catalog = workbench_->catalog;
+FunctionId Resolver::uninstrumented_at(Address address, Nameless nameless) {
+  Interner& interner = load_->interner;
   const Module& module = modules_[address.module];
   const Symbol* symbol = module.binary->symbol_at(address.offset);
   if (symbol == nullptr) {
-    const std::filesystem::path path = catalog.profile().objects[module.object].path;
+    const std::filesystem::path path = interner.profile().objects[module.object].path;
     std::string place = path.filename();
     const std::optional<std::uint64_t> start = module.binary->function_start(address.offset);
     if (start && nameless == Nameless::kApart) place += fmt::format("+{:#x}", *start);
-    return catalog.placeholder(fmt::format("[unknown in {}]", place), module.object);
+    return interner.placeholder(fmt::format("[unknown in {}]", place), module.object);
   }
   Function function;
   function.symbol = symbol->name;
   function.object = module.object;
-  if (const Id start = location_of({address.module, symbol->start}); start != kNone) {
-    function.file = catalog.profile().locations[start].back().file;
-    function.line = catalog.profile().locations[start].back().line;
+  if (const LocationId start = location_of({address.module, symbol->start}); start != kNone) {
+    function.file = interner.profile().locations[start].back().file;
+    function.line = interner.profile().locations[start].back().line;
   }
-  return catalog.function(std::move(function));
+  return interner.function(std::move(function));
 }
 
-Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) {
+FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, Sample& sample) {
   std::vector<Address> frames;
-  Id reached = kNone;
+  FunctionId reached = kNone;
   const auto visit = [&](Address address) {
     sample.in_runtime = is_in_runtime(address);
     if (sample.in_runtime) return false;
@@ -111,9 +111,9 @@ Id Resolver::resolve(Address sampled, const Snapshot* snapshot, Sample& sample) 
     }
     return reached == kNone;
   };
-  if (visit(sampled) && snapshot != nullptr) {
+  if (visit(sampled) && excerpt != nullptr) {
     std::size_t depth = 0;
-    workbench_->unwinder.walk(*snapshot, [&](const Unwinder::Frame& frame) {
+    load_->unwinder.walk(*excerpt, [&](const Unwinder::Frame& frame) {
       return visit({static_cast<Id>(frame.module.tag), frame.offset}) &&
              ++depth < kMostExcerptFrames;
     });

@@ -18,20 +18,20 @@
 namespace arcprof::profile {
 
 // What the files of one load share.
-struct Workbench {
-  Workbench(Profile& profile, const LoadOptions& options)
-      : catalog(profile), binaries(options.search_paths) {
+struct LoadContext {
+  LoadContext(Profile& profile, const LoadOptions& options)
+      : interner(profile), binaries(options.search_paths) {
     if (options.lines) lines.emplace();
   }
 
-  Catalog catalog;
+  Interner interner;
   Binaries binaries;
-  std::optional<SourceLines> lines;
-  using Locations = std::unordered_map<std::uint64_t, Id>;
+  std::optional<LineTable> lines;
+  using Locations = std::unordered_map<std::uint64_t, LocationId>;
   std::unordered_map<const Binary*, Locations> locations;
-  Definitions definitions;
+  FunctionSymbolizer symbolizer;
   Unwinder unwinder;
-  Plausibility plausibility;
+  Validator validator;
 };
 
 // An address in one of the process's modules, as that module's file has it.
@@ -43,52 +43,52 @@ struct Address {
 
 class Resolver {
  public:
-  explicit Resolver(Workbench& workbench) : workbench_(&workbench) {}
+  explicit Resolver(LoadContext& load) : load_(&load) {}
 
   Id add_module(const BinaryIdentity& identity, bool is_runtime);
   [[nodiscard]] const Binary& binary_of(Id module) const { return *modules_[module].binary; }
-  [[nodiscard]] Id object_of(Id module) const { return modules_[module].object; }
+  [[nodiscard]] ObjectId object_of(Id module) const { return modules_[module].object; }
   [[nodiscard]] bool is_preload_library(Id module) const { return modules_[module].is_preload; }
-  [[nodiscard]] Unwinder& unwinder() const { return workbench_->unwinder; }
+  [[nodiscard]] Unwinder& unwinder() const { return load_->unwinder; }
 
   // `size` is 0 if `start` is only some address inside the function.
-  void add_instrumented(Address start, std::uint64_t size, Id function);
+  void add_instrumented(Address start, std::uint64_t size, FunctionId function);
 
   // The same for a function that only its binary can name. Returns its id.
-  Id add_hooked(Address start, std::uint64_t size, Function function);
+  FunctionId add_hooked(Address start, std::uint64_t size, Function function);
 
   // kNone unless lines were asked for and are known.
-  Id location_of(Address address);
+  LocationId location_of(Address address);
 
-  bool is_in_runtime(Address address);  // or on the way there
-  Id instrumented_at(Address address);  // or kNone
+  bool is_in_runtime(Address address);          // or on the way there
+  FunctionId instrumented_at(Address address);  // or kNone
 
   // How to show a binary's functions that have no symbol.
   enum class Nameless : std::uint8_t { kTogether, kApart };
-  Id uninstrumented_at(Address address, Nameless nameless);
+  FunctionId uninstrumented_at(Address address, Nameless nameless);
 
   // Fills in the sample's location and the frames below its context. Returns the instrumented
   // function that its stack leads to, or kNone.
-  Id resolve(Address sampled, const Snapshot* snapshot, Sample& sample);
+  FunctionId resolve(Address sampled, const StackExcerpt* excerpt, Sample& sample);
 
  private:
   struct Module {
     Binary* binary;
-    Id object;
-    Workbench::Locations* locations;
+    ObjectId object;
+    LoadContext::Locations* locations;
     bool is_runtime;
     bool is_preload;
   };
   struct Extent {
     std::uint64_t size;
-    Id function;
+    FunctionId function;
   };
 
-  Workbench* workbench_;
+  LoadContext* load_;
   std::vector<Module> modules_;
   std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;
-  std::map<std::pair<Id, std::string>, Id> hooked_;  // by module and symbol
+  std::map<std::pair<Id, std::string>, FunctionId> hooked_;  // by module and symbol
 };
 
 }  // namespace arcprof::profile

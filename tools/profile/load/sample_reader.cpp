@@ -10,74 +10,73 @@ namespace arcprof::profile {
 
 using format::Kind;
 
-bool SampleReader::take_excerpt(Cursor& tail, Snapshot& snapshot) {
+bool SampleReader::take_excerpt(Cursor& tail, StackExcerpt& stack) {
   format::Excerpt excerpt{};
   if (!tail.take(excerpt) || excerpt.mappings > kMostMappings) return false;
-  snapshot.machine = file_.header().machine;
-  std::ranges::transform(excerpt.registers, snapshot.registers.begin(), std::bit_not());
+  stack.machine = file_.header().machine;
+  std::ranges::transform(excerpt.registers, stack.registers.begin(), std::bit_not());
   for (std::uint32_t count = 0; count < excerpt.mappings; ++count) {
     format::Mapping mapping{};
     if (!tail.take(mapping)) return false;
     const Id module = index_.find(mapping.object, Kind::kObject);
     if (module == kNone) return false;
-    snapshot.modules.push_back(
+    stack.modules.push_back(
         {mapping.start, mapping.end, mapping.bias, &resolver_.binary_of(module), module});
   }
-  std::string_view stack;
+  std::string_view bytes;
   if (excerpt.stack_size > kMostExcerptBytes - excerpt_bytes_ ||
-      !tail.take_bytes(excerpt.stack_size, stack)) {
+      !tail.take_bytes(excerpt.stack_size, bytes)) {
     return false;
   }
-  excerpt_bytes_ += stack.size();
-  snapshot.stack = stack;
-  for (char& byte : snapshot.stack) byte = static_cast<char>(~byte);
+  excerpt_bytes_ += bytes.size();
+  stack.stack = bytes;
+  for (char& byte : stack.stack) byte = static_cast<char>(~byte);
   return true;
 }
 
-bool SampleReader::take_shared_excerpt(format::Ref owner, Snapshot& snapshot) {
+bool SampleReader::take_shared_excerpt(format::Ref owner, StackExcerpt& stack) {
   const auto* raw = file_.find<format::Sample>(owner);
   if (raw == nullptr || (raw->flags & format::Sample::kHasExcerpt) == 0) return false;
   Cursor tail({reinterpret_cast<const char*>(raw + 1), raw->record.size - sizeof *raw});
-  return take_excerpt(tail, snapshot);
+  return take_excerpt(tail, stack);
 }
 
 bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   Sample sample;
-  sample.context = index_.find(raw.node, Kind::kNode);
+  sample.context = index_.find<ContextId>(raw.node, Kind::kNode);
   sample.count = raw.count;
   sample.weight_ns = static_cast<double>(raw.weight_ns);
   sample.in_hook = (raw.flags & format::Sample::kInHook) != 0;
   sample.in_runtime = (raw.flags & format::Sample::kInRuntime) != 0;
   const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0 || raw.excerpt != 0;
   const Id module = index_.find(raw.object, Kind::kObject);
-  Snapshot snapshot;
+  StackExcerpt stack;
   if (sample.context >= kDropped || (raw.object != 0 && module == kNone)) return false;
-  if (has_excerpt && !(raw.excerpt != 0 ? take_shared_excerpt(raw.excerpt, snapshot)
-                                        : take_excerpt(record.content, snapshot))) {
+  if (has_excerpt && !(raw.excerpt != 0 ? take_shared_excerpt(raw.excerpt, stack)
+                                        : take_excerpt(record.content, stack))) {
     return false;
   }
   if (module != kNone && (raw.flags & format::StackTip::kFlag) != 0) {
-    const std::optional<Id> reached =
+    const std::optional<FunctionId> reached =
         stacks_.resolve({module, raw.address}, record.content, sample);
     if (!reached) return false;
     place(sample, *reached);
   } else if (module != kNone) {
-    place(sample,
-          resolver_.resolve({module, raw.address}, has_excerpt ? &snapshot : nullptr, sample));
+    place(sample, resolver_.resolve({module, raw.address}, has_excerpt ? &stack : nullptr, sample));
   } else if (raw.address == format::Sample::kGeneratedCode) {
-    const Profile& profile = catalog_.profile();
+    const Profile& profile = interner_.profile();
     if (is_recorded_run() && profile.contexts[frame_of(profile, sample.context)].parent == kNone)
       sample.below.push_back(stacks_.incomplete_frame());
     sample.below.push_back(
-        {catalog_.placeholder("[generated code]", catalog_.object(kUnknownObject))});
+        {interner_.placeholder("[generated code]", interner_.object(kUnknownObject))});
   }
-  catalog_.profile().samples.push_back(std::move(sample));
+  interner_.profile().samples.push_back(std::move(sample));
   return true;
 }
 
 void SampleReader::finish() {
   if (!is_recorded_run()) return;
-  Profile& profile = catalog_.profile();
+  Profile& profile = interner_.profile();
   // The header counts the samples that the runtime passed over, too.
   std::uint64_t kept = 0;
   for (std::size_t index = first_sample_; index < profile.samples.size(); ++index)
@@ -85,13 +84,13 @@ void SampleReader::finish() {
   Process& process = profile.processes.back();
   process.timer_samples = std::min(process.timer_samples, kept);
   process.perf_samples = std::min(process.perf_samples, kept - process.timer_samples);
-  add_unsampled_time(catalog_, first_sample_);
+  add_unsampled_time(interner_, first_sample_);
 }
 
 // A function's first and last instructions run while its caller is current.
-void SampleReader::place(Sample& sample, Id reached) const {
-  const std::vector<Context>& contexts = catalog_.profile().contexts;
-  const Id own = contexts[frame_of(catalog_.profile(), sample.context)].function;
+void SampleReader::place(Sample& sample, FunctionId reached) const {
+  const std::vector<Context>& contexts = interner_.profile().contexts;
+  const FunctionId own = contexts[frame_of(interner_.profile(), sample.context)].function;
   if (reached == own || reached == kNone) return;
   sample.callee = tree_.untimed_callee(sample.context, reached);
   if (sample.callee == kNone) sample.location = kNone;

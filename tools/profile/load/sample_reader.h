@@ -9,15 +9,15 @@ namespace arcprof::profile {
 
 class SampleReader {
  public:
-  SampleReader(const TreeReader& tree, const RecordIndex& index, Catalog& catalog,
+  SampleReader(const TreeReader& tree, const RecordIndex& index, Interner& interner,
                Resolver& resolver, const format::FileView& file)
       : tree_(tree),
         index_(index),
-        catalog_(catalog),
+        interner_(interner),
         resolver_(resolver),
         file_(file),
-        stacks_(index, catalog, resolver, file.header().machine),
-        first_sample_(catalog.profile().samples.size()) {}
+        stacks_(index, interner, resolver, file.header().machine),
+        first_sample_(interner.profile().samples.size()) {}
 
   // Returns whether the record made sense.
   bool read(const format::Sample& raw, RawRecord& record);
@@ -28,19 +28,19 @@ class SampleReader {
   void finish();
 
  private:
-  bool take_shared_excerpt(format::Ref owner, Snapshot& snapshot);
-  bool take_excerpt(Cursor& tail, Snapshot& snapshot);
+  bool take_shared_excerpt(format::Ref owner, StackExcerpt& stack);
+  bool take_excerpt(Cursor& tail, StackExcerpt& stack);
   [[nodiscard]] bool is_recorded_run() const {
-    return catalog_.profile().processes.back().run != 0;
+    return interner_.profile().processes.back().run != 0;
   }
-  void place(Sample& sample, Id reached) const;
+  void place(Sample& sample, FunctionId reached) const;
 
   const TreeReader& tree_;
   const RecordIndex& index_;
-  Catalog& catalog_;
+  Interner& interner_;
   Resolver& resolver_;
   format::FileView file_;
-  WholeStacks stacks_;
+  FullStacks stacks_;
   std::size_t first_sample_;
   std::size_t excerpt_bytes_ = 0;
 };

@@ -36,7 +36,7 @@ void warn_of_incomplete_stacks(Profile& profile) {
       incomplete_ns += sample.weight_ns;
   }
   if (incomplete_ns <= all_ns * kNotableIncompleteShare) return;
-  profile.warnings.push_back(fmt::format(
+  profile.warnings.emplace_back(fmt::format(
       "{:.0f}% of the sampled time has no whole stack, and stands under {}, so the totals of its "
       "outer callers are too low. Unwinding stops at code without unwind tables, generated code, a "
       "binary that is missing, and the end of an alternate signal stack.",
@@ -76,21 +76,21 @@ void warn_of_unrecorded_children(Profile& profile, const std::vector<double>& us
       missing_ns += ns;
   }
   if (missing_ns == 0) return;
-  profile.warnings.push_back(fmt::format(
+  profile.warnings.emplace_back(fmt::format(
       "Child processes used about {:.2f} s of CPU time that is not in this profile. A program that "
       "is static or setuid, or is started without LD_PRELOAD (as by env -i), cannot be recorded.",
       missing_ns / 1e9));
 }
 
-void add_unsampled_time(Catalog& catalog, std::size_t first_sample) {
-  Profile& profile = catalog.profile();
-  const Id process = static_cast<Id>(profile.processes.size() - 1);
+void add_unsampled_time(Interner& interner, std::size_t first_sample) {
+  Profile& profile = interner.profile();
+  const ProcessId process = profile.processes.last_id();
   // A thread with instrumented calls has the clock to share out its time.
   struct Tally {
     bool has_calls = false;
     double sampled_ns = 0;
   };
-  std::map<Id, Tally> threads;
+  std::map<ThreadId, Tally> threads;
   for (auto context = profile.contexts.rbegin();
        context != profile.contexts.rend() && profile.threads[context->thread].process == process;
        ++context) {
@@ -112,7 +112,7 @@ void add_unsampled_time(Catalog& catalog, std::size_t first_sample) {
     Sample& rest = profile.samples.emplace_back();
     rest.context = thread.root;
     rest.weight_ns = all_ns - tally.sampled_ns;
-    rest.below.push_back({catalog.placeholder("[not sampled]", catalog.object(kUnknownObject))});
+    rest.below.push_back({interner.placeholder("[not sampled]", interner.object(kUnknownObject))});
   }
 }
 

@@ -7,7 +7,7 @@ namespace arcprof::profile {
 
 // In the profile's last process, whose samples start at `first_sample`: gives running time that no
 // sample stands for to a placeholder, or else the few that there are would be stretched over it.
-void add_unsampled_time(Catalog& catalog, std::size_t first_sample);
+void add_unsampled_time(Interner& interner, std::size_t first_sample);
 
 void warn_of_incomplete_stacks(Profile& profile);
 

@@ -10,18 +10,20 @@ namespace {
 // A search that is longer gives up, so that a damaged file cannot take for ever.
 constexpr std::size_t kLongestSearch = 1024;
 
-std::uint64_t identity(Id callee, std::uint32_t name) { return std::uint64_t{callee} << 32 | name; }
+std::uint64_t identity(ContextId callee, std::uint32_t name) {
+  return std::uint64_t{callee} << 32 | name;
+}
 
 }  // namespace
 
-void Nesting::advance(std::uint64_t ns) { now_ns_ = std::max(now_ns_, ns); }
+void SliceBuilder::advance(std::uint64_t ns) { now_ns_ = std::max(now_ns_, ns); }
 
-void Nesting::begin(const Edge& edge, std::uint32_t name) {
+void SliceBuilder::begin(const Edge& edge, std::uint32_t name) {
   levels_.push_back({static_cast<Id>(calls_.size()), name, now_ns_});
   calls_.push_back({edge.caller, edge.callee, tid_, now_ns_, now_ns_});
 }
 
-std::size_t Nesting::level_of(Id callee, std::uint32_t name) const {
+std::size_t SliceBuilder::level_of(ContextId callee, std::uint32_t name) const {
   for (std::size_t level = levels_.size() - 1;
        level != 0 && levels_.size() - level < kLongestSearch; --level) {
     if (levels_[level].name == name && calls_[levels_[level].call].callee == callee) return level;
@@ -30,7 +32,7 @@ std::size_t Nesting::level_of(Id callee, std::uint32_t name) const {
 }
 
 // Recursion folds, so only the set of functions above a context is exact.
-bool Nesting::is_on_stack(Id callee, Id context) const {
+bool SliceBuilder::is_on_stack(ContextId callee, ContextId context) const {
   for (std::size_t steps = 0; context != kNone; context = profile_.contexts[context].parent) {
     const Context& frame = profile_.contexts[context];
     if (frame.function == profile_.contexts[callee].function || frame.overflow ||
@@ -40,7 +42,7 @@ bool Nesting::is_on_stack(Id callee, Id context) const {
   return false;
 }
 
-void Nesting::abandon_above(std::size_t level) {
+void SliceBuilder::abandon_above(std::size_t level) {
   for (; levels_.size() > level + 1; levels_.pop_back()) {
     TimedCall& call = calls_[levels_.back().call];
     call.end_ns = now_ns_;
@@ -49,13 +51,13 @@ void Nesting::abandon_above(std::size_t level) {
   }
 }
 
-void Nesting::abandon_until(Id context) {
+void SliceBuilder::abandon_until(ContextId context) {
   std::size_t level = levels_.size() - 1;
   while (level != 0 && !is_on_stack(calls_[levels_[level].call].callee, context)) --level;
   abandon_above(level);
 }
 
-void Nesting::end(const Edge& edge, std::uint32_t name) {
+void SliceBuilder::end(const Edge& edge, std::uint32_t name) {
   if (const std::size_t level = level_of(edge.callee, name)) {
     abandon_above(level);
     calls_[levels_.back().call].end_ns = now_ns_;
@@ -71,7 +73,7 @@ void Nesting::end(const Edge& edge, std::uint32_t name) {
   unbegun_.push_back({edge.caller, edge.callee, tid_, start_ns, now_ns_, /*began_earlier=*/true});
 }
 
-void Nesting::move_to(Id context, std::uint32_t name) {
+void SliceBuilder::move_to(ContextId context, std::uint32_t name) {
   if (const std::size_t level = name != 0 ? level_of(context, name) : 0) {
     abandon_above(level);
   } else {
@@ -80,16 +82,16 @@ void Nesting::move_to(Id context, std::uint32_t name) {
   levels_.back().since_ns = now_ns_;
 }
 
-void Nesting::enclose(Id context) {
+void SliceBuilder::enclose(ContextId context) {
   unbegun_.push_back({profile_.contexts[context].parent, context, tid_, first_ns_, now_ns_,
                       /*began_earlier=*/true, /*unfinished=*/true});
 }
 
-Id Nesting::outermost_caller(Id otherwise) const {
+ContextId SliceBuilder::outermost_caller(ContextId otherwise) const {
   return levels_.size() > 1 ? calls_[levels_[1].call].caller : otherwise;
 }
 
-void Nesting::finish(std::vector<TimedCall>& timeline) {
+void SliceBuilder::finish(std::vector<TimedCall>& timeline) {
   abandon_above(0);
   calls_.insert(calls_.begin(), unbegun_.rbegin(), unbegun_.rend());
   std::vector<std::size_t> order(calls_.size());

@@ -10,9 +10,9 @@
 
 namespace arcprof::profile {
 
-class Nesting {
+class SliceBuilder {
  public:
-  Nesting(const Profile& profile, std::uint32_t tid, std::uint64_t first_ns)
+  SliceBuilder(const Profile& profile, std::uint32_t tid, std::uint64_t first_ns)
       : profile_(profile),
         tid_(tid),
         first_ns_(first_ns),
@@ -25,12 +25,12 @@ class Nesting {
   // `name` tells a call from others along its edge.
   void begin(const Edge& edge, std::uint32_t name);
   void end(const Edge& edge, std::uint32_t name);
-  void move_to(Id context, std::uint32_t name);
+  void move_to(ContextId context, std::uint32_t name);
 
   // Adds a frame that was open all along, outside all that have been added.
-  void enclose(Id context);
+  void enclose(ContextId context);
   // The context from which the outermost open call was made; `otherwise` if none is open.
-  [[nodiscard]] Id outermost_caller(Id otherwise) const;
+  [[nodiscard]] ContextId outermost_caller(ContextId otherwise) const;
 
   // Appends the calls in the order of their starts.
   void finish(std::vector<TimedCall>& timeline);
@@ -43,10 +43,10 @@ class Nesting {
   };
 
   // 0 if it is not open.
-  [[nodiscard]] std::size_t level_of(Id callee, std::uint32_t name) const;
-  [[nodiscard]] bool is_on_stack(Id callee, Id context) const;
+  [[nodiscard]] std::size_t level_of(ContextId callee, std::uint32_t name) const;
+  [[nodiscard]] bool is_on_stack(ContextId callee, ContextId context) const;
   void abandon_above(std::size_t level);
-  void abandon_until(Id context);
+  void abandon_until(ContextId context);
 
   const Profile& profile_;
   std::uint32_t tid_;

@@ -11,9 +11,9 @@ namespace arcprof::profile {
 using format::Event;
 using format::Kind;
 
-TimelineReader::TimelineReader(const Moment& moment, const Timebase& time, const RecordIndex& index,
-                               Profile& profile, const Mark& mark)
-    : moment_(moment),
+TimelineReader::TimelineReader(const Snapshot& snapshot, const Timebase& time,
+                               const RecordIndex& index, Profile& profile, const Mark& mark)
+    : snapshot_(snapshot),
       time_(time),
       index_(index),
       profile_(profile),
@@ -32,18 +32,18 @@ std::uint64_t TimelineReader::ns_at(std::uint64_t tick) const {
 
 // Up to when the thread is known to have lived.
 std::uint64_t TimelineReader::last_tick(format::Ref thread) const {
-  const auto* raw = moment_.bytes().find<format::Thread>(thread);
+  const auto* raw = snapshot_.bytes().find<format::Thread>(thread);
   if (raw == nullptr) return 0;
   const bool ended = (raw->flags & format::Thread::kEnded) != 0;
-  return ended ? raw->last_tick : std::max(raw->last_tick, moment_.header().exit_tick);
+  return ended ? raw->last_tick : std::max(raw->last_tick, snapshot_.header().exit_tick);
 }
 
 // An event may be half written, or name a record that is newer than the copy.
-void TimelineReader::feed(const Event& event, Id thread, Nesting& nesting) const {
+void TimelineReader::feed(const Event& event, ThreadId thread, SliceBuilder& slices) const {
   if (event.type() == Event::kMove) {
-    const Id context = index_.find(event.subject, Kind::kNode);
+    const auto context = index_.find<ContextId>(event.subject, Kind::kNode);
     if (context < kDropped && profile_.contexts[context].thread == thread)
-      nesting.move_to(context, event.name());
+      slices.move_to(context, event.name());
     return;
   }
   const Id id = index_.find(event.subject, Kind::kEdge);
@@ -51,25 +51,26 @@ void TimelineReader::feed(const Event& event, Id thread, Nesting& nesting) const
   const Edge& edge = profile_.edges[id];
   const Context& callee = profile_.contexts[edge.callee];
   if (callee.thread != thread || callee.function == kNone) return;
-  if (event.type() == Event::kBegin) nesting.begin(edge, event.name());
-  if (event.type() == Event::kEnd) nesting.end(edge, event.name());
+  if (event.type() == Event::kBegin) slices.begin(edge, event.name());
+  if (event.type() == Event::kEnd) slices.end(edge, event.name());
 }
 
 // A frame that is open at the end, and would have left an event had it begun since the first.
-void TimelineReader::add_enclosing_frames(Id thread, Nesting& nesting) const {
-  const Id open = profile_.threads[thread].open;
+void TimelineReader::add_enclosing_frames(ThreadId thread, SliceBuilder& slices) const {
+  const ContextId open = profile_.threads[thread].open;
   if (open == kNone) return;
-  for (Id id = nesting.outermost_caller(open); id != kNone; id = profile_.contexts[id].parent) {
+  for (ContextId id = slices.outermost_caller(open); id != kNone;
+       id = profile_.contexts[id].parent) {
     const Context& context = profile_.contexts[id];
     if (context.overflow) return;  // its parent is only its first caller
-    if (context.function != kNone && always_timed_[id - mark_.contexts]) nesting.enclose(id);
+    if (context.function != kNone && always_timed_[id - mark_.contexts]) slices.enclose(id);
   }
 }
 
 // Returns how many of the calls began in the window.
 std::uint64_t TimelineReader::cut_to_window(std::size_t first_call) {
   std::vector<TimedCall>& calls = profile_.timeline;
-  const std::optional<Moment::Window>& window = moment_.window();
+  const std::optional<Snapshot::Window>& window = snapshot_.window();
   if (!window) return calls.size() - first_call;
   const std::uint64_t from_ns = ns_at(window->times.began);
   const std::uint64_t to_ns = ns_at(window->paused ? window->times.changed : format::kNever);
@@ -89,7 +90,7 @@ std::uint64_t TimelineReader::cut_to_window(std::size_t first_call) {
 }
 
 bool TimelineReader::read(const format::Timeline& raw, RawRecord& record) {
-  const Id thread = index_.find(raw.thread, Kind::kThread);
+  const auto thread = index_.find<ThreadId>(raw.thread, Kind::kThread);
   std::string_view ring;
   if (thread >= kDropped || profile_.threads[thread].has_timeline || raw.capacity == 0 ||
       !record.content.take_bytes(raw.capacity * sizeof(Event), ring)) {
@@ -112,22 +113,22 @@ bool TimelineReader::read(const format::Timeline& raw, RawRecord& record) {
   for (std::uint64_t number = first; number < raw.count && tid != 0; ++number) {
     if (event_at(number).type() == Event::kThread) tid = 0;
   }
-  std::optional<Nesting> nesting(std::in_place, profile_, tid, ns_at(first_tick));
+  std::optional<SliceBuilder> slices(std::in_place, profile_, tid, ns_at(first_tick));
   for (std::uint64_t number = first; number < raw.count; ++number) {
     const Event event = event_at(number);
     if (event.tick < first_tick) continue;  // its place was taken, and never written
     if (event.type() == Event::kThread) {
-      nesting->finish(profile_.timeline);
-      nesting.emplace(profile_, event.subject, ns_at(event.tick));
+      slices->finish(profile_.timeline);
+      slices.emplace(profile_, event.subject, ns_at(event.tick));
     } else {
-      nesting->advance(ns_at(event.tick));
-      feed(event, thread, *nesting);
+      slices->advance(ns_at(event.tick));
+      feed(event, thread, *slices);
     }
   }
   if (first < raw.count) {
-    nesting->advance(ns_at(end_tick));
-    add_enclosing_frames(thread, *nesting);
-    nesting->finish(profile_.timeline);
+    slices->advance(ns_at(end_tick));
+    add_enclosing_frames(thread, *slices);
+    slices->finish(profile_.timeline);
   }
   const std::uint64_t shown = cut_to_window(first_call);
   const std::uint64_t made = timed_calls_[thread - mark_.threads];

@@ -15,7 +15,7 @@ namespace arcprof::profile {
 
 class TimelineReader {
  public:
-  TimelineReader(const Moment& moment, const Timebase& time, const RecordIndex& index,
+  TimelineReader(const Snapshot& snapshot, const Timebase& time, const RecordIndex& index,
                  Profile& profile, const Mark& mark);
 
   // Returns whether the record made sense.
@@ -24,11 +24,11 @@ class TimelineReader {
  private:
   [[nodiscard]] std::uint64_t ns_at(std::uint64_t tick) const;
   [[nodiscard]] std::uint64_t last_tick(format::Ref thread) const;
-  void feed(const format::Event& event, Id thread, Nesting& nesting) const;
-  void add_enclosing_frames(Id thread, Nesting& nesting) const;
+  void feed(const format::Event& event, ThreadId thread, SliceBuilder& slices) const;
+  void add_enclosing_frames(ThreadId thread, SliceBuilder& slices) const;
   std::uint64_t cut_to_window(std::size_t first_call);
 
-  const Moment& moment_;
+  const Snapshot& snapshot_;
   const Timebase& time_;
   const RecordIndex& index_;
   Profile& profile_;

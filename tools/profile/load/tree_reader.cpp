@@ -28,7 +28,7 @@ bool TreeReader::read(const format::Thread& raw, RawRecord& record) {
   if ((raw.flags & format::Thread::kCalibration) != 0) return drop(record);
   index_.add(record.ref, Kind::kThread, profile_.threads.size());
   Thread& thread = profile_.threads.emplace_back();
-  thread.process = static_cast<Id>(profile_.processes.size() - 1);
+  thread.process = profile_.processes.last_id();
   thread.tid = raw.tid;
   thread.name = text_of(raw.name);
   thread.pooled = raw.pooled;
@@ -41,9 +41,9 @@ bool TreeReader::read(const format::Thread& raw, RawRecord& record) {
 
 bool TreeReader::read(const format::Node& raw, RawRecord& record) {
   Context context;
-  context.thread = index_.find(raw.thread, Kind::kThread);
+  context.thread = index_.find<ThreadId>(raw.thread, Kind::kThread);
   if (context.thread >= kDropped) return context.thread == kDropped && drop(record);
-  const auto id = static_cast<Id>(profile_.contexts.size());
+  const ContextId id(profile_.contexts.size());
   context.system_site = (raw.record.flags & format::Node::kSystemSite) != 0;
   context.overflow = (raw.record.flags & format::Node::kOverflow) != 0;
   Id code = kNone;
@@ -51,7 +51,7 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
     if (profile_.threads[context.thread].root != kNone || raw.record.flags != 0) return false;
     profile_.threads[context.thread].root = id;
   } else {
-    context.parent = index_.find(raw.parent, Kind::kNode);
+    context.parent = index_.find<ContextId>(raw.parent, Kind::kNode);
     if (context.parent >= kDropped || profile_.contexts[context.parent].thread != context.thread)
       return false;
     if (!context.system_site) {
@@ -81,8 +81,8 @@ bool TreeReader::read(const format::Slots& /*raw*/, RawRecord& record) {
 
 bool TreeReader::read(const format::Edge& raw, RawRecord& record) {
   Edge edge;
-  edge.caller = index_.find(raw.caller, Kind::kNode);
-  edge.callee = index_.find(raw.callee, Kind::kNode);
+  edge.caller = index_.find<ContextId>(raw.caller, Kind::kNode);
+  edge.callee = index_.find<ContextId>(raw.callee, Kind::kNode);
   if (edge.caller == kDropped && edge.callee == kDropped) return drop(record);
   if (edge.caller >= kDropped || edge.callee >= kDropped) return false;
   const Context& callee = profile_.contexts[edge.callee];
@@ -127,7 +127,7 @@ std::size_t TreeReader::finish(std::uint64_t unread, std::uint64_t unwritten) {
   forget_doubtful_slowest_calls();
   damaged += find_run_length() ? 0 : 1;
   for (std::size_t index = 0; index < threads_.size(); ++index)
-    find_open_frame(static_cast<Id>(first_thread_ + index), threads_[index].raw);
+    find_open_frame(ThreadId(first_thread_ + index), threads_[index].raw);
   return damaged;
 }
 
@@ -143,7 +143,8 @@ bool TreeReader::add_untimed_calls(Id timed, std::uint64_t calls) {
     last.calls += calls;
   } else {
     profile_.edges.push_back(edge);
-    untimed_callees_.push_back({edge.caller, profile_.contexts[edge.callee].function, edge.callee});
+    untimed_callees_.emplace_back(edge.caller, profile_.contexts[edge.callee].function,
+                                  edge.callee);
   }
   return true;
 }
@@ -156,9 +157,9 @@ void TreeReader::forget_doubtful_slowest_calls() {
   }
 }
 
-Id TreeReader::untimed_callee(Id caller, Id function) const {
+ContextId TreeReader::untimed_callee(ContextId caller, FunctionId function) const {
   const auto after =
-      std::ranges::upper_bound(untimed_callees_, std::array{caller, function, kNone});
+      std::ranges::upper_bound(untimed_callees_, std::tuple(caller, function, ContextId()));
   if (after == untimed_callees_.begin()) return kNone;
   const auto [its_caller, its_function, callee] = *std::prev(after);
   return its_caller == caller && its_function == function ? callee : kNone;
@@ -193,10 +194,10 @@ bool TreeReader::find_run_length() {
   return possible;
 }
 
-void TreeReader::find_open_frame(Id thread, const format::Thread& raw) {
+void TreeReader::find_open_frame(ThreadId thread, const format::Thread& raw) {
   if (raw.current == 0) return;
   const auto ref = static_cast<Ref>((raw.current - header_.base_address) / format::kUnit);
-  const Id open = index_.find(ref, Kind::kNode);
+  const auto open = index_.find<ContextId>(ref, Kind::kNode);
   if (open < kDropped && profile_.contexts[open].thread == thread)
     profile_.threads[thread].open = open;
 }

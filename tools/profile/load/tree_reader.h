@@ -1,8 +1,8 @@
 // Reads one file's threads, contexts and calls. Each `read` returns whether the record made sense.
 #pragma once
 
-#include <array>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -36,7 +36,7 @@ class TreeReader {
   std::size_t finish(std::uint64_t unread, std::uint64_t unwritten);
 
   // After finish(): the context that `caller` enters by untimed calls of `function`, or kNone.
-  [[nodiscard]] Id untimed_callee(Id caller, Id function) const;
+  [[nodiscard]] ContextId untimed_callee(ContextId caller, FunctionId function) const;
 
  private:
   struct ThreadRecord {
@@ -49,7 +49,7 @@ class TreeReader {
   bool add_untimed_calls(Id timed, std::uint64_t calls);
   void forget_doubtful_slowest_calls();
   bool find_run_length();
-  void find_open_frame(Id thread, const format::Thread& raw);
+  void find_open_frame(ThreadId thread, const format::Thread& raw);
 
   const format::Header& header_;
   const Timebase& time_;
@@ -63,10 +63,10 @@ class TreeReader {
 
   std::vector<ThreadRecord> threads_;
   std::vector<Id> code_of_context_;
-  std::set<Id> slowest_unknown_;                              // functions
+  std::set<FunctionId> slowest_unknown_;
   std::vector<std::pair<format::Ref, std::uint64_t>> slots_;  // edge and calls
-  std::vector<std::array<Id, 3>>
-      untimed_callees_;  // caller, function and callee; sorted at the end
+  // The caller, function and callee of untimed calls; sorted at the end.
+  std::vector<std::tuple<ContextId, FunctionId, ContextId>> untimed_callees_;
 };
 
 }  // namespace arcprof::profile

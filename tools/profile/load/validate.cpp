@@ -22,7 +22,7 @@ double longest_run_ns(const Process& process) {
 
 }  // namespace
 
-std::size_t Plausibility::clear_impossible(Profile& profile, const Mark& mark, bool forked) {
+std::size_t Validator::clear_impossible(Profile& profile, const Mark& mark, bool forked) {
   std::size_t cleared = 0;
   const auto check = [&](auto& figure, double most) {
     if (static_cast<double>(figure) <= most) return;

@@ -9,7 +9,7 @@
 namespace arcprof::profile {
 
 // Checks the processes of one profile, each after it was added.
-class Plausibility {
+class Validator {
  public:
   // Sets to zero each new figure that the last process cannot have produced, and returns how many.
   std::size_t clear_impossible(Profile& profile, const Mark& mark, bool forked);

@@ -15,12 +15,12 @@ class Watch {
 
   // What has happened since the last call, or since the watch began; null once the process has
   // ended. Functions and objects keep their ids.
-  const Profile* next();
+  Profile* next();
 
  private:
   std::filesystem::path file_;
   Loader loader_;
-  Moment::Baseline baseline_;
+  Snapshot::Baseline baseline_;
 };
 
 }  // namespace arcprof::profile

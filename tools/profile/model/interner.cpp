@@ -10,26 +10,26 @@
 namespace arcprof::profile {
 namespace {
 
-template <typename T, typename Make>
-Id intern(std::unordered_map<std::string, Id>& ids, std::vector<T>& items, std::string key,
-          Make make) {
-  const auto [place, fresh] = ids.try_emplace(std::move(key), static_cast<Id>(items.size()));
+template <typename ItemId, typename Item, typename Make>
+ItemId intern(std::unordered_map<std::string, ItemId>& ids, List<ItemId, Item>& items,
+              std::string key, Make make) {
+  const auto [place, fresh] = ids.try_emplace(std::move(key), items.size());
   if (fresh) items.push_back(make());
   return place->second;
 }
 
 }  // namespace
 
-Id Catalog::object(const std::string& path) {
+ObjectId Interner::object(const std::string& path) {
   return intern(objects_, profile_->objects, path, [&] { return Object{path}; });
 }
 
-Id Catalog::function(Function function, std::uint64_t variant) {
+FunctionId Interner::function(Function function, std::uint64_t variant) {
   if (function.instrumented) profile_->objects[function.object].instrumented = true;
-  std::string key = fmt::format("{} {} {} {} {}{}{}", function.object, function.instrumented,
+  std::string key = fmt::format("{} {} {} {} {}{}{}", Id{function.object}, function.instrumented,
                                 function.region, variant, function.symbol, '\0', function.file);
   const std::uint32_t line = function.line;
-  const Id id = intern(functions_, profile_->functions, std::move(key), [&] {
+  const FunctionId id = intern(functions_, profile_->functions, std::move(key), [&] {
     function.name = function.region ? function.symbol : demangle(function.symbol);
     variants_.push_back(variant);
     return std::move(function);
@@ -39,7 +39,7 @@ Id Catalog::function(Function function, std::uint64_t variant) {
   return id;
 }
 
-Id Catalog::placeholder(const std::string& name, Id object) {
+FunctionId Interner::placeholder(const std::string& name, ObjectId object) {
   Function unknown;
   unknown.symbol = name;
   unknown.object = object;
@@ -47,7 +47,7 @@ Id Catalog::placeholder(const std::string& name, Id object) {
   return function(std::move(unknown));
 }
 
-Id Catalog::location(Location location) {
+LocationId Interner::location(Location location) {
   if (location.empty()) return kNone;
   std::string key;
   for (const SourceFrame& frame : location) {

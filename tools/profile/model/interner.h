@@ -9,24 +9,24 @@
 
 namespace arcprof::profile {
 
-class Catalog {
+class Interner {
  public:
-  explicit Catalog(Profile& profile) : profile_(&profile) {}
+  explicit Interner(Profile& profile) : profile_(&profile) {}
 
   [[nodiscard]] Profile& profile() const { return *profile_; }
 
-  Id object(const std::string& path);
+  ObjectId object(const std::string& path);
   // `variant` keeps apart functions that nothing else does. Fills in the name.
-  Id function(Function function, std::uint64_t variant = 0);
-  [[nodiscard]] std::uint64_t variant_of(Id function) const { return variants_[function]; }
-  Id placeholder(const std::string& name, Id object);
-  Id location(Location location);  // kNone for an empty one
+  FunctionId function(Function function, std::uint64_t variant = 0);
+  [[nodiscard]] std::uint64_t variant_of(FunctionId function) const { return variants_[function]; }
+  FunctionId placeholder(const std::string& name, ObjectId object);
+  LocationId location(Location location);  // kNone for an empty one
 
  private:
   Profile* profile_;
-  std::unordered_map<std::string, Id> objects_;
-  std::unordered_map<std::string, Id> functions_;
-  std::unordered_map<std::string, Id> locations_;
+  std::unordered_map<std::string, ObjectId> objects_;
+  std::unordered_map<std::string, FunctionId> functions_;
+  std::unordered_map<std::string, LocationId> locations_;
   std::vector<std::uint64_t> variants_;
 };
 

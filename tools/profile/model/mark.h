@@ -13,12 +13,14 @@ struct Mark {
         contexts(profile.contexts.size()),
         edges(profile.edges.size()),
         samples(profile.samples.size()),
+        counters(profile.counters.size()),
         timeline(profile.timeline.size()) {}
 
   std::size_t threads;
   std::size_t contexts;
   std::size_t edges;
   std::size_t samples;
+  std::size_t counters;
   std::size_t timeline;
 };
 

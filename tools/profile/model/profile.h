@@ -1,17 +1,18 @@
-// The one in-memory model: what was measured, in any number of processes. Ids index the vectors of
+// The one in-memory model: what was measured, in any number of processes. Ids index the lists of
 // Profile. Every string comes from the user's program, and may hold any bytes.
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-namespace arcprof::profile {
+#include "tools/profile/model/ids.h"
+#include "tools/profile/model/metrics.h"
+#include "tools/profile/model/warnings.h"
 
-using Id = std::uint32_t;
-inline constexpr Id kNone = std::numeric_limits<Id>::max();
+namespace arcprof::profile {
 
 // An executable or a shared library.
 struct Object {
@@ -22,7 +23,7 @@ struct Object {
 struct Function {
   std::string symbol;
   std::string name;  // demangled, in full
-  Id object = kNone;
+  ObjectId object = kNone;
   std::string file;  // empty if unknown
   std::uint32_t line = 0;
   bool instrumented = false;
@@ -71,28 +72,31 @@ struct Process {
   bool out_of_space = false;
   bool signal_taken = false;  // the program has its own handler for the sampler's signal
   bool samples_cut = false;
+  // The names of those that it has besides running, waiting and calls.
+  std::set<std::string> metrics;
 };
 
 struct Thread {
-  Id process = kNone;
+  ProcessId process = kNone;
   std::uint32_t tid = 0;
   std::string name;
   std::uint64_t pooled = 1;  // how many threads used this tree, one after another
+  bool merged = false;       // it sums the namesakes of a merged file's processes, and has no tid
   bool unsampled = false;    // its signal settings kept the sampler out for a time
   bool has_timeline = false;
   std::uint64_t dropped_calls = 0;  // that later ones have pushed off its timeline
-  Id root = kNone;
-  Id open = kNone;         // the innermost context at the end of the recording, if the thread lived
+  ContextId root = kNone;
+  ContextId open = kNone;  // the innermost context at the end of the recording, if the thread lived
   double overhead_ns = 0;  // the runtime's own work, measured and kept out of every context
 };
 
 // A calling context. A parent comes before its children.
 struct Context {
-  Id thread = kNone;
-  Id parent = kNone;
-  Id function = kNone;       // kNone for a thread's root and for a system call site
-  bool system_site = false;  // the time that the parent spent in calls that may block
-  bool overflow = false;     // past the memory budget: it serves many callers, not just `parent`
+  ThreadId thread = kNone;
+  ContextId parent = kNone;
+  FunctionId function = kNone;  // kNone for a thread's root and for a system call site
+  bool system_site = false;     // the time that the parent spent in calls that may block
+  bool overflow = false;        // past the memory budget: it serves many callers, not just `parent`
   // The intervals between clock readings that ended here. They include the time of any context
   // that is joined to this one by untimed calls.
   std::uint64_t intervals = 0;
@@ -104,10 +108,10 @@ struct Context {
 // Timed calls have one Edge for each call site; untimed calls know no site, and have one of their
 // own.
 struct Edge {
-  Id caller = kNone;
-  Id callee = kNone;
+  ContextId caller = kNone;
+  ContextId callee = kNone;
   bool timed = true;
-  Id site = kNone;  // a Location
+  LocationId site = kNone;
   std::uint64_t calls = 0;
   double duration_ns = 0;  // of the timed calls that returned, the hooks below them included
   double slowest_ns = 0;
@@ -116,16 +120,16 @@ struct Edge {
 };
 
 struct SampledFrame {
-  Id function = kNone;
-  Id location = kNone;  // where it was: the sampled line, or its call of the next frame
+  FunctionId function = kNone;
+  LocationId location = kNone;  // where it was: the sampled line, or its call of the next frame
 };
 
 // Samples that had the same context and stack.
 struct Sample {
-  Id context = kNone;
-  Id location = kNone;              // in the context's own function
+  ContextId context = kNone;
+  LocationId location = kNone;      // in the context's own function
   std::vector<SampledFrame> below;  // uninstrumented frames under the context, outermost first
-  Id callee = kNone;  // an untimed callee's context, if the sample fell outside its hooks
+  ContextId callee = kNone;  // an untimed callee's context, if the sample fell outside its hooks
   // The profiler's own time.
   bool in_hook = false;
   bool in_runtime = false;
@@ -133,10 +137,19 @@ struct Sample {
   double weight_ns = 0;  // the CPU time that they stand for
 };
 
+// What one context counted of a metric. Times are not counters, since they must be shared out
+// first.
+struct Counter {
+  ContextId context = kNone;
+  LocationId location = kNone;  // in the context's own function
+  MetricId metric = kNone;
+  double value = 0;
+};
+
 // One call on the timeline. A thread's calls nest exactly, and are in the order of their starts.
 struct TimedCall {
-  Id caller = kNone;  // contexts
-  Id callee = kNone;
+  ContextId caller = kNone;
+  ContextId callee = kNone;
   std::uint32_t tid = 0;       // Thread::tid is only the last of those that used a tree
   std::uint64_t start_ns = 0;  // from the start of the process
   std::uint64_t end_ns = 0;
@@ -145,21 +158,33 @@ struct TimedCall {
 };
 
 struct Profile {
-  std::vector<Object> objects;
-  std::vector<Function> functions;
-  std::vector<Location> locations;  // empty unless loaded with lines
-  std::vector<Process> processes;
-  std::vector<Thread> threads;
-  std::vector<Context> contexts;
+  Metrics metrics;
+  List<ObjectId, Object> objects;
+  List<FunctionId, Function> functions;
+  List<LocationId, Location> locations;  // empty unless loaded with lines
+  List<ProcessId, Process> processes;
+  List<ThreadId, Thread> threads;
+  List<ContextId, Context> contexts;
   std::vector<Edge> edges;
   std::vector<Sample> samples;
-  std::vector<TimedCall> timeline;    // empty unless loaded with it
-  std::vector<std::string> warnings;  // whole sentences
-  Id outside = kNone;  // the placeholder function for time outside instrumented code, unsampled
+  std::vector<Counter> counters;
+  std::vector<TimedCall> timeline;  // empty unless loaded with it
+  std::vector<Warning> warnings;
+  FunctionId outside =
+      kNone;  // the placeholder function for time outside instrumented code, unsampled
 };
 
+// How many of the profile's processes have recorded the metric.
+std::size_t processes_with(const Profile& profile, MetricId metric);
+
+// The metrics that a user can see. Elapsed time is left out, since it only adds up two others.
+std::vector<MetricId> shown_metrics(const Profile& profile);
+
+// One of those, or elapsed time. Throws Error, which says how to record it, if there is none.
+MetricId require_metric(const Profile& profile, const std::string& name);
+
 // The context of the function whose code runs in this one, which may be a system site or a region.
-inline Id frame_of(const Profile& profile, Id context) {
+inline ContextId frame_of(const Profile& profile, ContextId context) {
   for (;; context = profile.contexts[context].parent) {
     const Context& next = profile.contexts[context];
     if (!next.system_site && (next.function == kNone || !profile.functions[next.function].region))

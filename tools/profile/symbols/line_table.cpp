@@ -18,16 +18,16 @@ std::string tidy(const std::string& path) {
 
 }  // namespace
 
-SourceLines::SourceLines() {
+LineTable::LineTable() {
   llvm::symbolize::LLVMSymbolizer::Options options;
   options.Demangle = false;
   options.UseSymbolTable = false;
   symbolizer_ = std::make_unique<llvm::symbolize::LLVMSymbolizer>(options);
 }
 
-SourceLines::~SourceLines() = default;
+LineTable::~LineTable() = default;
 
-Location SourceLines::locate(Binary& binary, std::uint64_t address) {
+Location LineTable::locate(Binary& binary, std::uint64_t address) {
   const std::string path = binary.debug_path();
   if (path.empty()) return {};
   const llvm::DIInliningInfo frames = or_empty(symbolizer_->symbolizeInlinedCode(

@@ -12,12 +12,12 @@ class LLVMSymbolizer;
 namespace arcprof::profile {
 
 // Source positions from DWARF, through LLVM's symbolizer.
-class SourceLines {
+class LineTable {
  public:
-  SourceLines();
-  ~SourceLines();
-  SourceLines(const SourceLines&) = delete;
-  SourceLines& operator=(const SourceLines&) = delete;
+  LineTable();
+  ~LineTable();
+  LineTable(const LineTable&) = delete;
+  LineTable& operator=(const LineTable&) = delete;
 
   // Empty if there is no debug information for the address.
   Location locate(Binary& binary, std::uint64_t address);

@@ -30,8 +30,8 @@ bool leads_to_hook(Binary& binary, std::uint64_t address) {
   return symbol != nullptr && std::ranges::find(entries, symbol->name) != entries.end();
 }
 
-void Definitions::describe(Binary& binary, std::uint64_t start, Function& function,
-                           Profile& profile) {
+void FunctionSymbolizer::describe(Binary& binary, std::uint64_t start, Function& function,
+                                  Profile& profile) {
   const SourceFrame& place = place_of(binary, start);
   function.file = place.file;
   function.line = place.line;
@@ -42,14 +42,14 @@ void Definitions::describe(Binary& binary, std::uint64_t start, Function& functi
   const std::filesystem::path path = profile.objects[function.object].path;
   function.symbol = fmt::format("{}+{:#x}", path.filename().string(), start);
   if (!nameless_.insert(&binary).second) return;
-  profile.warnings.push_back(fmt::format(
+  profile.warnings.emplace_back(fmt::format(
       "Functions of {} that were counted through -pg or -finstrument-functions are named by their "
       "addresses, because it {}. Name a folder with {} by --search-path.",
       path.string(), binary.found_at().empty() ? "is missing or has changed" : "is stripped",
       binary.found_at().empty() ? "the original" : "its debug file"));
 }
 
-const SourceFrame& Definitions::place_of(Binary& binary, std::uint64_t start) {
+const SourceFrame& FunctionSymbolizer::place_of(Binary& binary, std::uint64_t start) {
   const auto [place, fresh] = places_.try_emplace({&binary, start});
   if (fresh) {
     if (!lines_) lines_.emplace();

@@ -11,7 +11,7 @@
 
 namespace arcprof::profile {
 
-class Definitions {
+class FunctionSymbolizer {
  public:
   // Fills in the symbol, file and line of a function that has its object. Warns, once for each
   // binary, if there is no symbol.
@@ -20,7 +20,7 @@ class Definitions {
  private:
   const SourceFrame& place_of(Binary& binary, std::uint64_t start);
 
-  std::optional<SourceLines> lines_;
+  std::optional<LineTable> lines_;
   std::map<std::pair<const Binary*, std::uint64_t>, SourceFrame> places_;
   std::set<const Binary*> nameless_;
 };

@@ -26,14 +26,14 @@ std::optional<std::uint64_t> first_word(std::string_view bytes) {
 std::size_t StackView::stack_pointer_index() const { return machine == EM_AARCH64 ? 12 : 7; }
 std::size_t StackView::program_counter_index() const { return machine == EM_AARCH64 ? 13 : 16; }
 
-const StackView::Module* Snapshot::module_at(std::uint64_t address) const {
+const StackView::Module* StackExcerpt::module_at(std::uint64_t address) const {
   const auto found = std::ranges::find_if(modules, [&](const Module& module) {
     return address >= module.start && address < module.end;
   });
   return found != modules.end() ? &*found : nullptr;
 }
 
-std::optional<std::uint64_t> Snapshot::stack_word(std::uint64_t address) const {
+std::optional<std::uint64_t> StackExcerpt::stack_word(std::uint64_t address) const {
   const std::uint64_t offset = address - registers[stack_pointer_index()];
   return offset < stack.size() ? first_word(std::string_view(stack).substr(offset)) : std::nullopt;
 }

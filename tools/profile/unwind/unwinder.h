@@ -44,7 +44,7 @@ class StackView {
 };
 
 // A stack excerpt.
-struct Snapshot : StackView {
+struct StackExcerpt : StackView {
   std::array<std::uint64_t, kRegisters> registers{};
   std::string stack;
   std::vector<Module> modules;

@@ -1,7 +1,7 @@
 // How a profile's tables show functions, objects, times and calls.
-/* global categoryColour, element, estimate, grouped, nameElement, neutralColour, percent,
+/* global categoryColour, element, grouped, nameElement, neutralColour, percent,
    share, swatch */
-/* exported Cells, callsText, timeCell */
+/* exported Cells, callsText, amountCell */
 'use strict';
 
 /** @param {CallSum} sum */
@@ -9,19 +9,21 @@ function callsText(sum) {
   return grouped(sum.calls) + (sum.calls !== null && sum.someUncounted ? ' + ?' : '');
 }
 
-/** @param {string} text @param {number} time @param {number} whole */
-function timeCell(text, time, whole) {
-  return [`${text} `, element('span', {class: 'share'}, percent(time, whole))];
+/** @param {string} text @param {number} amount @param {number} whole */
+function amountCell(text, amount, whole) {
+  return [`${text} `, element('span', {class: 'share'}, percent(amount, whole))];
 }
 
 class Cells {
-  /** @param {ProfileData} data */
-  constructor(data) {
+  /** @param {ProfileData} data @param {Metric} metric */
+  constructor(data, metric) {
     this.data = data;
+    /** The one that is chosen. */
+    this.metric = metric;
     // By running time in all threads, so that no filter changes an object's colour.
     const running = data.objects.map(() => 0);
     data.nodes.fn.forEach((fn, node) => {
-      running[data.functions[fn].object] += data.nodes.figures.running[node];
+      running[data.functions[fn].object] += data.nodes.values.running[node];
     });
     /** The objects that hold a function, the longest running first. */
     this.ranked = [...new Set(data.functions.map(each => each.object))].sort(
@@ -74,21 +76,27 @@ class Cells {
       key};
   }
 
-  /**
-   * @template {{sum: CallSum}} Row
-   * @param {() => number} whole
-   * @returns {Column<Row>[]}
-   */
-  static callColumns(whole) {
+  /** The title of the column of amounts in callColumns(). */
+  get amountTitle() {
+      return this.metric.isTime ? 'Time' : 'Total';
+    }
+
+    /**
+     * @template {{sum: CallSum}} Row
+     * @param {() => number} whole
+     * @returns {Column<Row>[]}
+     */
+    callColumns(whole) {
       return [
         {
           title: 'Time',
           hint: 'With callees. A call that only re-enters a function has none.',
           width: 17,
-          cell: ({sum}) =>
-              sum.time > 0 ? timeCell(estimate(sum.time, sum.estimated), sum.time, whole()) : '',
-          key: ({sum}) => sum.time,
-          bar: ({sum}) => share(sum.time, whole()),
+          cell: ({sum}) => sum.amount > 0 ?
+              amountCell(this.metric.spell(sum.amount, sum.estimated), sum.amount, whole()) :
+              '',
+          key: ({sum}) => sum.amount,
+          bar: ({sum}) => share(sum.amount, whole()),
         },
         {
           title: 'Calls',

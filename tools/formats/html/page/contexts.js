@@ -1,8 +1,9 @@
 // A tree of calling contexts, and figures for each.
-/* exported Mark, withTotals, timeOf, estimateMarks, Contexts */
+/* global valuesOf */
+/* exported Mark, withTotals, Contexts */
 'use strict';
 
-// As in tools/formats/html/html_page.h.
+// As in tools/formats/html/html_page.cpp.
 const Mark = Object.freeze({
   PRESENT: 1,
   COUNTED: 2,
@@ -12,9 +13,8 @@ const Mark = Object.freeze({
   BELOW_RESOLUTION: 32,
 });
 
-/** @typedef {'running' | 'waiting' | 'elapsed'} TimeKind */
 /** @typedef {{self: Float64Array, total: Float64Array}} Quantity for each context */
-/** @typedef {{time: Quantity, waiting: Quantity, calls: Quantity, marks: Uint8Array}} Figures */
+/** @typedef {{amount: Quantity, waiting: Quantity, calls: Quantity, marks: Uint8Array}} Figures */
 
 /**
  * @param {ArrayLike<number>} parent
@@ -27,21 +27,6 @@ function withTotals(parent, self) {
     if (parent[id] >= 0) total[parent[id]] += total[id];
   }
   return {self, total};
-}
-
-/** @param {{running: number[], waiting: number[]}} columns @param {TimeKind} kind */
-function timeOf(columns, kind) {
-  if (kind !== 'elapsed') return Float64Array.from(columns[kind]);
-  return Float64Array.from(columns.running).map((running, id) => running + columns.waiting[id]);
-}
-
-/**
- * The marks that make a time an estimate. Waiting is not sampled.
- * @param {TimeKind} kind
- */
-function estimateMarks(kind) {
-  return kind === 'waiting' ? {self: 0, total: 0} :
-                              {self: Mark.SELF_ESTIMATED, total: Mark.TOTAL_ESTIMATED};
 }
 
 /** Nodes merged by their path of functions. Context 0 is the root, and parents come first. */
@@ -106,18 +91,18 @@ class Contexts {
 
   /**
    * @param {FigureColumns} columns
-   * @param {TimeKind} kind
+   * @param {Metric} metric
    * @returns {Figures}
    */
-  figures(columns, kind) {
+  figures(columns, metric) {
     const marks = new Uint8Array(this.fn.length);
     this.ofNode.forEach((id, node) => {
       if (id >= 0) marks[id] |= columns.marks[node];
     });
     return {
-      time: this.sum(timeOf(columns, kind)),
-      waiting: this.sum(columns.waiting),
-      calls: this.sum(columns.calls),
+      amount: this.sum(valuesOf(columns.values, metric.name)),
+      waiting: this.sum(columns.values.waiting),
+      calls: this.sum(valuesOf(columns.values, 'calls')),
       marks,
     };
   }

@@ -40,7 +40,7 @@ function sumCrossings(sums) {
 
   // Each node's nearest proper ancestor that was entered by a crossing which carries time.
   const entry = nodes.parent.map(
-      (parent, node) => nodes.figures.marks[node] & Mark.OUTERMOST ? keyOf(parent, node) : -1);
+      (parent, node) => nodes.marks[node] & Mark.OUTERMOST ? keyOf(parent, node) : -1);
   const entered = new Int32Array(entry.length);
   nodes.parent.forEach((parent, node) => {
     entered[node] = parent < 0 || entry[parent] >= 0 ? parent : entered[parent];

@@ -1,5 +1,5 @@
 // The page of `arcprof diff`: joins its controls to its views.
-/* global Choice, Contexts, DiffStyle, Flame, Search, byId, diffTable, embeddedData, estimateMarks,
+/* global Choice, Contexts, DiffStyle, Flame, MetricChoice, Search, byId, diffTable, embeddedData,
    goTo, setUpKeys, setUpTabs, setUpTheme, showHeading, sumChanges, withTotals */
 'use strict';
 
@@ -12,20 +12,18 @@ class DiffPage {
     /** @type {Change[]} */
     this.changes = [];
     const show = () => this.show();
-    /** @type {Choice<TimeKind>} */
-    this.time = new Choice(
-        'Time', [['running', 'running'], ['waiting', 'waiting'], ['elapsed', 'both']], show);
+    this.metric = new MetricChoice(data, show);
     this.direction = new Choice('Stacks', [['down', 'top down'], ['up', 'inverted']], show);
-    /** @type {Choice<'time' | 'calls'>} */
-    this.measure = new Choice('Compare', [['time', 'time'], ['calls', 'calls']], show);
+    /** @type {Choice<'amount' | 'calls'>} */
+    this.measure = new Choice('Compare', [['amount', ''], ['calls', 'calls']], show, data.metric);
     this.width = new Choice(
         'Width', [['both', 'both runs'], ['before', 'before'], ['after', 'after']], show);
-    byId('toolbar').prepend(this.time.element);
+    byId('toolbar').prepend(this.metric.choice.element);
     byId('flame-controls')
         .prepend(this.direction.element, this.measure.element, this.width.element);
 
     this.flame = new Flame(fn => this.select(fn));
-    this.table = diffTable(data, row => this.select(row.fn));
+    this.table = diffTable(data, () => this.metric.value, row => this.select(row.fn));
     const names = data.functions.map(({name, object}) => [name, `${name}@${object}`]);
     this.search = new Search(names, this.flame, () => this.showTable());
     setUpTheme(show);
@@ -34,9 +32,9 @@ class DiffPage {
       ['1', 'flame graph', () => goTo('flame')],
       ['3', 'functions', () => goTo('functions')],
       ...this.search.shortcuts,
-      ['t', 'running, waiting or elapsed time', () => this.time.chooseNext()],
+      ['t', 'the next metric', () => this.metric.choice.chooseNext()],
       ['i', 'invert the flame graph', () => this.direction.chooseNext()],
-      ['c', 'compare time or calls', () => this.measure.chooseNext()],
+      ['c', 'compare the metric or calls', () => this.measure.chooseNext()],
       ['w', 'width from both runs, before or after', () => this.width.chooseNext()],
     ]);
     show();
@@ -45,8 +43,10 @@ class DiffPage {
   /** @private */
   show() {
     const {contexts, data} = this;
-    const kind = this.time.value;
-    const sides = [data.nodes.before, data.nodes.after].map(side => contexts.figures(side, kind));
+    const metric = this.metric.value;
+    this.measure.relabel('amount', metric.kind);
+    this.table.retitle('Time change', metric.isTime ? 'Time change' : 'Self change');
+    const sides = [data.before, data.after].map(side => contexts.figures(side, metric));
     const [before, after] = sides.map(side => side[this.measure.value]);
     // The sum gives a width to what is new and to what is gone.
     const weight = this.width.value === 'before' ?
@@ -56,8 +56,8 @@ class DiffPage {
         withTotals(contexts.parent, before.self.map((amount, id) => amount + after.self[id]));
     this.flame.show(
         {contexts, weight, inverted: this.direction.value === 'up'},
-        new DiffStyle(data, sides, kind, this.measure.value));
-    this.changes = sumChanges(data, contexts, sides, estimateMarks(kind).self);
+        new DiffStyle(data, sides, metric, this.measure.value));
+    this.changes = sumChanges(data, contexts, sides, metric.estimates.self);
     this.showTable();
   }
 

@@ -1,5 +1,5 @@
 // The colours, labels and descriptions of a differential flame graph.
-/* global Mark, changeColour, element, estimate, estimateMarks, grouped, neutralColour,
+/* global Mark, changeColour, element, grouped, neutralColour,
    ramp, swatch */
 /* exported DiffStyle, changeText, differenceText */
 'use strict';
@@ -23,25 +23,25 @@ class DiffStyle {
   /**
    * @param {DiffData} data
    * @param {Figures[]} sides before and after
-   * @param {TimeKind} kind
-   * @param {'time' | 'calls'} measure
+   * @param {Metric} metric
+   * @param {'amount' | 'calls'} measure
    */
-  constructor(data, sides, kind, measure) {
+  constructor(data, sides, metric, measure) {
     this.data = data;
     this.sides = sides;
-    this.kind = kind;
+    this.metric = metric;
     this.measure = measure;
-    this.estimates = estimateMarks(kind);
+    this.estimates = metric.estimates;
     const scale = swatch(ramp(level => changeColour(2 * level - 1)));
     scale.classList.add('ramp');
-    const words =
-        measure === 'time' ? ['gone, faster', 'slower, new'] : ['gone, fewer', 'more, new'];
+    const words = measure === 'amount' && metric.isTime ? ['gone, faster', 'slower, new'] :
+                                                          ['gone, fewer', 'more, new'];
     this.legend = [element('span', {}, words[0], scale, words[1])];
   }
 
   /** @param {Frame} frame @returns {Look} */
   look(frame) {
-    const [before, after] = this.measure === 'time' ? this.times(frame) : this.calls(frame);
+    const [before, after] = this.measure === 'amount' ? this.amounts(frame) : this.calls(frame);
     const fate = this.fate(frame);
     const name = frame.fn < 0 ? 'all' : this.data.functions[frame.fn].name;
     if (fate) return {colour: changeColour(fate === 'new' ? 1 : -1), name, figure: fate};
@@ -49,7 +49,7 @@ class DiffStyle {
       return {colour: neutralColour(), name, figure: '?', italic: true};
     }
     const level = before === after ? 0 : (after - before) / Math.max(before, after);
-    const estimated = this.measure === 'time' && this.estimated(frame).includes(true);
+    const estimated = this.measure === 'amount' && this.estimated(frame).includes(true);
     return {
       colour: changeColour(level),
       name,
@@ -59,15 +59,17 @@ class DiffStyle {
 
   /** @param {Frame} frame @returns {Description} */
   describe(frame) {
-    const times = this.times(frame);
+    const amounts = this.amounts(frame);
     const estimated = this.estimated(frame);
-    const [before, after] = times.map((time, side) => estimate(time, estimated[side]));
+    const [before, after] =
+        amounts.map((amount, side) => this.metric.spell(amount, estimated[side]));
     const of = frame.isInverted ? ` of ${this.data.functions[frame.measuredFn].name} itself` : '';
     const facts =
-        [`${this.kind} time${of} ${before} → ${after} (${changeText(times[0], times[1])})`];
+        [`${this.metric.noun}${of} ${before} → ${after} (${changeText(amounts[0], amounts[1])})`];
     if (frame.fn >= 0 && !frame.isInverted) {
       const selves = this.sides.map(
-          side => estimate(frame.own(side.time), frame.has(side.marks, this.estimates.self)));
+          side => this.metric.spell(
+              frame.own(side.amount), frame.has(side.marks, this.estimates.self)));
       facts.push(`self ${selves.join(' → ')}`);
     }
     const [old, now] = this.calls(frame);
@@ -90,8 +92,8 @@ class DiffStyle {
   }
 
   /** @private @param {Frame} frame */
-  times(frame) {
-    return this.sides.map(side => frame.sum(side.time));
+  amounts(frame) {
+    return this.sides.map(side => frame.sum(side.amount));
   }
 
   /** @private @param {Frame} frame */

@@ -1,9 +1,9 @@
 // What changed in each function, over all its contexts.
-/* global Grid, Mark, byId, differenceText, duration, element, estimate, grouped, nameElement */
+/* global Grid, Mark, byId, differenceText, element, grouped, nameElement */
 /* exported diffTable, sumChanges */
 'use strict';
 
-/** @typedef {{time: number, calls: number, marks: number}} SideSum */
+/** @typedef {{amount: number, calls: number, marks: number}} SideSum */
 /** @typedef {{fn: number, sides: SideSum[], estimateMark: number}} Change */
 
 /**
@@ -15,11 +15,11 @@
  */
 function sumChanges(data, contexts, sides, estimateMark) {
   const changes = data.functions.map(
-      (_, fn) => ({fn, estimateMark, sides: sides.map(() => ({time: 0, calls: 0, marks: 0}))}));
+      (_, fn) => ({fn, estimateMark, sides: sides.map(() => ({amount: 0, calls: 0, marks: 0}))}));
   sides.forEach((figures, side) => {
     for (let id = 1; id < contexts.fn.length; id++) {
       const sum = changes[contexts.fn[id]].sides[side];
-      sum.time += figures.time.self[id];
+      sum.amount += figures.amount.self[id];
       sum.calls += figures.calls.self[id];
       sum.marks |= figures.marks[id];
     }
@@ -50,10 +50,13 @@ function fateOf(row) {
   return after.marks ? 'new' : 'gone';
 }
 
-/** @param {string} title @param {number} side @returns {Column<Change>} */
-function selfColumn(title, side) {
-  const key = (/** @type {Change} */ row) => row.sides[side].time;
-  return {title, width: 14, cell: row => estimate(key(row), isEstimated(row, side)), key};
+/**
+ * @param {string} title @param {number} side @param {() => Metric}
+ *     metric @returns {Column<Change>}
+ */
+function selfColumn(title, side, metric) {
+  const key = (/** @type {Change} */ row) => row.sides[side].amount;
+  return {title, width: 14, cell: row => metric().spell(key(row), isEstimated(row, side)), key};
 }
 
 /** @param {string} title @param {number} side @returns {Column<Change>} */
@@ -82,8 +85,8 @@ function changeColumn(title, amountOf, spell) {
   return {title, hint: 'Sorted by its size, up or down', width: 16, cell, key};
 }
 
-/** @param {DiffData} data @param {(row: Change) => void} onCursor */
-function diffTable({functions}, onCursor) {
+/** @param {DiffData} data @param {() => Metric} metric @param {(row: Change) => void} onCursor */
+function diffTable({functions}, metric, onCursor) {
   const mark = (/** @type {Change} */ row) =>
       isEstimated(row, 0) || isEstimated(row, 1) ? '~ ' : '';
   /** @type {Column<Change>[]} */
@@ -95,11 +98,11 @@ function diffTable({functions}, onCursor) {
           row => [nameElement(functions[row.fn].name, {tag: fateOf(row), italic: !isCounted(row)})],
       key: row => functions[row.fn].name.toLowerCase(),
     },
-    selfColumn('Self before', 0),
-    selfColumn('Self after', 1),
+    selfColumn('Self before', 0, metric),
+    selfColumn('Self after', 1, metric),
     changeColumn(
-        'Time change', (row, side) => row.sides[side].time,
-        (row, ns) => mark(row) + differenceText(ns, duration)),
+        'Time change', (row, side) => row.sides[side].amount,
+        (row, change) => mark(row) + differenceText(change, amount => metric().spell(amount))),
     callsColumn('Calls before', 0),
     callsColumn('Calls after', 1),
     changeColumn('Calls change', callsOf, (_, calls) => differenceText(calls, grouped)),

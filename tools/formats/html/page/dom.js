@@ -41,14 +41,15 @@ function swatch(background) {
 class Choice {
   /**
    * @param {string} title
-   * @param {[Value, string][]} options values and their labels; the first is chosen
+   * @param {[Value, string][]} options values and their labels
    * @param {() => void} onChange
+   * @param {string} [chosen] a value; if it is none of them, the first is chosen
    */
-  constructor(title, options, onChange) {
+  constructor(title, options, onChange, chosen) {
     this.values = options.map(([value]) => value);
     this.onChange = onChange;
     this.inputs = this.values.map(value => element('input', {type: 'radio', name: title, value}));
-    this.inputs[0].checked = true;
+    (this.inputs.find(input => input.value === chosen) || this.inputs[0]).checked = true;
     this.labels = options.map(([, label]) => element('span', {}, label));
     this.element = element(
         'div', {'class': 'choice', 'role': 'radiogroup', 'aria-label': title},

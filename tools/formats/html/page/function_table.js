@@ -1,5 +1,5 @@
 // The flat profile.
-/* global Grid, byId, duration, estimate, grouped, share, timeCell */
+/* global Grid, byId, duration, grouped, share, amountCell */
 /* exported functionTable */
 'use strict';
 
@@ -9,16 +9,18 @@
  * @param {{onCursor: (row: FunctionSum) => void}} options
  */
 function functionTable(cells, whole, options) {
-  /** @param {FunctionSum} row @param {number} ns @param {boolean} estimated */
-  const marked = (row, ns, estimated) => (row.belowResolution ? '!' : '') + estimate(ns, estimated);
+  /** @param {FunctionSum} row @param {number} amount @param {boolean} estimated */
+  const marked = (row, amount, estimated) =>
+      (row.belowResolution && cells.metric.isTime ? '!' : '') +
+      cells.metric.spell(amount, estimated);
   /** @type {Column<FunctionSum>[]} */
   const columns = [
     cells.functionColumn('Function', row => row.fn),
     {
       title: 'Self',
-      hint: 'Time in the function itself',
+      hint: 'In the function itself',
       width: 17,
-      cell: row => timeCell(marked(row, row.self, row.selfEstimated), row.self, whole()),
+      cell: row => amountCell(marked(row, row.self, row.selfEstimated), row.self, whole()),
       key: row => row.self,
       bar: row => share(row.self, whole()),
     },
@@ -26,7 +28,7 @@ function functionTable(cells, whole, options) {
       title: 'Total',
       hint: 'With callees; recursion counts once',
       width: 17,
-      cell: row => timeCell(marked(row, row.total, row.totalEstimated), row.total, whole()),
+      cell: row => amountCell(marked(row, row.total, row.totalEstimated), row.total, whole()),
       key: row => row.total,
       bar: row => share(row.total, whole()),
     },

@@ -74,6 +74,12 @@ class Grid {
     this.render();
   }
 
+  /** @param {string} title as it was at first @param {string} text */
+  retitle(title, text) {
+    const header = this.headers[this.columns.findIndex(column => column.title === title)];
+    header.children[0].textContent = text;
+  }
+
   /** @param {(row: Row) => boolean} isCursor */
   point(isCursor) {
     const index = this.rows.findIndex(isCursor);

@@ -1,9 +1,11 @@
 // Time by object, the crossings between objects, and the calls that make up one crossing.
-/* global Cells, Grid, byId, estimate, grouped, share, sumCrossings, timeCell */
+/* global Grid, amountCell, byId, grouped, share, sumCrossings */
 /* exported LibrariesView */
 'use strict';
 
-/** @typedef {{object: number, time: number, estimated: boolean, calls: number | null}} ObjectSum */
+/**
+ * @typedef {{object: number, amount: number, estimated: boolean, calls: number | null}} ObjectSum
+ */
 
 /** @param {Sums} sums */
 function sumObjects(sums) {
@@ -12,9 +14,9 @@ function sumObjects(sums) {
   for (const {fn, present, self, selfEstimated, calls} of sums.functions) {
     if (!present) continue;
     const object = sums.data.functions[fn].object;
-    const sum = byObject.get(object) || {object, time: 0, estimated: false, calls: null};
+    const sum = byObject.get(object) || {object, amount: 0, estimated: false, calls: null};
     byObject.set(object, sum);
-    sum.time += self;
+    sum.amount += self;
     if (selfEstimated) sum.estimated = true;
     if (calls !== null) sum.calls = (sum.calls || 0) + calls;
   }
@@ -44,11 +46,11 @@ class LibrariesView {
       objectColumn('Object', row => row.object),
       {
         title: 'Self',
-        hint: 'Time in the object\'s own code',
+        hint: 'In the object\'s own code',
         width: 17,
-        cell: row => timeCell(estimate(row.time, row.estimated), row.time, whole()),
-        key: row => row.time,
-        bar: row => share(row.time, whole()),
+        cell: row => amountCell(cells.metric.spell(row.amount, row.estimated), row.amount, whole()),
+        key: row => row.amount,
+        bar: row => share(row.amount, whole()),
       },
       {
         title: 'Calls',
@@ -62,13 +64,13 @@ class LibrariesView {
     const crossings = [
       objectColumn('From', row => row.from),
       objectColumn('Into', row => row.to),
-      ...Cells.callColumns(whole),
+      ...cells.callColumns(whole),
     ];
     /** @type {Column<Arc>[]} */
     const arcs = [
       cells.functionColumn('Caller', arc => arc.caller),
       cells.functionColumn('Callee', arc => arc.callee),
-      ...Cells.callColumns(whole),
+      ...cells.callColumns(whole),
     ];
     this.objects = new Grid(byId('objects'), objects, {sortBy: 'Self'});
     this.crossings =
@@ -81,6 +83,7 @@ class LibrariesView {
   /** @param {Sums} sums */
   show(sums) {
     this.whole = sums.whole;
+    for (const grid of [this.crossings, this.arcs]) grid.retitle('Time', this.cells.amountTitle);
     this.objects.show(sumObjects(sums));
     const old = this.crossings.rows[this.crossings.cursor];
     this.crossings.show(sumCrossings(sums));

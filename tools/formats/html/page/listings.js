@@ -1,9 +1,9 @@
-// One function's time and calls by source line, as in tools/formats/report/annotate.cpp.
-/* global CallSum, timeOf */
+// One function's amounts and calls by source line, as in tools/formats/report/annotate.cpp.
+/* global CallSum, valuesOf */
 /* exported gatherListings */
 'use strict';
 
-/** @typedef {{time: number, calls: Map<number, CallSum>}} LineSum its calls are by callee */
+/** @typedef {{amount: number, calls: Map<number, CallSum>}} LineSum its calls are by callee */
 
 /** The lines of one function in one file. Line 0 holds what has no known line. */
 class Listing {
@@ -11,14 +11,14 @@ class Listing {
   constructor(inlined, file) {
     this.inlined = inlined;
     this.file = file;
-    this.time = 0;
+    this.amount = 0;
     /** @type {Map<number, LineSum>} */
     this.lines = new Map();
   }
 
   /** @param {number} number */
   line(number) {
-    const line = this.lines.get(number) || {time: 0, calls: new Map()};
+    const line = this.lines.get(number) || {amount: 0, calls: new Map()};
     this.lines.set(number, line);
     return line;
   }
@@ -27,7 +27,7 @@ class Listing {
 /**
  * @param {Sums} sums
  * @param {number} fn
- * @returns {Listing[]} the function's own, then those inlined into it by falling time
+ * @returns {Listing[]} the function's own, then those inlined into it by falling amount
  */
 function gatherListings(sums, fn) {
   const {nodes, calls, lines, functions, sources: {locations}} = sums.data;
@@ -45,15 +45,15 @@ function gatherListings(sums, fn) {
   const isOwn = (/** @type {number} */ node) => nodes.fn[node] === fn && sums.includes(node);
 
   if (start[2] > 0) listingOf(start).line(start[2]);
-  timeOf(lines, sums.kind).forEach((time, entry) => {
-    if (time === 0 || !isOwn(lines.node[entry])) return;
+  valuesOf(lines.values, sums.metric.name).forEach((amount, entry) => {
+    if (amount === 0 || !isOwn(lines.node[entry])) return;
     const charged = new Set();  // a recursive function may be inlined into itself
     for (const frame of framesOf(lines.location[entry])) {
       const listing = listingOf(frame);
       if (charged.has(listing)) continue;
       charged.add(listing);
-      listing.line(frame[2]).time += time;
-      listing.time += time;
+      listing.line(frame[2]).amount += amount;
+      listing.amount += amount;
     }
   });
   calls.caller.forEach((node, call) => {
@@ -65,8 +65,8 @@ function gatherListings(sums, fn) {
     byCallee.set(callee, sum);
     sum.add(sums, call);
   });
-  // Reversed, so that of two with equal time, the one that inlines the other comes first.
+  // Reversed, so that of two with equal amounts, the one that inlines the other comes first.
   const all = [...listings.values()];
-  const inlined = all.filter(each => each.inlined).reverse().sort((a, b) => b.time - a.time);
+  const inlined = all.filter(each => each.inlined).reverse().sort((a, b) => b.amount - a.amount);
   return [...all.filter(each => !each.inlined), ...inlined];
 }

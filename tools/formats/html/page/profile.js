@@ -1,7 +1,7 @@
 // The page of `arcprof export html`: joins its controls to its views.
-/* global CallsView, Cells, Choice, Flame, LibrariesView, ProfileStyle, Search, Sums, ThreadFilter,
-   byId, countOf, duration, embeddedData, functionTable, goTo, setUpKeys, setUpTabs, setUpTheme,
-   showHeading, showSource */
+/* global CallsView, Cells, Choice, Flame, LibrariesView, MetricChoice, ProfileStyle, Search, Sums,
+   ThreadFilter, byId, countOf, duration, embeddedData, functionTable, goTo, setUpKeys, setUpTabs,
+   setUpTheme, showHeading, showSource */
 'use strict';
 
 /** @param {ProfileData} data */
@@ -25,22 +25,20 @@ class ProfilePage {
   /** @param {ProfileData} data */
   constructor(data) {
     this.data = data;
-    this.cells = new Cells(data);
+    this.metric = new MetricChoice(data, () => this.recount());
+    this.cells = new Cells(data, this.metric.value);
     const select = (/** @type {number} */ fn) => this.select(fn);
     const restyle = () => this.showFlame();
     this.onSelect = select;
 
     this.filter = new ThreadFilter(data, () => this.recount());
-    /** @type {Choice<TimeKind>} */
-    this.time = new Choice(
-        'Time', [['running', ''], ['waiting', ''], ['elapsed', '']], () => this.recount());
     this.direction = new Choice('Stacks', [['down', 'top down'], ['up', 'inverted']], restyle);
-    /** @type {Choice<'time' | 'calls'>} */
-    this.width = new Choice('Width', [['time', 'time'], ['calls', 'calls']], restyle);
-    /** @type {Choice<'object' | 'time' | 'calls'>} */
+    /** @type {Choice<'amount' | 'calls'>} */
+    this.width = new Choice('Width', [['amount', ''], ['calls', 'calls']], restyle, data.metric);
+    /** @type {Choice<'object' | 'amount' | 'calls'>} */
     this.colour =
-        new Choice('Colour', [['object', 'object'], ['time', 'time'], ['calls', 'calls']], restyle);
-    byId('toolbar').prepend(this.time.element);
+        new Choice('Colour', [['object', 'object'], ['amount', ''], ['calls', 'calls']], restyle);
+    byId('toolbar').prepend(this.metric.choice.element);
     byId('flame-controls').prepend(this.direction.element, this.width.element, this.colour.element);
 
     this.flame = new Flame(select);
@@ -52,7 +50,7 @@ class ProfilePage {
         ({name, fullName}, fn) => [name, fullName, `${name}@${this.cells.objectName(fn)}`]);
     this.search = new Search(names, this.flame, () => this.showTable());
 
-    this.sums = new Sums(data, this.filter.threads, this.time.value);
+    this.sums = new Sums(data, this.filter.threads, this.metric.value);
     this.selected = this.sums.functions.reduce(
         (best, each, _, all) => best >= 0 && all[best].self >= each.self ? best : each.fn, -1);
     setUpTheme(() => this.showAll());
@@ -71,26 +69,28 @@ class ProfilePage {
       ['4', 'callers; Tab leads on to the callees', () => goTo('callers')],
       ['5', 'source', () => goTo('source')],
       ...this.search.shortcuts,
-      ['t', 'running, waiting or elapsed time', () => this.time.chooseNext()],
+      ['t', 'the next metric', () => this.metric.choice.chooseNext()],
       ['f', 'filter by thread; Esc leaves', () => goTo('threads')],
       ['i', 'invert the flame graph', () => this.direction.chooseNext()],
-      ['w', 'width by time or calls', () => this.width.chooseNext()],
-      ['c', 'colour by object, time or calls', () => this.colour.chooseNext()],
+      ['w', 'width by the metric or by calls', () => this.width.chooseNext()],
+      ['c', 'colour by object, the metric or calls', () => this.colour.chooseNext()],
     ];
   }
 
   /** @private */
   recount() {
-    this.sums = new Sums(this.data, this.filter.threads, this.time.value);
+    this.cells.metric = this.metric.value;
+    this.sums = new Sums(this.data, this.filter.threads, this.metric.value);
     this.showAll();
   }
 
   /** @private */
   showAll() {
-    const {running, waiting, overhead} = this.sums;
-    this.time.relabel('running', `running ${duration(running)}`);
-    this.time.relabel('waiting', `waiting ${duration(waiting)}`);
-    this.time.relabel('elapsed', `both ${duration(running + waiting)}`);
+    const {metric, overhead} = this.sums;
+    for (const each of this.metric.all)
+      this.metric.choice.relabel(each.name, `${each.name} ${each.spell(this.sums.wholeOf(each))}`);
+    this.width.relabel('amount', metric.kind);
+    this.colour.relabel('amount', metric.kind);
     byId('overhead').textContent = `${duration(overhead)} of profiler overhead left out`;
     this.showFlame();
     this.showTabs();
@@ -134,7 +134,7 @@ class ProfilePage {
     this.selected = fn;
     this.flame.select(fn);
     this.table.point(row => row.fn === fn);
-    this.calls.show(this.sums.functions[fn]);
+    this.calls.show(this.sums.functions[fn], this.sums.hasAllThreads);
     this.showSource();
   }
 }

@@ -1,5 +1,5 @@
 // The colours, labels and descriptions of a profile's flame graph.
-/* global Mark, countColour, countOf, duration, element, estimate, grouped, heatColour,
+/* global Mark, countColour, countOf, duration, element, grouped, heatColour,
    neutralColour, percent, ramp, share, swatch */
 /* exported ProfileStyle */
 'use strict';
@@ -11,29 +11,29 @@ class ProfileStyle {
   /**
    * @param {Cells} cells
    * @param {Sums} sums
-   * @param {'object' | 'time' | 'calls'} colouring
-   * @param {'time' | 'calls'} width
+   * @param {'object' | 'amount' | 'calls'} colouring
+   * @param {'amount' | 'calls'} width
    */
   constructor(cells, sums, colouring, width) {
     this.cells = cells;
     this.sums = sums;
     this.colouring = colouring;
     this.width = width;
-    this.mostTime = sums.functions.reduce((most, each) => Math.max(most, each.self), 0);
+    this.mostSelf = sums.functions.reduce((most, each) => Math.max(most, each.self), 0);
     this.mostCalls = sums.functions.reduce((most, each) => Math.max(most, each.calls || 0), 1);
     this.legend = this.legendItems().map(item => element('span', {}, ...item));
   }
 
   /** @param {Frame} frame @returns {Look} */
   look(frame) {
-    const {kind, figures} = this.sums;
+    const {metric, figures} = this.sums;
     const fnKind = frame.fn < 0 ? 'counted' : this.sums.data.functions[frame.fn].kind;
     return {
       colour: frame.fn < 0 ? neutralColour() : this.colour(frame),
       name: frame.fn < 0 ? 'all' : (fnKind === 'region' ? '▸ ' : '') + this.cells.name(frame.fn),
-      figure: this.width === 'calls' ? grouped(frame.weight) : this.time(frame),
+      figure: this.width === 'calls' ? grouped(frame.weight) : this.amount(frame),
       italic: fnKind === 'sampled' || fnKind === 'placeholder',
-      hatched: kind === 'elapsed' && this.width === 'time' ?
+      hatched: metric.name === 'elapsed' && this.width === 'amount' ?
           share(frame.sum(figures.waiting), frame.weight) :
           0,
     };
@@ -41,18 +41,19 @@ class ProfileStyle {
 
   /** @param {Frame} frame @returns {Description} */
   describe(frame) {
-    const {kind, figures, whole, estimates, data} = this.sums;
+    const {metric, figures, whole, data} = this.sums;
     const waiting = frame.sum(figures.waiting);
-    const facts = [`${this.time(frame)} ${kind}, ${percent(frame.sum(figures.time), whole)}`];
+    const facts =
+        [`${this.amount(frame)} ${metric.name}, ${percent(frame.sum(figures.amount), whole)}`];
     if (frame.isInverted) {
       facts[0] +=
           frame.depth > 1 ? `, in ${this.cells.name(frame.measuredFn)} itself` : ', in itself';
     } else if (frame.fn >= 0) {
-      const estimated = frame.has(figures.marks, estimates.self);
-      facts.push(`self ${estimate(frame.own(figures.time), estimated)}`);
+      const estimated = frame.has(figures.marks, metric.estimates.self);
+      facts.push(`self ${metric.spell(frame.own(figures.amount), estimated)}`);
     }
-    if (waiting > 0 && kind !== 'waiting') {
-      facts.push(`${kind === 'running' ? 'plus' : 'of which'} ${duration(waiting)} waiting`);
+    if (waiting > 0 && ['running', 'elapsed'].includes(metric.name)) {
+      facts.push(`${metric.name === 'running' ? 'plus' : 'of which'} ${duration(waiting)} waiting`);
     }
     if (frame.fn < 0) {
       return {title: 'all', facts: [...facts, countOf(figures.calls.total[0], 'counted call')]};
@@ -71,10 +72,10 @@ class ProfileStyle {
   }
 
   /** @private @param {Frame} frame */
-  time(frame) {
-    const {figures, estimates} = this.sums;
-    const mark = frame.isInverted ? estimates.self : estimates.total;
-    return estimate(frame.sum(figures.time), frame.has(figures.marks, mark));
+  amount(frame) {
+    const {figures, metric} = this.sums;
+    const mark = frame.isInverted ? metric.estimates.self : metric.estimates.total;
+    return metric.spell(frame.sum(figures.amount), frame.has(figures.marks, mark));
   }
 
   /** @private @param {Frame} frame */
@@ -88,8 +89,8 @@ class ProfileStyle {
     if (this.colouring === 'object') {
       return this.cells.objectColour(this.sums.data.functions[frame.fn].object, frame.fn);
     }
-    if (this.colouring === 'time') {
-      return heatColour(Math.sqrt(share(this.sums.functions[frame.fn].self, this.mostTime)));
+    if (this.colouring === 'amount') {
+      return heatColour(Math.sqrt(share(this.sums.functions[frame.fn].self, this.mostSelf)));
     }
     const calls = this.calls(frame);
     if (calls === null) return neutralColour();
@@ -103,11 +104,15 @@ class ProfileStyle {
       made.classList.add('ramp');
       return made;
     };
-    const hatched = this.sums.kind === 'elapsed' && this.width === 'time' ?
+    const hatched = this.sums.metric.name === 'elapsed' && this.width === 'amount' ?
         [[element('span', {class: 'swatch hatched'}), 'waiting']] :
         [];
-    if (this.colouring === 'time') {
-      return [['function\'s self time: 0', scale(heatColour), duration(this.mostTime)], ...hatched];
+    if (this.colouring === 'amount') {
+      const {metric} = this.sums;
+      return [
+        [`function's self ${metric.kind}: 0`, scale(heatColour), metric.spell(this.mostSelf)],
+        ...hatched
+      ];
     }
     if (this.colouring === 'calls') {
       return [

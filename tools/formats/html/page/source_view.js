@@ -1,5 +1,5 @@
-// The selected function's source lines with their time.
-/* global byId, callsText, duration, element, estimate, gatherListings, percent, share */
+// The selected function's source lines with their share of the metric.
+/* global byId, callsText, element, gatherListings, percent, share */
 /* exported showSource */
 'use strict';
 
@@ -29,8 +29,8 @@ class SourceWriter {
     this.cells = cells;
     this.sum = sum;
     this.onSelect = onSelect;
-    /** @type {{row: HTMLElement | null, time: number}} among the function's own lines */
-    this.hottest = {row: null, time: 0};
+    /** @type {{row: HTMLElement | null, amount: number}} among the function's own lines */
+    this.hottest = {row: null, amount: 0};
   }
 
   /** @param {Listing} listing */
@@ -38,7 +38,7 @@ class SourceWriter {
     const file =
         this.cells.data.sources.files[listing.file] || {path: 'unknown file', doubt: '', lines: {}};
     const inlined = listing.inlined &&
-        `Inlined ${listing.inlined}, ${percent(listing.time, this.sum.self)}, from `;
+        `Inlined ${listing.inlined}, ${percent(listing.amount, this.sum.self)}, from `;
     const body = element('tbody');
     let previous = 0;
     for (const number of linesToShow(listing, file.lines)) {
@@ -53,17 +53,18 @@ class SourceWriter {
         file.doubt && element('p', {class: 'note'}, file.doubt), element('table', {}, body));
   }
 
-  /** @private @param {string} number @param {Node | string} content @param {number} time */
-  row(number, content, time = 0) {
+  /** @private @param {string} number @param {Node | string} content @param {number} amount */
+  row(number, content, amount = 0) {
     const cost = element('td', {class: 'cost'});
-    if (time > 0) {
+    if (amount > 0) {
       cost.append(
-          `${duration(time)} `, element('span', {class: 'share'}, percent(time, this.sum.self)));
+          `${this.cells.metric.spell(amount)} `,
+          element('span', {class: 'share'}, percent(amount, this.sum.self)));
     }
     const row = element(
         'tr', {}, cost, element('td', {class: 'number'}, number),
         element('td', {class: 'code'}, content));
-    row.style.setProperty('--heat', String(Math.sqrt(share(time, this.sum.self))));
+    row.style.setProperty('--heat', String(Math.sqrt(share(amount, this.sum.self))));
     return row;
   }
 
@@ -76,23 +77,24 @@ class SourceWriter {
    */
   addLine(body, listing, number, text) {
     const line = listing.lines.get(number);
-    const row = this.row(number > 0 ? String(number) : '?', text, line && line.time);
+    const row = this.row(number > 0 ? String(number) : '?', text, line && line.amount);
     body.append(row);
     if (!line) return;
-    if (!listing.inlined && number > 0 && line.time > this.hottest.time) {
-      this.hottest = {row, time: line.time};
+    if (!listing.inlined && number > 0 && line.amount > this.hottest.amount) {
+      this.hottest = {row, amount: line.amount};
     }
     const indent = text.slice(0, text.length - text.trimStart().length);
-    for (const [callee, sum] of [...line.calls].sort((a, b) => b[1].time - a[1].time)) {
+    for (const [callee, sum] of [...line.calls].sort((a, b) => b[1].amount - a[1].amount)) {
       const link = element('button', {class: 'link'}, this.cells.name(callee));
       link.addEventListener('click', () => {
         this.onSelect(callee);
         byId('source').focus();
       });
       const calls = sum.calls === null ? 'sampled' : `${callsText(sum)}×`;
-      const time = sum.time > 0 ? `, ${estimate(sum.time, sum.estimated)}` : '';
+      const amount =
+          sum.amount > 0 ? `, ${this.cells.metric.spell(sum.amount, sum.estimated)}` : '';
       body.append(this.row(
-          '', element('span', {class: 'call'}, `${indent}  → `, link, ` ${calls}${time}`)));
+          '', element('span', {class: 'call'}, `${indent}  → `, link, ` ${calls}${amount}`)));
     }
   }
 }

@@ -1,6 +1,6 @@
-// A profile's figures for the chosen threads and kind of time, by function and by arc. With all
+// A profile's figures for the chosen threads and metric, by function and by arc. With all
 // threads they equal those of tools/analysis/views/call_graph.cpp.
-/* global Contexts, Mark, estimateMarks, share, timeOf, withTotals */
+/* global Contexts, Mark, valuesOf, withTotals */
 /* exported CallSum, Sums */
 'use strict';
 
@@ -10,20 +10,21 @@ class CallSum {
     /** @type {number | null} null if none was counted */
     this.calls = null;
     this.someUncounted = false;
-    this.time = 0;
+    this.amount = 0;
     this.estimated = false;
   }
 
-  /** @param {Sums} sums @param {number} call @param {boolean} withTime */
-  add(sums, call, withTime = true) {
+  /** @param {Sums} sums @param {number} call @param {boolean} withAmount */
+  add(sums, call, withAmount = true) {
     const {calls, nodes} = sums.data;
-    if (calls.count[call] < 0)
+    const count = calls.count[call];
+    if (count === null)
       this.someUncounted = true;
     else
-      this.calls = (this.calls || 0) + calls.count[call];
-    if (!withTime || !(nodes.figures.marks[calls.callee[call]] & Mark.OUTERMOST)) return;
-    this.time += sums.timeOfCall(call);
-    if (nodes.figures.marks[calls.callee[call]] & sums.estimates.total) this.estimated = true;
+      this.calls = (this.calls || 0) + count;
+    if (!withAmount || !(nodes.marks[calls.callee[call]] & Mark.OUTERMOST)) return;
+    this.amount += calls.share[call] * sums.ofNode.total[calls.callee[call]];
+    if (nodes.marks[calls.callee[call]] & sums.metric.estimates.total) this.estimated = true;
   }
 }
 
@@ -59,22 +60,19 @@ class Sums {
   /**
    * @param {ProfileData} data
    * @param {Set<number>} threads
-   * @param {TimeKind} kind
+   * @param {Metric} metric
    */
-  constructor(data, threads, kind) {
+  constructor(data, threads, metric) {
     const nodes = data.nodes;
     this.data = data;
-    this.kind = kind;
-    this.estimates = estimateMarks(kind);
+    this.metric = metric;
+    this.hasAllThreads = nodes.thread.every(id => threads.has(id));
     this.contexts =
         new Contexts(nodes, data.functions.length, node => threads.has(nodes.thread[node]));
-    this.figures = this.contexts.figures(nodes.figures, kind);
-    this.whole = this.figures.time.total[0];
-    this.waiting = this.figures.waiting.total[0];
-    this.running = this.contexts.sum(nodes.figures.running).total[0];
+    this.figures = this.contexts.figures(nodes, metric);
+    this.whole = this.figures.amount.total[0];
     this.overhead = [...threads].reduce((sum, id) => sum + data.threads[id].overhead, 0);
-    this.nodeTime = withTotals(nodes.parent, timeOf(nodes.figures, kind));
-    this.nodeElapsed = withTotals(nodes.parent, timeOf(nodes.figures, 'elapsed'));
+    this.ofNode = withTotals(nodes.parent, valuesOf(nodes.values, metric.name));
     this.functions = data.functions.map((_, fn) => new FunctionSum(fn));
     this.addNodes();
     this.addCalls();
@@ -85,31 +83,27 @@ class Sums {
     return this.contexts.ofNode[node] >= 0;
   }
 
-  /**
-   * Waits are known by node, so its calls share them in proportion.
-   * @param {number} call
-   */
-  timeOfCall(call) {
-    const {callee, total} = this.data.calls;
-    const node = callee[call];
-    return total[call] * share(this.nodeTime.total[node], this.nodeElapsed.total[node]);
+  /** @param {Metric} metric */
+  wholeOf(metric) {
+    const values = valuesOf(this.data.nodes.values, metric.name);
+    return values.reduce((sum, value, node) => this.includes(node) ? sum + value : sum, 0);
   }
 
   /** @private */
   addNodes() {
-    const {fn, figures} = this.data.nodes;
-    figures.marks.forEach((marks, node) => {
+    const {fn, values} = this.data.nodes;
+    this.data.nodes.marks.forEach((marks, node) => {
       if (!this.includes(node)) return;
       const sum = this.functions[fn[node]];
       sum.present = true;
-      sum.self += this.nodeTime.self[node];
-      sum.waiting += figures.waiting[node];
-      if (marks & this.estimates.self) sum.selfEstimated = true;
-      if (marks & Mark.COUNTED) sum.calls = (sum.calls || 0) + figures.calls[node];
-      if (marks & Mark.BELOW_RESOLUTION) sum.shortCalls += figures.calls[node];
+      sum.self += this.ofNode.self[node];
+      sum.waiting += values.waiting[node];
+      if (marks & this.metric.estimates.self) sum.selfEstimated = true;
+      if (marks & Mark.COUNTED) sum.calls = (sum.calls || 0) + values.calls[node];
+      if (marks & Mark.BELOW_RESOLUTION) sum.shortCalls += values.calls[node];
       if (!(marks & Mark.OUTERMOST)) return;
-      sum.total += this.nodeTime.total[node];
-      if (marks & this.estimates.total) sum.totalEstimated = true;
+      sum.total += this.ofNode.total[node];
+      if (marks & this.metric.estimates.total) sum.totalEstimated = true;
     });
   }
 

@@ -1,25 +1,24 @@
 // Figures as text, spelled as in the terminal report.
-/* exported duration, estimate, grouped, countOf, percent, share */
+/* exported duration, threeDigits, grouped, countOf, percent, share */
 'use strict';
 
 const GROUPED = new Intl.NumberFormat('en-US');
 
 /**
- * Three digits and a unit.
- * @param {number} ns
+ * @param {number} amount
+ * @param {string[]} units each a thousand of the one before
  */
-function duration(ns) {
-  if (ns <= 0) return '0';
-  const units = ['ns', 'us', 'ms', 's'];
-  let value = ns;
+function threeDigits(amount, units) {
+  if (amount <= 0) return '0';
+  let value = amount;
   let unit = 0;
   for (; value >= 999.5 && unit + 1 < units.length; unit++) value /= 1000;
   return value.toFixed(Number(value < 99.95) + Number(value < 9.995)) + units[unit];
 }
 
-/** @param {number} ns @param {boolean} estimated */
-function estimate(ns, estimated) {
-  return (estimated ? '~' : '') + duration(ns);
+/** @param {number} ns */
+function duration(ns) {
+  return threeDigits(ns, ['ns', 'us', 'ms', 's']);
 }
 
 /** @param {number | null} count null if unknown */

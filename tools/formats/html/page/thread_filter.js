@@ -11,7 +11,7 @@ class ThreadFilter {
     /** @type {number[][]} the threads of each option */
     this.choices = [];
     this.running = data.threads.map(() => 0);
-    data.nodes.thread.forEach((id, node) => this.running[id] += data.nodes.figures.running[node]);
+    data.nodes.thread.forEach((id, node) => this.running[id] += data.nodes.values.running[node]);
     const all = [...new Set(data.nodes.thread)].sort((a, b) => this.running[b] - this.running[a]);
 
     this.select.append(this.option(`All: ${this.count(all)}`, [...data.threads.keys()]));
@@ -23,8 +23,8 @@ class ThreadFilter {
                           .filter(ids => ids.length > 1 && ids.length < all.length);
     this.addGroup('By name', namesakes, ids => `${this.name(ids[0])}, ${this.count(ids)}`);
     this.addGroup('Threads', all.map(id => [id]), ([id]) => {
-      const {tid, pooled} = data.threads[id];
-      const which = pooled > 1 || tid === 0 ? this.count([id]) : `tid ${tid}`;
+      const {tid, pooled, merged} = data.threads[id];
+      const which = pooled > 1 || merged ? this.count([id]) : `tid ${tid}`;
       return `${this.name(id)}, ${which}${
           processes.length > 1 ? ` of ${this.processName(id)}` : ''}`;
     });
@@ -85,9 +85,9 @@ class ThreadFilter {
 
   /** @private @param {number} id a thread */
   processName(id) {
-    const {process, tid} = this.data.threads[id];
+    const {process, merged} = this.data.threads[id];
     const {program, pid, host, rank} = this.data.processes[process];
-    if (tid === 0) return program;
+    if (merged) return program;
     return rank < 0 ? `${program} (pid ${pid})` : `${program} (rank ${rank} on ${host})`;
   }
 }

@@ -1,12 +1,21 @@
 // The data that arcprof writes into a page. Times are nanoseconds, and -1 stands for no index.
 
-/** Columns with one entry for each calling context. */
+/** For each metric's name, a column with one value for each row. */
+type Columns = Record<string, number[]>;
+
+/** With one row for each calling context. */
 interface FigureColumns {
-  running: number[];
-  waiting: number[];
-  calls: number[];
+  /** Without callees. */
+  values: Columns;
   /** The bits of Mark, in contexts.js. */
   marks: number[];
+}
+
+interface MetricData {
+  name: string;
+  unit: 'ns' | 'count' | 'bytes';
+  /** It is an estimate where the marks say so. */
+  sampled: boolean;
 }
 
 /** From tools/formats/html/html.cpp. */
@@ -14,16 +23,20 @@ interface ProfileData {
   warnings: string[];
   /** What the command line's filters have done. */
   notes: string[];
+  metrics: MetricData[];
+  /** The name of the one to show first. */
+  metric: string;
   processes: ProcessData[];
   threads: ThreadData[];
   /** The last stands for no object. */
   objects: string[];
   functions: FunctionData[];
   /** Parents come first. */
-  nodes: {parent: number[], fn: number[], thread: number[], figures: FigureColumns};
-  /** Between nodes. The count of a sampled call is -1. */
-  calls: Record<'caller' | 'callee' | 'count' | 'total' | 'site' | 'slowest' | 'at', number[]>;
-  lines: Record<'node' | 'location' | 'running' | 'waiting', number[]>;
+  nodes: {parent: number[], fn: number[], thread: number[]} & FigureColumns;
+  /** Between nodes. A call has a share of its callee's totals, and no count if it was sampled. */
+  calls: Record<'caller' | 'callee' | 'share' | 'site' | 'slowest' | 'at', number[]> &
+      {count: (number | null)[]};
+  lines: {node: number[], location: number[], values: Columns};
   sources: {locations: SourceFrame[][], files: FileData[]};
 }
 
@@ -42,8 +55,9 @@ interface ProcessData {
 
 interface ThreadData {
   process: number;
-  /** 0 for the threads of one name that `arcprof merge` has summed. */
   tid: number;
+  /** It stands for the threads of one name that `arcprof merge` has summed, and has no tid. */
+  merged: boolean;
   name: string;
   /** How many threads used it, one after another. */
   pooled: number;
@@ -58,6 +72,9 @@ interface FunctionData {
   kind: 'counted' | 'sampled' | 'region' | 'placeholder';
   /** The location at which it begins. */
   start: number;
+  /** The error bars of its running time in all threads. */
+  selfError: number;
+  totalError: number;
 }
 
 /** The innermost inlined frame comes first. The last, the real function's, has no name. */
@@ -75,8 +92,11 @@ interface FileData {
 interface DiffData {
   warnings: string[];
   notes: string[];
-  before: {path: string, runs: number};
-  after: {path: string, runs: number};
+  metrics: MetricData[];
+  /** The name of the one to show first. */
+  metric: string;
+  before: {path: string, runs: number} & FigureColumns;
+  after: {path: string, runs: number} & FigureColumns;
   functions: {name: string, object: string}[];
-  nodes: {parent: number[], fn: number[], before: FigureColumns, after: FigureColumns};
+  nodes: {parent: number[], fn: number[]};
 }

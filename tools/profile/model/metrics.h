@@ -1,0 +1,164 @@
+// What a profile measures. A metric is a figure that adds up, such as running time or calls. The
+// trees keep one column of values for each, and every sum and output works on all columns alike.
+// So a new measure is a new metric: the loader declares it and adds its counters, and nothing after
+// that has to change.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/profile/model/ids.h"
+
+namespace arcprof::profile {
+
+enum class Unit : std::uint8_t { kNanoseconds, kCount, kBytes };
+
+struct Metric {
+  std::string name;
+  Unit unit = Unit::kCount;
+  bool sampled = false;   // it is an estimate wherever the tree says that a node rests on samples
+  bool internal = false;  // it serves the analysis, and is never shown
+
+  [[nodiscard]] bool is_time() const { return unit == Unit::kNanoseconds; }
+  [[nodiscard]] bool is_exact() const { return !is_time() && !sampled; }
+};
+
+// Every list of metrics starts with these.
+inline constexpr MetricId kRunning{0};
+inline constexpr MetricId kWaiting{1};
+inline constexpr MetricId kCalls{2};
+inline constexpr MetricId kElapsed{3};  // running plus waiting; it is computed, never stored
+inline constexpr MetricId kBlocked{4};  // this and the next are the two parts of waiting
+inline constexpr MetricId kPreempted{5};
+inline constexpr MetricId kRunningVariance{6};     // in ns squared, for error bars
+inline constexpr MetricId kLibraryCallWaiting{7};  // the part of waiting in calls that may block
+inline constexpr std::size_t kStandardMetrics = 8;
+
+using MetricMap = List<MetricId, MetricId>;  // new ids by old ones
+
+class Metrics : public List<MetricId, Metric> {
+ public:
+  Metrics();
+
+  [[nodiscard]] MetricId find(std::string_view name) const;  // or kNone
+  // A metric keeps the id that its name got first. Throws Error if its unit has changed.
+  MetricId declare(const Metric& metric);
+  MetricMap declare_all(const Metrics& others);
+};
+
+// One value for each metric. Those that were never added to are 0.
+class Values {
+ public:
+  double operator[](MetricId metric) const {
+    if (metric == kElapsed) return (*this)[kRunning] + (*this)[kWaiting];
+    return metric < values_.size() ? values_[metric] : 0;
+  }
+
+  void add(MetricId metric, double value) {
+    if (metric >= values_.size()) values_.resize(metric + 1);
+    values_[metric] += value;
+  }
+  void add(const Values& others, double factor = 1) {
+    for (const MetricId metric : others.metrics()) add(metric, factor * others.values_[metric]);
+  }
+
+  [[nodiscard]] IdRange<MetricId> metrics() const { return {0, values_.size()}; }
+
+ private:
+  llvm::SmallVector<double, kStandardMetrics> values_;
+};
+
+// A table with a column for each metric and any number of rows, all 0 at first. A column is kept in
+// pages, so that a metric which few rows have takes little memory.
+template <typename Row>
+class Columns {
+ public:
+  [[nodiscard]] double at(Row row, MetricId metric) const {
+    if (metric == kElapsed) return at(row, kRunning) + at(row, kWaiting);
+    if (metric >= columns_.size() || row / kPageRows >= columns_[metric].size()) return 0;
+    const Page& page = columns_[metric][row / kPageRows];
+    return page.empty() ? 0 : page[row % kPageRows];
+  }
+
+  Values operator[](Row row) const {
+    Values values;
+    add_row_to(values, row);
+    return values;
+  }
+
+  void add_row_to(Values& sum, Row row, double factor = 1) const {
+    for (const MetricId metric : columns_.ids()) {
+      const double value = columns_[metric].empty() ? 0 : at(row, metric);
+      if (value != 0) sum.add(metric, factor * value);
+    }
+  }
+
+  void add(Row row, MetricId metric, double value) {
+    if (value == 0 || metric == kElapsed) return;
+    if (metric >= columns_.size()) columns_.resize(metric + 1);
+    std::vector<Page>& pages = columns_[metric];
+    if (row / kPageRows >= pages.size()) pages.resize(row / kPageRows + 1);
+    Page& page = pages[row / kPageRows];
+    if (page.empty()) page.resize(kPageRows);
+    page[row % kPageRows] += value;
+  }
+
+  void add(Row row, const Values& values) {
+    for (const MetricId metric : values.metrics()) add(row, metric, values[metric]);
+  }
+
+  // Adds each row of `others` to the row that `row_of` names for it, unless that is none.
+  template <typename OtherRow, typename RowOf>
+  void add_all(const Columns<OtherRow>& others, RowOf row_of, double factor = 1) {
+    others.for_each([&](OtherRow other, MetricId metric, double value) {
+      if (const Row row = row_of(other); row != kNone) add(row, metric, factor * value);
+    });
+  }
+
+  // Calls visit(row, metric, value) for each value that is not 0, by metric and then by row.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const MetricId metric : columns_.ids()) {
+      std::size_t first = 0;
+      for (const Page& page : columns_[metric]) {
+        for (std::size_t at = 0; at < page.size(); ++at) {
+          if (page[at] != 0) visit(Row(first + at), metric, page[at]);
+        }
+        first += kPageRows;
+      }
+    }
+  }
+
+  // The metrics that some row has.
+  [[nodiscard]] std::vector<MetricId> metrics() const {
+    std::vector<MetricId> used;
+    for (const MetricId metric : columns_.ids()) {
+      if (!columns_[metric].empty()) used.push_back(metric);
+    }
+    return used;
+  }
+
+  void clear(MetricId metric) {
+    if (metric < columns_.size()) columns_[metric].clear();
+  }
+
+  void renumber(const MetricMap& new_ids) {
+    List<MetricId, std::vector<Page>> old = std::exchange(columns_, {});
+    for (const MetricId metric : old.ids()) {
+      if (new_ids[metric] >= columns_.size()) columns_.resize(new_ids[metric] + 1);
+      columns_[new_ids[metric]] = std::move(old[metric]);
+    }
+  }
+
+ private:
+  using Page = std::vector<double>;  // empty if all its rows are 0
+  static constexpr std::size_t kPageRows = 128;
+
+  List<MetricId, std::vector<Page>> columns_;
+};
+
+}  // namespace arcprof::profile

@@ -1,0 +1,46 @@
+#include "tools/profile/model/profile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/support/error.h"
+
+namespace arcprof::profile {
+
+std::size_t processes_with(const Profile& profile, MetricId metric) {
+  if (metric <= kElapsed) return profile.processes.size();
+  return std::ranges::count_if(profile.processes, [&](const Process& process) {
+    return process.metrics.contains(profile.metrics[metric].name);
+  });
+}
+
+std::vector<MetricId> shown_metrics(const Profile& profile) {
+  std::vector<MetricId> shown;
+  for (const MetricId metric : profile.metrics.ids()) {
+    const bool has_it = metric == kCalls
+                            ? std::ranges::any_of(profile.functions, &Function::instrumented)
+                            : processes_with(profile, metric) > 0;
+    if (has_it && metric != kElapsed && !profile.metrics[metric].internal) shown.push_back(metric);
+  }
+  return shown;
+}
+
+MetricId require_metric(const Profile& profile, const std::string& name) {
+  const MetricId metric = profile.metrics.find(name);
+  std::vector<MetricId> offered = shown_metrics(profile);
+  offered.push_back(kElapsed);
+  if (std::ranges::count(offered, metric) != 0) return metric;
+  std::vector<std::string> names;
+  names.reserve(offered.size());
+  for (const MetricId each : offered) names.push_back(profile.metrics[each].name);
+  const char* remedy = metric == kCalls
+                           ? " To count calls, build with the flag that `arcprof flags` prints."
+                       : metric == kBlocked || metric == kPreempted
+                           ? " An older arcprof recorded it: run the program again."
+                           : "";
+  throw Error(fmt::format("the profile has no metric '{}'; it has {}.{}", name,
+                          fmt::join(names, ", "), remedy));
+}
+
+}  // namespace arcprof::profile
