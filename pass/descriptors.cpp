@@ -2,13 +2,26 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <cstddef>
 
 #include "arcprof/internal/abi.h"
+#include "pass/library_calls.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
+namespace {
+
+bool switches_stack(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && needs_of(*call).resume == CallNeeds::Resume::kAlways &&
+           !call->hasFnAttr(llvm::Attribute::ReturnsTwice);
+  });
+}
+
+}  // namespace
 
 static_assert(offsetof(abi::Descriptor, symbol) == 8 && offsetof(abi::Descriptor, file) == 12 &&
               offsetof(abi::Descriptor, line) == 16);
@@ -43,10 +56,11 @@ llvm::Constant* Descriptors::describe(llvm::Function& function) {
                                               llvm::GlobalValue::PrivateLinkage, nullptr,
                                               "__llvm_arcprof_function");
   const llvm::DISubprogram* debug = function.getSubprogram();
+  std::uint32_t line = debug != nullptr ? debug->getLine() & abi::Descriptor::kLineMask : 0;
+  if (switches_stack(function)) line |= abi::Descriptor::kSwitchesStack;
   descriptor->setInitializer(llvm::ConstantStruct::get(
       type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(original_symbol(function))),
-             distance(descriptor, text(original_file(function))),
-             llvm::ConstantInt::get(i32, debug != nullptr ? debug->getLine() : 0),
+             distance(descriptor, text(original_file(function))), llvm::ConstantInt::get(i32, line),
              llvm::ConstantInt::get(i32, 0)}));
   descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));
 

@@ -118,6 +118,9 @@ CallNeeds needs_of(const llvm::CallBase& call) {
     static const llvm::StringMap<CallNeeds> table = make_table();
     const llvm::StringRef name = callee->getName();
     if (const auto known = table.find(name); known != table.end()) return known->second;
+    // Nearly any of Boost.Fiber's functions may let another fiber run.
+    if (llvm::StringRef rest = name; rest.consume_front("_ZN5boost6fibers"))
+      return {LibraryCall::kNone, LibraryCall::kNone, Resume::kAlways};
     if (std::any_of(
             std::begin(kSeldomWaitingPrefixes), std::end(kSeldomWaitingPrefixes),
             [&](llvm::StringRef prefix) { return name.take_front(prefix.size()) == prefix; })) {

@@ -59,8 +59,8 @@ endfunction()
 set(folder_targets "")
 set(objects "")
 add_runtime_folder(base
-  append_only_map.cpp clock.cpp diagnostics.cpp global_lock.cpp intern_table.cpp process_info.cpp
-  settings.cpp
+  append_only_map.cpp clock.cpp diagnostics.cpp global_lock.cpp intern_table.cpp own_stack.cpp
+  process_info.cpp settings.cpp
   X86_64 cpu.cpp
   AARCH64 cpu.cpp vector_registers.S vector_state.cpp)
 add_runtime_folder(storage
@@ -68,22 +68,28 @@ add_runtime_folder(storage
 add_runtime_folder(modules
   code_ranges.cpp functions.cpp objects.cpp startup_modules.cpp)
 add_runtime_folder(tree
-  child_table.cpp counter_table.cpp timeline.cpp timing.cpp tree.cpp)
+  callbacks.cpp child_table.cpp counter_table.cpp timeline.cpp timing.cpp tree.cpp)
 add_runtime_folder(sampler
   first_sample.cpp full_stacks.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads
   current_context.cpp thread.cpp)
 add_runtime_folder(hooks
-  borrowed_context.cpp calibration.cpp edge_cache.cpp hooks.cpp library_calls.cpp region_names.cpp
-  regions.cpp stale_frames.cpp tail_calls.cpp
+  borrowed_context.cpp calibration.cpp edge_cache.cpp fibers.cpp hooks.cpp library_calls.cpp
+  region_names.cpp regions.cpp stale_frames.cpp tail_calls.cpp
   X86_64 entry_points.S
   AARCH64 entry_points.S)
 add_runtime_folder(mcount
-  arc_cache.cpp calls.cpp init.cpp shadow_stack.cpp sites.cpp stack_memory.cpp
+  arc_cache.cpp calls.cpp init.cpp shadow_stack.cpp sites.cpp
   X86_64 entry_points.S layout.cpp
   AARCH64 entry_points.S)
 add_runtime_folder(process
   api.cpp attach.cpp mcount_start.cpp preload_hooks.cpp process.cpp sample_signal.cpp)
+
+# These hide functions of a shared library, which the archive cannot do.
+set(archive_targets ${folder_targets})
+set(archive_objects ${objects})
+add_runtime_folder(libgomp
+  lookup.cpp wrappers.cpp)
 
 add_library(arcprof_runtime SHARED ${objects})
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.
@@ -97,11 +103,11 @@ set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURC
 # may have hooks or use vector registers.
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
-  COMMAND "${CMAKE_LINKER}" -r -o joined.o ${objects}
+  COMMAND "${CMAKE_LINKER}" -r -o joined.o ${archive_objects}
   COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z*
           --strip-symbol=*@GLIBC_* joined.o
   COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
-  DEPENDS ${folder_targets} ${objects} one_section.ld
+  DEPENDS ${archive_targets} ${archive_objects} one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(arcprof_runtime_static STATIC "${whole}")
 

@@ -40,6 +40,13 @@ constexpr std::uint64_t read_number(const char*& text) {
   return value;
 }
 
+inline const char* file_name_of(const char* path) {
+  for (const char* next = path; *next != '\0'; ++next) {
+    if (*next == '/') path = next + 1;
+  }
+  return path;
+}
+
 inline std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
   return hash ^ hash >> 29;

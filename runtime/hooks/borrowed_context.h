@@ -10,8 +10,10 @@
 
 namespace arcprof::runtime {
 
-// See abi::Link. `stack_pointer` and `return_address` are those of the call from the program.
-Handle swap_context(Handle context, std::uint64_t stack_pointer, std::uint64_t return_address);
-Handle swap_context_hook(Handle context);
+// Makes the thread's own copy of the context current.
+void borrow_context(Thread& thread, Handle context);
+
+// See abi::Link.
+Handle swap_context(Handle context);
 
 }  // namespace arcprof::runtime

@@ -6,6 +6,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/hooks/edge_cache.h"
+#include "runtime/hooks/fibers.h"
 #include "runtime/hooks/layout.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/hooks/stale_frames.h"
@@ -22,7 +23,8 @@ constexpr std::uint64_t kStartMask = (std::uint64_t{1} << TOKEN_START_BITS) - 1;
 // The inline hook missed it because it looked in an old or foreign row, or had no key.
 std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& descriptor) {
   Slot& slot = slot_at(edge.slot);
-  if (descriptor.key == 0) descriptor.key = slot.key - address_of(&thread);  // it was loaded again
+  if (descriptor.key == 0)
+    descriptor.key = (slot.key & ~kCheckedKey) - address_of(&thread);  // it was loaded again
   cpu::add(slot.calls, 1);
   thread.current = slot.next;
   return handle_of(at<Node>(edge.caller));
@@ -58,7 +60,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   if (edge == nullptr) return 0;
   if (settings.mode != format::Mode::kExact) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
-  } else if (settings.timeline_size == 0 && !is_mcount_function(caller)) {
+  } else if (settings.timeline_size == 0 && !is_mcount_function(caller) && !thread.tracks_fibers) {
     // The cache's calls would pass by the timeline, and the search for dead frames.
     cache_edge(thread, *edge, call.descriptor, call.return_address);
   }
@@ -67,6 +69,10 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
 
 // Returns 0 if the file is full.
 [[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
+  if (!thread.tracks_fibers && is_unseen_switch(*caller, call.return_address)) {
+    run_as_overhead(thread, *caller,
+                    [&](const GlobalLock& guard) { start_tracking_fibers(guard, thread); });
+  }
   if (Node* survivor = find_survivor(thread, *caller, &call.return_address)) {
     const std::uint64_t now = charge_interval(thread, *caller);
     if (thread.timeline != nullptr) note_move(*thread.timeline, *survivor, 0, now);
@@ -153,7 +159,8 @@ std::uint64_t enter_timed(Thread& thread, Edge& edge) {
 }
 
 extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
-                                       const std::uint64_t& return_address, std::uint64_t code) {
+                                       const std::uint64_t& return_address, std::uint64_t code,
+                                       std::uint64_t stack) {
   Thread* thread = find_thread();
   std::uint64_t token = 0;
   if (thread != nullptr) {
@@ -164,6 +171,8 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
       const Call call{descriptor, return_address, code};
       token = enter_known(*thread, *caller, call);
       if (token == 0) token = enter_new(*thread, caller, call);
+      if (thread->tracks_fibers && token != 0) [[unlikely]]
+        note_frame(*thread, return_address, stack);
       if (token != 0) return token;
     }
     token = thread->current;
@@ -179,6 +188,11 @@ extern "C" void arcprof_leave(std::uint64_t /*unused*/, std::uint64_t token) {
   if (thread == nullptr) return;
   if (thread->regions != nullptr && (token & kTimed) != 0) [[unlikely]]
     drop_open_regions(*thread, edge_of(token).callee);
+  if (thread->tracks_fibers && (token & kTimed) != 0) [[unlikely]] {
+    Node* current = find_node(*thread, thread->current);
+    Node* own = find_node(*thread, address_of(&at<Node>(edge_of(token).callee)));
+    if (current != nullptr && own != nullptr && current != own) mark_switch(*current, *own);
+  }
   Node* caller = find_node(*thread, caller_of(token));
   const std::uint64_t now = move_to(*thread, caller);
   if ((token & kTimed) != 0 && address_of(caller) == caller_of(token)) {

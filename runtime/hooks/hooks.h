@@ -10,9 +10,11 @@
 #include "runtime/tree/counter_table.h"
 
 extern "C" {
-// `return_address` is in its place on the stack, and `code` is any address in the function.
+// `return_address` is in its place on the stack, `code` is any address in the function, and `stack`
+// is its stack pointer.
 std::uint64_t arcprof_enter(arcprof::abi::Descriptor& descriptor,
-                            const std::uint64_t& return_address, std::uint64_t code);
+                            const std::uint64_t& return_address, std::uint64_t code,
+                            std::uint64_t stack);
 void arcprof_leave(std::uint64_t unused, std::uint64_t token);
 }
 

@@ -108,7 +108,7 @@ int begin_region(Thread& thread, const char* name, const Caller& caller) {
 
   const Ref frame = running_frame(thread, *current, caller.stack);
   const std::uint64_t token =
-      arcprof_enter(*descriptor, caller.return_address, caller.return_address);
+      arcprof_enter(*descriptor, caller.return_address, caller.return_address, caller.stack);
   const Node* node = node_at(thread.current);
   if (node == nullptr) {  // the file is full, and the calls that follow need not be lost too
     arcprof_leave(0, token);

@@ -63,6 +63,7 @@ Node* innermost_on_stack(const Thread& thread, const Node& current, std::uint64_
 
 Node* find_survivor(const Thread& thread, const Node& current, std::uint64_t place,
                     std::uint64_t return_address) {
+  if (thread.tracks_fibers) return nullptr;  // fibers.h has found the caller
   Node* survivor = innermost_on_stack(thread, current, place, return_address);
   return survivor != nullptr && !has_jumped_below(*survivor, place) ? survivor : nullptr;
 }

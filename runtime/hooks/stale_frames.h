@@ -3,6 +3,7 @@
 // looks like a new edge, and so the check is made only before an edge is added.
 #pragma once
 
+#include "runtime/hooks/fibers.h"
 #include "runtime/tree/counter_table.h"
 
 namespace arcprof::runtime {
@@ -21,9 +22,12 @@ inline Handle (*close_mcount_frames)(Thread& thread, std::uint64_t stack_pointer
                                      std::uint64_t return_address) = nullptr;
 
 // mcount has no exit hook, so its frames stay current after they have returned. Any other hook
-// calls this first, with its caller's stack pointer, to close them. Returns the caller's context.
+// calls this first, with its caller's stack pointer, to close them. It also notices a switch of
+// fibers. Returns the caller's context.
 inline Handle close_stale_frames(Thread& thread, std::uint64_t stack_pointer,
                                  std::uint64_t return_address) {
+  if (thread.tracks_fibers) [[unlikely]]
+    move_to_calling_frame(thread, stack_pointer, return_address);
   const Handle current = read_once(thread.current);
   compiler_barrier();
   const auto close = read_once(close_mcount_frames);

@@ -27,8 +27,7 @@ extern "C" std::uint64_t arcprof_may_keep_frame(std::uint64_t is_small, std::uin
   if (current == nullptr) return 0;
   const Node& frame = frame_of(*current);
   const Node* caller = find_node(*thread, caller_of(token));
-  if (is_small != 0 && caller != nullptr && frame.parent == ref_of(caller) &&
-      (frame.record.flags & (Node::kRecursive | Node::kOverflow)) == 0) {
+  if (is_small != 0 && caller != nullptr && frame.parent == ref_of(caller) && is_outermost(frame)) {
     return 1;
   }
   if ((token & kTimed) != 0) charge_interval(*thread, *current);

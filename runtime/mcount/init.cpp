@@ -7,7 +7,6 @@
 #include <cerrno>
 
 #include "runtime/base/global_lock.h"
-#include "runtime/mcount/stack_memory.h"
 
 namespace arcprof::runtime {
 
@@ -37,7 +36,6 @@ void start(void* hook) {
   static dl_find_object found;
   if (_dl_find_object(hook, &found) != 0) return;
   const int error = errno;
-  find_first_stack();
   HookState state = start_for_mcount();
   errno = error;
   __atomic_store(&hook_state, &state, __ATOMIC_RELEASE);

@@ -15,8 +15,8 @@
 
 #include <ucontext.h>
 
+#include "runtime/base/own_stack.h"
 #include "runtime/mcount/arc_cache.h"
-#include "runtime/mcount/stack_memory.h"
 
 namespace arcprof::runtime {
 

@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include "runtime/modules/objects.h"
+#include "runtime/modules/startup_modules.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -34,7 +35,8 @@ Met met[64];
 std::size_t met_count = 0;
 dl_find_object found;
 
-int add_first_module(dl_phdr_info* info, std::size_t /*size*/, void* /*unused*/) {
+int add_first_module(dl_phdr_info* info, std::size_t /*size*/, void* is_at_start) {
+  if (!*static_cast<bool*>(is_at_start) && !is_startup_module(info->dlpi_addr)) return 0;
   Module module{~std::uint64_t{0}, 0, info->dlpi_addr, 0, 0};
   for (int index = 0; index < info->dlpi_phnum; ++index) {
     const Elf64_Phdr& segment = info->dlpi_phdr[index];
@@ -69,7 +71,10 @@ Module identify(const GlobalLock& guard, std::uint64_t word) {
 
 }  // namespace
 
-void list_first_modules() { dl_iterate_phdr(add_first_module, nullptr); }
+void list_first_modules(bool is_at_start) {
+  first_count = 0;
+  dl_iterate_phdr(add_first_module, &is_at_start);
+}
 
 void forget_first_objects(const GlobalLock& /*guard*/) {
   for (std::size_t index = 0; index < first_count; ++index) first_modules[index].object = 0;

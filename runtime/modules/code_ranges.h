@@ -15,7 +15,8 @@ struct CodePointer {
 };
 
 // Notes the modules that the program started with, which are the quickest to look up.
-void list_first_modules();
+// Later than the start, those that dlopen may have loaded are left out.
+void list_first_modules(bool is_at_start);
 void forget_first_objects(const GlobalLock& guard);  // in a forked child
 
 // Make one for each sample: between two, dlopen may put another library at the same address.

@@ -104,6 +104,19 @@ Ref register_mcount_function(const GlobalLock& guard, Ref object, std::uint64_t 
   return ref_of(function);
 }
 
+Ref register_launchers(const GlobalLock& guard, const CodeRange& code) {
+  Loaded loaded{};
+  if (!find_loaded(guard, code.start, Hold::kRunning, loaded)) return 0;
+  auto* function = allocate<format::Function>(guard, 2);  // an empty symbol and file
+  if (function == nullptr) return 0;
+  function->record.flags = format::Function::kLauncher;
+  function->object = loaded.mapping.object;
+  function->start = code.start - loaded.mapping.bias;
+  function->size = static_cast<std::uint32_t>(code.end - code.start);
+  publish(guard);
+  return ref_of(function);
+}
+
 Ref import_function(const GlobalLock& guard, Ref function) {
   if (!is_inherited(function)) return function;
   const auto& original = at<format::Function>(function);

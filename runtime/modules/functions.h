@@ -41,6 +41,9 @@ struct CodeRange {
   }
 };
 
+// Names the runtime's code that OpenMP's work passes through. Returns none if the file is full.
+Ref register_launchers(const GlobalLock& guard, const CodeRange& code);
+
 // Looks `code` up in a module's .eh_frame_hdr, which may be null. Empty if it is not there.
 CodeRange function_around(const std::uint8_t* index, std::uint64_t code);
 

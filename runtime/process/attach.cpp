@@ -26,7 +26,7 @@ void fill(abi::Link& link, std::uint32_t version) {
   if (version >= 2) {
     link.may_keep_frame = arcprof_may_keep_frame_hook;
     link.note_jump = arcprof_note_jump_hook;
-    link.swap_context = swap_context_hook;
+    link.swap_context = swap_context;
   }
   const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
   __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);

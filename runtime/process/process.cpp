@@ -8,9 +8,11 @@
 
 #include "runtime/base/diagnostics.h"
 #include "runtime/base/intern_table.h"
+#include "runtime/base/own_stack.h"
 #include "runtime/base/settings.h"
 #include "runtime/hooks/calibration.h"
 #include "runtime/hooks/regions.h"
+#include "runtime/modules/code_ranges.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/sample_signal.h"
 #include "runtime/sampler/first_sample.h"
@@ -88,6 +90,8 @@ bool start_recording() {
     return false;
   }
   find_fixed_objects();
+  find_first_stack();
+  list_first_modules(/*is_at_start=*/false);
   choose_clock();
   {
     const GlobalLock guard;

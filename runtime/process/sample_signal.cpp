@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/base/settings.h"
+#include "runtime/hooks/fibers.h"
 #include "runtime/mcount/shadow_stack.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
@@ -48,7 +49,9 @@ Node& take_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info
                   const ucontext_t& interrupted, std::uint64_t cpu_ns) {
   const std::uint64_t weight_ns = trusted_part(accept_sample(guard, thread, info, cpu_ns), thread);
   avoid_small_signal_stack(guard, thread, interrupted.uc_stack);
-  Node& node = node_at_signal(guard, thread, interrupted);
+  Node& current = node_at_signal(guard, thread, interrupted);
+  Node& node =
+      thread.tracks_fibers ? interrupted_frame(guard, thread, current, interrupted) : current;
   if (weight_ns != 0 && !is_paused()) store_sample(guard, node, interrupted, weight_ns);
   return node;
 }

@@ -7,6 +7,7 @@
 
 #include "arcprof/internal/stack_format.h"
 #include "runtime/base/intern_table.h"
+#include "runtime/base/own_stack.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
 #include "runtime/modules/code_ranges.h"
@@ -206,7 +207,7 @@ class StackWriter {
 }  // namespace
 
 void keep_full_stacks() {
-  list_first_modules();
+  list_first_modules(/*is_at_start=*/true);
   wanted = true;
 }
 
@@ -221,6 +222,15 @@ bool has_room_for_stacks() {
 void set_stack_bounds(std::uint64_t top, std::uint64_t size) {
   own.top = top / 8 * 8;
   own.size = static_cast<std::uint32_t>(std::min(size, kLargestStack));
+}
+
+bool is_worth_full_stack(const Registers& registers) {
+  if (wanted) return true;
+  OwnStack& stack = own_stack();
+  const std::uint64_t pointer = registers[cpu::kStackPointer];
+  if (!stack.holds(pointer)) return false;
+  set_stack_bounds(stack.top(), stack.top() - pointer + kPoppedBytes);
+  return true;
 }
 
 // The share that is kept and the weight of those make up for each other, so no kind of stack gains.

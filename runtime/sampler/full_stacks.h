@@ -20,6 +20,9 @@ bool has_room_for_stacks();
 // The calling thread's frames lie in the `size` bytes below `top`.
 void set_stack_bounds(std::uint64_t top, std::uint64_t size);
 
+// For a sample below a callback. Without `arcprof record`, only the thread's own stack is read.
+bool is_worth_full_stack(const Registers& registers);
+
 // The time that this sample is to stand for; 0 if it is to be passed over.
 std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns);
 

@@ -7,6 +7,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/modules/objects.h"
 #include "runtime/sampler/full_stacks.h"
+#include "runtime/tree/callbacks.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -164,11 +165,16 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& wei
   const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);
-  if (needs_stack && keeps_full_stacks()) {
+  const bool shows_callbacks = in_module && !in_hook && is_below_callback(*tls.thread, node) &&
+                               is_worth_full_stack(excerpt.registers);
+  if (shows_callbacks || (needs_stack && keeps_full_stacks())) {
     if (has_room_for_stacks()) {
       weight_ns = thin_out(excerpt.registers, weight_ns);
-      return weight_ns != 0 ? sample_with_stack(guard, node, excerpt.registers, loaded.mapping)
-                            : nullptr;
+      Sample* sample = weight_ns != 0
+                           ? sample_with_stack(guard, node, excerpt.registers, loaded.mapping)
+                           : nullptr;
+      if (sample != nullptr && shows_callbacks) sample->flags |= Sample::kShowsCallbacks;
+      return sample;
     }
     if (node.parent == 0) return nullptr;  // an excerpt would pass for all of the stack
   }

@@ -43,6 +43,9 @@ struct Thread : format::Thread {
   struct OpenRegions* regions;  // null until it begins one
   std::uint64_t* adopted;       // a cache of its nodes for other threads'; may be null
   format::Ref borrowed;         // the node that it last swapped to: see hooks/borrowed_context.h
+  std::uint64_t launcher;       // the code that swapped to it
+  bool has_outer_callers;       // uninstrumented code above its root matters: see tree/callbacks.h
+  bool tracks_fibers;           // see hooks/fibers.h
 
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };

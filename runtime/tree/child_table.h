@@ -20,6 +20,17 @@ inline bool is_system_site(const Node& node) {
   return (node.record.flags & Node::kSystemSite) != 0;
 }
 
+// Whether it stands for the outermost activations of a function on one path.
+inline bool is_outermost(const Node& node) {
+  return (node.record.flags & (Node::kSystemSite | Node::kRecursive | Node::kOverflow)) == 0;
+}
+
+// A signal handler on the same thread may be setting another.
+inline void set_flag(Node& node, std::uint16_t flag) {
+  if ((node.record.flags & flag) == 0)
+    __atomic_fetch_or(&node.record.flags, flag, __ATOMIC_RELAXED);
+}
+
 inline bool is_region(const Node& node) {
   return node.function != 0 &&
          (at<format::Function>(node.function).record.flags & format::Function::kRegion) != 0;

@@ -60,8 +60,9 @@ void for_each_untimed(const Thread& thread, const Node& node, Visit visit) {
 
 void fill_slot(const Thread& thread, Slot* row, Edge& edge, std::uint32_t column) {
   auto& callee = at<Node>(edge.callee);
-  row[column] = {key_of(column) + address_of(&thread), 0, handle_of(callee), ref_of(&edge),
-                 callee.slots};
+  const std::uint64_t checked = thread.tracks_fibers ? kCheckedKey : 0;
+  row[column] = {(key_of(column) + address_of(&thread)) | checked, 0, handle_of(callee),
+                 ref_of(&edge), callee.slots};
   edge.slot = callee.slots = index_of(&row[column]);
   ++row->link;
 }
@@ -136,6 +137,14 @@ void count_without_row(const GlobalLock& guard, const Thread& thread, Edge& firs
 }
 
 }  // namespace
+
+void stop_counting_inline(const GlobalLock& /*guard*/, const Thread& thread) {
+  live_file().for_each<Node>([&](const Node& node) {
+    if (node.thread != thread.self) return;
+    for (std::uint32_t slot = node.slots; slot != 0; slot = slot_at(slot).link)
+      slot_at(slot).key |= kCheckedKey;
+  });
+}
 
 void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {

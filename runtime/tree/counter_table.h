@@ -47,6 +47,12 @@ inline Node* node_at(Handle handle) {
   return head.key == Slot::kRowHead ? &at<Node>(head.target) : reinterpret_cast<Node*>(handle);
 }
 
+// A slot's key has this bit if the inline hook must always miss it: see hooks/fibers.h.
+inline constexpr std::uint64_t kCheckedKey = std::uint64_t{1} << 61;
+
+// Sets that bit in all of the thread's slots.
+void stop_counting_inline(const GlobalLock& guard, const Thread& thread);
+
 // From now on the inline hook counts this edge, and nothing times it. Does nothing if the slot
 // would cost more space than the calls so far justify.
 void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,

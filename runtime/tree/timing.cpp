@@ -102,7 +102,7 @@ std::uint64_t calls_if_hot_and_short(const Edge& first) {
   }
   // An inner activation adds nothing to a total, and its duration says nothing of its cost. Calls
   // that never returned show only in the node's own time.
-  const bool outermost = callee.record.flags == 0 && callee.parent == first.caller;
+  const bool outermost = is_outermost(callee) && callee.parent == first.caller;
   if (outermost) {
     ticks = std::max(ticks, callee.ticks);
   } else {

@@ -2,6 +2,7 @@
 
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
+#include "runtime/tree/callbacks.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -109,10 +110,13 @@ Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
   if (const Ref first = find_edge(caller, number)) {
     if (return_address != kAnySite && edge_for_site(first, return_address) == nullptr) {
       add_site(guard, caller, first, return_address);
+      note_call_site(guard, thread, caller, at<Node>(at<Edge>(first).callee), return_address);
     }
     return first;
   }
-  const Node* callee = choose_callee(guard, thread, caller, function);
+  Node* callee = choose_callee(guard, thread, caller, function);
+  if (callee != nullptr && return_address != kAnySite)
+    note_call_site(guard, thread, caller, *callee, return_address);
   const Edge* edge =
       callee != nullptr ? make_edge(guard, caller, ref_of(callee), return_address) : nullptr;
   return edge != nullptr && add_edge(guard, caller, number, ref_of(edge)) ? ref_of(edge) : 0;

@@ -157,7 +157,9 @@ struct Function {
   static constexpr Kind kKind = Kind::kFunction;
   static constexpr std::uint16_t kRegion = 1;  // named by the program; it has no code of its own
   static constexpr std::uint16_t kMcount = 2;  // by -pg or -finstrument-functions: it has no name
-  static constexpr std::uint16_t kHasJumped = 4;      // it has exited before a call that it ends in
+  static constexpr std::uint16_t kHasJumped = 4;  // it has exited before a call that it ends in
+  // Not a function, but the runtime's code that stands between the program and OpenMP's library.
+  static constexpr std::uint16_t kLauncher = 16;
   static constexpr std::uint16_t kSwitchesStack = 8;  // runtime only
   Record record;
   Ref object;
@@ -191,6 +193,10 @@ struct Node {
   static constexpr std::uint16_t kSystemSite = 1;  // its parent's calls that may block
   static constexpr std::uint16_t kRecursive = 2;   // its function is among its ancestors
   static constexpr std::uint16_t kOverflow = 4;    // past the budget: shared by all callers
+  static constexpr std::uint16_t kCalledBack = 8;  // uninstrumented code of the program calls it
+  static constexpr std::uint16_t kOnFiber = 16;    // runtime only
+  // Its stack was left or resumed where no hook saw it, so its time may be another such node's.
+  static constexpr std::uint16_t kSwitched = 32;
 
   Record record;
   Ref thread;
@@ -263,6 +269,8 @@ struct Sample {
   static constexpr std::uint32_t kInHook = 1;
   static constexpr std::uint32_t kInRuntime = 2;
   static constexpr std::uint32_t kHasExcerpt = 4;
+  // Its full stack also tells the uninstrumented frames between and above its node's ancestors.
+  static constexpr std::uint32_t kShowsCallbacks = 16;
   static constexpr std::uint64_t kGeneratedCode = 1;  // the address, if it lay in no object
 
   Record record;

@@ -134,7 +134,8 @@ begin arcprof_enter_hook
         leaq    (%rsi,%rdx), %r11
         btsq    $63, %r11
         return
-2:      finish_in arcprof_enter_hook, arcprof_enter
+2:      leaq    48(%rsp), %rcx                          // the caller's stack pointer
+        finish_in arcprof_enter_hook, arcprof_enter
 
 // The same as arcprof_leave(), for a timed call that this thread made, and made not long ago.
 begin arcprof_leave_hook

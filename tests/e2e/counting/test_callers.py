@@ -3,11 +3,17 @@
 import json
 
 import pytest
-from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, Profile, Workspace
+from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Profile, Workspace
+
+LINKED = [f"-L{PREFIX}/lib", "-larcprof", f"-Wl,-rpath,{PREFIX}/lib"]
 
 
 def focused(work, function):
     return Profile(json.loads(work.tool("export", "json", "--focus", f"^{function}$").stdout))
+
+
+def running_ns(profile, name):
+    return profile.function(name)["total_ns"]
 
 
 def build_tail_calls(work):
@@ -91,13 +97,16 @@ OPENMP_BUILDS = {
         + [f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"],
         [],
     ),
+    "gcc-pg": (["gcc", "-pg", "-mfentry", "-fno-optimize-sibling-calls", *LINKED], []),
+    "gcc-pg-recorded": (["gcc", "-pg", "-fno-optimize-sibling-calls"], [TOOL, "record", "--"]),
+    "gcc-functions": (["gcc", "-finstrument-functions", *LINKED], []),
 }
 
 
 @pytest.mark.parametrize(
     "build",
     [
-        name if name == "plugin" else pytest.param(name, marks=pytest.mark.full)
+        name if name in ("plugin", "gcc-pg") else pytest.param(name, marks=pytest.mark.full)
         for name in OPENMP_BUILDS
     ],
 )
@@ -111,3 +120,44 @@ def test_openmp_work_stands_under_its_opener(work, build):
     profile = work.profile()
     assert profile.calls("step") == 4 and profile.calls("main") == 1
     assert [arc for arc in profile.counted_arcs() if arc[0] is None] == [(None, "main")]
+
+
+@pytest.mark.parametrize(
+    "compiler", [["clang++-19", PLUGIN_FLAG], ["g++", "-pg"]], ids=["omp", "gomp"]
+)
+def test_openmp_data_arrives_unchanged(work, compiler):
+    source = PROGRAMS / "callers/openmp_data.cpp"
+    work.run(*compiler, "-O2", "-fopenmp", "-fPIC", "-shared", source, "-o", "libdata.so")
+    host = work.compile("callers/openmp_host.c", plugin=False)
+    for mode in ("auto", "off"):
+        result = work.tool("record", "--", host, "./libdata.so", env={"ARCPROF_MODE": mode})
+        assert result.stdout == "53 65 15 7403\n"
+    assert [arc for arc in work.profile().counted_arcs() if arc[0] is None] == [(None, "main")]
+
+
+def test_fibers_of_a_library_without_hooks(work, mode):
+    library = work.compile("callers/fiber_library.c", output="libfibers.so", plugin=False)
+    app = work.compile("callers/fiber_user.c", libraries=[library])
+    work.run(app, env={"ARCPROF_MODE": mode})
+    profile = work.profile()
+    assert profile.counted_arcs() == {
+        (None, "main"): 1,
+        ("main", "tick"): 200,
+        ("main", "light"): 1,
+        ("main", "heavy"): 1,
+        ("light", "shared"): 1,
+        ("heavy", "shared"): 1,
+        ("light", "compare"): 50,
+        ("shared", "tick"): 4000,
+    }
+    assert focused(work, "light").calls("tick") == 1000
+    assert running_ns(profile, "heavy") > 5 * running_ns(profile, "light")
+
+
+def test_boost_fibers(work):
+    flags = ["-lboost_fiber", "-lboost_context"]
+    work.run(work.compile("callers/boost_fibers.cpp", flags=flags))
+    profile = work.profile()
+    assert profile.arc_calls("light", "crunch") == 100
+    assert profile.arc_calls("heavy", "crunch") == 200
+    assert running_ns(profile, "heavy") > 5 * running_ns(profile, "light")

@@ -1,4 +1,4 @@
-#include "runtime/mcount/stack_memory.h"
+#include "runtime/base/own_stack.h"
 
 #include <sys/auxv.h>
 
@@ -10,6 +10,7 @@ namespace {
 constexpr std::uint64_t kUsualSize = 8 << 20;
 
 std::uint64_t first_stack_top = 0;
+constinit thread_local OwnStack calling_threads;
 
 }  // namespace
 
@@ -23,7 +24,7 @@ void OwnStack::reset() {
   floor_ = low_ - kUsualSize;
 }
 
-bool OwnStack::ask_kernel(std::uint64_t address, std::uint64_t here) {
+void OwnStack::extend_to(std::uint64_t address) {
   // A guard page ends it.
   for (std::uint64_t low = low_; address < low && address >= floor_; low -= cpu::kPageSize) {
     if (is_readable(low - cpu::kPageSize)) {
@@ -32,7 +33,16 @@ bool OwnStack::ask_kernel(std::uint64_t address, std::uint64_t here) {
       floor_ = low;
     }
   }
+}
+
+bool OwnStack::ask_kernel(std::uint64_t address, std::uint64_t here) {
+  extend_to(address);
   return address / cpu::kPageSize == here / cpu::kPageSize || is_readable(address);
+}
+
+OwnStack& own_stack() {
+  if (calling_threads.top() == 0) calling_threads.reset();
+  return calling_threads;
 }
 
 }  // namespace arcprof::runtime

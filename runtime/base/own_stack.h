@@ -20,12 +20,24 @@ class OwnStack {
     return (address >= low_ && address < high_) || ask_kernel(address, here);
   }
 
+  // False for a fiber's or an alternate stack, unless that is a variable on this one.
+  bool holds(std::uint64_t address) {
+    if (address < low_) extend_to(address);
+    return address >= low_ && address < high_;
+  }
+
+  [[nodiscard]] std::uint64_t top() const { return high_; }
+
  private:
+  void extend_to(std::uint64_t address);
   bool ask_kernel(std::uint64_t address, std::uint64_t here);
 
   std::uint64_t low_ = 0;
   std::uint64_t high_ = 0;
   std::uint64_t floor_ = 0;  // it reaches no lower
 };
+
+// The calling thread's.
+OwnStack& own_stack();
 
 }  // namespace arcprof::runtime
