@@ -50,8 +50,9 @@ add_subdirectory(tools)
 if(ARCPROF_PASS_VERSIONS)
   foreach(major IN LISTS ARCPROF_PASS_VERSIONS)
     if(NOT major IN_LIST ARCPROF_LLVM_FOUND)
-      message(FATAL_ERROR "There can be no pass for clang ${major}. It takes llvm-${major}-dev, "
-                          "and one of these versions: ${ARCPROF_LLVM_VERSIONS}.")
+      message(FATAL_ERROR "There can be no pass for clang ${major}. It takes version 14 or later, "
+                          "and its LLVM's headers: llvm-${major}-dev on Debian. If they are there, "
+                          "name them with -DARCPROF_BUILD_OPTIONS=-DLLVM_DIR=FOLDER.")
     endif()
   endforeach()
   set(ARCPROF_LLVM_FOUND ${ARCPROF_PASS_VERSIONS})

@@ -23,7 +23,8 @@ set(configured "${folder}/configured")
 if("${SETTINGS}" IS_NEWER_THAN "${configured}")
   execute_process(COMMAND "${CMAKE_COMMAND}" -S "${SOURCE}" -B "${folder}" --log-level=WARNING
                           -DCMAKE_BUILD_TYPE=Release "-DARCPROF_OUTPUT_DIR=${OUTPUT}"
-                          "-DARCPROF_PASS_VERSIONS=${PASSES}" ${OPTIONS}
+                          "-DARCPROF_PASS_VERSIONS=${PASSES}" "-DARCPROF_LLVM_HINTS=${LLVM_HINTS}"
+                          ${OPTIONS}
                   COMMAND_ERROR_IS_FATAL ANY)
   file(TOUCH "${configured}")
 endif()

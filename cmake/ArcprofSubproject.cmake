@@ -8,11 +8,20 @@ _arcprof_declare("${CMAKE_CURRENT_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/incl
 
 set(ARCPROF_BUILD_OPTIONS "" CACHE STRING "Options for configuring arcprof's own build, as a list")
 
+# The LLVM of the parent's clang lies beside it, and need not be on PATH.
+set(_arcprof_compiler_folders "")
+foreach(_arcprof_compiler IN LISTS CMAKE_C_COMPILER CMAKE_CXX_COMPILER)
+  get_filename_component(_arcprof_compiler "${_arcprof_compiler}" REALPATH)
+  get_filename_component(_arcprof_compiler "${_arcprof_compiler}" DIRECTORY)
+  list(APPEND _arcprof_compiler_folders "${_arcprof_compiler}")
+endforeach()
+
 set(settings "${CMAKE_CURRENT_BINARY_DIR}/settings.cmake")
 file(GENERATE OUTPUT "${settings}" CONTENT "
 set(SOURCE [==[${CMAKE_CURRENT_SOURCE_DIR}]==])
 set(OUTPUT [==[${CMAKE_CURRENT_BINARY_DIR}]==])
 set(PASSES [==[$<TARGET_PROPERTY:arcprof_parts,_arcprof_passes>]==])
+set(LLVM_HINTS [==[${_arcprof_compiler_folders}]==])
 set(OPTIONS [==[${ARCPROF_BUILD_OPTIONS}]==])
 ")
 set(build "${CMAKE_COMMAND}" "-DSETTINGS=${settings}")
