@@ -128,10 +128,15 @@ function(_arcprof_refuse target available language compiler)
   else()
     set(versions "")
   endif()
+  set(own_pass "")
+  if(compiler MATCHES "^Clang ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 14)
+    string(CONCAT own_pass " To get a pass for this clang, install its LLVM's headers and build "
+                           "arcprof with -DARCPROF_LLVM_VERSIONS=${CMAKE_MATCH_1}.")
+  endif()
   message(FATAL_ERROR
     "arcprof needs clang${versions}, but the ${language} compiler of \"${target}\" is "
     "${compiler}. Configure a new build folder with\n  ${advice}\n"
-    "or with GCC, or turn profiling off with -DARCPROF=OFF.")
+    "or with GCC, or turn profiling off with -DARCPROF=OFF.${own_pass}")
 endfunction()
 
 # A line of a response file. There a pattern is safe from generator expressions, Make and the shell.

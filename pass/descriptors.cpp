@@ -1,5 +1,6 @@
 #include "pass/descriptors.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -26,6 +27,12 @@ bool switches_stack(const llvm::Function& function) {
 static_assert(offsetof(abi::Descriptor, symbol) == 8 && offsetof(abi::Descriptor, file) == 12 &&
               offsetof(abi::Descriptor, line) == 16);
 
+void keep_near_code([[maybe_unused]] llvm::GlobalVariable& variable) {
+#if LLVM_VERSION_MAJOR >= 18
+  variable.setCodeModel(llvm::CodeModel::Small);
+#endif
+}
+
 llvm::Constant* distance(llvm::Constant* from, llvm::Constant* to) {
   using llvm::ConstantExpr;
   llvm::Type* word = llvm::Type::getInt64Ty(from->getContext());
@@ -43,6 +50,7 @@ llvm::Constant* Descriptors::text(llvm::StringRef content) {
                                llvm::GlobalValue::PrivateLinkage, bytes, "__llvm_arcprof_text");
   global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);  // the linker merges equal ones
   global->setAlignment(llvm::Align(1));
+  keep_near_code(*global);
   known = global;
   return known;
 }
@@ -63,6 +71,7 @@ llvm::Constant* Descriptors::describe(llvm::Function& function) {
              distance(descriptor, text(original_file(function))), llvm::ConstantInt::get(i32, line),
              llvm::ConstantInt::get(i32, 0)}));
   descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));
+  keep_near_code(*descriptor);
 
   descriptor->setComdat(function.getComdat());  // so that it is discarded with its function
   return descriptor;

@@ -21,6 +21,10 @@ class Descriptors {
   llvm::StringMap<llvm::Constant*> texts_;
 };
 
+// Hooks and notes reach their data by 32-bit distances. Under the large code model LLVM would put
+// it beyond the program's own large data.
+void keep_near_code(llvm::GlobalVariable& variable);
+
 // The 32-bit distance from `from` to `to`, which the linker works out.
 llvm::Constant* distance(llvm::Constant* from, llvm::Constant* to);
 

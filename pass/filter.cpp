@@ -5,6 +5,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "pass/regex_signs.h"
+
 namespace arcprof::pass {
 namespace {
 
@@ -76,7 +78,7 @@ void Filter::take_setting(StringRef setting) {
   const auto [word, value] = setting.split('=');
   if (word == "stamp") return;  // only there to change a compiler cache's key
   if (word == "list") return read_list(value);
-  const std::string fault = add_rule(word, value.trim());
+  const std::string fault = add_rule(word, value.trim(), "");
   if (!fault.empty()) errors_.push_back("bad setting " + quoted(setting) + ": " + fault + ".");
 }
 
@@ -96,7 +98,8 @@ void Filter::read_list(StringRef path) {
     const StringRef word = line.take_front(line.find_first_of(" ="));
     StringRef value = line.drop_front(word.size()).ltrim();
     value.consume_front("=");
-    const std::string fault = add_rule(word, unquoted(value.ltrim()));
+    const std::string fault =
+        add_rule(word, unquoted(value.ltrim()), path + ":" + llvm::Twine(number) + ": ");
     if (!fault.empty()) {
       errors_.push_back(path.str() + ":" + std::to_string(number) + ": bad line " + quoted(line) +
                         ": " + fault + ".");
@@ -104,7 +107,7 @@ void Filter::read_list(StringRef path) {
   }
 }
 
-std::string Filter::add_rule(StringRef word, StringRef value) {
+std::string Filter::add_rule(StringRef word, StringRef value, const llvm::Twine& place) {
   if (word == "min-size") {
     return value.getAsInteger(10, min_size_) ? "min-size needs a whole number of instructions" : "";
   }
@@ -116,8 +119,16 @@ std::string Filter::add_rule(StringRef word, StringRef value) {
   if (llvm::any_of(value, [](unsigned char c) { return c < ' ' && c != '\t'; })) {
     return "the pattern holds a control character";
   }
-  if (word.empty()) return (include ? included_ : excluded_).add(value);
-  (include ? included_files_ : excluded_files_).add(value);
+  if (!word.empty()) {
+    (include ? included_files_ : excluded_files_).add(value);
+  } else if (std::string fault = (include ? included_ : excluded_).add(value); !fault.empty()) {
+    return fault;
+  }
+  const StringRef sign = word.empty() ? regex_sign_in_function(value) : regex_sign_in_file(value);
+  if (!sign.empty() && warnings_.size() < kMostErrors) {
+    warnings_.push_back(place.str() + quoted(value) + " may match nothing: " + quoted(sign) +
+                        " looks like a regular expression, but only * and ? are special here.");
+  }
   return {};
 }
 

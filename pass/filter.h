@@ -3,6 +3,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/Twine.h>
 
 #include <cstdint>
 #include <string>
@@ -18,14 +19,15 @@ class Filter {
   explicit Filter(llvm::ArrayRef<const char*> arguments);
 
   [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   [[nodiscard]] bool admits(llvm::StringRef symbol, llvm::StringRef file) const;
   [[nodiscard]] std::uint32_t min_size() const { return min_size_; }
 
  private:
   void take_setting(llvm::StringRef setting);
   void read_list(llvm::StringRef path);
-  // Returns what is wrong with the rule, or nothing.
-  std::string add_rule(llvm::StringRef word, llvm::StringRef value);
+  // Returns what is wrong with the rule, or nothing. A warning starts with its `place`.
+  std::string add_rule(llvm::StringRef word, llvm::StringRef value, const llvm::Twine& place);
 
   FunctionPatterns included_;
   FunctionPatterns excluded_;
@@ -33,6 +35,7 @@ class Filter {
   FilePatterns excluded_files_;
   std::uint32_t min_size_ = 0;
   std::vector<std::string> errors_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace arcprof::pass

@@ -16,6 +16,7 @@
 #include "arcprof/internal/abi.h"
 #include "pass/descriptors.h"
 #include "pass/hooks.h"
+#include "pass/notes.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
@@ -56,12 +57,7 @@ std::string name_of(const char* part) {
   return "__llvm_arcprof" + std::to_string(abi::kVersion) + "_" + part;
 }
 
-// ThinLTO needs every member of the comdat to be linkonce_odr.
-void join_comdat(llvm::GlobalObject& member) {
-  member.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
-  member.setVisibility(llvm::GlobalValue::HiddenVisibility);
-  member.setComdat(member.getParent()->getOrInsertComdat(name_of("link")));
-}
+void join_comdat(llvm::GlobalObject& member) { keep_one_copy(member, name_of("start")); }
 
 llvm::GlobalVariable* add_variable(llvm::Module& module, const char* name, llvm::Constant* value,
                                    bool constant) {
@@ -75,27 +71,30 @@ llvm::Type* link_type(llvm::LLVMContext& context) {
   return llvm::ArrayType::get(llvm::Type::getInt64Ty(context), sizeof(abi::Link) / 8);
 }
 
-void emit_note(llvm::Module& module, llvm::Constant* link) {
-  static_assert(sizeof abi::kNoteName % 4 == 0, "the content follows without padding");
-  llvm::IRBuilder<> builder(module.getContext());
-  llvm::Constant* name = llvm::ConstantDataArray::getString(module.getContext(), abi::kNoteName);
-  llvm::Type* i32 = builder.getInt32Ty();
-  auto* type = llvm::StructType::get(i32, i32, i32, name->getType(), i32);
-  llvm::GlobalVariable* note = add_variable(module, "note", llvm::UndefValue::get(type), true);
-  llvm::Constant* to_link = llvm::ConstantExpr::getSub(
-      distance(note, link), builder.getInt32(3 * 4 + sizeof abi::kNoteName));
-  note->setInitializer(
-      llvm::ConstantStruct::get(type, {builder.getInt32(sizeof abi::kNoteName), builder.getInt32(4),
-                                       builder.getInt32(abi::kVersion), name, to_link}));
-  note->setSection(".note.arcprof");
-  note->setAlignment(llvm::Align(4));
-  llvm::appendToCompilerUsed(module, {note});
+// A name that is an identifier makes the linker define __start_NAME and __stop_NAME.
+std::string links_section() { return "arcprof" + std::to_string(abi::kVersion) + "_links"; }
+
+llvm::GlobalVariable* declare_hidden(llvm::Module& module, const std::string& name) {
+  if (llvm::GlobalVariable* existing = module.getNamedGlobal(name)) return existing;
+  auto* variable =
+      new llvm::GlobalVariable(module, link_type(module.getContext()), /*isConstant=*/false,
+                               llvm::GlobalValue::ExternalLinkage, nullptr, name);
+  variable->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  keep_near_code(*variable);
+  return variable;
+}
+
+void emit_note(llvm::Module& module, llvm::GlobalVariable* link) {
+  join_comdat(*add_pointing_note(module, name_of("note"),
+                                 {link, declare_hidden(module, "__start_" + links_section()),
+                                  declare_hidden(module, "__stop_" + links_section())}));
 }
 
 // A weak reference takes no member from an archive, and a strong one to arcprof_attach would fail
-// every link without the runtime. This symbol is in libarcprof.a, and otherwise in libc.
+// every link without the runtime. This symbol is in libarcprof.a, and otherwise in libc. It is
+// none of the hooks, since a program may define those itself.
 void ask_for_static_runtime(llvm::Module& module) {
-  const std::string symbol = "__cyg_profile_func_enter";
+  const std::string symbol = "__monstartup";
   if (module.getNamedValue(symbol) == nullptr) module.appendModuleInlineAsm(".globl " + symbol);
 }
 
@@ -167,6 +166,8 @@ class ConstructorBuilder {
     Value* symbol = text("attach", abi::kAttachSymbol);
     Value* anywhere = llvm::ConstantPointerNull::get(pointer_);  // RTLD_DEFAULT
     try_entry(linked_attach());
+    is_static->addIncoming(builder_.getTrue(), builder_.GetInsertBlock());
+    leave_if(is_absent("dlsym", {pointer_, pointer_}), is_static->getParent());
     try_entry(call(pointer_, "dlsym", {anywhere, symbol}));
 
     // Naming dlmopen would bring a warning to every static link.
@@ -218,7 +219,11 @@ class ConstructorBuilder {
   }
 
   void report_missing_runtime(Value* is_static, BasicBlock* done) {
+    BasicBlock* cleared = block();
+    leave_if(is_absent("dlerror", {}), cleared);
     call(pointer_, "dlerror", {});  // or the program would find our error
+    builder_.CreateBr(cleared);
+    builder_.SetInsertPoint(cleared);
     leave_if(mode_is_off(), done);
     Value* page = builder_.CreateIntToPtr(builder_.getInt64(reported_page(*function_->getParent())),
                                           pointer_);
@@ -266,16 +271,29 @@ class ConstructorBuilder {
                                       pointer_);
   }
 
-  Value* call(llvm::Type* result, llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
+  llvm::FunctionCallee declare(llvm::Type* result, llvm::StringRef name,
+                               llvm::ArrayRef<llvm::Type*> parameters) {
     llvm::Module& module = *function_->getParent();
     // The file may have a static `write` of its own.
     llvm::GlobalValue* namesake = module.getNamedValue(name);
     if (namesake != nullptr && namesake->hasLocalLinkage()) namesake->setName(name + ".local");
+    return module.getOrInsertFunction(name, llvm::FunctionType::get(result, parameters, false));
+  }
 
+  Value* call(llvm::Type* result, llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
     llvm::SmallVector<llvm::Type*, 6> types;
     for (const Value* argument : arguments) types.push_back(argument->getType());
-    return builder_.CreateCall(
-        module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+    return builder_.CreateCall(declare(result, name, types), arguments);
+  }
+
+  // Declares a function of libdl as weak. A compiler with an old sysroot, as conda's may be, would
+  // otherwise need -ldl, though the C library that the program runs with has the function itself.
+  Value* is_absent(llvm::StringRef name, llvm::ArrayRef<llvm::Type*> parameters) {
+    const bool is_new = function_->getParent()->getNamedValue(name) == nullptr;
+    Value* callee = declare(pointer_, name, parameters).getCallee();
+    if (is_new)
+      llvm::cast<llvm::Function>(callee)->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+    return builder_.CreateIsNull(callee);
   }
 
   llvm::Function* function_;
@@ -288,23 +306,28 @@ class ConstructorBuilder {
 
 }  // namespace
 
+// ThinLTO needs every member of a comdat to be linkonce_odr.
+void keep_one_copy(llvm::GlobalObject& member, llvm::StringRef comdat) {
+  member.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
+  member.setVisibility(llvm::GlobalValue::HiddenVisibility);
+  member.setComdat(member.getParent()->getOrInsertComdat(comdat));
+}
+
 llvm::Constant* declare_link(llvm::Module& module) {
-  if (llvm::GlobalVariable* existing = module.getNamedGlobal(name_of("link"))) return existing;
-  auto* link =
-      new llvm::GlobalVariable(module, link_type(module.getContext()), /*isConstant=*/false,
-                               llvm::GlobalValue::ExternalLinkage, nullptr, name_of("link"));
-  link->setVisibility(llvm::GlobalValue::HiddenVisibility);
-  return link;
+  return declare_hidden(module, name_of("link"));
 }
 
 llvm::Constant* emit_link(llvm::Module& module) {
   if (llvm::GlobalVariable* existing = module.getNamedGlobal(name_of("link"))) return existing;
 
   llvm::LLVMContext& context = module.getContext();
-  llvm::GlobalVariable* link =
-      add_variable(module, "link", llvm::Constant::getNullValue(link_type(context)), false);
+  llvm::GlobalVariable* link = declare_hidden(module, name_of("link"));
+  link->setLinkage(llvm::GlobalValue::WeakAnyLinkage);
+  link->setInitializer(llvm::Constant::getNullValue(link->getValueType()));
+  link->setSection(links_section());  // being initialised data, it comes before any huge .bss
   link->setAlignment(llvm::Align(alignof(abi::Link)));
   llvm::appendToCompilerUsed(module, {link});  // hooks that the linker adds need it by this name
+  add_compiler_note(module);
   emit_note(module, link);
   ask_for_static_runtime(module);
 
@@ -320,7 +343,7 @@ llvm::Constant* emit_link(llvm::Module& module) {
     constructor->addFnAttr(attribute);
   }
   ConstructorBuilder(*constructor).build(link);
-  llvm::appendToGlobalCtors(module, constructor, kConstructorPriority, link);
+  llvm::appendToGlobalCtors(module, constructor, kConstructorPriority, constructor);
   return link;
 }
 

@@ -10,11 +10,17 @@
 
 namespace arcprof::pass {
 
-// Emits the module's abi::Link, the note that points to it and the constructor that loads the
-// runtime. They form one comdat, so each executable or library keeps one copy.
+// Emits the module's abi::Link, the notes and the constructor that loads the runtime.
+//
+// The linker keeps one constructor, as a comdat. The Link is a weak symbol outside it, since
+// `objcopy --localize-hidden` may give some objects a Link of their own, which must outlive their
+// comdat. All of them lie in one section, whose bounds are in the note.
 llvm::Constant* emit_link(llvm::Module& module);
 
-// For link time, when some object has brought that comdat already.
+// For link time, when some object has brought all that already.
 llvm::Constant* declare_link(llvm::Module& module);
+
+// Makes it a hidden member of that comdat, of which each executable or library keeps one copy.
+void keep_one_copy(llvm::GlobalObject& member, llvm::StringRef comdat);
 
 }  // namespace arcprof::pass

@@ -1,15 +1,9 @@
 #include "pass/opt_out.h"
 
-#include <fcntl.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <memory>
 
 #include "pass/command_line.h"
@@ -23,47 +17,29 @@ namespace {
 // build's files.
 Arguments probe_arguments(const Arguments& own) {
   Arguments probe;
-  for (std::size_t index = 0; index < own.size(); ++index) {
-    if (llvm::StringRef(own[index]) == "-MJ") {
-      ++index;
-    } else {
-      probe.push_back(own[index]);
+  const auto* inputs = llvm::find(own, llvm::StringRef("--"));
+  for (const auto* word = own.begin(); word < inputs; ++word) {
+    llvm::StringRef option = *word;
+    if (option == "-MJ") {
+      ++word;
+    } else if (!option.consume_front("-fmodule-output")) {
+      probe.push_back(*word);
     }
   }
-  const bool driver = own.size() < 2 || llvm::StringRef(own[1]) != "-cc1";
   for (const char* option : {"-pg", "-emit-llvm-bc", "-disable-llvm-passes", "-dependency-file",
                              "/dev/null", "-MT", "unused"}) {
-    if (driver) probe.push_back("-Xclang");
+    if (is_driver(own)) probe.push_back("-Xclang");
     probe.push_back(option);
   }
-  probe.append({"-w", "-o", "-", nullptr});
+  probe.append({"-w", "-o", "-"});
+  probe.append(inputs, own.end());
   return probe;
-}
-
-// Null if it fails.
-std::unique_ptr<llvm::MemoryBuffer> output_of(const Arguments& arguments) {
-  const int output = memfd_create("arcprof", MFD_CLOEXEC);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawn(&child, "/proc/self/exe", &files, nullptr,
-                  const_cast<char* const*>(arguments.data()), environ) == 0) {
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-  }
-  posix_spawn_file_actions_destroy(&files);
-  auto bytes = llvm::MemoryBuffer::getOpenFile(output, "probe", -1, false);
-  close(output);
-  return status == 0 && bytes ? std::move(*bytes) : nullptr;
 }
 
 // Returns whether the front end could be asked.
 bool ask_front_end(llvm::Module& module, const Arguments& own) {
-  const std::unique_ptr<llvm::MemoryBuffer> bitcode = output_of(probe_arguments(own));
+  const std::unique_ptr<llvm::MemoryBuffer> bitcode =
+      run_compiler(probe_arguments(own), STDOUT_FILENO);
   if (bitcode == nullptr) return false;
   llvm::LLVMContext context;
   auto probe = llvm::getLazyBitcodeModule(bitcode->getMemBufferRef(), context);
@@ -95,10 +71,8 @@ bool ask_front_end(llvm::Module& module, const Arguments& own) {
 }  // namespace
 
 void exclude_opted_out(llvm::Module& module) {
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  const Arguments own = own_arguments(saver);
-  if (!source_mentions("no_instrument_function", module.getSourceFileName(), own)) return;
+  const Arguments& own = own_arguments();
+  if (!source_may_mention("no_instrument_function", module.getSourceFileName(), own)) return;
   if (!ask_front_end(module, own)) {
     llvm::errs() << "arcprof: warning: no_instrument_function has no effect in "
                  << module.getSourceFileName()

@@ -1,6 +1,7 @@
 // Puts the pass at the end of the compiler's pipeline and of the linker's, after inlining, so that
 // the counts describe the program that really runs.
 #include <dlfcn.h>
+#include <llvm/LTO/Config.h>
 #include <llvm/Passes/PassBuilder.h>
 #if LLVM_VERSION_MAJOR < 22
 #include <llvm/Passes/PassPlugin.h>
@@ -14,6 +15,7 @@
 
 #include "pass/command_line.h"
 #include "pass/instrument.h"
+#include "pass/lto_notice.h"
 #include "pass/opt_out.h"
 #include "pass/selection.h"
 #include "pass/undo.h"
@@ -49,14 +51,17 @@ void enable_inline_assembly() {
 
 bool choose_and_instrument(llvm::Module& module) {
   enable_inline_assembly();
-  llvm::BumpPtrAllocator memory;
-  llvm::StringSaver saver(memory);
-  const Filter filter(own_arguments(saver));
+  const Filter filter(own_arguments());
+  for (const std::string& warning : filter.warnings()) {
+    llvm::errs() << "arcprof: warning: " << warning << "\n";
+  }
   for (const std::string& error : filter.errors()) {
     module.getContext().emitError("arcprof: " + error);
   }
   mark_candidates(module, filter);
-  return instrument(module, Stage::kCompiling);
+  if (!instrument(module, Stage::kCompiling)) return false;
+  add_lto_notice(module, own_arguments());
+  return true;
 }
 
 bool instrument_again(llvm::Module& module) { return instrument(module, Stage::kLinking); }
@@ -97,8 +102,10 @@ void register_callbacks(llvm::PassBuilder& builder) {
       passes.addPass(ArcprofPass(step));
     };
   };
-  builder.registerPipelineEarlySimplificationEPCallback(adding(remove_hooks));
-  builder.registerFullLinkTimeOptimizationEarlyEPCallback(adding(remove_hooks));
+  for (const ArcprofPass::Step step : {remove_hooks, silence_lto_notice}) {
+    builder.registerPipelineEarlySimplificationEPCallback(adding(step));
+    builder.registerFullLinkTimeOptimizationEarlyEPCallback(adding(step));
+  }
   builder.registerFullLinkTimeOptimizationLastEPCallback(adding(instrument_again));
 #endif
 }
@@ -110,3 +117,11 @@ extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "arcprof", ARCPROF_VERSION, arcprof::pass::register_callbacks};
 }
+
+#if LLVM_VERSION_MAJOR >= 15
+// For shim/linker_plugin.cpp, which cannot know how this version lays out a Config.
+extern "C" __attribute__((visibility("default"))) void arcprof_add_to_lto(llvm::lto::Config* config,
+                                                                          const char* plugin) {
+  config->PassPlugins.emplace_back(plugin);
+}
+#endif

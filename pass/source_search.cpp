@@ -69,7 +69,7 @@ class Search {
 
 }  // namespace
 
-bool source_mentions(StringRef word, StringRef source, llvm::ArrayRef<const char*> arguments) {
+bool source_may_mention(StringRef word, StringRef source, llvm::ArrayRef<const char*> arguments) {
   Search search;
   std::vector<StringRef> forced;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -84,7 +84,12 @@ bool source_mentions(StringRef word, StringRef source, llvm::ArrayRef<const char
     } else if (argument.consume_front("-I") || argument.consume_front("-isystem") ||
                argument.consume_front("-iquote") || argument.consume_front("-idirafter")) {
       search.add_folder(value());
-    } else if (argument.consume_front("-include") || argument.consume_front("-imacros")) {
+    } else if (argument.consume_front("-fmodule-file=") ||
+               argument.consume_front("-fprebuilt-module-path=") ||
+               llvm::sys::path::extension(argument) == ".pcm") {
+      return true;
+    } else if (argument.consume_front("-include-pch") || argument.consume_front("--include=") ||
+               argument.consume_front("-include") || argument.consume_front("-imacros")) {
       forced.push_back(value());
     } else if (const StringRef type = llvm::sys::path::extension(argument);
                type == ".i" || type == ".ii") {
@@ -99,7 +104,11 @@ bool source_mentions(StringRef word, StringRef source, llvm::ArrayRef<const char
       search.add_folder(rest.split(':').first);
     }
   }
-  for (const StringRef header : forced) search.add_header(header, "");
+  for (const StringRef header : forced) {
+    search.add_header(header, "");
+    // The driver takes one of these in the header's place.
+    for (const char* type : {".pch", ".gch"}) search.add_file(header + type);
+  }
   search.add_file(source);
   return search.finds(word);
 }

@@ -9,8 +9,10 @@ namespace arcprof::pass {
 
 // Whether `word` stands on the compiler's command line, in the source file, or in a header that it
 // may include from outside the compiler's own folders. A quick look at the text: conditions are
-// ignored, and an #include that needs a macro is not followed.
-bool source_mentions(llvm::StringRef word, llvm::StringRef source,
-                     llvm::ArrayRef<const char*> arguments);
+// ignored, and an #include that needs a macro is not followed. A precompiled header holds its
+// identifiers as text too. A C++ module may import others from anywhere, so one counts as a
+// mention.
+bool source_may_mention(llvm::StringRef word, llvm::StringRef source,
+                        llvm::ArrayRef<const char*> arguments);
 
 }  // namespace arcprof::pass

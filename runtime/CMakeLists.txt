@@ -101,11 +101,18 @@ set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURC
 # The archive has one member, so that any reference brings in all of it. Its C++ symbols are local
 # and in no group, or the linker might swap an inline function for the program's own copy, which
 # may have hooks or use vector registers.
+#
+# mold takes a strong definition from libc.a before a weak one from here. So the names that are
+# strong there become so here, by way of being local. Programs may define the other hooks themselves.
+set(strong __monstartup _mcleanup _mcount __fentry__)
+list(TRANSFORM strong PREPEND --localize-symbol= OUTPUT_VARIABLE localize)
+list(TRANSFORM strong PREPEND --globalize-symbol= OUTPUT_VARIABLE globalize)
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
   COMMAND "${CMAKE_LINKER}" -r -o joined.o ${archive_objects}
   COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --wildcard --localize-symbol=_Z*
-          --strip-symbol=*@GLIBC_* joined.o
+          --strip-symbol=*@GLIBC_* ${localize} joined.o
+  COMMAND "${CMAKE_OBJCOPY}" ${globalize} joined.o
   COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
   DEPENDS ${archive_targets} ${archive_objects} one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)

@@ -32,14 +32,20 @@ void fill(abi::Link& link, std::uint32_t version) {
   __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);
 }
 
+void fill_links_in_note(std::uint32_t version, const char* content, std::uint32_t size) {
+  const auto* distances = reinterpret_cast<const std::int32_t*>(content);
+  const auto target = [&](int index) {
+    return reinterpret_cast<abi::Link*>(address_of(content + distances[index]));
+  };
+  if (size < sizeof *distances) return;
+  fill(*target(0), version);
+  if (size < 3 * sizeof *distances || version != abi::kVersion) return;
+  for (abi::Link* link = target(1); link < target(2); ++link) fill(*link, version);
+}
+
 // One library's constructor may call into another whose own constructor has not run yet.
 void fill_links(std::uint64_t bias, const Elf64_Phdr* segments, int count) {
-  for_each_note(bias, segments, count, abi::kNoteName,
-                [](std::uint32_t version, const char* content, std::uint32_t size) {
-                  if (size < sizeof(std::int32_t)) return;
-                  const char* link = content + *reinterpret_cast<const std::int32_t*>(content);
-                  fill(*reinterpret_cast<abi::Link*>(address_of(link)), version);
-                });
+  for_each_note(bias, segments, count, abi::kNoteName, fill_links_in_note);
 }
 
 int fill_links_of(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {

@@ -63,8 +63,16 @@ struct Link {
 };
 
 // Each module has an ELF note of this name, whose type is the ABI version and whose content is the
-// 32-bit distance from that content to the module's Link.
+// 32-bit distance from that content to the module's Link. Two more distances may follow, from the
+// same place: to the start and the end of an array of Links, which are all to be filled too.
 inline constexpr char kNoteName[] = "arcprof";
+
+// A module may have a note of this name for each compiler that gave it hooks. The content is what
+// that compiler calls itself, ending in NUL.
+inline constexpr char kCompilerNoteName[] = "arcprof.compiler";
+
+// The wrappers name LLVMgold.so in this variable where pass.so takes its place in the linker.
+inline constexpr char kReplacedPluginVariable[] = "__ARCPROF_REPLACED_PLUGIN";
 
 // void arcprof_attach(Link*, uint32_t version) has this signature in every version.
 inline constexpr char kAttachSymbol[] = "arcprof_attach";

@@ -1,11 +1,19 @@
-"""Link-time optimisation, with hooks from the compiler or from lld."""
+"""Link-time optimisation, with hooks from the compiler or from the linker."""
 
 import shutil
 from itertools import product
 
 import pytest
 from harness import CHECKOUT, Workspace
-from toolchains import CLANGS, LINK_TIME_FLAG, LINKERS, linker_flag, mostly_full
+from toolchains import (
+    CLANGS,
+    GNU_LINK_TIME_FLAG,
+    LINK_TIME_FLAG,
+    LINKERS,
+    LTO_NOTICE,
+    linker_flag,
+    mostly_full,
+)
 
 KINDS = ("-flto", "-flto=thin")
 LLD_WITH_PLUGINS = (19, 22)
@@ -34,9 +42,13 @@ def compile_both(work, *flags):
     ]
 
 
-def link_and_run(work, objects, *flags):
+def link_and_run(work, objects, *flags, notices=None):
     shutil.rmtree(work.profiles, ignore_errors=True)
-    work.run(work.cxx, *objects, *flags, "-o", "app", timeout=300)
+    link = work.run(work.cxx, *objects, *flags, "-Wl,--fatal-warnings", "-o", "app", timeout=300)
+    if notices is not None:
+        assert [line[: len(LTO_NOTICE)] for line in link.stdout.splitlines()] == [
+            LTO_NOTICE
+        ] * notices
     result = work.run("./app")
     assert (result.stdout, result.stderr) == ("343200 10\n", "")
     return work.profile()
@@ -50,7 +62,7 @@ def test_any_linker_keeps_the_compilers_hooks(tmp_path, clang, kind, linker):
     work = Workspace(tmp_path, clang)
     objects = compile_both(work, kind)
     flags = [kind, "-O2", linker_flag(linker, clang)]
-    assert link_and_run(work, objects, *flags).counted_arcs() == AS_COMPILED
+    assert link_and_run(work, objects, *flags, notices=1).counted_arcs() == AS_COMPILED
 
     work.compile("lto/repeats.c", output="repeats.o", flags=["-c", kind])
     work.run(work.cxx, "repeats.o", "library.o", *flags, "-o", "repeats")
@@ -59,17 +71,20 @@ def test_any_linker_keeps_the_compilers_hooks(tmp_path, clang, kind, linker):
 
 
 @pytest.mark.parametrize(
-    "clang, kind, debug",
+    "clang, kind, debug, linker",
     mostly_full(
-        product(LLD_WITH_PLUGINS, KINDS, ["-g", "-g0"]),
-        (19, "-flto=thin", "-g"),
-        (22, "-flto", "-g0"),
+        product(LLD_WITH_PLUGINS, KINDS, ["-g", "-g0"], LINKERS),
+        (19, "-flto=thin", "-g", "lld"),
+        (22, "-flto", "-g0", "lld"),
+        (19, "-flto", "-g", "gold"),
+        (22, "-flto=thin", "-g0", "bfd"),
     ),
 )
-def test_lld_instruments_after_inlining(tmp_path, clang, kind, debug):
+def test_the_linker_instruments_after_inlining(tmp_path, clang, kind, debug, linker):
     work = Workspace(tmp_path, clang)
     objects = compile_both(work, kind, debug)
-    profile = link_and_run(work, objects, kind, "-O2", linker_flag("lld", clang), LINK_TIME_FLAG)
+    flags = [linker_flag(linker, clang), LINK_TIME_FLAG if linker == "lld" else GNU_LINK_TIME_FLAG]
+    profile = link_and_run(work, objects, kind, "-O2", *flags, notices=0)
     assert profile.counted_arcs() == AS_LINKED
     for file, calls in (("library.cpp", 100), ("main.cpp", 10)):
         function = profile.function(f"namesake()@{file}")

@@ -144,6 +144,31 @@ def test_no_instrument_function_through_a_macro(each, route, step):
     check_opted_out(each, each.cc, "-O2", OPT_OUT, *flags, *step, env=env)
 
 
+@pytest.mark.parametrize("step", [["-c"], []], ids=["compile", "compile_and_link"])
+@pytest.mark.parametrize("route", ["-include", "-include-pch"])
+def test_no_instrument_function_from_a_precompiled_header(work, route, step):
+    text = f"#define QUIET {ATTRIBUTE}" if step else f"{ATTRIBUTE} void hidden(void);"
+    work.write("headers/deep.h", text)
+    header = work.write("all.h", "#include <deep.h>")
+    work.run(work.cc, "-O2", "-Iheaders", "-x", "c-header", header, "-o", "all.h.pch")
+    name = "all.h" if route == "-include" else "all.h.pch"
+    check_opted_out(work, work.cc, "-O2", route, name, OPT_OUT, *step)
+
+
+@pytest.mark.parametrize("route", ["-fmodule-file=m=m.pcm", "-fprebuilt-module-path=."])
+def test_no_instrument_function_from_a_module(work, route):
+    text = f"""export module m;
+        export inline {ATTRIBUTE} int there() {{ return 0; }}
+        export {ATTRIBUTE} int here() {{ return 0; }}"""
+    compiler = (work.cxx, "-std=c++20", PLUGIN_FLAG)
+    work.run(*compiler, "-c", work.write("m.cppm", text), "-fmodule-output=m.pcm")
+    user = work.write("user.cpp", "import m; int main() { return there() + here(); }")
+    assert work.run(*compiler, route, user, "m.o").stderr == ""
+    work.run("./a.out")
+    counted = {function["symbol"] for function in work.profile().functions if function["calls"]}
+    assert counted == {"main", "_ZGIW1m"}  # the module's initializer
+
+
 def test_no_instrument_function_leaves_the_dependency_file_alone(each):
     command = [each.cc, "-c", OPT_OUT, f"-DQUIET={ATTRIBUTE}", "-MD", "-MF", "deps", "-o", "out.o"]
     each.run(*command)
@@ -157,7 +182,7 @@ def test_unsupported_clang_gets_a_message(each, clang):
     shutil.copy(PREFIX / "lib" / "arcprof" / "pass.so", each.folder)
     result = each.run(each.cc, "-c", CALLS, "-fpass-plugin=./pass.so", status=1)
     assert f"arcprof: this compiler is based on LLVM {clang}, and there is no pass" in result.stderr
-    assert "Stack dump" not in result.stderr
+    assert f"-DARCPROF_LLVM_VERSIONS={clang}" in result.stderr and result.stderr.count("\n") == 1
 
 
 def test_unsupported_target_gets_a_message(each):

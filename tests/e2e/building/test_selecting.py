@@ -1,6 +1,7 @@
 """Choosing what to instrument, by settings and by list files."""
 
 import shutil
+from itertools import product
 
 import pytest
 from harness import PLUGIN_FLAG, PROGRAMS, Workspace
@@ -84,6 +85,56 @@ def test_settings_reach_every_clang(tmp_path, clang, steps):
     else:
         work.run(work.cxx, work.compile(NAMES, output="names.o", flags=["-c", *flags]), "-o", "app")
     assert counted(work) == {"main", "hidden", "large"}
+
+
+@pytest.mark.parametrize(
+    "clang, holds",
+    mostly_full(product(CLANGS, ["settings", "plugin_too"]), (14, "settings"), (22, "plugin_too")),
+)
+def test_settings_in_a_configuration_file(tmp_path, clang, holds):
+    work = Workspace(tmp_path, clang)
+    work.write("configuration/more", "\n".join(settings("exclude=geo::*")))
+    plugin = PLUGIN_FLAG if holds == "plugin_too" else ""
+    file = work.write("configuration/my.cfg", f"# why\n{plugin}\n@more\n")
+    flags = ["-c", "--config", file, *settings("exclude=large")]
+    work.run(
+        work.cxx, work.compile(NAMES, output="names.o", flags=flags, plugin=not plugin), "-o", "app"
+    )
+    assert counted(work) == ALL - GEO - {"large"}
+
+
+REGEXES = {
+    "exclude": [
+        "parse_.*",
+        "geo::.+",
+        r"f\d",
+        "f[0-9]",
+        "f[ab]",
+        "fo+",
+        "f$",
+        "A::operator.*",
+        "f..",
+    ],
+    "exclude-file": [".*_test.c", "src/.*", r"a\.c", "a.c|b.c", "^src", "a.[ch]", "a.c$"],
+}
+GLOBS = {
+    "exclude": ["f*", "f.resume", "A::operator+", "A::operator[]", "f[abi:cxx11]", "f(int (&)[3])"]
+    + ["printf(char const*, ...)", "main::$_0::*", "f(*)::{lambda()#1}::*"],
+    "exclude-file": ["parser.*", "*.c", "../*", "./src/*", "c++/*", "**/x.h", "pages/[id]/*"],
+}
+
+
+def test_a_pattern_that_looks_like_a_regular_expression_gets_a_warning(work):
+    def messages(rules):
+        work.write("list", "".join(f"{word} {pattern}\n" for word, pattern in rules))
+        command = (work.cc, "-c", work.write("empty.c", ""), PLUGIN_FLAG, *settings("list=list"))
+        return work.run(*command).stderr.splitlines()
+
+    for word, patterns in REGEXES.items():
+        lines = messages((word, pattern) for pattern in patterns)
+        places = [line.split()[2] for line in lines if "looks like a regular expression" in line]
+        assert places == [f"list:{number + 1}:" for number in range(len(patterns))]
+    assert messages((word, pattern) for word in GLOBS for pattern in GLOBS[word]) == []
 
 
 LIST = "include geo::*\ninclude-file vendor\nexclude geo::area(int)\nmin-size 1\n"

@@ -11,6 +11,8 @@ EVERY_CLANG = range(14, 23)
 LINKERS = ("bfd", "gold", "lld")
 STATIC_RUNTIME = PREFIX / "lib" / "libarcprof.a"
 LINK_TIME_FLAG = f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"
+GNU_LINK_TIME_FLAG = f"-Wl,--plugin={PREFIX}/lib/arcprof/pass.so"
+LTO_NOTICE = "arcprof: in this link the hooks keep -flto from inlining across files"
 
 
 def require_clang(clang):
