@@ -1,6 +1,6 @@
 # arcprof-cc, arcprof-c++, and the launcher through which the CMake package links.
 add_library(arcprof_wrapper STATIC
-  compiler.cpp digest.cpp flags.cpp invocation.cpp probe.cpp process.cpp wrap.cpp)
+  compiler.cpp digest.cpp flags.cpp invocation.cpp link_step.cpp probe.cpp process.cpp wrap.cpp)
 target_link_libraries(arcprof_wrapper PUBLIC arcprof_common)
 target_compile_options(arcprof_wrapper PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 

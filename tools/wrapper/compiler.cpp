@@ -18,16 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// 0 if the mark, or a number after it, is missing.
-int number_after(std::string_view mark, std::string_view text) {
-  int number = 0;
-  const std::size_t at = text.find(mark);
-  if (at != std::string_view::npos) {
-    std::from_chars(text.data() + at + mark.size(), text.data() + text.size(), number);
-  }
-  return number;
-}
-
 // As Make would split it, unless the whole is a path with spaces.
 Words split_command(const std::string& command) {
   if (command.find('/') != std::string::npos && !find_programs(command).empty()) return {command};
@@ -78,6 +68,15 @@ Words default_compiler(Language language, const fs::path& plugins) {
 
 }  // namespace
 
+int number_after(std::string_view mark, std::string_view text) {
+  int number = 0;
+  const std::size_t at = text.find(mark);
+  if (at != std::string_view::npos) {
+    std::from_chars(text.data() + at + mark.size(), text.data() + text.size(), number);
+  }
+  return number;
+}
+
 Words choose_compiler(Language language, const std::string& chosen, const fs::path& plugins) {
   const Language other = language == Language::kC ? Language::kCxx : Language::kC;
   Words command = split_command(chosen);
@@ -106,17 +105,6 @@ int clang_version(const Words& compiler) {
   return number_after("#define __clang_major__ ", macros);
 }
 
-int lld_version(const Words& compiler, const Invocation& invocation) {
-  Words command = compiler;
-  append(command, invocation.linker_choice);
-  const auto may_name_lld = [](const std::string& word) {
-    return word.find("lld") != std::string::npos || word.starts_with("--ld-path=");
-  };
-  if (std::ranges::none_of(command, may_name_lld)) return 0;
-  command.emplace_back("-Wl,--version");
-  return number_after("LLD ", output_of(command));
-}
-
 std::string host_machine() {
   utsname system{};
   uname(&system);
@@ -125,7 +113,7 @@ std::string host_machine() {
 
 std::string target_machine(const Words& compiler, const Invocation& invocation) {
   Words words = compiler;
-  append(words, invocation.words);
+  append(words, invocation.expanded);
   const Invocation whole = read_invocation(words);
   if (whole.has("-m32") || whole.has("-mx32") || whole.has("-m16")) return "i386";
   std::string triple = whole.target;
@@ -133,7 +121,11 @@ std::string target_machine(const Words& compiler, const Invocation& invocation) 
     const std::string name = fs::path(word).filename();
     if (triple.empty() && name.find("-linux-") != std::string::npos) triple = name;
   }
-  return triple.empty() ? host_machine() : triple.substr(0, triple.find('-'));
+  if (triple.empty()) return host_machine();
+  if (triple.find("-linux") == std::string::npos)
+    return triple == "x86_64" || triple == "aarch64" ? triple + "-none" : triple;
+  const std::string machine = triple.substr(0, triple.find('-'));
+  return machine == "amd64" ? "x86_64" : machine == "arm64" ? "aarch64" : machine;
 }
 
 }  // namespace arcprof::wrapper

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "tools/wrapper/invocation.h"
 
@@ -19,10 +20,10 @@ Words choose_compiler(Language language, const std::string& chosen,
 // The major version, or 0 for GCC. Throws std::runtime_error if it is neither.
 int clang_version(const Words& compiler);
 
-// The major version, or 0 if the invocation does not ask for lld.
-int lld_version(const Words& compiler, const Invocation& invocation);
+// 0 if the mark, or a number after it, is missing.
+int number_after(std::string_view mark, std::string_view text);
 
-// Such as "x86_64": the first part of a target triple.
+// Such as "x86_64": the first part of a target triple, or the whole of one that is not for Linux.
 std::string host_machine();
 std::string target_machine(const Words& compiler, const Invocation& invocation);
 

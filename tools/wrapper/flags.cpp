@@ -11,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFirstLldWithPlugins = 15;
-
 fs::path library_folder(const Job& job, const std::string& machine) {
   return machine == host_machine() ? job.prefix / "lib"
                                    : job.prefix / "lib" / (machine + "-linux-gnu");
@@ -61,15 +59,16 @@ Words hook_flags(const Job& job, const Invocation& invocation) {
   return fs::exists(library_folder(job, machine) / "libarcprof.so") ? pg_flags(machine) : Words();
 }
 
-LinkFlags link_flags(const Job& job, const Invocation& invocation, Hooks hooks) {
+LinkFlags link_flags(const Job& job, const Invocation& invocation, const LinkStep& step,
+                     Hooks hooks) {
   LinkFlags link;
-  // A pass fits one version of LLVM, so lld must be the compiler's.
-  if (job.clang >= kFirstLldWithPlugins && lld_version(job.compiler, invocation) == job.clang &&
-      fs::exists(job.prefix / "lib/arcprof" / ("pass-" + std::to_string(job.clang) + ".so"))) {
-    link.words =
-        for_linker({"--load-pass-plugin=" + (job.prefix / "lib/arcprof/pass.so").string()});
+  if (step.result == LinkStep::Result::kObject || step.is_freestanding_program()) return link;
+  const fs::path plugins = job.prefix / "lib/arcprof";
+  if (fs::exists(plugins / ("pass-" + std::to_string(step.llvm) + ".so"))) {
+    const std::string option = prepare_to_load_pass(step);
+    if (!option.empty()) link.words = for_linker({option + (plugins / "pass.so").string()});
   }
-  const bool is_static = invocation.links_statically();
+  const bool is_static = step.result == LinkStep::Result::kStaticExecutable;
   if (hooks == Hooks::kPlugin && !is_static) return link;
 
   const std::string machine = target_machine(job.compiler, invocation);
@@ -81,7 +80,7 @@ LinkFlags link_flags(const Job& job, const Invocation& invocation, Hooks hooks) 
     return link;
   }
   // Under LTO, GCC puts the hooks in at this step.
-  if (hooks == Hooks::kPg && job.clang == 0) append(link.words, pg_flags(machine));
+  if (hooks == Hooks::kPg && step.llvm == 0) append(link.words, pg_flags(machine));
   if (is_static) {
     // Hooks that LTO adds would find the C library's mcount. And GCC leaves out the table that
     // gives the runtime each function's extent.

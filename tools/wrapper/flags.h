@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tools/wrapper/invocation.h"
+#include "tools/wrapper/link_step.h"
 
 namespace arcprof::wrapper {
 
@@ -26,7 +27,8 @@ struct LinkFlags {
 Words hook_flags(const Job& job, const Invocation& invocation);
 
 // They go after the user's objects and libraries.
-LinkFlags link_flags(const Job& job, const Invocation& invocation, Hooks hooks);
+LinkFlags link_flags(const Job& job, const Invocation& invocation, const LinkStep& step,
+                     Hooks hooks);
 
 // Keeps clang from warning of flags that an input, such as assembly, has no use for.
 Words quietly(const Words& flags);

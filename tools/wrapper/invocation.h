@@ -19,27 +19,31 @@ struct Setting {
   std::string value;
 };
 
+// As far as the usual options tell. link_step.h has the last word on whether there is a link.
 enum class LastStep : std::uint8_t { kPreprocess, kCompile, kLink };
 
 struct Invocation {
-  Words words;    // for the compiler: as given, without the settings
-  Words options;  // with response files read, and without the words that are an option's value
-  Words sources;  // C, C++ and LLVM's code, but not assembly
-  Words inputs;   // every file, the sources included
+  Words words;     // for the compiler: as given, without the settings, and fit to be added to
+  Words expanded;  // the same, with response files read
+  Words options;   // those of them that are options, without their values
+  Words inputs;    // files, and libraries named with -l
+  bool has_sources = false;  // an input that is not known to be assembly or machine code
   std::string output;
-  std::string target;   // as clang's --target gives it
-  Words linker_choice;  // the options that decide which linker runs
+  std::string target;  // as clang's --target gives it
   std::vector<Setting> settings;
   LastStep last_step = LastStep::kLink;
 
   [[nodiscard]] bool has(const std::string& option) const;
   [[nodiscard]] bool compiles() const;
-  // An executable or a shared library.
-  [[nodiscard]] bool links() const;
-  [[nodiscard]] bool links_statically() const;
 };
 
 // Throws std::runtime_error for a setting without a value.
 Invocation read_invocation(const Words& arguments);
+
+// By the rules for response files that GCC and clang share.
+Words split_words(const std::string& text);
+
+// The words in the file if the word is @FILE, or else the word itself.
+Words expand_response_file(const std::string& word, int depth = 0);
 
 }  // namespace arcprof::wrapper

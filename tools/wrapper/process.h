@@ -14,7 +14,8 @@ std::vector<std::filesystem::path> find_programs(const std::string& name);
 
 bool is_wrapper(const std::filesystem::path& program);
 
-// What the command writes to standard output. These two throw std::runtime_error if it cannot run.
+// What the command writes to standard output and error. These two throw std::runtime_error if it
+// cannot run.
 std::string output_of(const Words& command);
 [[noreturn]] void become(const Words& command);
 

@@ -7,11 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 
 #include "tools/wrapper/compiler.h"
 #include "tools/wrapper/digest.h"
 #include "tools/wrapper/flags.h"
+#include "tools/wrapper/link_step.h"
 #include "tools/wrapper/probe.h"
 #include "tools/wrapper/process.h"
 
@@ -78,6 +80,15 @@ Words flags_for_ccache(const Job& job, const Invocation& invocation, const Words
   return flags;
 }
 
+// Why the command's code can have no hooks, or nothing.
+std::string obstacle_to_hooks(const Job& job, const Invocation& invocation,
+                              const std::optional<LinkStep>& step) {
+  if (step && step->is_freestanding_program()) return "it is linked without the C library";
+  const std::string machine = target_machine(job.compiler, invocation);
+  if (machine == "x86_64" || machine == "aarch64") return {};
+  return "it is for " + machine + ", and only x86-64 and aarch64 Linux are supported";
+}
+
 Words compiler_command(Language language, const Words& arguments) {
   if (std::getenv(kInsideVariable) != nullptr) {
     throw std::runtime_error(
@@ -90,34 +101,40 @@ Words compiler_command(Language language, const Words& arguments) {
   job.compiler = choose_compiler(language, take_chosen_compiler(invocation.settings),
                                  job.prefix / "lib/arcprof");
   Words command = job.compiler;
-  if (invocation.inputs.empty()) {  // a question, such as --version
+  // A question, such as --version, or a call of clang's inner parts.
+  if (invocation.inputs.empty() || invocation.expanded.front().starts_with("-cc1")) {
     append(command, invocation.words);
     return command;
   }
   job.clang = clang_version(job.compiler);
 
-  const bool is_real = !is_probe(invocation);
-  const bool under_ccache = !invocation.links() && is_run_by_ccache();
-  const bool wants_hooks = invocation.compiles() || (under_ccache && !invocation.sources.empty());
-  const Words hooks = is_real && wants_hooks ? hook_flags(job, invocation) : Words();
+  bool is_recorded = !is_probe(invocation);
+  const std::optional<LinkStep> step =
+      is_recorded ? find_link_step(job.compiler, invocation) : std::nullopt;
+  if (const std::string why = obstacle_to_hooks(job, invocation, step); !why.empty()) {
+    if (is_recorded && (step || invocation.compiles()))
+      say("this code will not be recorded: " + why);
+    is_recorded = false;
+  }
+  const bool under_ccache = invocation.last_step != LastStep::kLink && is_run_by_ccache();
+  const bool wants_hooks = invocation.compiles() || (under_ccache && invocation.has_sources);
+  const Words hooks = is_recorded && wants_hooks ? hook_flags(job, invocation) : Words();
+  const auto add_gently = [&](const Words& flags) {
+    append(command, job.clang != 0 ? quietly(flags) : flags);
+  };
   // First, so that the user's own flags have the last word.
   if (invocation.compiles()) append(command, hooks);
+  if (invocation.has_sources) add_gently({"-idirafter", job.prefix / "lib/arcprof/include"});
   append(command, invocation.words);
-
-  Words preprocessing;
-  if (!invocation.sources.empty()) {
-    preprocessing = {"-idirafter", job.prefix / "lib/arcprof/include"};
-  }
-  if (under_ccache) append(preprocessing, flags_for_ccache(job, invocation, hooks));
-  append(command, job.clang != 0 ? quietly(preprocessing) : preprocessing);
-  if (!is_real) return command;
+  if (under_ccache) add_gently(flags_for_ccache(job, invocation, hooks));
+  if (!is_recorded) return command;
 
   if (job.clang == 0 && invocation.compiles() && !invocation.settings.empty()) {
     say("choosing functions takes clang; GCC gives every function a hook");
   }
-  if (invocation.links()) {
+  if (step && step->result != LinkStep::Result::kObject) {
     const Hooks kind = job.clang != 0 ? Hooks::kPlugin : Hooks::kPg;
-    const LinkFlags link = link_flags(job, invocation, kind);
+    const LinkFlags link = link_flags(job, invocation, *step, kind);
     append(command, link.words);
     if (!link.complaint.empty()) {
       say(link.complaint);
@@ -139,13 +156,25 @@ Words link_command(const Words& arguments) {
       std::find_if(command.begin() + 1, command.end(), [](const std::string& word) {
         return word.starts_with('-') || (find_programs(word).empty() && !is_wrapper(word));
       });
-  if (std::any_of(command.begin(), options, is_wrapper)) return command;
+  // Another launcher, or a wrapper, may be further down the same command.
+  const auto does_the_same = [](const std::string& word) {
+    return is_wrapper(word) || word.ends_with("/lib/arcprof/link");
+  };
+  if (std::any_of(command.begin(), options, does_the_same)) return command;
 
-  Job job{.prefix = own_folder().parent_path().parent_path(),
-          .compiler = Words(command.begin(), options)};
-  job.clang = clang_version(job.compiler);
-  const LinkFlags link = link_flags(job, read_invocation(Words(options, command.end())),
-                                    arguments[0] == "pg" ? Hooks::kPg : Hooks::kPlugin);
+  const Job job{.prefix = own_folder().parent_path().parent_path(),
+                .compiler = Words(command.begin(), options)};
+  const Hooks hooks = arguments[0] == "pg" ? Hooks::kPg : Hooks::kPlugin;
+  const Invocation invocation = read_invocation(Words(options, command.end()));
+  const std::optional<LinkStep> step = find_link_step(job.compiler, invocation);
+  if (!step) {
+    if (hooks == Hooks::kPg) {
+      say("this program will not be recorded: '" + job.compiler.back() +
+          "' does not link as GCC or clang would. Link it with libarcprof.so yourself");
+    }
+    return command;
+  }
+  const LinkFlags link = link_flags(job, invocation, *step, hooks);
   if (!link.complaint.empty()) say(link.complaint);
   append(command, link.words);
   return command;

@@ -89,6 +89,38 @@ def test_a_static_program_gets_the_runtime_for_its_libraries(project, compilers)
     assert "INTERP" not in project.work.run("readelf", "-l", project.build_folder / "app").stdout
 
 
+@pytest.mark.parametrize(
+    "generator, options",
+    [
+        (GENERATORS[0], GCC),
+        pytest.param(GENERATORS[1], GCC, marks=full),
+        pytest.param(GENERATORS[0], ["-DCMAKE_EXE_LINKER_FLAGS=-static"], marks=full),
+    ],
+)
+def test_a_program_that_is_linked_as_fortran_gets_the_runtime(project, generator, options):
+    project.work.write(project.source / "caller.f90", "program p\ncall work()\nend\n")
+    project.work.write(project.source / "work.c", "int step(int); void work_(void) { step(1); }")
+    launcher = project.work.write("launcher", '#!/bin/sh\necho "$@" >>"$0.log"\nexec "$@"\n')
+    launcher.chmod(0o755)
+    project.write(
+        f"""
+        enable_language(Fortran)
+        set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK {launcher})
+        add_library(work STATIC work.c step.c)
+        add_executable(app caller.f90)
+        add_executable(in_c main.c twice.cpp)
+        target_link_libraries(app work)
+        target_link_libraries(in_c work Arcprof::api)
+        arcprof_instrument_all()
+        """
+    )
+    project.configure(*ON, *options, "-DCMAKE_Fortran_COMPILER=gfortran", generator=generator)
+    project.build()
+    assert project.calls() == {"work_": 1, "step": 1}
+    assert project.calls("in_c") == ALL_CALLS
+    assert "gfortran" in launcher.with_suffix(".log").read_text()
+
+
 def test_with_lld_the_hooks_go_in_after_link_time_inlining(project):
     body = "target_link_options(app PRIVATE -fuse-ld=lld-19)\narcprof_instrument_all()"
     assert built(project, body, "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON") == {"main": 1}

@@ -18,6 +18,7 @@ from build_systems import (
     upgrade_plugin,
 )
 from harness import CHECKOUT, CLANG_VERSIONS, PREFIX
+from toolchains import LTO_NOTICE
 
 full = pytest.mark.full
 SOURCES = ("main.c", "step.c", "twice.cpp")
@@ -159,17 +160,33 @@ def test_a_cross_build_gets_the_runtime_for_its_machine(work):
         assert calls_of(work, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./app") == ALL_CALLS
 
 
-@pytest.mark.parametrize("lto", ["-flto", pytest.param("-flto=thin", marks=full)])
-def test_with_lld_the_hooks_go_in_after_link_time_inlining(work, lto):
-    assert build(work, lto, "-fuse-ld=lld-19") == {"main": 1}
-
-
-@full
 @pytest.mark.parametrize(
-    "compiler, linker", [("clang-19", "bfd"), ("clang-19", "lld-22"), ("clang-14", "lld-14")]
+    "flags",
+    [
+        "-flto",
+        "-flto -fuse-ld=lld-19",
+        "-flto -fuse-ld=mold",
+        pytest.param("-flto=thin -fuse-ld=gold", marks=full),
+    ],
 )
-def test_with_other_linkers_lto_keeps_the_hooks_of_the_compile_step(work, compiler, linker):
-    assert build(work, "-flto", f"-fuse-ld={linker}", env={"ARCPROF_CC": compiler}) == ALL_CALLS
+def test_the_hooks_go_in_after_link_time_inlining(work, flags):
+    assert build(work, *flags.split()) == {"main": 1}
+
+
+@pytest.mark.parametrize(
+    "compiler, linker",
+    [
+        ("clang-14", "bfd"),
+        pytest.param("clang-19", "lld-22", marks=full),
+        pytest.param("clang-14", "lld-14", marks=full),
+    ],
+)
+def test_a_link_that_must_keep_the_hooks_of_the_compile_step_says_so(work, compiler, linker):
+    command = (CC, "-O2", "-flto", f"-fuse-ld={linker}", *SOURCES, "-o", "app")
+    result = work.run(*command, env={"ARCPROF_CC": compiler})
+    (line,) = (result.stdout + result.stderr).splitlines()
+    assert line.startswith(LTO_NOTICE)
+    assert calls_of(work, "./app") == ALL_CALLS
 
 
 @full
