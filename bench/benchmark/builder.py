@@ -82,11 +82,13 @@ class Builder:
             with ThreadPoolExecutor(max_workers=2) as pool:
                 list(pool.map(self.workload, [workload] * len(variants), variants))
 
+    def folder_for(self, inputs: Sequence[Word], variant: Variant) -> Path:
+        """A folder that is the same for as long as the words, the files and the plugin are."""
+        return self._folder / _digest([*inputs, self._plugin_digest if variant.plugin else ""])
+
     def _make(self, name: str, words: Sequence[Word], variant: Variant) -> Path:
         """Runs a compiler, unless it has run before with the same words, inputs and plugin."""
-        plugin = self._plugin_digest if variant.plugin else ""
-        key = _digest([*map(str, words), *words, self._headers_digest, plugin])
-        output = self._folder / key / name
+        output = self.folder_for([*map(str, words), *words, self._headers_digest], variant) / name
         if not output.exists():
             if output.suffix == ".o":
                 progress(f"compiling {output.stem} ({variant.name})")

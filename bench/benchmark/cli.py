@@ -14,11 +14,13 @@ from .paths import CHECKOUT, SCRIPTS
 from .process import BenchmarkError, output_of, progress
 from .sections import (
     costs,
+    errors,
     html,
     live,
     overhead,
     overlap,
     peers,
+    real,
     record,
     routes,
     scale,
@@ -34,7 +36,9 @@ SECTIONS = {
         overhead,
         threads,
         overlap,
+        real,
         totals,
+        errors,
         costs,
         peers,
         scale,

@@ -132,6 +132,11 @@ class Lab:
         run(self.tool("export", "json", "-o", output))
         return json.loads(output.read_text())
 
+    def running_seconds(self) -> float:
+        """The running time that the last run's profiles report."""
+        functions = self.export()["functions"]
+        return float(sum(row["self_ns"] - row["wait_ns"] for row in functions)) / 1e9
+
     def disk_bytes(self) -> int:
         """The disk space of all that the last run wrote."""
         files = (path for path in self.scratch.rglob("*") if path.is_file())

@@ -6,12 +6,12 @@ A row is a function of the workload, or a whole system library.
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Iterable, Iterator
+from typing import Iterable, Iterator, Sequence
 
 from . import callgrind_file
 from .builder import ARCPROF, GPROF, PLAIN
 from .lab import Lab
-from .process import BenchmarkError, output_of
+from .process import BenchmarkError, Command, output_of
 from .workloads import Workload
 
 Shares = dict[str, float]
@@ -28,29 +28,61 @@ def overlap(first: Shares, second: Shares) -> float:
     return sum(min(share, second.get(row, 0)) for row, share in first.items())
 
 
+class Rows:
+    """Turns costs into shares of rows. The program's own objects are those of its plain build."""
+
+    def __init__(self, lab: Lab, plain: Sequence[Path]) -> None:
+        self._lab = lab
+        self._own_objects = {path.name for path in plain}
+        self._first_alias = dict(alias for path in plain for alias in _aliases(path))
+
+    def by_perf(self, command: Command, with_kernel: bool = False) -> Shares:
+        """Leaves out the command's child processes."""
+        data = self._lab.scratch / "perf.data"
+        event = ("cpu-clock", "-g", "--user-callchains") if with_kernel else ("cpu-clock:u",)
+        record = ("perf", "record", "-q", "-N", "-e", *event)
+        self._lab.run(command.under(*record, "-F", PERF_HZ, "-o", data))
+        fields = ("--max-stack=1", "-F", "pid,ip,sym,dso")
+        samples = output_of("perf", "script", "-i", data, "--no-demangle", "--no-inline", *fields)
+        found = re.findall(r"^ *(\d+)\s+[0-9a-f]+ (.*) \((.*)\)$", samples, re.MULTILINE)
+        return self.shares((path, symbol, 1) for pid, symbol, path in found if pid == found[0][0])
+
+    def by_arcprof(self, command: Command) -> Shares:
+        self._lab.run(command)
+        return self.shares(
+            (function["object"], function["symbol"], function["self_ns"] - function["wait_ns"])
+            for function in self._lab.export()["functions"]
+        )
+
+    def shares(self, costs: Iterable[Cost]) -> Shares:
+        rows: Shares = defaultdict(float)
+        for path, symbol, cost in costs:
+            rows[self._row(Path(path).name, symbol)] += cost
+        total = sum(rows.values())
+        if total == 0:
+            raise BenchmarkError(f"a profile of {', '.join(self._own_objects)} holds no time")
+        return {row: cost / total for row, cost in rows.items()}
+
+    def _row(self, object_name: str, symbol: str) -> str:
+        if object_name in self._own_objects:
+            return self._first_alias.get(symbol, symbol)
+        # Tools differ in whether they follow a library's version links.
+        return re.sub(r"\.so\..*", ".so", object_name)
+
+
 class SelfTime:
     def __init__(self, lab: Lab, workload: Workload) -> None:
         self._lab = lab
         self._workload = workload
         plain = [lab.builder.workload(workload, PLAIN), lab.builder.library(workload, PLAIN)]
-        self._own_objects = {path.name for path in plain}
-        self._first_alias = dict(alias for path in plain for alias in _aliases(path))
+        self._rows = Rows(lab, plain)
 
     def by_perf(self, seconds: float) -> Shares:
-        data = self._lab.scratch / "perf.data"
-        record = ("perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-F", PERF_HZ, "-o", data)
-        self._lab.run(self._lab.command(self._workload, PLAIN, seconds).under(*record))
-        samples = output_of("perf", "script", "-i", data, "--no-demangle", "-F", "ip,sym,dso")
-        found = re.findall(r"^ *[0-9a-f]+ (.*) \((.*)\)$", samples, re.MULTILINE)
-        return self._shares((path, symbol, 1) for symbol, path in found)
+        return self._rows.by_perf(self._lab.command(self._workload, PLAIN, seconds))
 
     def by_arcprof(self, seconds: float, mode: str) -> Shares:
         command = self._lab.command(self._workload, ARCPROF, seconds)
-        self._lab.run(command.with_env(ARCPROF_MODE=mode))
-        return self._shares(
-            (function["object"], function["symbol"], function["self_ns"] - function["wait_ns"])
-            for function in self._lab.export()["functions"]
-        )
+        return self._rows.by_arcprof(command.with_env(ARCPROF_MODE=mode))
 
     def by_gprof(self, seconds: float) -> Shares:
         command = self._lab.command(self._workload, GPROF, seconds)
@@ -58,7 +90,9 @@ class SelfTime:
         program, data = command.words[0], self._lab.scratch / "gmon.out"
         flat = output_of("gprof", "--brief", "--flat-profile", "--no-demangle", program, data)
         found = re.findall(r"^ *([\d.]+) +[\d.]+ +[\d.]+ .* (\S+)$", flat, re.MULTILINE)
-        return self._shares((str(program), symbol, float(percent)) for percent, symbol in found)
+        return self._rows.shares(
+            (str(program), symbol, float(percent)) for percent, symbol in found
+        )
 
     def by_uftrace(self, seconds: float) -> Shares:
         command = self._lab.command(self._workload, GPROF, seconds)
@@ -66,7 +100,7 @@ class SelfTime:
         data = self._lab.scratch / "uftrace.data"
         report = output_of("uftrace", "report", "-d", data, "--demangle=no", "-f", "self")
         found = re.findall(r"^ *([\d.]+) +(us|ms|s) +(\S+)$", report, re.MULTILINE)
-        return self._shares(
+        return self._rows.shares(
             (str(command.words[0]), symbol, float(time) * _NANOSECONDS_IN[unit])
             for time, unit, symbol in found
         )
@@ -75,22 +109,7 @@ class SelfTime:
         command = self._lab.command(self._workload, PLAIN, seconds)
         self._lab.run(command.under(*callgrind_file.LAUNCHER))
         instructions = callgrind_file.read(self._lab.scratch).instructions
-        return self._shares((*function, count) for function, count in instructions.items())
-
-    def _shares(self, costs: Iterable[Cost]) -> Shares:
-        rows: Shares = defaultdict(float)
-        for path, symbol, cost in costs:
-            rows[self._row(Path(path).name, symbol)] += cost
-        total = sum(rows.values())
-        if total == 0:
-            raise BenchmarkError(f"a profile of {self._workload.name} holds no time")
-        return {row: cost / total for row, cost in rows.items()}
-
-    def _row(self, object_name: str, symbol: str) -> str:
-        if object_name in self._own_objects:
-            return self._first_alias.get(symbol, symbol)
-        # Tools differ in whether they follow a library's version links.
-        return re.sub(r"\.so\..*", ".so", object_name)
+        return self._rows.shares((*function, count) for function, count in instructions.items())
 
 
 def _aliases(binary: Path) -> Iterator[tuple[str, str]]:

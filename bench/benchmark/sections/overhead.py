@@ -59,8 +59,7 @@ def _reported_over_plain(lab: Lab, workload: Workload, seconds: float) -> float:
     for _ in range(lab.rounds):
         profiled = lab.in_empty_scratch(lab.command(workload, ARCPROF, seconds))
         plain, _ = run_on_one_core([lab.command(workload, PLAIN, seconds), profiled], lab.scratch)
-        running = sum(row["self_ns"] - row["wait_ns"] for row in lab.export()["functions"])
-        ratios.append(running / 1e9 / plain.seconds)
+        ratios.append(lab.running_seconds() / plain.seconds)
     return statistics.median(ratios)
 
 

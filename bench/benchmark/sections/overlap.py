@@ -10,7 +10,7 @@ from ..table import Target, print_table
 
 PACKAGES = ("linux-perf", "binutils", "uftrace", "valgrind")
 SECONDS = 5.0
-TARGET = Target("{:.3f}", at_least=0.85)
+TARGET = Target("{:.3f}", at_least=0.92)
 DIFFERENCES_SHOWN = 6
 
 AUTO = "arcprof, `auto`"
@@ -27,14 +27,14 @@ OTHERS: dict[str, Callable[[SelfTime], Shares]] = {
 def measure(lab: Lab) -> None:
     lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, GPROF])
     rows: dict[str, list[str]] = {}
-    differences = []
+    worst = []
     for workload in lab.real_workloads:
         progress(f"profiling {workload.name}")
         self_time = SelfTime(lab, workload)
         reference = self_time.by_perf(SECONDS)
         auto = self_time.by_arcprof(SECONDS, "auto")
         rows.setdefault(AUTO, []).append(TARGET.judge(overlap(reference, auto)))
-        differences += [[workload.name, *row] for row in _differences(reference, auto)]
+        worst += [[workload.name, *row] for row in differences(reference, auto)]
         for name, profile in OTHERS.items():
             try:
                 cell = TARGET.judge(overlap(reference, profile(self_time)), applies=False)
@@ -49,12 +49,10 @@ def measure(lab: Lab) -> None:
         ["profiler", *(workload.name for workload in lab.real_workloads), "target"],
         ([name, *cells, str(TARGET) if name == AUTO else ""] for name, cells in rows.items()),
     )
-    print_table(
-        "Where `auto` differs most from perf.", ["workload", "row", "perf", "auto"], differences
-    )
+    print_table("Where `auto` differs most from perf.", ["workload", "row", "perf", "auto"], worst)
 
 
-def _differences(reference: Shares, shares: Shares) -> list[list[str]]:
+def differences(reference: Shares, shares: Shares) -> list[list[str]]:
     pairs = {row: (reference.get(row, 0), shares.get(row, 0)) for row in reference | shares}
     worst = sorted(pairs, key=lambda row: -abs(pairs[row][0] - pairs[row][1]))
     return [
