@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 
 import merged_format as fmt
@@ -39,7 +40,13 @@ def assert_same_figures(found, expected):
             continue
         same = found.function(function["name"])
         for field, value in function.items():
-            if field.endswith("_ns") and value is not None:
+            if field.endswith("_error_ns"):
+                # A merge pools the samples of its processes, which gives another valid bar.
+                assert same[field] > 0 or value == 0, (function["name"], field)
+            elif field == "metrics":
+                for name, values in value.items():
+                    assert same[field][name] == pytest.approx(values, abs=1), function["name"]
+            elif field.endswith("_ns") and value is not None:
                 assert same[field] == pytest.approx(value, abs=1), (function["name"], field)
             elif field not in ("id", "below_resolution"):
                 assert same[field] == value, (function["name"], field)
@@ -86,14 +93,18 @@ def test_order_grouping_and_cores_change_nothing(module_work, files):
     assert [rank["rank"] for rank in flat["ranks"]["each"]] == [0, 1, 2]
 
 
+def without_error_bars(text):
+    return re.sub(r" \+-[\d.]+\w+", "", text).splitlines()
+
+
 def test_every_command_opens_it_without_the_binaries(module_work, files, work):
     merged = shutil.copy(merge(module_work, "whole.arcprof", *files), work.folder)
-    expected = module_work.tool("annotate", "cell", *files).stdout.splitlines()
+    expected = without_error_bars(module_work.tool("annotate", "cell", *files).stdout)
     library = module_work.folder / "libwork.so"
     hidden = library.rename(library.with_name("hidden"))
     try:
         annotated = work.tool("annotate", "cell", merged)
-        assert annotated.stdout.splitlines() == expected
+        assert without_error_bars(annotated.stdout) == expected
         assert "missing" not in annotated.stderr
         report = work.tool(
             "report", "--flat", "--graph", "--tree", "--threads", "--objects", merged
@@ -154,7 +165,7 @@ def test_version_1_still_opens(work):
     total = profile.data["ranks"]["functions"][nap["id"]]["total_ns"]
     assert (total["min"], total["max"], total["max_rank"]) == (20_101_033, 20_119_871, 1)
     assert "foreign.arcprof is not" in profile.warnings[0] and "91 samples" in profile.warnings[1]
-    assert "\n9 40218243 80564\n" in work.tool("export", "callgrind", SAMPLE).stdout
+    assert "\n9 40218243 80564 40137679 9\n" in work.tool("export", "callgrind", SAMPLE).stdout
 
 
 def with_record(kind, *values):
@@ -182,6 +193,9 @@ def flipped(at):
         (lambda: with_record(fmt.NODE, 1, 0, 1, 0, 0, 0), "damaged"),  # that nothing calls
         (lambda: with_record(fmt.LINE, 1, 0, 1 << 120, 0), "damaged"),
         (lambda: with_record(fmt.CALL, 0, 1, 0, 1 << 63, 0, 0, 0), "damaged"),
+        (lambda: with_record(fmt.METRIC, 3, *b"a b", 1, 0), "damaged"),
+        (lambda: with_record(fmt.METRIC, 7, *b"running", 2, 0), "damaged"),  # in bytes
+        (lambda: with_record(fmt.VALUES, 1, 1, 1, 5), "damaged"),  # of no declared metric
     ],
 )
 def test_a_bad_file_is_refused_whole(work, make, reason):

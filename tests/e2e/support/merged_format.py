@@ -5,6 +5,7 @@ import zlib
 
 MAGIC = b"\x89ARCMRG\n"
 PROCESS, WARNING, OBJECT, FUNCTION, LOCATION, THREAD, NODE, LINE, CALL = range(1, 10)
+METRIC, VALUES = 10, 11
 
 
 def numbers(*values):

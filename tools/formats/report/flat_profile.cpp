@@ -126,7 +126,7 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
     cumulative += vertex.self[self.id];
     table.add(
         {fmt::format("{:.2f}", share), self.plain(cumulative), marks.self(self, vertex),
-         with_total ? marks.total(total, vertex) : "", marks.calls(vertex),
+         with_total ? marks.total(total, vertex) : "", self.id == kCalls ? "" : marks.calls(vertex),
          per_call(self, vertex, vertex.self[self.id], self.self_marks(vertex)),
          marks.note(per_call(total, vertex, vertex.total[total.id], total.total_marks(vertex))),
          marks.note(self.self_error(vertex)),
