@@ -78,6 +78,13 @@ Instruction* after(llvm::CallBase& call) {
   return &*next->getFirstInsertionPt();
 }
 
+// pthread_setname_np is given a pthread_t. prctl begins with an int, and can name only its caller.
+llvm::Value* named_thread(llvm::CallBase& call) {
+  llvm::Type* word = llvm::Type::getInt64Ty(call.getContext());
+  const bool is_given = call.arg_size() != 0 && call.getArgOperand(0)->getType() == word;
+  return is_given ? call.getArgOperand(0) : llvm::ConstantInt::get(word, 0);
+}
+
 void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) {
   if (needs.before == abi::LibraryCall::kSignalAction) {
     if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isIntegerTy()) return;
@@ -88,7 +95,11 @@ void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) 
   if (call.doesNotReturn()) return;
 
   Instruction* next = after(call);
-  if (needs.after != abi::LibraryCall::kNone) hooks.library_call(next, call, needs.after);
+  if (needs.after == abi::LibraryCall::kThreadNamed) {
+    hooks.library_call(next, call, needs.after, named_thread(call));
+  } else if (needs.after != abi::LibraryCall::kNone) {
+    hooks.library_call(next, call, needs.after);
+  }
   if (needs.resume == CallNeeds::Resume::kIfNonZero) {
     llvm::Value* jumped = llvm::IRBuilder<>(next).CreateIsNotNull(&call);
     llvm::MDNode* rarely = llvm::MDBuilder(call.getContext()).createBranchWeights(1, 1000);

@@ -69,7 +69,9 @@ constexpr char kSignalWaits[] =
     "pselect epoll_pwait epoll_pwait2";
 constexpr char kSignalActions[] = "sigaction signal sigset bsd_signal sysv_signal __sysv_signal";
 constexpr char kExecs[] = "execl execle execlp execv execve execvp execvpe execveat fexecve";
-constexpr char kAccessDrops[] = "setuid seteuid setreuid setresuid setfsuid chroot unshare setns";
+constexpr char kAccessDrops[] =
+    "setuid seteuid setreuid setresuid setfsuid chroot pivot_root unshare setns "
+    "capset cap_set_proc cap_setuid capng_apply capng_change_id";
 constexpr char kStackSwitches[] = "swapcontext getcontext jump_fcontext ontop_fcontext co_switch";
 
 llvm::StringMap<CallNeeds> make_table() {
@@ -87,6 +89,7 @@ llvm::StringMap<CallNeeds> make_table() {
   add("sigprocmask pthread_sigmask", {LibraryCall::kNone, LibraryCall::kMaskChanged});
   add(kExecs, {LibraryCall::kExec, LibraryCall::kReturned});
   add(kAccessDrops, {LibraryCall::kDropAccess});
+  add("pthread_setname_np prctl", {LibraryCall::kNone, LibraryCall::kThreadNamed});
   add(kStackSwitches, {LibraryCall::kNone, LibraryCall::kNone, Resume::kAlways});
   return table;
 }

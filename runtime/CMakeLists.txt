@@ -64,15 +64,15 @@ add_runtime_folder(base
   X86_64 cpu.cpp
   AARCH64 cpu.cpp vector_registers.S vector_state.cpp)
 add_runtime_folder(storage
-  baseline.cpp file_on_disk.cpp profile_file.cpp snapshot_file.cpp thread_state.cpp)
+  baseline.cpp child_area.cpp file_on_disk.cpp profile_file.cpp snapshot_file.cpp thread_state.cpp)
 add_runtime_folder(modules
   code_ranges.cpp functions.cpp objects.cpp startup_modules.cpp)
 add_runtime_folder(tree
-  callbacks.cpp child_table.cpp counter_table.cpp timeline.cpp timing.cpp tree.cpp)
+  callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp timeline.cpp timing.cpp tree.cpp)
 add_runtime_folder(sampler
   first_sample.cpp full_stacks.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads
-  current_context.cpp thread.cpp)
+  current_context.cpp thread.cpp thread_names.cpp)
 add_runtime_folder(hooks
   borrowed_context.cpp calibration.cpp edge_cache.cpp fibers.cpp hooks.cpp library_calls.cpp
   region_names.cpp regions.cpp stale_frames.cpp tail_calls.cpp
@@ -84,6 +84,7 @@ add_runtime_folder(mcount
   AARCH64 entry_points.S)
 add_runtime_folder(process
   api.cpp attach.cpp mcount_start.cpp preload_hooks.cpp process.cpp sample_signal.cpp)
+target_compile_definitions(arcprof_runtime_tree PRIVATE $<$<CONFIG:Debug>:ARCPROF_DEBUG>)
 
 # These hide functions of a shared library, which the archive cannot do.
 set(archive_targets ${folder_targets})

@@ -99,6 +99,10 @@ const char* describe_error(long negative_errno) {
       return "out of address space";
     case ENODEV:
       return "the file system cannot map files";
+    case EXDEV:
+      return "the program has changed its root folder";
+    case EXFULL:
+      return "the room for children in their parent's profile is used up";
     case ESTALE:
       return "the file was replaced";
     default:

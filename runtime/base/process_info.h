@@ -15,6 +15,9 @@ bool read_small_file(const char* path, Path& content);
 // `parent` is the header of the process that forked this one, or null.
 void identify_process(format::Header& header, const format::Header* parent);
 
+// For any thread of this process. It keeps the name that it has, if /proc does not tell.
+void read_thread_name(format::Thread& thread);
+
 // The file that is mapped at exactly this range, with all links resolved.
 bool mapped_file_path(std::uint64_t start, std::uint64_t end, Path& path);
 

@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "runtime/hooks/stale_frames.h"
+#include "runtime/modules/startup_modules.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
+#include "runtime/threads/thread_names.h"
 #include "runtime/tree/tree.h"
 
 namespace arcprof::runtime {
@@ -88,6 +90,11 @@ void adapt_to_signals(Thread& thread) {
   review_sampling(guard, thread);
 }
 
+void prepare_for_drop(const GlobalLock& guard) {
+  record_startup_objects(guard);
+  prepare_to_lose_access(guard);
+}
+
 // The part that keeps the program from noticing the runtime. It must run even below a lost call.
 void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argument) {
   using abi::LibraryCall;
@@ -114,8 +121,11 @@ void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argume
     case LibraryCall::kMaskChanged:
       follow_signal_mask(thread);
       break;
+    case LibraryCall::kThreadNamed:
+      if (is_own_process()) note_thread_name(GlobalLock(), thread, argument);
+      break;
     case LibraryCall::kDropAccess:
-      prepare_to_lose_access(GlobalLock());
+      prepare_for_drop(GlobalLock());
       break;
     default:
       break;

@@ -4,6 +4,7 @@
 
 #include "runtime/base/text.h"
 #include "runtime/modules/dynamic_section.h"
+#include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -66,6 +67,14 @@ bool is_startup_module(std::uint64_t bias) {
   const bool is_static = _r_debug.r_ldbase == 0;
   return is_static ||
          any_startup_module([&](const link_map& module) { return module.l_addr == bias; });
+}
+
+void record_startup_objects(const GlobalLock& guard) {
+  any_startup_module([&](const link_map& module) {
+    Loaded loaded{};
+    if (module.l_ld != nullptr) find_loaded(guard, address_of(module.l_ld), Hold::kRunning, loaded);
+    return false;
+  });
 }
 
 std::uint64_t behind_plt_entry(std::uint64_t address) {

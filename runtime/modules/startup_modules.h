@@ -4,10 +4,15 @@
 
 #include <cstdint>
 
+#include "runtime/base/global_lock.h"
+
 namespace arcprof::runtime {
 
 // May say no for a library that only another library's dependency needs.
 bool is_startup_module(std::uint64_t bias);
+
+// Gives each an Object record now, since its file cannot be found after a chroot.
+void record_startup_objects(const GlobalLock& guard);
 
 // Once an executable that is not PIE takes the address of a library's function, every module knows
 // that function by the executable's PLT entry. Returns the function; any other address as it is.

@@ -1,5 +1,5 @@
 # The only part of arcprof that wraps functions of libc, and only `arcprof record` loads it.
-add_library(arcprof_preload MODULE hooks.cpp life.cpp signals.cpp)
+add_library(arcprof_preload MODULE access.cpp hooks.cpp life.cpp signals.cpp thread_names.cpp)
 target_link_libraries(arcprof_preload PRIVATE arcprof_common arcprof_runtime arcprof_system_calls
                                               ${CMAKE_DL_LIBS})
 # It is optimised in every build type, so that a thread's start routine is reached by a tail call.

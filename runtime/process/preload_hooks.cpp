@@ -73,9 +73,9 @@ bool is_adopted() {
   return keeps_full_stacks() && tls.thread != &unattached && fork_wiped->same_process;
 }
 
-void library_call(abi::LibraryCall kind, int signal) {
+void library_call(abi::LibraryCall kind, std::uint64_t argument) {
   if (!is_adopted()) return;
-  arcprof_library_call(kind, static_cast<std::uint64_t>(signal), 0);
+  arcprof_library_call(kind, argument, 0);
   if (is_signal_kept_open() && is_own_process()) close_signal_if_taken();
 }
 

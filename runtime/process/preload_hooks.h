@@ -17,8 +17,8 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*adopt_thread)(std::uint64_t top, std::uint64_t size);
   // The process is about to end.
   void (*finish)();
-  // For the calls that set a handler or an alternate stack.
-  void (*library_call)(abi::LibraryCall kind, int signal);
+  // For the calls that the pass would have put a hook around.
+  void (*library_call)(abi::LibraryCall kind, std::uint64_t argument);
   void (*note_masking_handler)();
   bool (*is_our_signal_stack)(const void* start);
 

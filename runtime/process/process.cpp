@@ -22,6 +22,7 @@
 #include "runtime/storage/baseline.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
+#include "runtime/threads/thread_names.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
 
@@ -101,6 +102,7 @@ bool start_recording() {
   set_thresholds();
   on_thread_attach = forget_regions;
   prepare_threads();
+  prepare_thread_names();
   calibrate();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   return true;
@@ -141,6 +143,7 @@ void finish_recording() {
     if (cpu_ns == 0) thread->flags |= Thread::kEnded;
     if (cpu_ns != 0 && waited > 0) thread->exit_wait_ns = static_cast<std::uint64_t>(waited);
   }
+  refresh_thread_names(guard);
   header->exit_tick = now.ticks;
   header->ending = format::Ending::kExit;
 }

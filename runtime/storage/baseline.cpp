@@ -72,18 +72,6 @@ class Copy {
   std::uint64_t mapped_ = 0;
 };
 
-// A thread reads its own name only now and then.
-void refresh_name(const GlobalLock& /*guard*/, format::Thread& thread) {
-  static Path name;
-  Text<48> file;
-  file.clear().add("/proc/self/task/").add_number(thread.tid).add("/comm");
-  if ((thread.flags & Thread::kEnded) != 0 || !read_small_file(file.c_str(), name) ||
-      name.size() > sizeof thread.name)
-    return;
-  copy_bytes(thread.name, name.c_str(), name.size());
-  thread.name[name.size() - 1] = '\0';  // for the newline
-}
-
 const Baseline* current_baseline() {
   return live_file().at<Baseline>(format::baseline_offset(format::read_shared(header->baseline)));
 }
@@ -116,10 +104,10 @@ int write_snapshot(const char* path) {
     const Baseline* baseline = current_baseline();
     const std::uint64_t size = baseline != nullptr ? baseline->record.size : 0;
     if (!copy.take(guard, /*with_timelines=*/true, size)) return -ENOMEM;
-    copy.bytes.for_each<format::Thread>(
-        [&](format::Thread& thread) { refresh_name(guard, thread); });
+    copy.bytes.for_each<format::Thread>(read_thread_name);
     format::Header& copied = copy.bytes.header();
     copied.baseline_lock = 0;
+    copied.child_area = copied.child_area_used = 0;
     if (baseline == nullptr) return 0;
     copied.baseline = copy.bytes.size + (copied.baseline & format::kPaused);
     format::copy_words(copy.bytes.start + copy.bytes.size, baseline, size);

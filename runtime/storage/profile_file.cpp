@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <ctime>
 
 #include "arcprof/internal/baseline.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
+#include "runtime/storage/child_area.h"
 #include "runtime/storage/file_on_disk.h"
 
 namespace arcprof::runtime {
@@ -21,15 +21,19 @@ format::Header* header = nullptr;
 
 namespace {
 
+using format::excess;
+
 constexpr std::uint64_t kMostAddressSpace = std::uint64_t{4} << 30;  // a token holds 26 bits of Ref
 constexpr std::uint64_t kSpareAddressSpace = std::uint64_t{256} << 20;
 constexpr std::uint64_t kSpareForTimelines = std::uint64_t{1} << 30;
 constexpr std::uint64_t kFirstLength = 64 << 10;
+constexpr std::uint64_t kFirstLengthInArea = 16 << 10;  // a server may fork for each request
 constexpr std::uint64_t kLargestBackingStep = 128 << 10;
 
 Path program;
 Path arguments;
 format::Header next_header;
+bool is_in_child_area = false;  // of an ancestor's file, rather than in a file of its own
 
 std::uint64_t address_space = 0;
 // Distances from base_address, in rising order.
@@ -69,25 +73,16 @@ void read_command() {
 long lengthen(std::uint64_t needed, std::uint64_t wanted) {
   if (needed > address_space) return -ENOMEM;
   // Going past the limit would raise SIGXFSZ.
-  const std::uint64_t length =
-      std::min({wanted - file_start, address_space - file_start, limit_of(RLIMIT_FSIZE)}) /
-      cpu::page_size() * cpu::page_size();
+  const std::uint64_t limit = is_in_child_area ? RLIM_INFINITY : limit_of(RLIMIT_FSIZE);
+  const std::uint64_t length = std::min({wanted - file_start, address_space - file_start, limit}) /
+                               cpu::page_size() * cpu::page_size();
   if (file_start + length < needed) return -EFBIG;
-  const long error = lengthen_file(length);
+  const long error = is_in_child_area
+                         ? take_child_part(base_address + file_end, file_start + length - file_end,
+                                           file_end == file_start)
+                         : lengthen_file(length);
   if (error == 0) file_end = file_start + length;
   return error;
-}
-
-// On a full disk our own first write to a page would raise SIGBUS. The kernel's fails politely.
-// Returns how far it got.
-std::uint64_t back_with_blocks(std::uint64_t from, std::uint64_t end) {
-  if (sys(SYS_madvise, base_address + from, end - from, MADV_POPULATE_WRITE) == 0) return end;
-  for (; from < end; from += cpu::page_size()) {
-    auto* page = reinterpret_cast<timespec*>(base_address + from);
-    if (sys(SYS_clock_getres, CLOCK_MONOTONIC, page) != 0) break;
-    *page = {};
-  }
-  return from;
 }
 
 // False if the tool has taken the next bytes, and then a new stretch begins after them.
@@ -116,23 +111,30 @@ long make_room(std::uint64_t size) {
   do {
     needed = round_up(std::max(used, stretch) + size + margin, cpu::page_size());
     if (needed > file_end) {
-      const std::uint64_t length = needed + std::max((used - file_start - extra) / 2, kFirstLength);
+      const std::uint64_t least = is_in_child_area ? kFirstLengthInArea : kFirstLength;
+      const std::uint64_t length = needed + std::max((used - file_start - extra) / 2, least);
       if (const long error = lengthen(needed, length)) return error;
     }
     const std::uint64_t ahead = std::min((needed - file_start) / 4, kLargestBackingStep);
     wanted = std::min(round_up(needed + ahead, cpu::page_size()), file_end);
   } while (!claim(wanted));
 
-  const std::uint64_t reached = back_with_blocks(std::max(backed, stretch), wanted);
+  const std::uint64_t from = std::max(backed, stretch);
+  const std::uint64_t reached = from + back_with_blocks(base_address + from, excess(wanted, from));
   if (reached < needed) return -ENOSPC;
   backed = reached;
   if (stretch > used) extra += add_record(format::Kind::kPrivate, stretch - used)->size;
   return 0;
 }
 
-long map_new_file() {
+void start_past_parent(bool in_child_area) {
   file_start = file_end = claimed = stretch = backed = used = round_up(used, cpu::page_size());
   extra = 0;
+  is_in_child_area = in_child_area;
+}
+
+long map_new_file() {
+  start_past_parent(/*in_child_area=*/false);
   const long file = create_file(program.c_str(), next_header);
   if (file < 0) return file;
   const long address = sys(SYS_mmap, base_address + file_start, address_space - file_start,
@@ -142,11 +144,31 @@ long map_new_file() {
   const long error = address < 0 ? address : make_room(2 * cpu::page_size());
   if (error != 0) {
     sys(SYS_unlinkat, AT_FDCWD, file_path(), 0);
-    // A forked child's hooks still read here.
-    sys(SYS_mmap, base_address + file_start, address_space - file_start, PROT_READ,
-        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    cover_with_zeros(base_address + file_start, address_space - file_start);
   }
   return error;
+}
+
+long map_into_child_area() {
+  start_past_parent(/*in_child_area=*/true);
+  cover_with_zeros(base_address + file_start, address_space - file_start);
+  return make_room(2 * cpu::page_size());
+}
+
+long map_new_profile() {
+  if (!has_child_area()) return map_new_file();
+  // After unshare the folder's path may lead somewhere that nobody else can see.
+  return is_folder_in_reach() && map_new_file() == 0 ? 0 : map_into_child_area();
+}
+
+void report_no_profile(format::Header* parent, long error) {
+  // The parent's report tells of all its lost children, so only the first needs to.
+  if (parent != nullptr && __atomic_fetch_add(&parent->lost_children, 1, __ATOMIC_RELAXED) != 0)
+    return;
+  print_diagnostic({"not recording", parent != nullptr ? " a child process" : "",
+                    ": cannot write a profile in ", folder_path(), ": ", describe_error(error),
+                    error == -EXDEV ? ". Run it under `arcprof record`."
+                                    : ". Set ARCPROF_DIR to another folder."});
 }
 
 void add_command(const GlobalLock& guard) {
@@ -161,7 +183,7 @@ void add_command(const GlobalLock& guard) {
 }  // namespace
 
 bool create_profile(const GlobalLock& guard, bool paused) {
-  const format::Header* parent = header;
+  format::Header* parent = header;
   header = nullptr;
   next_header.start_clock = read_clock_pair();
   identify_process(next_header, parent);
@@ -171,10 +193,9 @@ bool create_profile(const GlobalLock& guard, bool paused) {
     read_command();
     error = reserve_address_space();
   }
-  if (error == 0) error = map_new_file();
+  if (error == 0) error = map_new_profile();
   if (error != 0) {
-    print_diagnostic({"not recording: cannot write a profile in ", folder_path(), ": ",
-                      describe_error(error), ". Set ARCPROF_DIR to another folder."});
+    report_no_profile(parent, error);
     return false;
   }
 
@@ -210,7 +231,8 @@ void* allocate_bytes(const GlobalLock& /*guard*/, format::Kind kind, std::size_t
   size = round_up(size, format::kUnit);
   if (const long error = make_room(size)) {
     header->flags |= format::Header::kOutOfSpace;
-    print_diagnostic({"some calls will be lost: cannot extend ", file_path(), ": ",
+    print_diagnostic({"some calls will be lost: cannot extend ",
+                      is_in_child_area ? "a child's profile" : file_path(), ": ",
                       describe_error(error),
                       ". Make room there, or set ARCPROF_DIR to another folder."});
     return nullptr;
@@ -248,7 +270,9 @@ void publish(const GlobalLock& /*guard*/) {
 }
 
 void prepare_to_lose_access(const GlobalLock& /*guard*/) {
+  if (is_in_child_area) return;
   if (file_end < address_space) lengthen(file_end, address_space);
+  make_child_area(*header, address_space - file_start, address_space);
 }
 
 }  // namespace arcprof::runtime

@@ -71,7 +71,8 @@ format::FileView live_file();
 // From now on this many bytes past any record can be read.
 bool keep_readable(const GlobalLock& guard, std::size_t size);
 
-// Gives the file its full length now, as a hole, so that it can grow without its path.
+// Gives the file its full length now, as a hole, so that it can grow without its path. It also
+// makes room there for the profiles of later children (child_area.h).
 void prepare_to_lose_access(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

@@ -22,6 +22,7 @@ struct Thread : format::Thread {
   struct EdgeCache* edge_cache;  // may be null
   Thread* next;                  // among the threads that may be alive, or among the free ones
 
+  std::uint64_t thread_pointer;
   std::uint64_t outermost_call;  // where on the stack the last timed call from the root began
   format::Slot* free_slots;      // where new rows may start
   format::Slot* slots_end;

@@ -125,6 +125,7 @@ Thread* attach_thread(const GlobalLock& guard) {
   thread->current = handle_of(at<Node>(thread->root));
   thread->last_tick = start;
   thread->tid = 0;
+  thread->thread_pointer = cpu::thread_pointer();
   thread->timer = -1;
   thread->flags &= ~Thread::kEnded;
   thread->pooled += 1;

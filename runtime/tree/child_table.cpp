@@ -1,5 +1,7 @@
 #include "runtime/tree/child_table.h"
 
+#include "runtime/tree/invariants.h"
+
 namespace arcprof::runtime {
 namespace {
 
@@ -31,6 +33,8 @@ bool add_edge(const GlobalLock& guard, Node& caller, std::uint32_t function, Ref
   auto& children = at<ChildTable>(caller.child_table);
   children.place_of(function) = {function, edge};
   ++children.used;
+  check_invariants(guard, caller);
+  check_invariants(guard, at<Node>(at<Edge>(edge).callee));
   return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
+#include "runtime/tree/invariants.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -158,6 +159,7 @@ void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descr
     row = move_row(guard, thread, caller, column, calls);
   }
   if (row != nullptr) fill_slot(thread, row, first, column);
+  check_invariants(guard, caller);
 }
 
 }  // namespace arcprof::runtime

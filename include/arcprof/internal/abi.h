@@ -96,7 +96,8 @@ struct Descriptor {
   std::uint32_t number;  // 0 until the runtime has seen the function
 };
 
-// What instrumented code is about to ask, or has just asked, of the C library.
+// What instrumented code is about to ask, or has just asked, of the C library. A runtime ignores
+// values that it does not know, so a new one needs no new kVersion.
 enum class LibraryCall : std::uint8_t {
   kNone,
   kSystemCall,      // before a call that enters the kernel, and may block
@@ -108,6 +109,7 @@ enum class LibraryCall : std::uint8_t {
   kSignalsChanged,  // after a handler or an alternate stack was set
   kMaskChanged,     // after signals were blocked or unblocked
   kDropAccess,      // before the process may lose access to its profile's path
+  kThreadNamed,     // after a thread may have been named; the argument is its pthread_t, or 0
 };
 
 // Byte offsets that the inline hooks use.

@@ -99,6 +99,10 @@ struct alignas(kUnit) Header {
   std::uint64_t job;              // the same in all ranks of a cluster's job; else 0
   std::uint64_t run;              // the same in all processes under one `arcprof record`; else 0
   std::uint64_t children_cpu_ns;  // at the exit: used by the children that this image waited for
+  std::uint32_t pid_namespace;    // its inode number; 0 if unknown
+  std::uint32_t lost_children;    // that it forked, and that could not be recorded
+  std::uint32_t child_area;       // in blocks, or 0; see child_area.h
+  std::uint32_t child_area_used;  // in blocks
 };
 
 inline constexpr std::size_t kShortestHeader = offsetof(Header, job);

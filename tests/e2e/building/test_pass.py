@@ -38,6 +38,7 @@ def test_runtime_uses_no_vector_register_and_little_of_libc(work, built_by):
         "getauxval",
         "pthread_key_create",
         "pthread_key_delete",
+        "pthread_self",
         "pthread_setspecific",
     }
     code = work.run("objdump", "-d", runtime).stdout

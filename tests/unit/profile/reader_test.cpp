@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <cstring>
 #include <fstream>
 #include <random>
 
+#include "arcprof/internal/child_area.h"
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
 #include "tests/unit/text_checks.h"
@@ -25,6 +27,27 @@ constexpr std::uint64_t kAbsurd = std::uint64_t{1} << 60;
 std::string sample(const std::string& name = "version-1") {
   std::ifstream file(ARCPROF_SAMPLES "/" + name + ".arcprof", std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// A sample with a copy of itself as its child. That has two parts, with an unwritten one between.
+std::string sample_with_child() {
+  using format::kBlock;
+  const auto padded = [](std::string bytes) {
+    bytes.resize((bytes.size() + kBlock - 1) / kBlock * kBlock);
+    return bytes;
+  };
+  const auto part = [&](const std::string& bytes) {
+    const auto blocks = static_cast<std::uint32_t>(1 + bytes.size() / kBlock);
+    return padded(bytes_of(format::ChildPart{.child = 1, .skip = 1, .blocks = blocks})) + bytes;
+  };
+  const std::string own = padded(sample("version-2"));
+  const std::string area =
+      part(own.substr(0, kBlock)) + std::string(kBlock, '\0') + part(own.substr(kBlock));
+  format::Header header{};
+  std::memcpy(&header, own.data(), sizeof header);
+  header.child_area = own.size() / kBlock;
+  header.child_area_used = area.size() / kBlock;
+  return bytes_of(header) + own.substr(sizeof header) + area;
 }
 
 bool warns(const profile::Profile& profile, std::string_view part) {
@@ -92,9 +115,24 @@ BOOST_AUTO_TEST_CASE(a_cut_file_is_refused_or_gives_part_and_says_so) {
   BOOST_TEST(saved == 50'000'000U);
 }
 
+BOOST_AUTO_TEST_CASE(a_child_inside_the_file_is_read_whole_or_missed_aloud) {
+  const std::uint64_t alone = calls_of(run_pipeline(sample("version-2")), "shapes::hot(int)");
+  const std::string whole = sample_with_child();
+  const Results both = run_pipeline(whole);
+  BOOST_TEST(alone != 0U);
+  BOOST_TEST(calls_of(both, "shapes::hot(int)") == 2 * alone);
+  BOOST_TEST(!warns(both.profile, "damaged"));
+  for (std::size_t size = sample("version-2").size(); size < whole.size(); size += 2000) {
+    const Results results = run_pipeline(whole.substr(0, size));
+    BOOST_TEST(warns(results.profile, "profiles of child processes"));
+    BOOST_TEST(calls_of(results, "shapes::hot(int)") >= alone);
+  }
+}
+
 // The pipeline checks its own results. The fuzzer goes on from here.
 BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
-  const std::string samples[] = {sample(), sample("version-2"), sample("version-2-recorded")};
+  const std::string samples[] = {sample(), sample("version-2"), sample("version-2-recorded"),
+                                 sample_with_child()};
   std::mt19937_64 random(1);
   int opened = 0;
   int warned = 0;

@@ -88,7 +88,8 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
     modes.insert(process.mode);
     windowed |= process.windowed;
     samples += static_cast<double>(process.perf_samples + process.timer_samples);
-    if (process.lost_calls != 0 || process.out_of_space) flaws.insert("has lost calls");
+    if (process.lost_calls != 0 || process.out_of_space || process.lost_children)
+      flaws.insert("has lost calls");
     if (process.ending == Ending::kStillRunning)
       flaws.insert("has a process that is still running");
     if (process.ending != Ending::kAbnormal) continue;

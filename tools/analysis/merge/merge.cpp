@@ -66,11 +66,13 @@ class Worker {
   void add(const path& file, std::size_t number) {
     if (profile::is_merged(file)) {
       add_merged(file, number);
-    } else if (loader_.add(file)) {
-      add_recorded();
+    } else {
+      loader_.add(file, [&] {
+        add_recorded();
+        start_afresh();
+      });
     }
-    pass_on_warnings();
-    loader_.forget_processes();
+    start_afresh();
   }
 
   MergedTree finish() && {
@@ -80,6 +82,11 @@ class Worker {
   }
 
  private:
+  void start_afresh() {
+    pass_on_warnings();
+    loader_.forget_processes();
+  }
+
   void add_recorded() {
     loader_.name_outside();
     profile::diagnose(profile_);

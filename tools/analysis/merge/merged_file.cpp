@@ -101,7 +101,7 @@ void put_process(Fields& out, const Process& process) {
   out.number(static_cast<unsigned>(process.mode)).number(static_cast<unsigned>(process.clock));
   out.number(static_cast<unsigned>(process.ending));
   out.number(pack(process.windowed, process.paused, process.out_of_space, process.signal_taken,
-                  process.samples_cut));
+                  process.samples_cut, process.lost_children));
   out.number(process.sample_hz).number(process.perf_samples).number(process.timer_samples);
   out.number(process.lost_calls).number(process.run).number(amount_of(process.children_cpu_ns));
 }
@@ -124,7 +124,7 @@ Process take_process(RecordReader& in) {
   process.clock = in.number(profile::Clock::kMonotonic);
   process.ending = in.number(profile::Ending::kSnapshot);
   take_flags(in, process.windowed, process.paused, process.out_of_space, process.signal_taken,
-             process.samples_cut);
+             process.samples_cut, process.lost_children);
   take(in, process.sample_hz);
   take(in, process.perf_samples);
   take(in, process.timer_samples);

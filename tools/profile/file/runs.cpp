@@ -18,6 +18,37 @@ void sort_by_start(Group& group) {
                     [](const Image* image) { return std::pair(image->start_unix_ns, image); });
 }
 
+// The latest image of each process. A pid and a start time name a process only within one pid
+// namespace, so containers that start at the same moment have processes that look alike.
+class KnownProcesses {
+ public:
+  struct Known {
+    const Image* image;
+    std::size_t family;
+  };
+
+  void add(const Image& image, std::size_t family) {
+    known_[image.lineage.front()][image.pid_namespace] = {&image, family};
+  }
+
+  // Generation 0 is the image's own process, before an exec. Null if it has no profile.
+  [[nodiscard]] const Known* find(const Image& image, std::size_t generation) const {
+    const auto alike = known_.find(image.lineage[generation]);
+    if (alike == known_.end()) return nullptr;
+    const auto same = alike->second.find(image.pid_namespace);
+    if (same == alike->second.end())  // only an ancestor can be in another namespace
+      return generation != 0 ? &alike->second.begin()->second : nullptr;
+    // A namespace's number is given out again once it is empty.
+    const Image& earlier = *same->second.image;
+    const bool is_other_process =
+        generation == 0 && earlier.has_exited && earlier.start_unix_ns != image.start_unix_ns;
+    return is_other_process ? nullptr : &same->second;
+  }
+
+ private:
+  std::map<ProcessIdentity, std::map<std::uint32_t, Known>> known_;
+};
+
 // Images by their farthest ancestor that has a profile, or by the `arcprof record` that started
 // them. The newest group comes first.
 std::vector<Group> group_into_families(const std::vector<Image>& images) {
@@ -25,17 +56,16 @@ std::vector<Group> group_into_families(const std::vector<Image>& images) {
   for (const Image& image : images) all.push_back(&image);
   sort_by_start(all);
   std::vector<Group> families;
-  std::map<ProcessIdentity, std::size_t> family_of_process;
+  KnownProcesses processes;
   std::map<std::uint64_t, std::size_t> family_of_run;
   for (const Image* image : all) {
     std::size_t family = families.size();
-    for (const ProcessIdentity& ancestor : image->lineage) {
-      if (const auto known = family_of_process.find(ancestor); known != family_of_process.end())
-        family = known->second;
+    for (std::size_t generation = 0; generation < image->lineage.size(); ++generation) {
+      if (const auto* known = processes.find(*image, generation)) family = known->family;
     }
     if (image->run != 0) family = family_of_run.try_emplace(image->run, family).first->second;
     if (family == families.size()) families.emplace_back();
-    family_of_process[image->lineage.front()] = family;
+    processes.add(*image, family);
     families[family].push_back(image);
   }
   std::ranges::reverse(families);
@@ -112,6 +142,8 @@ Image read_image(const std::filesystem::path& file) {
   image.host = text_of(header.host);
   if (header.rank_plus_one != 0) image.rank = header.rank_plus_one - 1;
   image.ranks = header.ranks;
+  image.pid_namespace = header.pid_namespace;
+  image.has_exited = header.ending == format::Ending::kExit;
   image.job = header.job;
   image.run = header.run;
   for (const format::ProcessId& id : header.lineage) {

@@ -20,6 +20,8 @@ struct Image {
   std::filesystem::path file;
   std::int64_t start_unix_ns = 0;
   std::vector<ProcessIdentity> lineage;  // itself first
+  std::uint32_t pid_namespace = 0;
+  bool has_exited = false;
   std::string program;
   std::string host;
   std::optional<std::uint32_t> rank;

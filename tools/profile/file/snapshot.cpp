@@ -10,6 +10,7 @@
 #include <system_error>
 #include <utility>
 
+#include "tools/profile/file/child_profiles.h"
 #include "tools/profile/file/live_process.h"
 #include "tools/profile/file/negative_deltas.h"
 #include "tools/profile/file/records.h"
@@ -44,6 +45,16 @@ Snapshot::Snapshot(const std::filesystem::path& file, bool with_timelines, Count
       "{} is started and stopped too often to be read from outside. Let its program call "
       "arcprof_snapshot(), or wait for its end.",
       name_));
+}
+
+Snapshot::Snapshot(const std::filesystem::path& file, const ChildProfile& child,
+                   bool with_timelines)
+    : name_(file), with_timelines_(with_timelines) {
+  std::vector<std::uint64_t> words = join_parts(child);
+  const format::FileView joined{reinterpret_cast<char*>(words.data()),
+                                words.size() * sizeof words[0]};
+  header_ = read_header({joined.start, joined.size}, name_);
+  read_from(joined, Counters::kInWindow, /*is_whole_file=*/false);
 }
 
 void Snapshot::map(int descriptor, std::uint64_t size) {
@@ -86,7 +97,11 @@ bool Snapshot::read(Counters counters) {
   // A running process lengthens its file, so only a mapping made after this reaches `end`.
   header_ = read_header(MappedFile(name_).bytes(), name_);
   const MappedFile mapped(name_);
-  const format::FileView original{const_cast<char*>(mapped.bytes().data()), mapped.bytes().size()};
+  return read_from({const_cast<char*>(mapped.bytes().data()), mapped.bytes().size()}, counters,
+                   /*is_whole_file=*/true);
+}
+
+bool Snapshot::read_from(const format::FileView& original, Counters counters, bool is_whole_file) {
   const std::uint64_t least = header_.version == 1 ? format::kShortestHeader : sizeof header_;
   if (original.size < least) return false;
   const std::uint64_t size = std::clamp(std::min(header_.end, kLargestFile), least, original.size);
@@ -95,8 +110,11 @@ bool Snapshot::read(Counters counters) {
   if (live_) {
     map(-1, size);
     copy(original);
-  } else {
+  } else if (is_whole_file) {
     map_file(size);
+  } else {
+    map(-1, size);
+    std::copy_n(original.start, size, bytes().start);
   }
   format::settle_threads(bytes());
 

@@ -11,6 +11,8 @@
 
 namespace arcprof::profile {
 
+struct ChildProfile;
+
 class Snapshot {
  public:
   enum class Counters : std::uint8_t { kInWindow, kWholeRun };
@@ -24,6 +26,8 @@ class Snapshot {
   // Its threads are settled. Throws Error if not even the header can be used.
   Snapshot(const std::filesystem::path& file, bool with_timelines,
            Counters counters = Counters::kInWindow);
+  // The same for a child whose profile lies inside `file`.
+  Snapshot(const std::filesystem::path& file, const ChildProfile& child, bool with_timelines);
 
   // Leaves only what has happened since `words` were filled, which this does afresh.
   struct Baseline {
@@ -54,6 +58,7 @@ class Snapshot {
   void map_file(std::uint64_t size);
   void copy(const format::FileView& live);
   bool read(Counters counters);
+  bool read_from(const format::FileView& original, Counters counters, bool is_whole_file);
   void refresh_header();
 
   std::string name_;

@@ -120,6 +120,14 @@ void diagnose(Profile& profile) {
         "Check the free space in ARCPROF_DIR, ulimit -f and ulimit -v.",
         lost));
   }
+  if (const auto parent = std::ranges::find(profile.processes, true, &Process::lost_children);
+      parent != profile.processes.end()) {
+    warnings.emplace_back(fmt::format(
+        "Child processes of {} could not be recorded, so counts and times are too low. They could "
+        "not write a profile, as after a chroot or a change of user. The program's stderr has the "
+        "cause.",
+        name_of(*parent)));
+  }
   diagnose_endings(profile);
   warn_of_incomplete_stacks(profile);
   if (std::ranges::any_of(profile.contexts, &Context::overflow)) {

@@ -1,12 +1,17 @@
 #include "tools/profile/load/loader.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 
+#include "tools/profile/file/child_profiles.h"
 #include "tools/profile/file/snapshot.h"
 #include "tools/profile/load/reader.h"
 #include "tools/support/error.h"
+#include "tools/support/mapped_file.h"
 
 namespace arcprof::profile {
 
@@ -17,14 +22,35 @@ Loader::~Loader() = default;
 
 Interner& Loader::interner() { return load_->interner; }
 
-bool Loader::add(const std::filesystem::path& file) {
+void Loader::add(const std::filesystem::path& file, const std::function<void()>& after_each) {
+  std::optional<MappedFile> mapped;
+  ChildProfiles found;
   try {
-    add(Snapshot(file, timeline_));
+    const Snapshot snapshot(file, timeline_);
+    if (snapshot.header().child_area != 0)
+      found = find_child_profiles(mapped.emplace(file).bytes(), snapshot.header());
+    add(snapshot);
   } catch (const Error& error) {
     profile_.warnings.emplace_back(Warning::Kind::kRefusedFile, error.what());
-    return false;
+    return;
   }
-  return true;
+  after_each();
+  for (const ChildProfile& child : found.children) {
+    try {
+      add(Snapshot(file, child, timeline_));
+    } catch (const Error&) {
+      found.is_damaged = true;
+      continue;
+    }
+    after_each();
+  }
+  if (found.is_damaged) {
+    profile_.warnings.emplace_back(
+        Warning::Kind::kDamagedFile,
+        fmt::format("{} is cut short or damaged where it holds the profiles of child processes, so "
+                    "counts and times are too low.",
+                    file.string()));
+  }
 }
 
 void Loader::add(const Snapshot& snapshot) {

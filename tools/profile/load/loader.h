@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -24,9 +25,10 @@ class Loader {
   [[nodiscard]] Profile& profile() { return profile_; }
   [[nodiscard]] Interner& interner();
 
-  // Adds the file's process to the profile, and returns whether it could. What is wrong with the
-  // file goes to the profile's warnings.
-  bool add(const std::filesystem::path& file);
+  // Adds the file's process to the profile, then any children that have their profiles in that
+  // file, and calls `after_each` for each. What is wrong with the file goes to the profile's
+  // warnings.
+  void add(const std::filesystem::path& file, const std::function<void()>& after_each = [] {});
   // Throws Error where the other would refuse the file.
   void add(const Snapshot& snapshot);
   // After the last add(), and only if the profile has a process: returns the placeholder for each

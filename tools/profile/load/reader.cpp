@@ -37,6 +37,7 @@ Process process_of(const format::Header& header, const Timebase& time) {
   process.timer_samples = header.timer_samples;
   process.sample_hz = header.sample_hz;
   process.lost_calls = header.lost_calls;
+  process.lost_children = header.lost_children != 0;
   process.out_of_space = (header.flags & format::Header::kOutOfSpace) != 0;
   process.signal_taken = (header.flags & format::Header::kSignalTaken) != 0;
   process.samples_cut = (header.flags & format::Header::kSamplesCut) != 0;

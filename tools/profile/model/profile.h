@@ -70,7 +70,8 @@ struct Process {
   std::uint32_t sample_hz = 0;
   std::uint64_t lost_calls = 0;
   bool out_of_space = false;
-  bool signal_taken = false;  // the program has its own handler for the sampler's signal
+  bool lost_children = false;  // it forked some that could not be recorded
+  bool signal_taken = false;   // the program has its own handler for the sampler's signal
   bool samples_cut = false;
   // The names of those that it has besides running, waiting and calls.
   std::set<std::string> metrics;
