@@ -10,3 +10,5 @@ target_link_libraries(arcprof_unit_tests
 set_target_properties(arcprof_unit_tests PROPERTIES UNITY_BUILD ${ARCPROF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_test(NAME unit COMMAND arcprof_unit_tests)
+
+add_subdirectory(runtime)
