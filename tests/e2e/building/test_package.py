@@ -108,7 +108,7 @@ def test_the_debian_package_gives_the_first_minute(work):
 
     depends = work.run("dpkg-deb", "--field", package, "Depends").stdout
     names = set(re.findall(r"(?:^|[,|] )([^ ,\n]+)", depends))
-    assert {"libc6", "libstdc++6", "libunwind8", "clang-19"} <= names
+    assert {"libc6", "libstdc++6", "libdw1", "clang-19"} <= names
     assert not any(name.endswith("-dev") for name in names)
     for line in work.run("dpkg-deb", "--contents", package).stdout.splitlines():
         assert " root/root " in line and line[7] == "r", line

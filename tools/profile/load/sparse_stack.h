@@ -70,7 +70,6 @@ class SparseStack : public StackView {
   [[nodiscard]] bool may_guess_at(std::uint64_t address) const override {
     return in_plt_ && address == sampled_;  // lld gives the PLT no unwind tables
   }
-  [[nodiscard]] bool has_lasting_addresses() const override { return true; }
 
  private:
   [[nodiscard]] bool is_in_tip(std::uint64_t address) const {

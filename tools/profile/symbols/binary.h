@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "tools/profile/symbols/debug_files.h"
+#include "tools/profile/symbols/elf_file.h"
 #include "tools/profile/symbols/symbols.h"
-#include "tools/support/mapped_file.h"
 
 namespace arcprof::profile {
 
@@ -29,50 +30,39 @@ class Binary {
 
   // Null if unknown.
   const Symbol* symbol_at(std::uint64_t address);
-  // The file with its DWARF, if any has; empty if there is no file to try.
-  std::filesystem::path debug_path();
+  // The file with its DWARF, if any has.
+  const ElfFile& dwarf_file() { return debug_file() ? debug_file() : file_; }
   // The bytes from this address to the end of its segment; empty if unknown.
   [[nodiscard]] std::string_view memory_at(std::uint64_t address) const;
 
-  // The sorted table in .eh_frame_hdr.
-  struct UnwindIndex {
-    std::uint64_t address;
-    std::uint64_t first_row;
-    std::uint32_t rows;
-  };
-  [[nodiscard]] std::optional<UnwindIndex> unwind_index() const;
+  [[nodiscard]] bool has_unwind_index() const { return unwind_index_ != 0; }
   // By the unwind tables, which even a stripped binary has.
   [[nodiscard]] std::optional<std::uint64_t> function_start(std::uint64_t address) const;
 
   // Where it was found; empty if nowhere.
-  [[nodiscard]] const std::filesystem::path& found_at() const { return file_.path; }
+  [[nodiscard]] const std::filesystem::path& found_at() const { return file_.path(); }
+  [[nodiscard]] const ElfFile& file() const { return file_; }
+  [[nodiscard]] const Paths& search_paths() const { return search_paths_; }
 
   void expect_changes() { changed_ = false; }
   // Empty unless it has changed, or is missing and was needed.
   [[nodiscard]] std::string warning() const;
 
  private:
-  struct File {
-    std::filesystem::path path;
-    std::optional<MappedFile> mapped;
-    [[nodiscard]] std::string_view bytes() const { return mapped ? mapped->bytes() : ""; }
-  };
   struct Segment {
     std::uint64_t address;
     std::string_view bytes;
   };
 
-  static File open(const std::filesystem::path& path);
-  [[nodiscard]] bool is_same(const File& file) const;
-  [[nodiscard]] std::string_view bytes() const;
-  const File& debug_file();
+  [[nodiscard]] bool is_same(const ElfFile& file) const;
+  const ElfFile& debug_file();
 
   BinaryIdentity identity_;
   std::vector<std::filesystem::path> search_paths_;
-  File file_;
+  ElfFile file_;
   std::vector<Segment> segments_;
-  std::uint64_t unwind_index_ = 0;
-  std::optional<File> debug_file_;
+  std::uint64_t unwind_index_ = 0;  // the address of .eh_frame_hdr
+  std::optional<ElfFile> debug_file_;
   std::optional<SymbolTable> symbols_;
   bool changed_ = false;
 };

@@ -1,35 +1,31 @@
-// LLVM's ELF reader, with its errors turned into empty answers.
+// An ELF file, as libelf has opened it. One that is missing or malformed gives empty answers.
 #pragma once
 
-#include <llvm/Object/ELF.h>
-
-#include <optional>
+#include <filesystem>
+#include <memory>
+#include <string>
 #include <string_view>
-#include <utility>
+
+struct Elf;
 
 namespace arcprof::profile {
 
-using Elf = llvm::object::ELF64LEFile;
+class ElfFile {
+ public:
+  ElfFile() = default;
+  explicit ElfFile(const std::filesystem::path& path);
+  // The image must outlive it.
+  static ElfFile in_memory(std::string& image);
 
-template <typename T>
-T or_empty(llvm::Expected<T> answer) {
-  if (answer) return std::move(*answer);
-  llvm::consumeError(answer.takeError());
-  return {};
-}
+  explicit operator bool() const { return elf_ != nullptr; }
+  [[nodiscard]] Elf* get() const { return elf_.get(); }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::string_view bytes() const;
+  [[nodiscard]] std::string_view build_id() const;
 
-inline std::optional<Elf> open_elf(std::string_view bytes) {
-  if (!bytes.starts_with("\177ELF\2\1")) return std::nullopt;
-  auto elf = Elf::create({bytes.data(), bytes.size()});
-  if (elf) return std::move(*elf);
-  llvm::consumeError(elf.takeError());
-  return std::nullopt;
-}
-
-inline std::string_view contents(const Elf& elf, const Elf::Elf_Shdr& section) {
-  if (section.sh_type == llvm::ELF::SHT_NOBITS) return {};
-  const auto bytes = or_empty(elf.getSectionContents(section));
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+ private:
+  std::filesystem::path path_;
+  std::shared_ptr<Elf> elf_;
+};
 
 }  // namespace arcprof::profile

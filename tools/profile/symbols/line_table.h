@@ -1,17 +1,19 @@
+// Source positions, from DWARF.
+//
+// A linker that drops code, by --gc-sections or as a second copy of an inline function, leaves its
+// debug information behind and moves it to address 0. From there it overlaps the code that is left.
+// So every range is checked to start in real code. LLVM's symbolizer does not do that, and libdw
+// cannot, since it mixes a unit's sequences of lines into one table.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "tools/profile/model/profile.h"
 #include "tools/profile/symbols/binary.h"
 
-namespace llvm::symbolize {
-class LLVMSymbolizer;
-}
-
 namespace arcprof::profile {
 
-// Source positions from DWARF, through LLVM's symbolizer.
 class LineTable {
  public:
   LineTable();
@@ -23,7 +25,8 @@ class LineTable {
   Location locate(Binary& binary, std::uint64_t address);
 
  private:
-  std::unique_ptr<llvm::symbolize::LLVMSymbolizer> symbolizer_;
+  class Reader;
+  std::map<const Binary*, std::unique_ptr<Reader>> readers_;
 };
 
 }  // namespace arcprof::profile

@@ -1,17 +1,16 @@
 #include "tools/profile/symbols/symbols.h"
 
+#include <elfutils/libdwfl.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
 
 #include "tools/profile/file/records.h"
-#include "tools/profile/symbols/elf_file.h"
 
 namespace arcprof::profile {
 namespace {
-
-namespace ELF = llvm::ELF;
 
 struct Candidate {
   std::uint64_t start;
@@ -27,36 +26,70 @@ auto rank(const Candidate& symbol) {
   return std::tuple(symbol.start, underscores, symbol.local, symbol.name.size(), symbol.name);
 }
 
-void add_functions(const Elf& elf, std::vector<Candidate>& candidates) {
-  for (const auto& section : or_empty(elf.sections())) {
-    if (section.sh_type != ELF::SHT_SYMTAB && section.sh_type != ELF::SHT_DYNSYM) continue;
-    const llvm::StringRef names = or_empty(elf.getStringTableForSymtab(section));
-    for (const auto& symbol : or_empty(elf.symbols(&section))) {
-      if (symbol.getType() != ELF::STT_FUNC || symbol.isUndefined() || symbol.st_size == 0)
-        continue;
-      const std::string_view name = or_empty(symbol.getName(names));
-      candidates.push_back({symbol.st_value, symbol.st_size, name.substr(0, name.find('@')),
-                            symbol.getBinding() == ELF::STB_LOCAL});
-    }
+void add_function(const GElf_Sym& symbol, const char* versioned,
+                  std::vector<Candidate>& candidates) {
+  if (versioned == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
+      symbol.st_shndx == SHN_UNDEF || symbol.st_size == 0) {
+    return;
+  }
+  const std::string_view name = versioned;
+  candidates.push_back({symbol.st_value, symbol.st_size, name.substr(0, name.find('@')),
+                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
+}
+
+// libdw finds the symbols even without section headers, and in the compressed .gnu_debugdata of a
+// stripped file. It must not look for other files, since it might download them.
+constexpr Dwfl_Callbacks kOnlyThisFile{
+    .find_elf =
+        [](Dwfl_Module*, void** file, const char*, Dwarf_Addr, char**, Elf** elf) {
+          *elf = elf_begin(-1, ELF_C_READ, static_cast<Elf*>(*file));  // one more reference
+          return -1;
+        },
+    .find_debuginfo = [](auto...) { return -1; },
+    .section_address = nullptr,
+    .debuginfo_path = nullptr};
+
+// The names last as long as the session.
+void add_functions(Dwfl* session, const char* role, const ElfFile& file,
+                   std::vector<Candidate>& candidates) {
+  Dwfl_Module* module = file ? dwfl_report_module(session, role, 0, 0) : nullptr;
+  if (module == nullptr) return;
+  void** own = nullptr;
+  dwfl_module_info(module, &own, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  *own = file.get();
+  for (int index = 0, count = dwfl_module_getsymtab(module); index < count; ++index) {
+    GElf_Sym symbol{};
+    GElf_Addr address = 0;
+    const char* name =
+        dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
+    add_function(symbol, name, candidates);
   }
 }
 
-// The symbol that the loader writes into each slot of the GOT.
-std::map<std::uint64_t, std::string_view> read_imports(const Elf& elf) {
-  std::map<std::uint64_t, std::string_view> imports;
-  for (const auto& section : or_empty(elf.sections())) {
-    if (section.sh_type != ELF::SHT_RELA) continue;
-    const Elf::Elf_Shdr* table = or_empty(elf.getSection(section.sh_link));
-    if (table == nullptr || table->sh_type != ELF::SHT_DYNSYM) continue;
-    const llvm::StringRef names = or_empty(elf.getStringTableForSymtab(*table));
-    const auto symbols = or_empty(elf.symbols(table));
-    for (const auto& relocation : or_empty(elf.relas(section))) {
-      const std::uint32_t index = relocation.getSymbol(false);
-      if (index == 0 || index >= symbols.size()) continue;
-      imports[relocation.r_offset] = or_empty(symbols[index].getName(names));
-    }
+struct Section {
+  GElf_Shdr header{};
+  Elf_Data* data = nullptr;
+
+  Section(Elf* elf, std::size_t index) {
+    Elf_Scn* section = elf_getscn(elf, index);
+    if (gelf_getshdr(section, &header) != nullptr && (header.sh_flags & SHF_ALLOC) != 0)
+      data = elf_getdata(section, nullptr);
   }
-  return imports;
+};
+
+// The symbol that the loader writes into each slot of the GOT.
+using Imports = std::map<std::uint64_t, std::string_view>;
+
+void add_imports(Elf* elf, const Section& relocations, Imports& imports) {
+  const Section table(elf, relocations.header.sh_link);
+  GElf_Rela relocation;
+  for (int index = 0; gelf_getrela(relocations.data, index, &relocation) != nullptr; ++index) {
+    const auto number = static_cast<int>(GELF_R_SYM(relocation.r_info));
+    GElf_Sym symbol;
+    if (number == 0 || gelf_getsym(table.data, number, &symbol) == nullptr) continue;
+    if (const char* name = elf_strptr(elf, table.header.sh_link, symbol.st_name))
+      imports[relocation.r_offset] = name;
+  }
 }
 
 struct PltEntry {
@@ -66,7 +99,7 @@ struct PltEntry {
 };
 
 // Each has a `jmp *slot(%rip)`.
-std::vector<PltEntry> x86_64_plt(const Elf::Elf_Shdr& section, std::string_view code) {
+std::vector<PltEntry> x86_64_plt(const GElf_Shdr& section, std::string_view code) {
   std::vector<PltEntry> entries;
   const std::size_t size = section.sh_entsize == 8 ? 8 : 16;
   for (std::size_t entry = 0; entry + size <= code.size(); entry += size) {
@@ -81,7 +114,7 @@ std::vector<PltEntry> x86_64_plt(const Elf::Elf_Shdr& section, std::string_view 
 }
 
 // Each has `adrp x16, slot; ldr x17, [x16, :lo12:slot]`, an add and a branch.
-std::vector<PltEntry> aarch64_plt(const Elf::Elf_Shdr& section, std::string_view code) {
+std::vector<PltEntry> aarch64_plt(const GElf_Shdr& section, std::string_view code) {
   constexpr std::size_t kLazyBinder = 32;
   std::vector<PltEntry> entries;
   std::array<std::uint32_t, 3> words{};
@@ -99,30 +132,43 @@ std::vector<PltEntry> aarch64_plt(const Elf::Elf_Shdr& section, std::string_view
   return entries;
 }
 
-// A PLT entry has no symbol, but the slot that it jumps through tells what it leads to.
-void add_plt_entries(const Elf& elf, std::vector<Symbol>& symbols) {
-  const auto imports = read_imports(elf);
-  const auto read_plt = elf.getHeader().e_machine == ELF::EM_AARCH64 ? aarch64_plt : x86_64_plt;
-  for (const auto& section : or_empty(elf.sections())) {
-    const std::string_view name = or_empty(elf.getSectionName(section));
-    if (!name.starts_with(".plt")) continue;
-    for (const PltEntry& entry : read_plt(section, contents(elf, section))) {
-      const auto target = imports.find(entry.slot);
-      symbols.push_back({entry.start, entry.size,
-                         std::string(target != imports.end() ? target->second : "ifunc") + "@plt"});
-    }
+// A PLT entry has no symbol, but the slot that it jumps through tells what it leads to. This also
+// adds the exported functions, which libdw skips if `strip --keep-symbol` has left other symbols.
+void add_dynamic_symbols(Elf* elf, std::vector<Symbol>& symbols,
+                         std::vector<Candidate>& candidates) {
+  GElf_Ehdr header;
+  std::size_t names = 0;
+  if (gelf_getehdr(elf, &header) == nullptr || elf_getshdrstrndx(elf, &names) != 0) return;
+  const auto read_plt = header.e_machine == EM_AARCH64 ? aarch64_plt : x86_64_plt;
+  Imports imports;
+  std::vector<PltEntry> entries;
+  for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf, each)) != nullptr;) {
+    const Section section(elf, elf_ndxscn(each));
+    const char* name = elf_strptr(elf, names, section.header.sh_name);
+    if (section.data == nullptr || section.data->d_buf == nullptr || name == nullptr) continue;
+    if (section.header.sh_type == SHT_RELA) add_imports(elf, section, imports);
+    GElf_Sym symbol;
+    for (int index = 0; gelf_getsym(section.data, index, &symbol) != nullptr; ++index)
+      add_function(symbol, elf_strptr(elf, section.header.sh_link, symbol.st_name), candidates);
+    if (!std::string_view(name).starts_with(".plt")) continue;
+    const std::string_view code(static_cast<const char*>(section.data->d_buf),
+                                section.data->d_size);
+    std::ranges::copy(read_plt(section.header, code), std::back_inserter(entries));
+  }
+  for (const PltEntry& entry : entries) {
+    const std::string_view target = imports.try_emplace(entry.slot, "ifunc").first->second;
+    symbols.push_back({entry.start, entry.size, std::string(target) + "@plt"});
   }
 }
 
 }  // namespace
 
-SymbolTable::SymbolTable(std::string_view binary, std::string_view debug_file) {
+SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile& debug_file) {
+  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&kOnlyThisFile), dwfl_end);
   std::vector<Candidate> candidates;
-  if (const auto elf = open_elf(debug_file)) add_functions(*elf, candidates);
-  if (const auto elf = open_elf(binary)) {
-    add_functions(*elf, candidates);
-    add_plt_entries(*elf, symbols_);
-  }
+  add_functions(session.get(), "debug file", debug_file, candidates);
+  add_functions(session.get(), "binary", binary, candidates);
+  add_dynamic_symbols(binary.get(), symbols_, candidates);
   std::ranges::sort(candidates, {}, rank);
   const auto aliases = std::ranges::unique(candidates, {}, &Candidate::start);
   candidates.erase(aliases.begin(), aliases.end());

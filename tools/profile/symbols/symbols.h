@@ -3,8 +3,9 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "tools/profile/symbols/elf_file.h"
 
 namespace arcprof::profile {
 
@@ -16,9 +17,8 @@ struct Symbol {
 
 class SymbolTable {
  public:
-  SymbolTable() = default;
-  // Each is the bytes of an ELF file, or empty.
-  SymbolTable(std::string_view binary, std::string_view debug_file);
+  // Either may be missing.
+  SymbolTable(const ElfFile& binary, const ElfFile& debug_file);
 
   // Null if no function covers the address. The nearest one would be a wrong name.
   [[nodiscard]] const Symbol* find(std::uint64_t address) const;

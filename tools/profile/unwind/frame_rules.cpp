@@ -1,124 +1,128 @@
 #include "tools/profile/unwind/frame_rules.h"
 
-#include <llvm/Config/llvm-config.h>
-#include <llvm/DebugInfo/DWARF/DWARFDataExtractor.h>
-#include <llvm/DebugInfo/DWARF/DWARFDebugFrame.h>
-#include <llvm/Support/Casting.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <llvm/ADT/SmallVector.h>
 
-#include <map>
+#include <cstdlib>
+#include <span>
 
-#include "tools/profile/file/records.h"
+#include "tools/profile/unwind/machine.h"
 
 namespace arcprof::profile {
 namespace {
 
-using llvm::dwarf::FDE;
-using llvm::dwarf::UnwindLocation;
-using Place = FrameRule::Register::Place;
-
-FrameRule::Register convert(const UnwindLocation& location) {
-  switch (location.getLocation()) {
-    case UnwindLocation::Unspecified:
-    case UnwindLocation::Same:
-      return {};
-    case UnwindLocation::Undefined:
-      return {Place::kUndefined};
-    default:
-      break;
-  }
-  if (location == UnwindLocation::createAtCFAPlusOffset(location.getOffset()))
-    return {Place::kInFrame, location.getOffset()};
-  if (location == UnwindLocation::createIsRegisterPlusOffset(location.getRegister(), 0) &&
-      location.getRegister() < FrameRule::kRegisters) {
-    return {Place::kInRegister, static_cast<std::int32_t>(location.getRegister())};
-  }
-  return {Place::kUnknown};
+FrameRule::Expression copy_of(std::span<const Dwarf_Op> operations) {
+  FrameRule::Expression expression;
+  for (const Dwarf_Op& each : operations)
+    expression.push_back({each.atom, each.number, each.number2});
+  return expression;
 }
 
-std::optional<FrameRule> convert(const llvm::dwarf::UnwindRow& row, std::uint64_t return_register) {
-  const UnwindLocation& frame = row.getCFAValue();
-  if (frame.getLocation() != UnwindLocation::RegPlusOffset ||
-      frame.getRegister() >= FrameRule::kRegisters || return_register >= FrameRule::kRegisters) {
+std::optional<FrameRule> read_rule(Dwarf_CFI* tables, std::uint64_t address,
+                                   const Machine& machine) {
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(tables, address, &frame) != 0) return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
+  FrameRule rule;
+  rule.return_register =
+      static_cast<std::size_t>(dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame));
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (rule.return_register >= machine.registers || dwarf_frame_cfa(frame, &operations, &count) != 0)
     return std::nullopt;
-  }
-  FrameRule rule{
-      frame.getRegister(), frame.getOffset(), static_cast<std::uint32_t>(return_register), {}};
-  for (std::uint32_t number = 0; number < FrameRule::kRegisters; ++number) {
-    if (const auto location = row.getRegisterLocations().getRegisterLocation(number))
-      rule.registers[number] = convert(*location);
+  rule.frame_address = copy_of({operations, count});
+  for (std::size_t number = 0; number < machine.registers; ++number) {
+    std::array<Dwarf_Op, 3> room{};
+    if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &operations, &count) !=
+        0)
+      return std::nullopt;
+    if (count != 0) rule.saved.push_back({number, copy_of({operations, count})});
+    // libdw also calls some registers undefined that the tables merely do not mention.
+    if (number == rule.return_register) rule.is_outermost = count == 0 && operations != nullptr;
   }
   return rule;
 }
 
-// By the address from which each holds.
-using Rows = std::map<std::uint64_t, std::optional<FrameRule>>;
-
-Rows read_rows(const FDE& description) {
-#if LLVM_VERSION_MAJOR < 21
-  auto table = llvm::dwarf::UnwindTable::create(&description);
-#else
-  auto table = llvm::dwarf::createUnwindTable(&description);
-#endif
-  Rows rows;
-  if (!table) {
-    llvm::consumeError(table.takeError());
-    return rows;
+MaybeWord combine(std::uint8_t code, std::uint64_t left, std::uint64_t right) {
+  switch (code) {
+    case DW_OP_plus:
+      return left + right;
+    case DW_OP_minus:
+      return left - right;
+    case DW_OP_mul:
+      return left * right;
+    case DW_OP_and:
+      return left & right;
+    case DW_OP_shl:
+      return left << right % 64;
+    case DW_OP_ge:
+      return static_cast<std::int64_t>(left) >= static_cast<std::int64_t>(right);
+    default:
+      return std::nullopt;
   }
-  for (const llvm::dwarf::UnwindRow& row : *table) {
-    if (row.hasAddress())
-      rows[row.getAddress()] = convert(row, description.getLinkedCIE()->getReturnAddressRegister());
-  }
-  return rows;
 }
 
-// Where .eh_frame starts, which the index gives as a distance in its second word. 0 if unknown.
-std::uint64_t tables_address(const Binary& binary) {
-  const std::optional<Binary::UnwindIndex> index = binary.unwind_index();
-  std::int32_t distance = 0;
-  if (!index || !Cursor(binary.memory_at(index->address + 4)).take(distance)) return 0;
-  return index->address + 4 + static_cast<std::uint64_t>(std::int64_t{distance});
+// libdw evaluates expressions only inside its own unwinder, which guesses where it has no tables
+// and keeps no rule for the next stack. This has the operations that compilers, linkers and
+// assembly code use in unwind tables. None of them branches, so every expression ends.
+MaybeWord evaluate(const FrameRule::Expression& expression, const FrameState& state,
+                   MaybeWord frame_address, const StackView& view) {
+  const auto plus = [&](std::uint64_t number, std::uint64_t offset) -> MaybeWord {
+    const MaybeWord value = number < state.registers.size() ? state.registers[number] : MaybeWord();
+    return value ? MaybeWord(*value + offset) : value;
+  };
+  llvm::SmallVector<std::uint64_t, 8> stack;
+  for (const auto& [code, first, second] : expression) {
+    MaybeWord result;
+    if (code == DW_OP_call_frame_cfa) {
+      result = frame_address;
+    } else if (code == DW_OP_bregx || code == DW_OP_regx) {
+      result = plus(first, second);
+    } else if (code >= DW_OP_breg0 && code <= DW_OP_breg31) {
+      result = plus(code - DW_OP_breg0, first);
+    } else if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {
+      result = code - DW_OP_lit0;
+    } else if (code >= DW_OP_const1u && code <= DW_OP_consts) {
+      result = first;
+    } else if (!stack.empty()) {
+      const std::uint64_t top = stack.pop_back_val();
+      if (code == DW_OP_drop) continue;
+      if (code == DW_OP_stack_value) return top;
+      result = code == DW_OP_plus_uconst ? top + first
+               : code == DW_OP_deref     ? view.stack_word(top)
+               : stack.empty()           ? MaybeWord()
+                                         : combine(code, stack.pop_back_val(), top);
+    }
+    if (!result) return result;
+    stack.push_back(*result);
+  }
+  return stack.empty() ? MaybeWord() : stack.back();
 }
 
 }  // namespace
 
-struct FrameRules::Tables {
-  explicit Tables(std::uint64_t address) : section(llvm::Triple::aarch64, /*IsEH=*/true, address) {}
-
-  struct Function {
-    const FDE* description;
-    std::optional<Rows> rows;  // read when first needed
-  };
-
-  llvm::DWARFDebugFrame section;
-  std::map<std::uint64_t, Function> functions;  // by their starts
-};
-
-FrameRules::FrameRules(const Binary& binary) {
-  const std::uint64_t address = tables_address(binary);
-  tables_ = std::make_unique<Tables>(address);
-  if (address == 0) return;
-  // Not every section has an end mark. What was read before an error is good.
-  const std::string_view bytes = binary.memory_at(address);
-  llvm::consumeError(tables_->section.parse({{bytes.data(), bytes.size()}, true, 8}));
-  for (const llvm::dwarf::FrameEntry& entry : tables_->section) {
-    if (entry.getKind() != llvm::dwarf::FrameEntry::FK_FDE) continue;
-    const auto& description = llvm::cast<FDE>(entry);
-    tables_->functions.try_emplace(description.getInitialLocation(),
-                                   Tables::Function{&description, {}});
+FrameState FrameRule::caller_of(const FrameState& callee, const StackView& view) const {
+  const MaybeWord frame = evaluate(frame_address, callee, std::nullopt, view);
+  FrameState caller{callee.registers, std::nullopt, !is_signal_frame};
+  caller.registers[view.processor().stack_pointer] = frame;
+  for (const auto& [number, place] : saved) {
+    const MaybeWord found = evaluate(place, callee, frame, view);
+    const bool is_value = place.back().code == DW_OP_stack_value || place.back().code == DW_OP_regx;
+    caller.registers[number] = is_value || !found ? found : view.stack_word(*found);
   }
+  caller.pc = caller.registers[return_register];
+  if (caller.follows_call) caller.registers[return_register].reset();  // the call overwrote it
+  return caller;
 }
 
-FrameRules::~FrameRules() = default;
+FrameRules::FrameRules(const Binary& binary)
+    : tables_(dwarf_getcfi_elf(binary.file().get()), dwarf_cfi_end) {}
 
-const FrameRule* FrameRules::at(std::uint64_t address) {
-  const auto next_function = tables_->functions.upper_bound(address);
-  if (next_function == tables_->functions.begin()) return nullptr;
-  auto& [start, function] = *std::prev(next_function);
-  if (address - start >= function.description->getAddressRange()) return nullptr;
-  if (!function.rows) function.rows = read_rows(*function.description);
-  const auto next_row = function.rows->upper_bound(address);
-  if (next_row == function.rows->begin()) return nullptr;
-  const std::optional<FrameRule>& rule = std::prev(next_row)->second;
+const FrameRule* FrameRules::at(std::uint64_t address, const Machine& machine) {
+  const auto [place, fresh] = rules_.try_emplace(address);
+  std::optional<FrameRule>& rule = place->second;
+  if (fresh) rule = read_rule(tables_.get(), address, machine);
   return rule ? &*rule : nullptr;
 }
 

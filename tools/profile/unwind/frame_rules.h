@@ -1,45 +1,62 @@
-// A binary's unwind tables, read by LLVM, as far as aarch64's compilers use them for calls.
+// A binary's unwind tables, as libdw reads them. For each instruction they give a rule that leads
+// from the registers of a function to those of its caller.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <unordered_map>
+#include <vector>
 
-#include "tools/profile/symbols/binary.h"
+#include "tools/profile/unwind/stack_view.h"
+
+struct Dwarf_CFI_s;
 
 namespace arcprof::profile {
 
-// How to find a caller's registers at one instruction. Registers go by their DWARF numbers.
-struct FrameRule {
-  static constexpr std::uint32_t kRegisters = 32;
+using MaybeWord = std::optional<std::uint64_t>;
 
-  struct Register {
-    enum class Place : std::uint8_t { kUnchanged, kInFrame, kInRegister, kUndefined, kUnknown };
-    Place place = Place::kUnchanged;
-    std::int32_t where = 0;  // the offset from the frame's address, or the other register
+// A thread in one frame.
+struct FrameState {
+  std::array<MaybeWord, 32> registers;  // by their DWARF numbers
+  MaybeWord pc;
+  bool follows_call = false;    // otherwise the thread was interrupted there
+  bool has_exact_stack = true;  // otherwise the stack pointer is only a lower bound
+};
+
+struct FrameRule {
+  struct Operation {
+    std::uint8_t code;  // a DW_OP_ constant
+    std::uint64_t first = 0;
+    std::uint64_t second = 0;
+  };
+  using Expression = std::vector<Operation>;
+  struct Saved {
+    std::size_t number;
+    Expression place;
   };
 
-  // The frame's address is the caller's stack pointer: this register plus this offset.
-  std::uint32_t base = 0;
-  std::int32_t offset = 0;
-  std::uint32_t return_register = 0;
-  std::array<Register, kRegisters> registers;
+  Expression frame_address;  // which is the caller's stack pointer
+  std::vector<Saved> saved;  // the other registers are unchanged
+  std::size_t return_register = 0;
+  bool is_outermost = false;
+  bool is_signal_frame = false;
+
+  // What depends on an unknown register or word of the stack is unknown.
+  [[nodiscard]] FrameState caller_of(const FrameState& callee, const StackView& view) const;
 };
 
 class FrameRules {
  public:
   explicit FrameRules(const Binary& binary);
-  ~FrameRules();
-  FrameRules(const FrameRules&) = delete;
-  FrameRules& operator=(const FrameRules&) = delete;
 
-  // Null if no table covers it, or if only a DWARF expression gives the frame's address.
-  const FrameRule* at(std::uint64_t address);
+  // Null if no table covers it.
+  const FrameRule* at(std::uint64_t address, const Machine& machine);
 
  private:
-  struct Tables;
-  std::unique_ptr<Tables> tables_;
+  std::shared_ptr<Dwarf_CFI_s> tables_;
+  std::unordered_map<std::uint64_t, std::optional<FrameRule>> rules_;
 };
 
 }  // namespace arcprof::profile

@@ -1,65 +1,53 @@
 #include "tools/profile/unwind/unwinder.h"
 
-#include <elf.h>
-
-#include <algorithm>
-#include <cstring>
-
-#include "tools/profile/unwind/machine_unwinder.h"
+#include "tools/profile/unwind/machine.h"
 
 namespace arcprof::profile {
 namespace {
 
-constexpr std::uint64_t kFirstReads = 1 << 20;
-constexpr std::uint64_t kReadsEarnedByAWalk = 1 << 15;
-constexpr std::uint64_t kReadsEarnedByAWord = 1 << 9;
+constexpr std::uint64_t kStepsEarnedByAWalk = 1 << 14;
+constexpr std::uint64_t kStepsEarnedByAWord = 1 << 7;
+
+FrameState sampled_state(const StackView& view) {
+  const Machine& machine = view.processor();
+  FrameState state;
+  for (std::size_t number = machine.first_sampled; number < machine.registers; ++number)
+    state.registers[number] = view.register_value(number - machine.first_sampled);
+  state.pc = view.register_value(view.program_counter_index());
+  return state;
+}
 
 }  // namespace
-
-std::optional<std::uint64_t> first_word(std::string_view bytes) {
-  if (bytes.empty()) return std::nullopt;
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes.data(), std::min(bytes.size(), sizeof word));
-  return word;
-}
-
-std::size_t StackView::stack_pointer_index() const { return machine == EM_AARCH64 ? 12 : 7; }
-std::size_t StackView::program_counter_index() const { return machine == EM_AARCH64 ? 13 : 16; }
-
-const StackView::Module* StackExcerpt::module_at(std::uint64_t address) const {
-  const auto found = std::ranges::find_if(modules, [&](const Module& module) {
-    return address >= module.start && address < module.end;
-  });
-  return found != modules.end() ? &*found : nullptr;
-}
-
-std::optional<std::uint64_t> StackExcerpt::stack_word(std::uint64_t address) const {
-  const std::uint64_t offset = address - registers[stack_pointer_index()];
-  return offset < stack.size() ? first_word(std::string_view(stack).substr(offset)) : std::nullopt;
-}
-
-Unwinder::Unwinder()
-    : x86_64_(make_x86_64_unwinder()),
-      aarch64_(make_aarch64_unwinder()),
-      reads_left_(kFirstReads) {}
-
-Unwinder::~Unwinder() = default;
 
 std::uint64_t Unwinder::lasting_bias(const Binary& binary) {
   return biases_.try_emplace(&binary, (biases_.size() + 1) * kLastingSize).first->second;
 }
 
-void Unwinder::allow_for_words(std::size_t count) { reads_left_ += count * kReadsEarnedByAWord; }
-
-MachineUnwinder* Unwinder::unwinder_for(std::uint32_t machine) const {
-  if (machine == EM_AARCH64) return aarch64_.get();
-  return machine == EM_X86_64 || machine == 0 ? x86_64_.get() : nullptr;
-}
+void Unwinder::allow_for_words(std::size_t count) { steps_left_ += count * kStepsEarnedByAWord; }
 
 bool Unwinder::walk(const StackView& view, const Visit& visit) {
-  reads_left_ += kReadsEarnedByAWalk;
-  MachineUnwinder* unwinder = unwinder_for(view.machine);
-  return unwinder != nullptr && unwinder->walk(view, visit, reads_left_);
+  if (!view.has_known_processor()) return false;
+  const Machine& machine = view.processor();
+  steps_left_ += kStepsEarnedByAWalk;
+  FrameState state = sampled_state(view);
+  for (bool sampled = true; state.pc && steps_left_ != 0; sampled = false) {
+    --steps_left_;
+    const std::uint64_t address = machine.address_of(state, view);
+    const MaybeWord stack_pointer = state.registers[machine.stack_pointer];
+    const StackView::Module* module = view.module_at(address);
+    if (module == nullptr || !stack_pointer) return false;
+    const std::uint64_t offset = address - module->bias;
+    if (!sampled &&
+        !visit({*module, offset, *stack_pointer, state.registers[machine.frame_pointer].value_or(0),
+                !state.follows_call})) {
+      return false;
+    }
+    const FrameRule* rule =
+        rules_.try_emplace(module->binary, *module->binary).first->second.at(offset, machine);
+    if (rule != nullptr && rule->is_outermost) return true;
+    state = machine.caller_of(state, rule, view);
+  }
+  return false;
 }
 
 }  // namespace arcprof::profile
