@@ -45,6 +45,7 @@ endif()
 
 include(cmake/FindLlvmVersions.cmake)
 add_subdirectory(runtime/preload)
+add_subdirectory(names)
 add_subdirectory(tools)
 # A project that holds arcprof needs the pass for its own clang only.
 if(ARCPROF_PASS_VERSIONS)

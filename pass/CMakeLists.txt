@@ -16,6 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
   arcprof_add_plugin(${target} pass-${major} ${sources})
+  target_link_libraries(${target} PRIVATE arcprof_names)
   # Reading LLVM's headers takes most of the time, so it is done once.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${ARCPROF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   arcprof_llvm_config(${major} headers --includedir)

@@ -3,19 +3,17 @@
 #include <fnmatch.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "names/names.h"
 
 namespace arcprof::pass {
 namespace {
 
 using llvm::StringRef;
-
-constexpr StringRef kAnonymous = "(anonymous namespace)::";
 
 bool is_mangled(StringRef name) { return name.take_front(2) == "_Z"; }
 
@@ -39,36 +37,6 @@ std::string without_spaces(StringRef text) {
   kept.erase(std::remove_if(kept.begin(), kept.end(), [](char c) { return c == ' ' || c == '\t'; }),
              kept.end());
   return kept;
-}
-
-// Without template arguments, ABI tags and anonymous namespaces.
-std::string bare_name(StringRef name) {
-  std::string bare;
-  for (int depth = 0; !name.empty();) {
-    if (name.consume_front(kAnonymous)) continue;
-    if (name.consume_front("[abi:")) {
-      name = name.split(']').second;
-      continue;
-    }
-    std::size_t size = 1;
-    if (name.take_front(8) == "operator") {
-      // In operator<<int> the second sign opens the arguments; in operator<<<int> the third.
-      size = std::min(name.find_first_not_of("<>=-", 8), name.size());
-      if (name[size - 1] == '<' && size < name.size()) --size;
-    }
-    const StringRef part = name.take_front(size);
-    name = name.drop_front(size);
-    if (part == "<") ++depth;
-    if (depth == 0) bare += part;
-    if (part == ">" && depth > 0) --depth;
-  }
-  return bare;
-}
-
-std::string take_text(char* allocated) {
-  std::string text = allocated != nullptr ? allocated : "";
-  std::free(allocated);
-  return text;
 }
 
 llvm::SmallString<128> absolute_path(StringRef file) {
@@ -96,6 +64,10 @@ bool FunctionPatterns::Globs::match(StringRef text) const {
          });
 }
 
+bool FunctionPatterns::Globs::match_any(const std::vector<std::string>& texts) const {
+  return llvm::any_of(texts, [&](const std::string& text) { return match(text); });
+}
+
 std::string FunctionPatterns::add(StringRef pattern) {
   // These would match nothing, and nobody would know.
   if (!pattern.contains("operator")) {
@@ -117,20 +89,11 @@ bool FunctionPatterns::matches(StringRef symbol) const {
   if (symbols_.match(symbol) || symbols_.match(stem)) return true;
   if (names_.empty() && signatures_.empty()) return false;
 
-  const std::string mangled = stem.str();
-  llvm::ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(mangled.c_str())) return names_.match(stem);
-  const std::string whole = take_text(demangler.finishDemangle(nullptr, nullptr));
-  if (!demangler.isFunction()) return names_.match(whole) || signatures_.match(whole);  // a thunk
-  const std::string name = take_text(demangler.getFunctionName(nullptr, nullptr));
-  const std::string parameters = take_text(demangler.getFunctionParameters(nullptr, nullptr));
-  for (const std::string& spelling : {name, bare_name(name)}) {
-    if (names_.match(spelling) || signatures_.match(spelling) ||
-        signatures_.match(spelling + parameters)) {
-      return true;
-    }
-  }
-  return signatures_.match(whole);
+  const names::Spellings spellings = names::spellings({stem.data(), stem.size()});
+  if (spellings.names.empty()) return names_.match(stem);
+  // A name can have parentheses too, as in Matrix::operator().
+  return names_.match_any(spellings.names) || signatures_.match_any(spellings.names) ||
+         signatures_.match_any(spellings.signatures);
 }
 
 void FilePatterns::add(StringRef pattern) {

@@ -24,6 +24,7 @@ class FunctionPatterns {
     void add(llvm::StringRef pattern);
     [[nodiscard]] bool empty() const { return exact.empty() && wild.empty(); }
     [[nodiscard]] bool match(llvm::StringRef text) const;
+    [[nodiscard]] bool match_any(const std::vector<std::string>& texts) const;
 
     llvm::StringSet<> exact;
     std::vector<std::string> wild;

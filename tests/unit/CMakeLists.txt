@@ -1,7 +1,7 @@
 find_package(Boost REQUIRED COMPONENTS unit_test_framework)
 find_package(ZLIB REQUIRED)
 
-file(GLOB suites CONFIGURE_DEPENDS profile/*.cpp analysis/*.cpp formats/*.cpp)
+file(GLOB suites CONFIGURE_DEPENDS names/*.cpp profile/*.cpp analysis/*.cpp formats/*.cpp)
 add_executable(arcprof_unit_tests main.cpp ${suites})
 target_compile_definitions(arcprof_unit_tests PRIVATE BOOST_TEST_DYN_LINK
                            ARCPROF_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "names/names.h"
 #include "tools/formats/common/results.h"
 
 namespace arcprof::test {
@@ -40,11 +41,11 @@ struct TreeBuilder {
     return profile.processes.back();
   }
 
-  FunctionId function(const std::string& name, ObjectId object = kApp,
+  FunctionId function(const std::string& symbol, ObjectId object = kApp,
                       const std::string& file = "") {
     profile::Function& added = profile.functions.emplace_back();
-    added.name = name;
-    added.symbol = name.find('(') == std::string::npos ? name : "_Z" + name;
+    added.name = names::full_name(symbol);
+    added.symbol = symbol;
     added.object = object;
     added.file = file;
     added.line = file.empty() ? 0 : 1;

@@ -8,7 +8,7 @@ else()
 endif()
 arcprof_llvm_config(${llvm} llvm_headers --includedir)
 # Static, since loading the whole of libLLVM takes longer than most reports.
-arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles symbolize object demangle)
+arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles debuginfodwarf object)
 arcprof_llvm_config(${llvm} llvm_system_libraries --link-static --system-libs)
 list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
 

@@ -31,11 +31,11 @@ BOOST_FIXTURE_TEST_SUITE(filters, FilterBench)
 
 BOOST_AUTO_TEST_CASE(hidden_time_and_callees_go_to_the_line_of_the_call) {
   const auto main = call(kNone, function("main"), 1, 100);
-  const auto sort = call(main, function("std::sort(int*)"), 1, 20, 5);
+  const auto sort = call(main, function("_ZSt4sortPi"), 1, 20, 5);
   const auto site = tree.calls[sort].site = location({{"main", "main.c", 4}});
-  const auto loop = call(sort, function("void std::loop<int>()"), 3, 30);
+  const auto loop = call(sort, function("_ZSt4loopIiEvv"), 3, 30);
   tree.nodes[loop].self_estimated = true;
-  tree.calls[call(loop, function("less(std::string)"), 9, 7)].site = location({{"", "algo.h", 9}});
+  tree.calls[call(loop, function("_Z4lessSs"), 9, 7)].site = location({{"", "algo.h", 9}});
 
   const formats::Results results = finish({.hide = {"^std::"}});
   BOOST_TEST(formats::folded(results, kShortNames) ==
@@ -56,10 +56,9 @@ BOOST_AUTO_TEST_CASE(a_hidden_functions_sleep_is_not_taken_for_mpi) {
 
 BOOST_AUTO_TEST_CASE(a_return_type_around_the_name_does_not_disguise_it) {
   const auto main = call(kNone, function("main"), 1, 1);
-  call(main, function("void (*std::for_each<int*, void (*)(int)>(int*, void (*)(int)))(int)"), 1,
-       1);
-  call(main, function("void (* (*pick<int>(int))(long))(char)"), 1, 1);
-  call(main, function("int const (&row<2>()) [3]"), 1, 1);
+  call(main, function("_ZSt8for_eachIPiPFviEET0_T_S3_"), 1, 1);  // it returns a void (*)(int)
+  call(main, function("_Z4pickIiEPFPFvcElET_"), 1, 1);  // void (* (*pick<int>(int))(long))(char)
+  call(main, function("_Z3rowILi2EERA3_Kiv"), 1, 1);    // int const (&row<2>()) [3]
   BOOST_TEST(has(formats::report(finish({.hide = {"^std::for_each$"}}),
                                  {.tree = true, .sort = formats::SortKey::kName}),
                  " 1 main\n25.00 0.000000001 0.000000001 1 pick<int>(int)\n25.00 0.000000001 "

@@ -8,12 +8,12 @@
 #include <random>
 
 #include "arcprof/internal/child_area.h"
+#include "names/names.h"
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
 #include "tests/unit/text_checks.h"
 #include "tools/analysis/merge/read_profiles.h"
 #include "tools/formats/report/report.h"
-#include "tools/profile/model/demangle.h"
 #include "tools/support/error.h"
 
 namespace arcprof::test {
@@ -274,23 +274,23 @@ BOOST_AUTO_TEST_CASE(many_bad_files_give_few_warnings) {
 }
 
 BOOST_AUTO_TEST_CASE(a_name_that_would_explode_stays_mangled) {
-  BOOST_TEST(profile::demangle(doubling_symbol(2)).starts_with("f(P<int>, P<P<int>, P<int>"));
+  BOOST_TEST(names::full_name(doubling_symbol(2)).starts_with("f(P<int>, P<P<int>, P<int>"));
   std::string packs = "_Z1fIJiiiiiiiiEEv";
   for (int level = 0; level < 30; ++level) packs += "DpPFT_";
   packs += "v" + std::string(30, 'E');
   // A conversion operator's type can name a pack before the pack is read.
   const std::string forward = "_ZN1AcvPFvDpPFT_DpT_EEIJ" + std::string(4000, 'i') + "EEEv";
-  BOOST_TEST(profile::demangle("_ZN1AcvT_IiEEv") == "A::operator int<int>()");
+  BOOST_TEST(names::full_name("_ZN1AcvT_IiEEv") == "A::operator int<int>()");
   for (const std::string& symbol : {doubling_symbol(60), packs, forward})
-    BOOST_TEST(profile::demangle(symbol) == symbol);
+    BOOST_TEST(names::full_name(symbol) == symbol);
 }
 
 BOOST_AUTO_TEST_CASE(a_deeply_nested_name_stays_mangled) {
-  BOOST_TEST(profile::demangle("_Z1fPPPi") == "f(int***)");
+  BOOST_TEST(names::full_name("_Z1fPPPi") == "f(int***)");
   for (const std::string& symbol :
        {"_Z1f" + std::string(8000, 'P') + "i",
         "_Z1fI" + std::string(4000, 'J') + std::string(4001, 'E') + "vv"})
-    BOOST_TEST(profile::demangle(symbol) == symbol);
+    BOOST_TEST(names::full_name(symbol) == symbol);
 }
 
 BOOST_AUTO_TEST_CASE(a_huge_name_is_not_repeated_in_full) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "names/names.h"
 #include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/views/names.h"
-#include "tools/profile/model/demangle.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -33,7 +33,7 @@ BuiltFunction describe(const profile::Profile& profile, const profile::Function&
     if (built.symbol.starts_with("[unknown in ")) built.symbol = built.name = "[unknown]";
   } else if (!function.region) {
     built.symbol = stable_symbol(function.symbol);
-    if (built.symbol != function.symbol) built.name = profile::demangle(built.symbol);
+    if (built.symbol != function.symbol) built.name = names::full_name(built.symbol);
     // Under -funique-internal-linkage-names, clang mangles C's static functions too.
     if (function.file.ends_with(".c") && built.symbol.starts_with("_ZL"))
       built.symbol = built.name = built.name.substr(0, built.name.find('('));

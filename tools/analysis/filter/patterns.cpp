@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "names/names.h"
 #include "tools/analysis/views/names.h"
-#include "tools/analysis/views/short_name.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -32,9 +32,9 @@ void require_valid(const RE2& expression) {
 
 Spellings spellings(const Function& function, bool with_arguments) {
   if (function.name == function.symbol || function.placeholder) return {function.name};
-  if (!with_arguments) return {bare_name(function.name)};
-  return {function.name, short_name(function.name, function.name.size()),
-          short_name(function.name, kUsualNameWidth)};
+  if (!with_arguments) return {names::bare_name(function.symbol)};
+  return {function.name, names::short_name(function.symbol),
+          names::short_name(function.symbol, kUsualNameWidth)};
 }
 
 Spellings with_places(const Profile& profile, const Function& function, const Spellings& names) {

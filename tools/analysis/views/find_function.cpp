@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "tools/analysis/views/short_name.h"
+#include "names/names.h"
 
 namespace arcprof::analysis {
 namespace {
 
-bool names_loosely(const std::string& query, const std::string& full_name) {
-  return ("::" + bare_name(full_name)).ends_with("::" + query);
+bool names_loosely(const std::string& query, const std::string& symbol) {
+  return ("::" + names::bare_name(symbol)).ends_with("::" + query);
 }
 
 std::string without_place(const std::string& query, const std::string& object,
@@ -31,7 +31,7 @@ std::vector<VertexId> find_functions(const profile::Profile& profile, const Call
     const std::string wanted = without_place(query, names[id].object, function.file);
     if (wanted == names[id].name || wanted == function.name || wanted == function.symbol) {
       exact.push_back(id);
-    } else if (names_loosely(wanted, function.name)) {
+    } else if (names_loosely(wanted, function.symbol)) {
       loose.push_back(id);
     }
   }
@@ -41,7 +41,8 @@ std::vector<VertexId> find_functions(const profile::Profile& profile, const Call
 std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
                                     const std::string& query) {
   const auto is_wanted = [&](const profile::SourceFrame& frame) {
-    return frame.function == query || names_loosely(query, frame.function);
+    return frame.function == query || names::full_name(frame.function) == query ||
+           names_loosely(query, without_template_arguments(frame.function));
   };
   const auto inlines_it = [&](const auto& entry) {
     if (entry.first == kNone) return false;

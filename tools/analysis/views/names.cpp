@@ -7,7 +7,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "tools/analysis/views/short_name.h"
+#include "names/names.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -48,8 +48,9 @@ void number_clashes(const std::vector<Id>& ids, std::vector<std::string>& names)
 
 std::string spell(const Function& function, NameLength length, std::size_t width) {
   const bool is_demangled = function.name != function.symbol && !function.placeholder;
-  std::string name = length == NameLength::kShort && is_demangled ? short_name(function.name, width)
-                                                                  : function.name;
+  std::string name = length == NameLength::kShort && is_demangled
+                         ? names::short_name(function.symbol, width)
+                         : function.name;
   if (length == NameLength::kShort && name.size() > kLongestShortName)
     name.replace(kLongestShortName, std::string::npos, "...");
   return name.empty() ? "[unnamed]" : name;
@@ -88,6 +89,19 @@ std::vector<std::string> distinct_names(const profile::Profile& profile, const C
 }  // namespace
 
 std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+std::string without_template_arguments(const std::string& plain_name) {
+  const bool is_instance = plain_name.ends_with('>') && !plain_name.starts_with("operator");
+  return is_instance ? plain_name.substr(0, plain_name.find('<')) : plain_name;
+}
+
+std::string name_inlined(const std::string& symbol, NameLength length, std::size_t width) {
+  if (symbol.empty()) return "[unnamed]";
+  if (length == NameLength::kFull) return names::full_name(symbol);
+  const std::string plain = without_template_arguments(symbol);
+  return plain != symbol && symbol.size() > width ? plain + "<...>"
+                                                  : names::short_name(symbol, width);
+}
 
 std::vector<std::string> name_objects(const profile::Profile& profile) {
   std::vector<std::string> names;

@@ -9,6 +9,8 @@
 
 namespace arcprof::analysis {
 
+inline constexpr std::size_t kUsualNameWidth = 60;
+
 enum class NameLength : std::uint8_t { kShort, kFull };
 
 struct FunctionName {
@@ -23,6 +25,12 @@ std::vector<std::string> name_objects(const profile::Profile& profile);
 // Indexed like CallGraph::vertices.
 std::vector<FunctionName> name_functions(const profile::Profile& profile, const CallGraph& graph,
                                          NameLength length);
+
+// Where GCC's debug information has no symbol for a function, it has a plain name such as get<int>.
+std::string without_template_arguments(const std::string& plain_name);
+
+// `symbol` is that of a SourceFrame.
+std::string name_inlined(const std::string& symbol, NameLength length, std::size_t width);
 
 std::string base_name(const std::string& path);
 

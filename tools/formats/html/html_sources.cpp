@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "tools/analysis/views/short_name.h"
 #include "tools/formats/common/source_files.h"
 #include "tools/formats/common/text.h"
 
@@ -61,11 +60,8 @@ Id Sources::add(const profile::Location& frames, bool instrumented) {
   std::vector<Frame>& added = locations_.emplace_back();
   for (const profile::SourceFrame& frame : frames) {
     std::string inlined;
-    if (&frame != &frames.back()) {
-      inlined = frame.function.empty() ? "[unnamed]" : frame.function;
-      if (options_.names == analysis::NameLength::kShort)
-        inlined = analysis::short_name(inlined, kInlinedNameWidth);
-    }
+    if (&frame != &frames.back())
+      inlined = analysis::name_inlined(frame.function, options_.names, kInlinedNameWidth);
     Id file_index = kNone;
     if (!frame.file.empty()) {
       const File fresh{.index = static_cast<Id>(files_.size())};

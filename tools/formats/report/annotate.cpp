@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "tools/analysis/views/short_name.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 #include "tools/support/table.h"
@@ -180,9 +179,8 @@ class AnnotationWriter {
   [[nodiscard]] std::string title(const Listing& listing) const {
     const std::string file = listing.file.empty() ? "unknown file" : printable(listing.file);
     if (listing.function.empty()) return file + ":";
-    const std::string function = length_ == analysis::NameLength::kFull
-                                     ? listing.function
-                                     : analysis::short_name(listing.function, kInlinedNameWidth);
+    const std::string function =
+        analysis::name_inlined(listing.function, length_, kInlinedNameWidth);
     return fmt::format("Inlined {}, {:.1f}%, from {}:", printable(function), share_of(listing),
                        file);
   }

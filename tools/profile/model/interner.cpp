@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/profile/model/demangle.h"
+#include "names/names.h"
 
 namespace arcprof::profile {
 namespace {
@@ -30,7 +30,7 @@ FunctionId Interner::function(Function function, std::uint64_t variant) {
                                 function.region, variant, function.symbol, '\0', function.file);
   const std::uint32_t line = function.line;
   const FunctionId id = intern(functions_, profile_->functions, std::move(key), [&] {
-    function.name = function.region ? function.symbol : demangle(function.symbol);
+    function.name = function.region ? function.symbol : names::full_name(function.symbol);
     variants_.push_back(variant);
     return std::move(function);
   });

@@ -33,7 +33,7 @@ struct Function {
 };
 
 struct SourceFrame {
-  std::string function;  // demangled; may be empty
+  std::string function;  // its symbol, or else its plain name; may be empty
   std::string file;
   std::uint32_t line = 0;
 };
