@@ -21,7 +21,7 @@ constexpr std::uint64_t kNotedFrames = 1 << 17;
 
 struct NotedFrame {
   std::uint64_t stack_pointer;
-  std::uint64_t place;           // of its return address; 0 if its entry was not seen
+  std::uint64_t place;  // of its return address; 0 if this only says that no frame is noted
   std::uint32_t return_address;  // the low half
   Ref node;
 };
@@ -51,7 +51,8 @@ Node* find_frame(std::uint64_t stack_pointer, Fits fits) {
        address += kFrameAlignment) {
     if (read_once(entry_for(address).stack_pointer) != address) continue;
     const NotedFrame frame = entry_for(address);
-    if (frame.node != 0 && fits(frame, at<Node>(frame.node))) return &at<Node>(frame.node);
+    if (frame.place != 0 && frame.node != 0 && fits(frame, at<Node>(frame.node)))
+      return &at<Node>(frame.node);
   }
   return nullptr;
 }
@@ -113,6 +114,9 @@ bool has_return_address_nearby(const CodeRange& code, const std::uint64_t* word)
 bool is_unseen_switch(const Node& current, const std::uint64_t& return_address) {
   const Node& frame = frame_of(current);
   if (runs(frame, return_address) || own_stack().holds(address_of(&return_address))) return false;
+  for (const Node* next = &frame; next->parent != 0; next = &at<Node>(next->parent)) {
+    if (runs(*next, return_address)) return false;  // after a tail call or a longjmp
+  }
   constexpr std::uint16_t kOtherwiseSeen =
       format::Function::kSwitchesStack | format::Function::kMcount;
   if (frame.function != 0 &&
@@ -148,6 +152,7 @@ void move_to_calling_frame(Thread& thread, std::uint64_t stack_pointer,
   Node* current = find_node(thread, thread.current);
   if (current == nullptr || is_mcount_function(frame_of(*current))) return;
   // The usual case.
+  stack_pointer = stack_pointer / kFrameAlignment * kFrameAlignment;
   NotedFrame& nearest = entry_for(stack_pointer);
   const bool is_running = runs(*current, return_address);
   if (is_running && nearest.stack_pointer == stack_pointer && nearest.node == ref_of(current))

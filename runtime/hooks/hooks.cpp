@@ -69,7 +69,9 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
 
 // Returns 0 if the file is full.
 [[gnu::noinline]] std::uint64_t enter_new(Thread& thread, Node* caller, const Call& call) {
-  if (!thread.tracks_fibers && is_unseen_switch(*caller, call.return_address)) {
+  // The calibration's return address lies on no stack.
+  if (!thread.tracks_fibers && (thread.flags & Thread::kCalibration) == 0 &&
+      is_unseen_switch(*caller, call.return_address)) {
     run_as_overhead(thread, *caller,
                     [&](const GlobalLock& guard) { start_tracking_fibers(guard, thread); });
   }
