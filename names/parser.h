@@ -34,7 +34,9 @@ class Parser : public itanium::AbstractManglingParser<Parser, Tree> {
   Node* nested(Node* (AbstractManglingParser::*rule)());
 
   int depth_ = 0;
-  int requires_clauses_ = 0;               // that are open
+#if LLVM_VERSION_MAJOR >= 20
+  int requires_clauses_ = 0;  // that are open
+#endif
   std::vector<Node*> function_arguments_;  // the template arguments of the latest function
 };
 
