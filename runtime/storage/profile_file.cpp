@@ -206,6 +206,7 @@ bool create_profile(const GlobalLock& guard, bool paused) {
   next_header.first_ref = static_cast<Ref>(file_start / format::kUnit);
   next_header.mode = settings.mode;
   next_header.clock = clock_kind;
+  next_header.flags |= format::Header::kJoinsOpenMp;
   next_header.sample_hz = settings.sample_hz;
   next_header.rank_plus_one = settings.rank_plus_one;
   next_header.ranks = settings.ranks;

@@ -62,6 +62,7 @@ struct alignas(kUnit) Header {
   static constexpr std::uint32_t kOutOfSpace = 1;   // the file could not grow
   static constexpr std::uint32_t kSignalTaken = 2;  // the program handles the sampler's signal
   static constexpr std::uint32_t kSamplesCut = 4;   // some samples kept less than they might have
+  static constexpr std::uint32_t kJoinsOpenMp = 8;  // sampled workers go under a region's opener
 
   char magic[8];
   std::uint32_t version;

@@ -1,9 +1,11 @@
 """True callers where the machine's stack does not show them: tail calls, OpenMP and fibers."""
 
 import json
+import platform
+import re
 
 import pytest
-from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Profile, Workspace
+from harness import CHECKOUT, PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Profile, Workspace
 
 LINKED = [f"-L{PREFIX}/lib", "-larcprof", f"-Wl,-rpath,{PREFIX}/lib"]
 
@@ -13,7 +15,7 @@ def focused(work, function):
 
 
 def running_ns(profile, name):
-    return profile.function(name)["total_ns"]
+    return profile.function(name)["metrics"]["running"]["total"]
 
 
 def build_tail_calls(work):
@@ -61,6 +63,18 @@ def test_function_that_ends_in_a_direct_call_is_its_caller(work, tail_calls, mod
     assert profile.function("long_command")["total_ns"] >= kept.function("leaf")["self_ns"] > 1e6
 
 
+def test_a_total_that_a_tail_call_hides_is_marked(work, tail_calls):
+    work.run(tail_calls)
+    work.tool("merge", work.profiles, "-o", "merged.arcprof")
+    for profile in (work.profile(), work.profile("merged.arcprof")):
+        assert [each["name"] for each in profile.functions if each["hides_tail_call"]] == [
+            "dispatch"
+        ]
+    lines = work.tool("report", "--flat", "--sort", "total", "--top", "100").stdout.splitlines()
+    assert any("> total lacks a tail call" in line for line in lines)
+    assert [line.split()[-1] for line in lines if re.search(r" >[!~]*\d", line)] == ["dispatch"]
+
+
 def check_chains(work, app, mode):
     result = work.run("sh", "-c", 'ulimit -s 256 && "$0" chains', app, env={"ARCPROF_MODE": mode})
     assert result.stdout == "0 0 21 500\n"
@@ -76,6 +90,21 @@ def test_endless_chains_run_in_constant_stack(work, tail_calls, mode):
     assert arcs["risky_ping", "risky_pong"] == arcs["risky_pong", "risky_ping"] == 40000
     assert arcs["wide_ping", "wide_pong"] == arcs["wide_pong", "wide_ping"] == 200000
     assert arcs["main", "after"] == 1
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the sample is x86-64 assembly")
+@pytest.mark.parametrize("plugin", [True, False], ids=["mixed", "alone"])
+def test_code_of_hook_abi_1_still_records(work, plugin):
+    old = CHECKOUT / "tests/samples/hook-abi-1.s"
+    app = work.compile("callers/tail_main.c", "callers/tail_other.c", old, plugin=plugin)
+    env = {"ARCPROF_RUNTIME": PREFIX / "lib/libarcprof.so"}
+    result = work.run("sh", "-c", 'ulimit -s 256 && "$0" chains && "$0"', app, env=env)
+    assert (result.stdout, result.stderr) == ("0 0 21 500\n", "")
+    profile = work.profile()
+    assert (profile.calls("pang"), profile.calls("third")) == (200000, 20001)
+    if plugin:
+        assert profile.arc_calls("second", "third") == 20001
+        assert profile.arc_calls("main", "after") == 20001
 
 
 @pytest.mark.full

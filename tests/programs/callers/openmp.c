@@ -5,6 +5,7 @@
 #define NOINLINE __attribute__((noinline))
 
 static long total;
+static int scale; /* the number of arguments, plus one */
 
 NOINLINE static void row(int turns) {
   volatile long sum = 0;
@@ -15,7 +16,7 @@ NOINLINE static void row(int turns) {
 
 NOINLINE static void step(int rows) {
 #pragma omp parallel for schedule(static) num_threads(3)
-  for (int index = 0; index < rows; index++) row(100000);
+  for (int index = 0; index < rows; index++) row(100000 * scale);
 }
 
 NOINLINE static void few(void) {
@@ -69,6 +70,7 @@ NOINLINE static void tasks(int count) {
 
 int main(int count, char** arguments) {
   (void)arguments;
+  scale = count;
   omp_set_max_active_levels(2);
   for (int round = 0; round < 2; round++) {
     few();

@@ -269,7 +269,8 @@ void write_tree(profile::RecordWriter& records, const MergedTree& tree) {
   for (const Node& node : tree.nodes) {
     Fields out;
     out.number(plus_one(node.thread)).number(plus_one(node.parent)).number(plus_one(node.function));
-    out.number(pack(node.self_estimated, node.total_estimated)).number(node.short_calls);
+    out.number(pack(node.self_estimated, node.total_estimated, node.hides_tail_call))
+        .number(node.short_calls);
     records.write(kNode, out.number(static_cast<Wide>(std::min(node.longest_untimed_ns, 0x1p63F))));
   }
   for (const LineId id : tree.lines.ids()) {
@@ -404,7 +405,7 @@ class Content {
     require_thread(parent, thread);
     Node& node =
         tree_.nodes[tree_.add_node(thread, parent, take_id<FunctionId>(in_, functions_.size()))];
-    take_flags(in_, node.self_estimated, node.total_estimated);
+    take_flags(in_, node.self_estimated, node.total_estimated, node.hides_tail_call);
     take(in_, node.short_calls);
     node.longest_untimed_ns = static_cast<float>(in_.number(~std::uint64_t{0}));
   }

@@ -36,6 +36,13 @@ List<ContextId, ContextId> find_spans(const Profile& profile) {
   for (const profile::Edge& edge : profile.edges) {
     if (!edge.timed) spans.join(edge.caller, edge.callee);
   }
+  List<profile::ThreadId, ContextId> first_switched(profile.threads.size());
+  for (const ContextId id : profile.contexts.ids()) {
+    if (!profile.contexts[id].switched) continue;
+    ContextId& first = first_switched[profile.contexts[id].thread];
+    if (first == kNone) first = id;
+    spans.join(first, id);
+  }
   spans.compress();
   std::vector<ContextId> first_of_span;
   List<ContextId, ContextId> leaders;

@@ -19,6 +19,13 @@ struct Share {
   profile::LocationId location = profile::kNone;  // if there is no sample
   double preempted_ns = 0;  // the part of wait_ns in which the thread could have run
   double variance = 0;      // of running_ns, if that is an estimate
+
+  [[nodiscard]] Share scaled(double fraction) const {
+    Share part = *this;
+    for (double* value : {&part.running_ns, &part.wait_ns, &part.preempted_ns, &part.variance})
+      *value *= fraction;
+    return part;
+  }
 };
 
 struct Attribution {

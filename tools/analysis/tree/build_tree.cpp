@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "tools/analysis/tree/attribution.h"
+#include "tools/analysis/tree/callback_paths.h"
 #include "tools/analysis/tree/confidence.h"
 
 namespace arcprof::analysis {
@@ -27,7 +28,10 @@ constexpr double kReturnedShare = 0.99;
 class Builder {
  public:
   Builder(const Profile& profile, const List<ProcessId, FunctionId>& outside)
-      : profile_(profile), outside_(outside), attribution_(share_out_time(profile)) {
+      : profile_(profile),
+        outside_(outside),
+        attribution_(share_out_time(profile)),
+        callbacks_(profile) {
     for (const profile::Process& process : profile.processes)
       knows_preemption_.push_back(
           process.metrics.contains(profile.metrics[profile::kPreempted].name));
@@ -56,12 +60,23 @@ class Builder {
     for (const ContextId id : profile_.contexts.ids()) {
       const Context& context = profile_.contexts[id];
       NodeId node = node_of_.translate(context.parent);
-      if (context.function != kNone) node = tree_.add_node(context.thread, node, context.function);
+      if (context.function != kNone) node = add_context(id, node);
       node_of_.push_back(node);
       if (node != kNone && attribution_.estimated[id]) tree_.nodes[node].self_estimated = true;
     }
     for (const ThreadId id : profile_.threads.ids())
       tree_.overhead_ns.push_back(profile_.threads[id].overhead_ns + attribution_.overhead_ns[id]);
+  }
+
+  NodeId add_context(ContextId id, NodeId parent) {
+    const Context& context = profile_.contexts[id];
+    for (const FunctionId function : callbacks_.common_gap(id))
+      parent = sampled_child(context.thread, parent, function);
+    const NodeId node = tree_.add_node(context.thread, parent, context.function);
+    tree_.nodes[node].hides_tail_call = profile_.functions[context.function].hides_tail_call;
+    if (callbacks_.is_near(id))
+      sampled_children_.try_emplace({context.thread, parent, context.function}, node);
+    return node;
   }
 
   [[nodiscard]] FunctionId outside_of(ThreadId thread) const {
@@ -97,13 +112,53 @@ class Builder {
   void add_shares() {
     const std::vector<Share> shares = std::move(attribution_.shares);
     tree_.lines.reserve(shares.size());
-    for (const Share& share : shares) add_share(share);
+    for (const Share& share : shares) {
+      const profile::Sample* sample = share.sample;
+      if (!callbacks_.applies(share.context)) {
+        add_share(share, node_of_[share.context]);
+      } else if (sample != nullptr && !sample->path.empty() && sample->context == share.context) {
+        add_share(share, follow(sample->path, share));
+      } else {
+        callbacks_.divide(share.context, share.running_ns + share.wait_ns,
+                          [&](CallbackPaths::Path path, double fraction) {
+                            const Share part = share.scaled(fraction);
+                            add_share(part, follow(path, part));
+                          });
+      }
+    }
   }
 
-  void add_share(const Share& share) {
+  // Returns the node at the end of a way to the share's context, and adds the share to its calls.
+  NodeId follow(CallbackPaths::Path path, const Share& share) {
+    const ThreadId thread = profile_.contexts[share.context].thread;
+    const double ns = share.running_ns + share.wait_ns;
+    std::vector<ContextId> contexts;
+    for (ContextId id = share.context; id != kNone; id = profile_.contexts[id].parent) {
+      if (profile_.contexts[id].function != kNone) contexts.push_back(id);
+    }
+    NodeId node = kNone;
+    LocationId site = kNone;
+    for (const profile::PathFrame& frame : path) {
+      node = sampled_child(thread, node, frame.function);
+      bool is_counted_call = false;
+      if (frame.is_context) {
+        const ContextId context = contexts.back();
+        contexts.pop_back();
+        is_counted_call = node == node_of_[context] && callbacks_.common_gap(context).empty();
+        if (node != node_of_[context]) {
+          tree_.nodes[node].hides_tail_call = tree_.nodes[node_of_[context]].hides_tail_call;
+          copies_ns_[context] += ns;
+        }
+      }
+      if (!is_counted_call) sampled_calls_[{node, site}] += ns;
+      site = frame.location;
+    }
+    return node;
+  }
+
+  void add_share(const Share& share, NodeId node) {
     const Context& context = profile_.contexts[share.context];
     const double ns = share.running_ns + share.wait_ns;
-    NodeId node = node_of_[share.context];
     LocationId location = share.sample != nullptr ? share.sample->location : share.location;
     if (share.sample != nullptr) {
       for (const profile::SampledFrame& frame : share.sample->below) {
@@ -174,7 +229,9 @@ class Builder {
   void add_calls_to(ContextId callee, std::span<const Edge* const> edges) {
     const Context& context = profile_.contexts[callee];
     Node& node = tree_.nodes[node_of_[callee]];
-    const double total_ns = tree_.total.at(node_of_[callee], kElapsed);
+    const double total_ns = tree_.total.at(node_of_[callee], kElapsed) + copies_ns_.lookup(callee);
+    // The time is then on the call from the uninstrumented code between the two.
+    const bool is_indirect = !callbacks_.common_gap(callee).empty();
     const double cost =
         profile_.processes[profile_.threads[context.thread].process].interval_cost_ns;
     double calls = 0;
@@ -216,11 +273,12 @@ class Builder {
           call.slowest_at_ns = edge->slowest_at_ns;
         }
       }
+      if (is_indirect) call.weight_ns = 0;
       if (too_short) node.short_calls += edge->calls;
       tree_.calls.push_back(call);
     }
     const bool is_damaged = edges.empty() || (node.outermost() && sites == 0);
-    if (is_damaged || (has_open_call && never_returned == nullptr)) {
+    if (is_damaged || (has_open_call && never_returned == nullptr && !is_indirect)) {
       tree_.calls.push_back({node.parent, node_of_[callee], kNone, 0, unclaimed_ns});
     }
   }
@@ -228,6 +286,12 @@ class Builder {
   // A shared node's time lies under its first caller alone, which skews every total above any.
   void mark_overflow() {
     std::vector<bool> skewed(tree_.nodes.size());
+    // So does time that samples have shared out among fibers.
+    for (const ContextId context : profile_.contexts.ids()) {
+      if (!profile_.contexts[context].switched) continue;
+      for (NodeId id = node_of_[context]; id != kNone && !skewed[id]; id = tree_.nodes[id].parent)
+        skewed[id] = tree_.nodes[id].total_estimated = true;
+    }
     for (const Edge& edge : profile_.edges) {
       if (!profile_.contexts[edge.callee].overflow) continue;
       for (NodeId id = node_of_[edge.caller]; id != kNone && !skewed[id];
@@ -238,6 +302,17 @@ class Builder {
   }
 
   void add_sampled_calls() {
+    // On a thread that spent no time below a gap, nothing has led to its frames yet.
+    for (const ContextId id : profile_.contexts.ids()) {
+      if (profile_.contexts[id].function == kNone) continue;
+      NodeId node = node_of_[id];
+      for (std::size_t left = callbacks_.common_gap(id).size(); left != 0; --left) {
+        node = tree_.nodes[node].parent;
+        const auto call = sampled_calls_.lower_bound({node, LocationId(0)});
+        if (call == sampled_calls_.end() || call->first.first != node)
+          sampled_calls_[{node, kNone}] = 0;
+      }
+    }
     for (const auto& [place, ns] : sampled_calls_) {
       const Node& callee = tree_.nodes[place.first];
       tree_.calls.push_back(
@@ -248,11 +323,14 @@ class Builder {
   const Profile& profile_;
   const List<ProcessId, FunctionId>& outside_;
   Attribution attribution_;
+  CallbackPaths callbacks_;
   CallTree tree_;
   List<ProcessId, bool> knows_preemption_;
   List<ContextId, NodeId> node_of_;
   std::map<std::tuple<ThreadId, NodeId, FunctionId>, NodeId> sampled_children_;
   std::map<std::pair<NodeId, LocationId>, double> sampled_calls_;  // time, by callee and site
+  // By context: the totals of the nodes that hold some of its time, but not its calls.
+  llvm::DenseMap<Id, double> copies_ns_;
   List<NodeId, LineId> unplaced_line_;
   llvm::DenseMap<std::uint64_t, LineId> placed_line_;  // by node and location
 };

@@ -46,6 +46,7 @@ struct Tally {
   bool counted = false;           // otherwise only samples saw it, and its calls are unknown
   bool self_estimated = false;    // its own sampled metrics rest on samples
   bool total_estimated = false;   // their totals do too
+  bool hides_tail_call = false;   // its totals lack a callee that it has jumped to
 
   [[nodiscard]] std::optional<std::uint64_t> count() const {
     return counted ? std::optional(calls) : std::nullopt;
@@ -59,6 +60,7 @@ struct Tally {
     counted |= other.counted;
     self_estimated |= other.self_estimated;
     total_estimated |= with_total && other.total_estimated;
+    hides_tail_call |= other.hides_tail_call;
   }
 };
 

@@ -36,6 +36,23 @@ void add_vertices(const profile::Profile& profile, const CallTree& tree, CallGra
   }
 }
 
+// Samples may divide a counted function's time among the ways to it, but their sum is as sure as it
+// was: see tree/callback_paths.h. Only the nodes that hold its calls say how sure that is.
+void trust_divided_time(const CallTree& tree, CallGraph& graph) {
+  List<VertexId, Tally> counted(graph.vertices.size());
+  for (const Node& node : tree.nodes) {
+    if (node.counted) counted[graph.vertex_of[node.function]].add(node, node.outermost());
+  }
+  for (const VertexId id : graph.vertices.ids()) {
+    Vertex& vertex = graph.vertices[id];
+    if (!vertex.counted) continue;
+    if (!counted[id].self_estimated) vertex.self_error_ns = 0;
+    if (!counted[id].total_estimated) vertex.total_error_ns = 0;
+    vertex.self_estimated = counted[id].self_estimated;
+    vertex.total_estimated = counted[id].total_estimated;
+  }
+}
+
 void add_arcs(const CallTree& tree, CallGraph& graph) {
   // Under recursion, a function's self values in one activation are more than its node's.
   Columns<NodeId> nested;
@@ -119,6 +136,7 @@ void measure_cycles(const CallTree& tree, CallGraph& graph) {
 CallGraph build_call_graph(const profile::Profile& profile, const CallTree& tree) {
   CallGraph graph;
   add_vertices(profile, tree, graph);
+  trust_divided_time(tree, graph);
   add_arcs(tree, graph);
   find_cycles(graph);
   if (!graph.cycles.empty()) measure_cycles(tree, graph);

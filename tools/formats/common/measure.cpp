@@ -62,7 +62,7 @@ std::string Measure::self_marks(const analysis::Tally& tally) const {
 }
 
 std::string Measure::total_marks(const analysis::Tally& tally) const {
-  return marks_of(metric, tally, tally.total_estimated);
+  return (tally.hides_tail_call ? ">" : "") + marks_of(metric, tally, tally.total_estimated);
 }
 
 std::string Measure::self_error(const analysis::Sum& sum) const {

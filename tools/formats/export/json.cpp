@@ -110,6 +110,7 @@ class JsonExport {
     json.field("total_ns", whole_number(vertex.total[kElapsed]));
     json.field("estimated", vertex.total_estimated);
     json.field("self_estimated", vertex.self_estimated);
+    json.field("hides_tail_call", vertex.hides_tail_call);
     json.field("below_resolution", vertex.below_resolution());
     json.field_if(vertex.slowest_ns > 0, "slowest_ns", whole_number(vertex.slowest_ns));
     json.field_if(vertex.slowest_ns > 0, "slowest_at_ns", whole_number(vertex.slowest_at_ns));

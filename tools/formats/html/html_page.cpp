@@ -31,8 +31,8 @@ void put_metric_choice(Json& json, const profile::Metrics& all, std::vector<Metr
 
 std::int64_t marks_of(const analysis::Tally& tally, bool outermost) {
   std::int64_t bits = 0;
-  for (const bool bit : {tally.below_resolution(), tally.total_estimated, tally.self_estimated,
-                         outermost, tally.counted, /*present=*/true}) {
+  for (const bool bit : {tally.hides_tail_call, tally.below_resolution(), tally.total_estimated,
+                         tally.self_estimated, outermost, tally.counted, /*present=*/true}) {
     bits = (2 * bits) + (bit ? 1 : 0);
   }
   return bits;

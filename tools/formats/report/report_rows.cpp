@@ -30,7 +30,7 @@ std::vector<Id> rank(std::vector<RowFigures> rows, SortKey key, std::size_t limi
 }
 
 std::string Marks::note(std::string cell) {
-  for (const char mark : cell.substr(0, cell.find_first_not_of("!~?+"))) {
+  for (const char mark : cell.substr(0, cell.find_first_not_of("!~?+>"))) {
     if (seen_.find(mark) == std::string::npos) seen_ += mark;
   }
   return cell;
@@ -51,8 +51,9 @@ std::string Marks::calls(const analysis::Tally& tally) {
 
 std::string Marks::title(std::string_view text, const Terminal& terminal,
                          std::vector<std::string> meanings) const {
-  for (const char* legend : {"~ estimated from samples", "? not counted",
-                             "! calls too short for the clock", "+- 95% error bar, if over 10%"}) {
+  for (const char* legend :
+       {"~ estimated from samples", "? not counted", "! calls too short for the clock",
+        "> total lacks a tail call", "+- 95% error bar, if over 10%"}) {
     if (seen_.find(legend[0]) != std::string::npos) meanings.emplace_back(legend);
   }
   std::string lines = terminal.paint(Style::kTitle, text);

@@ -38,6 +38,8 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   }
   const Id module = index_.find(raw.object, Kind::kObject);
   if (module != kNone && resolver_.object_of(module) == kNone) {
+    if ((raw.record.flags & format::Function::kLauncher) != 0)
+      resolver_.set_launchers({module, raw.start}, raw.size);
     index_.add(record.ref, Kind::kFunction, kDropped);
     return true;
   }
@@ -46,6 +48,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   function.line = raw.line;
   function.instrumented = true;
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
+  function.hides_tail_call = (raw.record.flags & format::Function::kHasJumped) != 0;
   const bool has_code = module != kNone && !function.region;
   Code code{kNone, {module, raw.start}};
   if (has_code && (raw.record.flags & format::Function::kMcount) != 0) {

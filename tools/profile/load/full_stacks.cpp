@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "tools/profile/load/code_reader.h"
+#include "tools/profile/load/context_path.h"
+#include "tools/profile/load/openmp.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -27,6 +29,7 @@ const FullStacks::Code& FullStacks::code_at(Address address) {
   const auto [place, fresh] = code_.try_emplace(chunks_.lasting_address(address));
   Code& code = place->second;
   if (!fresh) return code;
+  if (resolver_.is_launcher(address)) return code = {Role::kLauncher, {}};
   if (resolver_.is_in_runtime(address)) return code = {Role::kRuntime, {}};
   if (resolver_.is_preload_library(address.module)) return code = {Role::kWrapper, {}};
   const LocationId location = resolver_.location_of(address);
@@ -43,8 +46,8 @@ Id FullStacks::add_path(Id caller, const Code& code, bool repeats) {
 
 // Deep recursion folds back to an earlier turn, if that drops no frame but repeated ones. So every
 // function and call stays on the stack.
-Id FullStacks::extend(Id caller, const Code& code) {
-  if (code.ends_walk()) return add_path(kNone, code, false);
+Id FullStacks::extend(Id caller, const Code& code, bool crosses) {
+  if (code.ends_walk(crosses)) return add_path(kNone, code, false);
   if (code.role == Role::kWrapper) return caller;
   bool drops_only_repeats = true;
   bool repeats = false;
@@ -59,8 +62,8 @@ Id FullStacks::extend(Id caller, const Code& code) {
   return add_path(caller, code, repeats);
 }
 
-Id FullStacks::walk(const SparseStack& stack, const Code& sampled) {
-  std::vector<Junction> frames{{kNone, &sampled, 0, 0}};  // innermost first
+Id FullStacks::walk(const SparseStack& stack, const Code& sampled, bool crosses) {
+  std::vector<Junction> frames{{kNone, &sampled, 0, 0, crosses}};  // innermost first
   std::optional<Id> known;
   Address last;
   Id last_chunk = kNone;
@@ -73,7 +76,7 @@ Id FullStacks::walk(const SparseStack& stack, const Code& sampled) {
     // One junction in each chunk is enough for walks to meet soon.
     const Id chunk = stack.chunk_from(frame.stack_pointer);
     const Junction junction{chunk != std::exchange(last_chunk, chunk) ? chunk : kNone, &code,
-                            frame.stack_pointer, frame.frame_pointer};
+                            frame.stack_pointer, frame.frame_pointer, crosses};
     if (junction.chunk != kNone) {
       if (const auto found = junctions_.find(junction); found != junctions_.end()) {
         known = found->second;
@@ -81,10 +84,10 @@ Id FullStacks::walk(const SparseStack& stack, const Code& sampled) {
       }
     }
     frames.push_back(junction);
-    return !code.ends_walk();
+    return !code.ends_walk(crosses);
   };
-  bool whole = sampled.ends_walk() || resolver_.unwinder().walk(stack, visit) ||
-               frames.back().code->ends_walk() || known;
+  bool whole = sampled.ends_walk(crosses) || resolver_.unwinder().walk(stack, visit) ||
+               frames.back().code->ends_walk(crosses) || known;
   // Two kinds of outermost frame have no unwind tables. makecontext plants a return address that is
   // the first byte of a function, and the loader calls constructors from the very top of the stack.
   if (!whole && last.module != kNone) {
@@ -96,33 +99,68 @@ Id FullStacks::walk(const SparseStack& stack, const Code& sampled) {
   }
   Id path = whole ? known.value_or(kNone) : add_path(kNone, placeholder(kIncompleteStack), false);
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    path = extend(path, *frame->code);
+    path = extend(path, *frame->code, crosses);
     if (frame->chunk != kNone) junctions_.emplace(*frame, path);
   }
   return path;
 }
 
-std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, Sample& sample) {
+bool FullStacks::list_frames(Id path, bool has_context, std::vector<SampledFrame>& frames) const {
+  const Profile& profile = interner_.profile();
+  std::vector<const Code*> codes;
+  for (; path != kNone; path = paths_[path].caller) codes.push_back(paths_[path].code);
+  frames.reserve(codes.size());
+  bool is_whole = true;
+  bool met_instrumented = false;
+  for (auto code = codes.rbegin(); code != codes.rend(); ++code) {
+    const Role role = (*code)->role;
+    if (role == Role::kPlain || role == Role::kInstrumented) {
+      frames.push_back((*code)->frame);
+      met_instrumented |= role == Role::kInstrumented;
+    } else if (role == Role::kRuntime || (has_context && !met_instrumented)) {
+      frames.clear();  // on a worker, what lies above the launcher is no caller of the region
+      is_whole = false;
+    } else if (has_context) {
+      while (is_in_openmp_library(profile, frames.back().function) &&
+             !profile.functions[frames.back().function].instrumented) {
+        frames.pop_back();
+      }
+    }
+  }
+  return is_whole;
+}
+
+std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, bool crosses,
+                                              Sample& sample) {
   const Code& code = code_at(sampled);
   const bool in_plt = code.role == Role::kPlain &&
                       interner_.profile().functions[code.frame.function].symbol.ends_with("@plt");
   SparseStack stack(chunks_, sampled, in_plt);
   stack.machine = machine_;
   if (!stack.read(tail)) return std::nullopt;
-  Id path = walk(stack, code);
-  if (path != kNone) sample.below.reserve(paths_[path].depth);
-  for (; path != kNone && !paths_[path].code->ends_walk(); path = paths_[path].caller)
-    sample.below.push_back(paths_[path].code->frame);
-  std::ranges::reverse(sample.below);
-  const Code* top = path != kNone ? paths_[path].code : nullptr;
-  if (code.role == Role::kWrapper || (top != nullptr && top->role == Role::kRuntime)) {
+  const Id path = walk(stack, code, crosses);
+  const Profile& profile = interner_.profile();
+  const auto is_instrumented = [&](const SampledFrame& frame) {
+    return profile.functions[frame.function].instrumented;
+  };
+  Id top = path;
+  while (top != kNone && !paths_[top].code->ends_walk(/*crosses=*/false)) top = paths_[top].caller;
+  if (code.role == Role::kWrapper || code.role == Role::kLauncher ||
+      (top != kNone && paths_[top].code->role == Role::kRuntime)) {
     sample.in_runtime = true;
-    sample.below.clear();
     return FunctionId();
   }
-  if (top == nullptr) return FunctionId();
-  sample.location = top->frame.location;
-  return top->frame.function;
+
+  std::vector<SampledFrame> frames;
+  const bool has_context = profile.contexts[frame_of(profile, sample.context)].parent != kNone;
+  const bool is_whole = list_frames(path, has_context, frames);
+  const auto below = std::find_if(frames.rbegin(), frames.rend(), is_instrumented).base();
+  sample.below.assign(below, frames.end());
+  if (below == frames.begin()) return FunctionId();
+  const SampledFrame reached = below[-1];
+  sample.location = reached.location;
+  if (crosses && has_context) add_context_path(profile, {frames.begin(), below}, is_whole, sample);
+  return reached.function;
 }
 
 }  // namespace arcprof::profile

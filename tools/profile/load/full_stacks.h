@@ -24,20 +24,21 @@ class FullStacks {
   bool read(const format::StackChunk& raw, format::Ref ref) { return chunks_.read(raw, ref); }
 
   // Like Resolver::resolve, with the stack that follows a sample. None if that makes no sense.
-  std::optional<FunctionId> resolve(Address sampled, Cursor& tail, Sample& sample);
+  // With `crosses`, the walk goes on past instrumented frames and gives the sample its path.
+  std::optional<FunctionId> resolve(Address sampled, Cursor& tail, bool crosses, Sample& sample);
 
   SampledFrame incomplete_frame() { return placeholder(kIncompleteStack).frame; }
 
  private:
-  enum class Role : std::uint8_t { kPlain, kInstrumented, kRuntime, kWrapper };
+  enum class Role : std::uint8_t { kPlain, kInstrumented, kRuntime, kWrapper, kLauncher };
 
   // What an address turns out to be.
   struct Code {
     Role role;
     SampledFrame frame;
 
-    [[nodiscard]] bool ends_walk() const {
-      return role == Role::kInstrumented || role == Role::kRuntime;
+    [[nodiscard]] bool ends_walk(bool crosses) const {
+      return (role == Role::kInstrumented && !crosses) || role == Role::kRuntime;
     }
   };
 
@@ -55,6 +56,7 @@ class FullStacks {
     const Code* code;
     std::uint64_t stack_pointer;
     std::uint64_t frame_pointer;
+    bool crosses;
     bool operator==(const Junction&) const = default;
   };
   struct HashJunction {
@@ -63,9 +65,11 @@ class FullStacks {
 
   const Code& placeholder(const std::string& name);
   const Code& code_at(Address address);
-  Id walk(const SparseStack& stack, const Code& sampled);
+  Id walk(const SparseStack& stack, const Code& sampled, bool crosses);
   Id add_path(Id caller, const Code& code, bool repeats);
-  Id extend(Id caller, const Code& code);
+  Id extend(Id caller, const Code& code, bool crosses);
+  // Outermost first. Returns whether they are all the frames of the context's path.
+  bool list_frames(Id path, bool has_context, std::vector<SampledFrame>& frames) const;
 
   Interner& interner_;
   Resolver& resolver_;

@@ -55,6 +55,15 @@ LocationId Resolver::location_of(Address address) {
   return place->second;
 }
 
+bool Resolver::is_launcher(Address address) {
+  const auto& [start, size] = launchers_;
+  const Module& module = modules_[address.module];
+  if (module.is_runtime)
+    return address.module == start.module && address.offset - start.offset < size;
+  const Symbol* symbol = module.binary->symbol_at(address.offset);
+  return symbol != nullptr && std::string_view(symbol->name).starts_with(abi::kLauncherName);
+}
+
 bool Resolver::is_in_runtime(Address address) {
   return modules_[address.module].is_runtime ||
          (!hooked_.empty() && leads_to_hook(*modules_[address.module].binary, address.offset));
@@ -100,6 +109,10 @@ FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, Sampl
   std::vector<Address> frames;
   FunctionId reached = kNone;
   const auto visit = [&](Address address) {
+    if (is_launcher(address)) {
+      sample.in_runtime = frames.empty();
+      return false;
+    }
     sample.in_runtime = is_in_runtime(address);
     if (sample.in_runtime) return false;
     if (modules_[address.module].is_preload) return true;

@@ -60,6 +60,11 @@ class Resolver {
   // kNone unless lines were asked for and are known.
   LocationId location_of(Address address);
 
+  // A launcher hands a context to OpenMP's threads (runtime/hooks/borrowed_context.h). The runtime
+  // has some, and the pass adds others to the program. None is shown.
+  void set_launchers(Address start, std::uint64_t size) { launchers_ = {start, size}; }
+  bool is_launcher(Address address);
+
   bool is_in_runtime(Address address);          // or on the way there
   FunctionId instrumented_at(Address address);  // or kNone
 
@@ -88,6 +93,7 @@ class Resolver {
   std::vector<Module> modules_;
   std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;
+  std::pair<Address, std::uint64_t> launchers_;
   std::map<std::pair<Id, std::string>, FunctionId> hooked_;  // by module and symbol
 };
 

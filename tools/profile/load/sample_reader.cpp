@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "tools/profile/load/openmp.h"
 #include "tools/profile/load/sampled_run.h"
 #include "tools/support/limits.h"
 
@@ -57,8 +58,9 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
     return false;
   }
   if (module != kNone && (raw.flags & format::StackTip::kFlag) != 0) {
+    const bool crosses = (raw.flags & format::Sample::kShowsCallbacks) != 0;
     const std::optional<FunctionId> reached =
-        stacks_.resolve({module, raw.address}, record.content, sample);
+        stacks_.resolve({module, raw.address}, record.content, crosses, sample);
     if (!reached) return false;
     place(sample, *reached);
   } else if (module != kNone) {
@@ -84,6 +86,8 @@ void SampleReader::finish() {
   Process& process = profile.processes.back();
   process.timer_samples = std::min(process.timer_samples, kept);
   process.perf_samples = std::min(process.perf_samples, kept - process.timer_samples);
+  if ((file_.header().flags & format::Header::kJoinsOpenMp) != 0)
+    put_workers_under_openers(profile, first_sample_);
   add_unsampled_time(interner_, first_sample_);
 }
 

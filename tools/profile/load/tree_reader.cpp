@@ -46,6 +46,8 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
   const ContextId id(profile_.contexts.size());
   context.system_site = (raw.record.flags & format::Node::kSystemSite) != 0;
   context.overflow = (raw.record.flags & format::Node::kOverflow) != 0;
+  context.called_back = (raw.record.flags & format::Node::kCalledBack) != 0;
+  context.switched = (raw.record.flags & format::Node::kSwitched) != 0;
   Id code = kNone;
   if (raw.parent == 0) {
     if (profile_.threads[context.thread].root != kNone || raw.record.flags != 0) return false;

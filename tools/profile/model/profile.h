@@ -30,6 +30,8 @@ struct Function {
   // Stands for time that belongs to no known function, under a name in square brackets.
   bool placeholder = false;
   bool region = false;  // a part of the run that the program named; counted like a function
+  // It has ended in a tail call whose callee is not shown under it, so its total may be too low.
+  bool hides_tail_call = false;
 };
 
 struct SourceFrame {
@@ -98,6 +100,8 @@ struct Context {
   FunctionId function = kNone;  // kNone for a thread's root and for a system call site
   bool system_site = false;     // the time that the parent spent in calls that may block
   bool overflow = false;        // past the memory budget: it serves many callers, not just `parent`
+  bool called_back = false;     // by uninstrumented code of the program
+  bool switched = false;  // on a fiber that was switched unseen: its time may be another such one's
   // The intervals between clock readings that ended here. They include the time of any context
   // that is joined to this one by untimed calls.
   std::uint64_t intervals = 0;
@@ -125,11 +129,18 @@ struct SampledFrame {
   LocationId location = kNone;  // where it was: the sampled line, or its call of the next frame
 };
 
+struct PathFrame : SampledFrame {
+  bool is_context = false;  // and not only seen in the sample
+};
+
 // Samples that had the same context and stack.
 struct Sample {
   ContextId context = kNone;
   LocationId location = kNone;      // in the context's own function
   std::vector<SampledFrame> below;  // uninstrumented frames under the context, outermost first
+  // The context and its ancestors, with the uninstrumented frames between and above them, outermost
+  // first. Empty if those are unknown.
+  std::vector<PathFrame> path;
   ContextId callee = kNone;  // an untimed callee's context, if the sample fell outside its hooks
   // The profiler's own time.
   bool in_hook = false;

@@ -11,6 +11,7 @@ const Mark = Object.freeze({
   SELF_ESTIMATED: 8,
   TOTAL_ESTIMATED: 16,
   BELOW_RESOLUTION: 32,
+  HIDES_TAIL_CALL: 64,
 });
 
 /** @typedef {{self: Float64Array, total: Float64Array}} Quantity for each context */

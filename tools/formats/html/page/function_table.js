@@ -28,7 +28,9 @@ function functionTable(cells, whole, options) {
       title: 'Total',
       hint: 'With callees; recursion counts once',
       width: 17,
-      cell: row => amountCell(marked(row, row.total, row.totalEstimated), row.total, whole()),
+      cell: row => amountCell(
+          (row.hidesTailCall ? '>' : '') + marked(row, row.total, row.totalEstimated), row.total,
+          whole()),
       key: row => row.total,
       bar: row => share(row.total, whole()),
     },

@@ -65,6 +65,7 @@ class ProfileStyle {
     if (this.width === 'calls' && !frame.isInverted)
       facts.push(`${grouped(frame.weight)} with callees`);
     if (frame.has(figures.marks, Mark.BELOW_RESOLUTION)) facts.push('too short for the clock');
+    if (frame.has(figures.marks, Mark.HIDES_TAIL_CALL)) facts.push('total lacks a tail call');
     if (!(figures.marks[frame.reached[0]] & Mark.OUTERMOST)) facts.push('recursion, folded');
     const isRegion = data.functions[frame.fn].kind === 'region';
     facts.push(isRegion ? 'a region' : this.cells.objectName(frame.fn));

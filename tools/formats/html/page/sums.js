@@ -43,6 +43,7 @@ class FunctionSum {
     this.waiting = 0;
     this.selfEstimated = false;
     this.totalEstimated = false;
+    this.hidesTailCall = false;
     this.slowest = 0;
     this.slowestAt = 0;
     /** @type {Arc[]} */
@@ -104,6 +105,7 @@ class Sums {
       if (!(marks & Mark.OUTERMOST)) return;
       sum.total += this.ofNode.total[node];
       if (marks & this.metric.estimates.total) sum.totalEstimated = true;
+      if (marks & Mark.HIDES_TAIL_CALL) sum.hidesTailCall = true;
     });
   }
 
