@@ -121,7 +121,9 @@ def test_a_stripped_library_borrows_no_neighbours_name(work, customer):
     record_stripped(work, customer, "sha1", link=False)
     profile = read(work)
     assert running(profile.function("[unknown in libvendor.so]")) == sampled(60)
-    assert profile.arc("visit", "vendor_visit")["total_ns"] == sampled(60)
+    assert running(profile.function("callback")) == sampled(40)
+    # The callback stands under the library's function.
+    assert profile.arc("visit", "vendor_visit")["metrics"]["running"] == sampled(60 + 40)
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
