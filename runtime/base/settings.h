@@ -25,7 +25,7 @@ constexpr std::optional<std::uint64_t> parse_amount(variables::Type type, const 
   return ends ? std::optional(number << shift) : std::nullopt;
 }
 
-consteval std::uint64_t default_amount(const variables::Variable& setting) {
+consteval std::uint64_t default_amount(const variables::Variable& setting) noexcept {
   return parse_amount(setting.type, setting.fallback).value_or(0);
 }
 
