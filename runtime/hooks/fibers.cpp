@@ -102,7 +102,8 @@ bool is_on_signal_stack() {
 }
 
 bool has_return_address_nearby(const CodeRange& code, const std::uint64_t* word) {
-  for (const std::uint64_t* end = word + kFarthestCaller / sizeof *word; word != end; ++word) {
+  for (const std::uint64_t end = address_of(word) + kFarthestCaller; address_of(word) < end;
+       ++word) {
     if (address_of(word) % cpu::kPageSize == 0 && !is_readable(address_of(word))) break;
     if (code.holds_return(*word)) return true;
   }

@@ -26,7 +26,7 @@ extern "C" [[gnu::noinline]] void heavy(boost::fibers::buffered_channel<int>* ch
   }
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): the test then fails
   boost::fibers::buffered_channel<int> channel(2);
   boost::fibers::fiber first(light, &channel);
   boost::fibers::fiber second(heavy, &channel);
