@@ -68,9 +68,10 @@ add_runtime_folder(storage
 add_runtime_folder(modules
   code_ranges.cpp functions.cpp objects.cpp startup_modules.cpp)
 add_runtime_folder(tree
-  callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp timeline.cpp timing.cpp tree.cpp)
+  callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp retiming.cpp timeline.cpp
+  timing.cpp tree.cpp waits.cpp)
 add_runtime_folder(sampler
-  first_sample.cpp full_stacks.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
+  full_stacks.cpp perf_event.cpp sample_rate.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads
   current_context.cpp thread.cpp thread_names.cpp)
 add_runtime_folder(hooks

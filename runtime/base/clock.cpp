@@ -8,10 +8,12 @@
 #include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/system.h"
+#include "runtime/base/text.h"
 
 namespace arcprof::runtime {
 
 format::Clock clock_kind = format::Clock::kTsc;
+std::uint64_t kernel_tick_ns = kLongestKernelTickNs;
 
 namespace {
 
@@ -51,10 +53,23 @@ std::uint64_t in_ns(const timespec& time) {
   return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec);
 }
 
+enum class ThreadClock : std::uint8_t { kAllTicks = 4, kUserTicks, kScheduler };
+
+std::uint64_t read_thread_clock(std::uint32_t tid, ThreadClock clock) {
+  timespec used{};
+  if (tid == 0) return 0;
+  sys(SYS_clock_gettime, static_cast<clockid_t>(~tid << 3 | static_cast<std::uint32_t>(clock)),
+      &used);
+  return in_ns(used);
+}
+
 }  // namespace
 
 void choose_clock() {
   vdso_clock_gettime = find_in_vdso();
+  timespec tick{};
+  if (sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0 && in_ns(tick) != 0)
+    kernel_tick_ns = in_ns(tick);
   if (settings.force_monotonic_clock ||
       !(cpu::has_invariant_counter() || kernel_trusts_counter())) {
     clock_kind = format::Clock::kMonotonic;
@@ -86,11 +101,17 @@ format::ClockPair read_clock_pair() {
 }
 
 std::uint64_t thread_cpu_ns(std::uint32_t tid) {
-  constexpr std::uint32_t kThreadSchedulerClock = 6;
-  timespec used{};
-  if (tid == 0) return 0;
-  sys(SYS_clock_gettime, static_cast<clockid_t>(~tid << 3 | kThreadSchedulerClock), &used);
-  return in_ns(used);
+  return read_thread_clock(tid, ThreadClock::kScheduler);
+}
+
+TickTimes thread_tick_times(std::uint32_t tid) {
+  const std::uint64_t user_ns = read_thread_clock(tid, ThreadClock::kUserTicks);
+  const std::uint64_t all_ns = read_thread_clock(tid, ThreadClock::kAllTicks);
+  return {user_ns, all_ns > user_ns ? all_ns - user_ns : 0};
+}
+
+std::uint32_t random_below(std::uint32_t limit) {
+  return static_cast<std::uint32_t>((mix(mix(0, read_clock()), limit) >> 32) * limit >> 32);
 }
 
 }  // namespace arcprof::runtime

@@ -11,6 +11,8 @@
 namespace arcprof::runtime {
 
 extern format::Clock clock_kind;
+inline constexpr std::uint64_t kLongestKernelTickNs = 10'000'000;
+extern std::uint64_t kernel_tick_ns;  // the period of the kernel's scheduler
 
 void choose_clock();
 std::uint64_t monotonic_ns();
@@ -26,5 +28,15 @@ format::ClockPair read_clock_pair();
 
 // 0 if that thread is not in this process.
 std::uint64_t thread_cpu_ns(std::uint32_t tid);
+
+// A thread's CPU time as the kernel's ticks have met it. Each tick adds its length to one of these.
+struct TickTimes {
+  std::uint64_t user_ns;
+  std::uint64_t kernel_ns;
+};
+TickTimes thread_tick_times(std::uint32_t tid);
+
+// From the clock's low bits, which is random enough to keep out of step with a program.
+std::uint32_t random_below(std::uint32_t limit);
 
 }  // namespace arcprof::runtime

@@ -25,7 +25,7 @@ bool take_pending_signal(int signal, siginfo_t* info) {
   return sys(SYS_rt_sigtimedwait, &set, info, &no_wait, sizeof set) == signal;
 }
 
-GlobalLock::GlobalLock() {
+void GlobalLock::acquire() {
   int* lock = &fork_wiped->lock;
   int free = 0;
   if (__atomic_compare_exchange_n(lock, &free, 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))

@@ -23,6 +23,9 @@ enum class InternKind : std::uint8_t {
   kSample,          // (Node, address and way there) -> Sample
   kExcerpt,         // (Node, function and return addresses) -> the Sample that has their excerpt
   kStackChunk,      // a hash of stack words -> StackChunk
+  kMerged,          // (the Node above merged paths, Function) -> Node
+  kRecursive,       // Function -> 1, if it has called itself through another
+  kProbe,           // Edge -> Probe
 };
 
 struct InternKey {

@@ -63,6 +63,15 @@ bool read_small_file(const char* path, Path& content) {
   return content.take(size);
 }
 
+bool is_runnable(std::uint32_t tid) {
+  Text<48> path;
+  path.clear().add("/proc/self/task/").add_number(tid).add("/stat");
+  if (!read_small_file(path.c_str(), scratch)) return false;
+  const char* at = scratch.c_str() + scratch.size();
+  while (at != scratch.c_str() && *at != ')') --at;
+  return at[0] == ')' && at[1] == ' ' && at[2] == 'R';
+}
+
 void identify_process(format::Header& header, const format::Header* parent) {
   timespec now{};
   sys(SYS_clock_gettime, CLOCK_REALTIME, &now);

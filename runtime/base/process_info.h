@@ -18,6 +18,9 @@ void identify_process(format::Header& header, const format::Header* parent);
 // For any thread of this process. It keeps the name that it has, if /proc does not tell.
 void read_thread_name(format::Thread& thread);
 
+// Whether a thread of this process is running, or only waits for a CPU.
+bool is_runnable(std::uint32_t tid);
+
 // The file that is mapped at exactly this range, with all links resolved.
 bool mapped_file_path(std::uint64_t start, std::uint64_t end, Path& path);
 

@@ -33,7 +33,7 @@ struct Settings {
   format::Mode mode = format::Mode::kAuto;
   bool force_monotonic_clock = false;
   bool sample_hz_given = false;
-  std::uint32_t sample_hz = default_amount(variables::kSampleHz);
+  std::uint32_t sample_hz = 500;  // unless it was given, only a typical rate
   std::uint64_t max_memory = default_amount(variables::kMaxMemory);
   std::uint64_t timeline_size = 0;  // for each thread
   bool start_paused = false;

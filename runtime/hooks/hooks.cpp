@@ -11,6 +11,7 @@
 #include "runtime/hooks/regions.h"
 #include "runtime/hooks/stale_frames.h"
 #include "runtime/threads/current_context.h"
+#include "runtime/tree/retiming.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/tree.h"
 
@@ -23,8 +24,8 @@ constexpr std::uint64_t kStartMask = (std::uint64_t{1} << TOKEN_START_BITS) - 1;
 // The inline hook missed it because it looked in an old or foreign row, or had no key.
 std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& descriptor) {
   Slot& slot = slot_at(edge.slot);
-  if (descriptor.key == 0)
-    descriptor.key = (slot.key & ~kCheckedKey) - address_of(&thread);  // it was loaded again
+  if (descriptor.key == 0)  // it was loaded again
+    descriptor.key = (slot.key & ~(kCheckedKey | kSuspendedKey)) - address_of(&thread);
   cpu::add(slot.calls, 1);
   thread.current = slot.next;
   return handle_of(at<Node>(edge.caller));
@@ -54,8 +55,13 @@ struct Call {
 // Returns 0 if this call site has no edge yet.
 std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) {
   const Ref first = find_edge(caller, call.descriptor.number);
-  if (first != 0 && at<Edge>(first).slot != 0)
-    return enter_untimed(thread, at<Edge>(first), call.descriptor);
+  if (first != 0 && at<Edge>(first).slot != 0) {
+    auto& untimed = at<Edge>(first);
+    if (!is_suspended(slot_at(untimed.slot)) || !should_time_again(thread, untimed))
+      return enter_untimed(thread, untimed, call.descriptor);
+    Edge* edge = edge_for_site(first, call.return_address);
+    return edge != nullptr ? enter_timed(thread, *edge) : 0;
+  }
   Edge* edge = edge_for_site(first, call.return_address);
   if (edge == nullptr) return 0;
   if (settings.mode != format::Mode::kExact) {

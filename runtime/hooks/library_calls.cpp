@@ -5,6 +5,7 @@
 #include "runtime/hooks/stale_frames.h"
 #include "runtime/modules/startup_modules.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/sampler/signal_mask.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
 #include "runtime/threads/thread_names.h"
@@ -28,6 +29,7 @@ void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
   if (Edge* edge = site_edge(thread, current, code)) {
     thread.site_entered_at = charge_interval(thread, current);
     thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
+    thread.site_preempted_ns = 0;
     thread.site_edge = edge;
     thread.current = handle_of(at<Node>(edge->callee));
   }
@@ -47,8 +49,9 @@ void leave_system_site(Thread& thread, Node& site) {
   // Only for sharing the site's time among its lines, so a visit may go missing.
   if (Edge* edge = std::exchange(thread.site_edge, nullptr);
       edge != nullptr && edge->callee == ref_of(&site) && interval.end > thread.site_entered_at) {
-    cpu::add(edge->ticks, interval.end - thread.site_entered_at);
-    cpu::add(edge->wait_ns, site.wait_ns - thread.site_wait_before_ns);
+    const std::uint64_t lost_ns = thread.site_preempted_ns;
+    cpu::add(edge->ticks, format::excess(interval.end - thread.site_entered_at, ticks_in(lost_ns)));
+    cpu::add(edge->wait_ns, format::excess(site.wait_ns - thread.site_wait_before_ns, lost_ns));
   }
   thread.current = handle_of(at<Node>(site.parent));
 }
@@ -59,12 +62,14 @@ void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code) {
   Interval interval = end_interval(thread);
   const CpuTime time = compare_clocks(thread);
   Node* waiter = &current;
-  if (Edge* edge =
-          time.blocked && !is_system_site(current) ? site_edge(thread, current, code) : nullptr) {
-    const std::uint64_t waited = std::min(ticks_in(time.wait_ns), interval.ticks);
+  if (Edge* edge = time.blocked_ns != 0 && !is_system_site(current)
+                       ? site_edge(thread, current, code)
+                       : nullptr) {
+    const std::uint64_t wait_ns = time.blocked_ns + time.preempted_ns;
+    const std::uint64_t waited = std::min(ticks_in(wait_ns), interval.ticks);
     waiter = &at<Node>(edge->callee);
-    cpu::add(edge->ticks, waited);
-    cpu::add(edge->wait_ns, time.wait_ns);
+    cpu::add(edge->ticks, std::min(ticks_in(time.blocked_ns), waited));
+    cpu::add(edge->wait_ns, time.blocked_ns);
     cpu::add(waiter->ticks, waited);
     interval.ticks -= waited;
   }
@@ -103,7 +108,12 @@ void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argume
       expect_signal_waits();
       if (is_own_process()) hide_sampler(GlobalLock(), thread);
       break;
+    case LibraryCall::kSpawn:
+    case LibraryCall::kMaskAccess:
+      show_true_mask();
+      break;
     case LibraryCall::kExec:
+      show_true_mask();
       if (!is_own_process()) break;
       hide_sampler(GlobalLock(), thread);
       tls.in_exec = header->ending == format::Ending::kUnknown;
@@ -111,14 +121,18 @@ void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argume
       break;
     case LibraryCall::kReturned:
       if (std::exchange(tls.in_exec, false)) header->ending = format::Ending::kUnknown;
+      if (reopen_signal()) follow_signal_mask(thread);
       break;
     case LibraryCall::kSignalAction:
       if (static_cast<int>(argument) == kSampleSignal && is_own_process()) yield_signal();
       break;
     case LibraryCall::kSignalsChanged:
-      if (is_own_process()) adapt_to_signals(thread);
+      if (!is_own_process()) break;
+      adapt_to_signals(thread);
+      close_signal_if_taken();
       break;
     case LibraryCall::kMaskChanged:
+      reopen_signal();
       follow_signal_mask(thread);
       break;
     case LibraryCall::kThreadNamed:
@@ -135,7 +149,7 @@ void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argume
 void time_library_call(Thread& thread, Node& current, abi::LibraryCall kind, std::uint64_t code) {
   using abi::LibraryCall;
   if (kind == LibraryCall::kSystemCall || kind == LibraryCall::kSignalWait ||
-      kind == LibraryCall::kExec) {
+      kind == LibraryCall::kExec || kind == LibraryCall::kSpawn) {
     enter_system_site(thread, current, code);
   } else if (kind == LibraryCall::kReturned) {
     leave_system_site(thread, current);

@@ -40,8 +40,8 @@ int serve_as_overhead(int request, const char* text) {
   Thread* thread = tls.thread != &unattached ? tls.thread : nullptr;
   Node* current = thread != nullptr ? find_node(*thread, thread->current) : nullptr;
   if (current == nullptr) return serve_whole_process(request, text);
-  const SignalsBlocked blocked;  // a sample would charge the time to the caller
-  charge_interval(*thread, *current);
+  charge_interval(*thread, *current);  // it may look at the program's own signal mask
+  const SignalsBlocked blocked;        // a sample would charge the time to the caller
   const int result = serve_whole_process(request, text);
   end_overhead(*thread, nullptr);
   return result;

@@ -4,7 +4,6 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/process/process.h"
-#include "runtime/sampler/first_sample.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signal_mask.h"
@@ -56,10 +55,8 @@ void adopt_thread(std::uint64_t top, std::uint64_t size) {
   if (!keeps_full_stacks()) return;
   set_stack_bounds(top, size);
   unblock_sample_signal();
-  if (Thread* thread = find_thread()) {
-    if (thread->source == Thread::Source::kNone) follow_signal_mask(*thread);
-    sample_at_first_tick(*thread);
-  }
+  if (Thread* thread = find_thread(); thread != nullptr && thread->source == Thread::Source::kNone)
+    follow_signal_mask(*thread);
 }
 
 void finish() {

@@ -9,13 +9,13 @@
 #include "runtime/base/diagnostics.h"
 #include "runtime/base/intern_table.h"
 #include "runtime/base/own_stack.h"
+#include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
 #include "runtime/hooks/calibration.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/modules/code_ranges.h"
 #include "runtime/modules/objects.h"
 #include "runtime/process/sample_signal.h"
-#include "runtime/sampler/first_sample.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/stack_excerpts.h"
@@ -139,9 +139,12 @@ void finish_recording() {
   const format::ClockPair& now = header->latest_clock[header->latest];
   for (Thread* thread = first_thread(guard); thread != nullptr; thread = thread->next) {
     const std::uint64_t cpu_ns = thread_cpu_ns(thread->tid);
-    const auto waited = static_cast<std::int64_t>(now.monotonic_ns - cpu_ns - thread->off_cpu_ns);
+    const auto waited =
+        static_cast<std::int64_t>(format::steady_ns(*header, now) - cpu_ns - thread->off_cpu_ns);
     if (cpu_ns == 0) thread->flags |= Thread::kEnded;
-    if (cpu_ns != 0 && waited > 0) thread->exit_wait_ns = static_cast<std::uint64_t>(waited);
+    if (cpu_ns == 0 || waited <= 0) continue;
+    thread->exit_wait_ns = static_cast<std::uint64_t>(waited);
+    if (is_runnable(thread->tid)) thread->flags |= Thread::kRunnable;
   }
   refresh_thread_names(guard);
   header->exit_tick = now.ticks;
@@ -161,11 +164,11 @@ void recover_from_fork() {
   clear_intern_table(guard);
   forget_threads(guard);
   forget_samples(guard);
+  wait_with_perf_events();
   if (header == nullptr || !create_profile(guard, was_paused) || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;
-    if (keeps_full_stacks()) sample_at_first_tick(*thread);
   }
 }
 

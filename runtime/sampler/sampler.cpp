@@ -1,9 +1,6 @@
 #include "runtime/sampler/sampler.h"
 
-#include <fcntl.h>
-#include <linux/perf_event.h>
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 
 #include <algorithm>
 #include <ctime>
@@ -11,6 +8,10 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/settings.h"
+#include "runtime/sampler/full_stacks.h"
+#include "runtime/sampler/perf_event.h"
+#include "runtime/sampler/sample_rate.h"
+#include "runtime/sampler/signal_mask.h"
 #include "runtime/storage/profile_file.h"
 
 namespace arcprof::runtime {
@@ -18,8 +19,21 @@ namespace {
 
 using Source = Thread::Source;
 
-constexpr std::uint64_t kCpuBeforePerfNs = 1'000'000'000;  // by then its stall is under 1%
-constexpr std::uint64_t kLongestTickNs = 10'000'000;
+// The CPU time that earns a thread a perf event. The process's first may stall it for 15 ms, and
+// each later one takes about 0.1 ms.
+constexpr std::uint64_t kCpuBeforeFirstPerfNs = 30'000'000;
+constexpr std::uint64_t kCpuBeforePerfNs = 8'000'000;
+constexpr std::uint32_t kFirstThreads = 16;
+// On a busy machine a new thread starts just after a tick, and a short one never meets the next. So
+// a random few of the later threads and forked children begin with some quick samples.
+constexpr std::uint32_t kThreadsForOneQuickStart = 12;
+constexpr std::uint64_t kQuickPeriodNs = 150'000;
+constexpr std::uint64_t kQuickSamples = 8;
+constexpr std::uint64_t kSamplesPerPerfEvent = 2048;  // at most, in case its period keeps step
+// Long enough for the thread to be in its own code, and short enough for the next tick to count.
+constexpr std::uint64_t kSoonNs = 20'000;
+constexpr std::uint64_t kPeriodsBetweenQuietTimers = 4;
+constexpr std::int64_t kMostTicksOfDebt = 16;
 // The program's SA_ONSTACK handlers land on it too, and expect a thread's stack.
 constexpr std::size_t kSignalStackSize = 8 << 20;
 constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
@@ -42,8 +56,8 @@ bool program_takes_signals = false;  // with sigwait, signalfd or the like
 std::size_t signal_stack_size = kSignalStackSize;
 // Below this, a sample on top of the program's own handler might overflow its alternate stack.
 std::size_t least_signal_stack = kLeastSignalStack;
-std::uint64_t period_ns = 0;
-std::uint64_t tick_ns = kLongestTickNs;
+bool has_used_perf = false;
+std::uint64_t threads_started = 0;
 
 SignalHandler current_handler() {
   KernelAction action{};
@@ -52,6 +66,7 @@ SignalHandler current_handler() {
 }
 
 void set_timer(const Thread& thread, std::uint64_t ns) {
+  if (thread.timer < 0) return;
   const itimerspec once{
       {}, {static_cast<time_t>(ns / 1'000'000'000), static_cast<long>(ns % 1'000'000'000)}};
   sys(SYS_timer_settime, thread.timer, 0, &once, nullptr);
@@ -73,34 +88,6 @@ bool provide_signal_stack(Thread& thread) {
   return sys(SYS_sigaltstack, &stack, nullptr) == 0;
 }
 
-bool open_perf_event(Thread& thread) {
-  // A seccomp filter may answer the call by killing the process.
-  if (sys(SYS_prctl, PR_GET_SECCOMP) > 0) return false;
-  static perf_event_attr event;
-  event.size = PERF_ATTR_SIZE_VER0;
-  event.type = PERF_TYPE_SOFTWARE;
-  event.config = PERF_COUNT_SW_TASK_CLOCK;
-  event.sample_period = period_ns;
-  event.exclude_kernel = 1;
-  event.exclude_hv = 1;
-  const long file = sys(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-  if (file < 0) return false;
-  // The mapping keeps the event alive without its descriptor.
-  const f_owner_ex owner{F_OWNER_TID, static_cast<pid_t>(thread.tid)};
-  long page = -1;
-  if (sys(SYS_fcntl, file, F_SETOWN_EX, &owner) == 0 &&
-      sys(SYS_fcntl, file, F_SETSIG, kSampleSignal) == 0 &&
-      sys(SYS_fcntl, file, F_SETFL, O_ASYNC) == 0) {
-    page = sys(SYS_mmap, nullptr, cpu::page_size(), PROT_READ, MAP_SHARED, file, 0);
-  }
-  sys(SYS_close, file);
-  if (page < 0) return false;
-  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::page_size());
-  thread.perf_page = reinterpret_cast<void*>(page);
-  thread.switches = &static_cast<const perf_event_mmap_page*>(thread.perf_page)->lock;
-  return true;
-}
-
 // Not by the timer's id, which qemu-user leaves untranslated in a signal.
 bool is_sample(const siginfo_t& info, const Thread& thread) {
   return (info.si_code == SI_TIMER && info.si_value.sival_ptr == &thread) ||
@@ -110,9 +97,129 @@ bool is_sample(const siginfo_t& info, const Thread& thread) {
 // Keeps the program from finding our signal with sigwait, or by unblocking it in ppoll.
 void drop_pending_sample(const Thread& thread) {
   static siginfo_t info;
-  if (take_pending_signal(kSampleSignal, &info) && !is_sample(info, thread)) {
+  for (int source = 0; source < 2 && take_pending_signal(kSampleSignal, &info); ++source) {
+    if (is_sample(info, thread)) continue;
     sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), thread.tid, kSampleSignal, &info);
+    return;
   }
+}
+
+// Beside a perf event the timer fires at every tick only while there is kernel time to account for.
+void restart_timer(const Thread& thread) {
+  std::uint64_t ns = thread.period_asked_ns;
+  if (thread.source == Source::kPerf) {
+    const bool owes = thread.kernel_debt_ns > static_cast<std::int64_t>(ns);
+    ns = owes ? 0 : kPeriodsBetweenQuietTimers * ns;
+  }
+  set_timer(thread, ns <= kernel_tick_ns ? kSoonNs : ns - kernel_tick_ns / 2);
+}
+
+void move_to_perf_event(const GlobalLock& guard, Thread& thread, std::uint64_t asked_ns) {
+  const std::uint64_t period_ns = random_period_near(asked_ns);
+  thread.perf_samples = 0;
+  thread.perf_refused = !open_perf_event(guard, thread, kSampleSignal, period_ns);
+  if (!thread.perf_refused) {
+    if (thread.source != Source::kPerf) thread.kernel_debt_ns = 0;
+    thread.period_asked_ns = asked_ns;
+    thread.perf_period_ns = period_ns;
+    thread.source = Source::kPerf;
+    has_used_perf = true;
+  } else if (thread.source == Source::kPerf && thread.switches == nullptr) {
+    thread.source = Source::kTimer;
+  }
+}
+
+// A rate that was asked for, and that the tick can give, is kept by the timer.
+bool may_use_perf(const GlobalLock& guard, const Thread& thread) {
+  return !thread.perf_refused &&
+         (!settings.sample_hz_given || sample_period_ns(guard) < kernel_tick_ns);
+}
+
+// Moves a busy thread to a perf event, and renews that as the rate falls.
+void tune_source(const GlobalLock& guard, Thread& thread, std::uint64_t cpu_ns) {
+  const std::uint64_t period_ns = sample_period_ns(guard);
+  if (thread.source == Source::kPerf) {
+    const bool is_old = thread.perf_samples >= kSamplesPerPerfEvent ||
+                        period_ns > thread.period_asked_ns + thread.period_asked_ns / 4;
+    if (is_old && thread.perf_samples >= kQuickSamples && !thread.perf_refused)
+      move_to_perf_event(guard, thread, period_ns);
+  } else if (thread.source == Source::kTimer) {
+    thread.period_asked_ns = period_ns;
+    const std::uint64_t needed_ns = settings.sample_hz_given ? 0
+                                    : has_used_perf          ? kCpuBeforePerfNs
+                                                             : kCpuBeforeFirstPerfNs;
+    if (cpu_ns >= needed_ns && may_use_perf(guard, thread))
+      move_to_perf_event(guard, thread, period_ns);
+  }
+}
+
+// A thread without hooks that keeps step with the tick would never be seen to have earned a perf
+// event, so the first few get theirs at once, if that brings no stall or the user wants samples.
+void choose_first_source(const GlobalLock& guard, Thread& thread) {
+  const bool is_early = ++threads_started <= kFirstThreads;
+  const bool is_welcome = has_used_perf || settings.sample_hz_given || keeps_full_stacks();
+  const std::uint64_t period_ns = sample_period_ns(guard);
+  if (thread.timer < 0 || (may_use_perf(guard, thread) && is_early && is_welcome)) {
+    move_to_perf_event(guard, thread, period_ns);
+  } else if (may_use_perf(guard, thread) && !is_early &&
+             random_below(kThreadsForOneQuickStart) == 0) {
+    move_to_perf_event(guard, thread, std::min(period_ns, kQuickPeriodNs));
+  }
+}
+
+std::uint64_t longest_gap_ns(const Thread& thread) {
+  return thread.period_asked_ns *
+             (thread.source == Source::kPerf ? kPeriodsBetweenQuietTimers : 1) +
+         2 * kLongestKernelTickNs;
+}
+
+// The time since the last sample. A signal that was held back does not stand for all of it.
+std::uint64_t note_arrival(Thread& thread, std::uint64_t cpu_ns) {
+  const std::uint64_t gap_ns =
+      format::excess(cpu_ns, std::exchange(thread.cpu_at_sample_ns, cpu_ns));
+  if (!std::exchange(thread.was_blocked, false)) return gap_ns;
+  if (gap_ns > longest_gap_ns(thread)) thread.flags |= Thread::kUnsampled;
+  return std::min(gap_ns, thread.period_asked_ns + kernel_tick_ns);
+}
+
+SampleWeight weigh_perf_sample(Thread& thread) {
+  if (thread.source != Source::kPerf) return {};  // it was pending when its event was stopped
+  thread.perf_samples += 1;
+  thread.first_sample = false;
+  thread.kernel_debt_ns -= static_cast<std::int64_t>(thread.perf_period_ns);
+  // Without a timer, the kernel's time can only go to the next sample.
+  if (thread.timer < 0) return {note_arrival(thread, thread_cpu_ns(thread.tid))};
+  if (thread.was_blocked) {
+    note_arrival(thread, thread_cpu_ns(thread.tid));
+  } else {
+    thread.cpu_at_sample_ns += thread.perf_period_ns;
+  }
+  return {thread.perf_period_ns};
+}
+
+SampleWeight weigh_timer_sample(Thread& thread, bool after_system_call, std::uint64_t cpu_ns) {
+  const std::uint64_t gap_ns = note_arrival(thread, cpu_ns);
+  const std::uint64_t used_ns =
+      format::excess(cpu_ns, std::exchange(thread.cpu_at_timer_ns, cpu_ns));
+  const TickTimes before = std::exchange(thread.tick_times, thread_tick_times(thread.tid));
+  const std::uint64_t kernel_ns = thread.tick_times.kernel_ns - before.kernel_ns;
+  const bool in_kernel =
+      kernel_ns != 0 && (after_system_call || thread.tick_times.user_ns == before.user_ns);
+  const bool is_first = std::exchange(thread.first_sample, false);
+  if (thread.source == Source::kTimer) {
+    // The first tick meets a short thread by a chance that grows with its life, and so stands for a
+    // whole tick.
+    const bool rounds_up = is_first && thread.period_asked_ns <= kernel_tick_ns;
+    return {std::max<std::uint64_t>(gap_ns, rounds_up ? kernel_tick_ns : 1), in_kernel};
+  }
+  // Ticks may keep step with the program, so they get no more than the perf event has missed.
+  std::int64_t& debt = thread.kernel_debt_ns;
+  debt = std::max(debt + static_cast<std::int64_t>(used_ns),
+                  -static_cast<std::int64_t>(thread.perf_period_ns));
+  const std::int64_t paid =
+      in_kernel ? std::clamp<std::int64_t>(debt, 0, static_cast<std::int64_t>(kernel_ns)) : 0;
+  debt = std::min(debt - paid, kMostTicksOfDebt * static_cast<std::int64_t>(kernel_tick_ns));
+  return {static_cast<std::uint64_t>(paid), true};
 }
 
 }  // namespace
@@ -124,12 +231,6 @@ void install_sampler(const GlobalLock& guard, SignalHandler handler) {
   // The kernel saves all registers for each of the two signals, which with AMX takes 12 KB.
   least_signal_stack =
       std::max(kLeastSignalStack, 2 * getauxval(AT_MINSIGSTKSZ) + kRoomForHandlers);
-  // Slightly off the round figure, so as not to keep step with a program's own rhythm.
-  period_ns = 1'003'000'000 / settings.sample_hz;
-  timespec tick{};
-  if (sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0) {
-    tick_ns = static_cast<std::uint64_t>(tick.tv_nsec);
-  }
   reclaim_signal(guard);
 }
 
@@ -162,78 +263,85 @@ void start_sampling(const GlobalLock& guard, Thread& thread) {
   thread.timer = -1;
   thread.source = Source::kNone;
   thread.perf_refused = false;
+  thread.first_sample = true;
   thread.times_blocked = 0;
+  thread.tick_times = {};
   if (our_handler == nullptr) return;
   static sigevent event;
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kSampleSignal;
   event.sigev_value.sival_ptr = &thread;
   event._sigev_un._tid = static_cast<pid_t>(thread.tid);
-  sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer);
+  if (sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer) != 0) thread.timer = -1;
+  thread.may_sample = true;
+  thread.period_asked_ns = sample_period_ns(guard);
   reclaim_signal(guard);
   thread.stack_fits = installed && provide_signal_stack(thread);
+  if (thread.stack_fits) open_signal_of_new_thread(guard);
   thread.was_blocked = guard.was_blocked(kSampleSignal);
-  if (!thread.was_blocked) resume_sampling(guard, thread);
+  if (thread.was_blocked) return;
+  resume_sampling(guard, thread);
+  if (thread.source == Source::kTimer) choose_first_source(guard, thread);
+  if (thread.timer < 0 && thread.perf_refused) header->flags |= format::Header::kNoSampleSource;
 }
 
 void resume_sampling(const GlobalLock& /*guard*/, Thread& thread) {
-  if (!installed || !thread.stack_fits || thread.timer < 0 || thread.source == Source::kPerf)
+  if (!installed || !thread.stack_fits || !thread.may_sample || thread.source == Source::kPerf)
     return;
   thread.source = Source::kTimer;
-  set_timer(thread, period_ns);
+  restart_timer(thread);
 }
 
 void pause_sampling(const GlobalLock& /*guard*/, Thread& thread) {
   if (thread.source != Source::kNone) set_timer(thread, 0);
-  if (thread.source == Source::kPerf) {
-    // Covered rather than unmapped, since its thread may be about to read it.
-    thread.switches = nullptr;
-    sys(SYS_mmap, thread.perf_page, cpu::page_size(), PROT_READ,
-        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-  }
+  if (thread.source == Source::kPerf) stop_perf_event(thread);
   thread.source = Source::kNone;
 }
 
 void release_sampling(const GlobalLock& /*guard*/, Thread& thread) {
   if (thread.timer >= 0) sys(SYS_timer_delete, thread.timer);
-  if (thread.perf_page != nullptr) sys(SYS_munmap, thread.perf_page, cpu::page_size());
+  release_perf_event(thread);
   thread.timer = -1;
-  thread.perf_page = nullptr;
-  thread.switches = nullptr;
+  thread.may_sample = false;
   thread.source = Source::kNone;
 }
 
-std::uint64_t accept_sample(const GlobalLock& /*guard*/, Thread& thread, const siginfo_t& info,
-                            std::uint64_t cpu_ns) {
-  if (thread.source == Source::kNone || !is_sample(info, thread)) return 0;
-  const std::uint64_t since_last = cpu_ns - thread.cpu_at_sample_ns;
-  const bool held_back = std::exchange(thread.was_blocked, false);
-  if (held_back && since_last > period_ns + 2 * kLongestTickNs) {
-    thread.flags |= Thread::kUnsampled;
+SampleWeight accept_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info,
+                           bool after_system_call, std::uint64_t cpu_ns) {
+  if (thread.source == Source::kNone || !is_sample(info, thread)) return {};
+  const bool by_timer = info.si_code == SI_TIMER;
+  if (by_timer && cpu_ns == 0) cpu_ns = thread_cpu_ns(thread.tid);
+  const SampleWeight weight =
+      by_timer ? weigh_timer_sample(thread, after_system_call, cpu_ns) : weigh_perf_sample(thread);
+  if (weight.ns != 0) {
+    ++(by_timer ? header->timer_samples : header->perf_samples);
+    count_sample(guard);
   }
-  thread.cpu_at_sample_ns = cpu_ns;
-  ++(info.si_code == SI_TIMER ? header->timer_samples : header->perf_samples);
-  const bool wants_perf =
-      period_ns < tick_ns && (settings.sample_hz_given || cpu_ns >= kCpuBeforePerfNs);
-  if (wants_perf && thread.source == Source::kTimer && !thread.perf_refused) {
-    thread.perf_refused = !open_perf_event(thread);
-    if (!thread.perf_refused) thread.source = Source::kPerf;
-  }
-  // The perf event is blind to the kernel. There the timer overtakes it, and samples the way out.
-  set_timer(thread, thread.source == Source::kPerf ? period_ns + period_ns / 2 : period_ns);
-  // A signal that was held back does not stand for all the time that it waited.
-  return std::max<std::uint64_t>(held_back ? std::min(since_last, period_ns + tick_ns) : since_last,
-                                 1);
+  tune_source(guard, thread, cpu_ns);
+  if (by_timer) restart_timer(thread);
+  return weight;
 }
 
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns) {
-  return our_handler != nullptr && thread.timer >= 0 &&
-         cpu_ns > std::max(thread.cpu_at_sample_ns, thread.cpu_at_review_ns) + period_ns +
-                      2 * kLongestTickNs;
+  return thread.may_sample && cpu_ns > std::max(thread.cpu_at_sample_ns, thread.cpu_at_review_ns) +
+                                           longest_gap_ns(thread);
 }
 
+bool is_probe_due(Thread& thread, std::uint64_t cpu_ns) {
+  const bool ticks_miss_kernel =
+      thread.kernel_debt_ns >= kMostTicksOfDebt * static_cast<std::int64_t>(kernel_tick_ns);
+  if (!thread.may_sample || (thread.source == Source::kPerf && !ticks_miss_kernel) ||
+      cpu_ns < thread.cpu_at_probe_ns + kernel_tick_ns / 2) {
+    return false;
+  }
+  thread.cpu_at_probe_ns = cpu_ns;
+  return true;
+}
+
+void wait_with_perf_events() { threads_started = kFirstThreads; }
+
 void review_sampling(const GlobalLock& guard, Thread& thread) {
-  if (our_handler == nullptr || thread.timer < 0) return;
+  if (!thread.may_sample) return;
   const std::uint64_t cpu_ns = thread_cpu_ns(thread.tid);
   if (cpu_ns == 0) return;  // a child of vfork, which has signal settings of its own
   const bool overdue = is_sample_overdue(thread, cpu_ns);
@@ -242,9 +350,10 @@ void review_sampling(const GlobalLock& guard, Thread& thread) {
   const void* stack_before = thread.program_stack;
   thread.stack_fits = installed && provide_signal_stack(thread);
   // Coroutines are made by leaving a frame on an alternate stack that is set for some microseconds.
-  // A sample would overwrite it, so the next is a whole period away.
-  if (thread.program_stack != nullptr && thread.program_stack != stack_before &&
-      thread.source != Source::kNone) {
+  // A sample would overwrite it, so the next is a whole tick away.
+  const bool has_new_stack =
+      thread.program_stack != nullptr && thread.program_stack != stack_before;
+  if (has_new_stack && thread.source != Source::kNone) {
     thread.was_blocked = true;
     pause_sampling(guard, thread);
     drop_pending_sample(thread);
@@ -255,20 +364,11 @@ void review_sampling(const GlobalLock& guard, Thread& thread) {
   if (thread.stack_fits) {
     // Restarting a timer that runs would only put off its sample.
     if (!blocked && (overdue || thread.source == Source::kNone)) resume_sampling(guard, thread);
+    if (!blocked && (overdue || thread.timer < 0)) tune_source(guard, thread, cpu_ns);
+    if (has_new_stack && thread.source == Source::kTimer) set_timer(thread, kernel_tick_ns);
   } else {
     pause_sampling(guard, thread);
   }
-}
-
-std::uint64_t tick_if_it_limits(const Thread& thread) {
-  return thread.source == Source::kTimer && settings.sample_hz * tick_ns >= 1'000'000'000 ? tick_ns
-                                                                                          : 0;
-}
-
-void sample_soon(const Thread& thread) {
-  // Long enough for the thread to be in its own code, and short enough for the next tick to count.
-  constexpr std::uint64_t kSoonNs = 20'000;
-  set_timer(thread, kSoonNs);
 }
 
 void expect_signal_waits() { program_takes_signals = true; }
@@ -292,7 +392,7 @@ void avoid_small_signal_stack(const GlobalLock& guard, Thread& thread, const sta
 // A shell blocks and unblocks signals so often that a timer which stopped each time would never
 // fire. Such a thread's is left running, unless the program has been seen to wait for signals.
 void follow_signal_mask(Thread& thread) {
-  if (thread.timer < 0) return;
+  if (!thread.may_sample) return;
   SignalSet mask = 0;
   sys(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask, sizeof mask);
   const bool blocked = (mask & signal_bit(kSampleSignal)) != 0;

@@ -3,8 +3,9 @@
 // interrupts a call that is waiting, and neither holds a descriptor or needs a thread.
 //
 // A thread starts on a one-shot CPU timer, which is cheap to make but fires only at the kernel's
-// tick. A busy thread moves on to a perf event, which keeps any rate, but whose first use can stall
-// for milliseconds.
+// tick, and so can keep step with a program that runs at a fixed rate. A busy thread moves on to a
+// perf event, which keeps any rate, but whose first use can stall for milliseconds. That event is
+// blind to the kernel, so the timer stays on, and only ticks that meet the kernel count from then.
 //
 // The program must not notice any of this. So sampling stops wherever the program could come upon
 // the signal, and starts again afterwards.
@@ -24,9 +25,13 @@ void install_sampler(const GlobalLock& guard, SignalHandler handler);
 
 // These act on the calling thread.
 void start_sampling(const GlobalLock& guard, Thread& thread);
-// The CPU time that this signal stands for; 0 if it is not a sample. Asks for the next one.
-std::uint64_t accept_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info,
-                            std::uint64_t cpu_ns);
+struct SampleWeight {
+  std::uint64_t ns = 0;  // the CPU time that a signal stands for; 0 if it is not a sample
+  bool in_kernel = false;
+};
+// Also asks for the next one. `cpu_ns` is the thread's CPU time, or 0 if that has not been read.
+SampleWeight accept_sample(const GlobalLock& guard, Thread& thread, const siginfo_t& info,
+                           bool after_system_call, std::uint64_t cpu_ns);
 // Stops or restarts sampling to suit the program's handlers, mask and alternate stack.
 void review_sampling(const GlobalLock& guard, Thread& thread);
 // Stops sampling if the signal is blocked, where the program could come upon it.
@@ -36,10 +41,11 @@ void avoid_small_signal_stack(const GlobalLock& guard, Thread& thread, const sta
 void follow_signal_mask(Thread& thread);
 bool is_sample_overdue(const Thread& thread, std::uint64_t cpu_ns);
 
-// The kernel's tick, if that and not the period sets the pace of this thread's samples; else 0.
-std::uint64_t tick_if_it_limits(const Thread& thread);
-void sample_soon(const Thread& thread);
+// True about once a tick, while samples may be keeping step with the program.
+bool is_probe_due(Thread& thread, std::uint64_t cpu_ns);
 
+// For a forked child, which may be one of very many: its threads count as late ones.
+void wait_with_perf_events();
 void expect_signal_waits();
 
 // These act on any thread.

@@ -2,7 +2,10 @@
 
 #include <ucontext.h>
 
+#include <utility>
+
 #include "runtime/base/settings.h"
+#include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/storage/profile_file.h"
 
@@ -15,6 +18,8 @@ constexpr int kLeastOfAll = 24;  // programs leave out a few, such as those of f
 // A handler's return and siglongjmp change the mask unseen, so this counts only while the rest are
 // still blocked.
 constinit thread_local bool kept_open = false;
+constinit thread_local bool shows_true_mask = false;
+bool opened_for_a_thread = false;
 bool masking_handler = false;
 
 bool is_nearly_all(SignalSet set) {
@@ -63,6 +68,36 @@ SignalSet as_if_blocked(SignalSet mask) { return is_nearly_all(mask) ? mask | kO
 void unblock_sample_signal() {
   kept_open = is_ours() && is_nearly_all(current_mask());
   if (kept_open) change_mask(SIG_UNBLOCK);
+}
+
+// If its creator had the signal kept open, it is open already.
+void open_signal_of_new_thread(const GlobalLock& guard) {
+  const SignalSet mask = guard.mask_before();
+  if (keeps_full_stacks() || !is_ours() || !is_nearly_all(mask) ||
+      ((mask & kOurs) == 0 && !read_once(opened_for_a_thread))) {
+    return;
+  }
+  kept_open = opened_for_a_thread = true;
+  guard.unblock_afterwards(kSampleSignal);
+}
+
+void show_true_mask() {
+  if (keeps_full_stacks()) return;
+  shows_true_mask = true;
+  if (kept_open && is_nearly_all(current_mask())) change_mask(SIG_BLOCK);
+}
+
+bool reopen_signal() {
+  if (!std::exchange(shows_true_mask, false)) return false;
+  const SignalSet mask = current_mask();
+  const bool open = (mask & kOurs) != 0 && is_nearly_all(mask) && is_ours();
+  if ((open || kept_open) && !is_own_process()) return true;  // a child of vfork shares the flag
+  kept_open = open;
+  if (open) {
+    __atomic_store_n(&opened_for_a_thread, true, __ATOMIC_RELAXED);
+    change_mask(SIG_UNBLOCK);
+  }
+  return true;
 }
 
 void close_signal_if_taken() {

@@ -1,12 +1,13 @@
 // Keeps the sample signal unblocked, unseen by the program. Many programs block every signal in
-// their worker threads, and mean nothing by blocking the sampler's. Under `arcprof record` that one
-// stays open, while the program is told that it is blocked. A program that blocks it by name is
-// obeyed.
+// their worker threads, and mean nothing by blocking the sampler's. So that one stays open, while
+// the program is told that it is blocked. A program that blocks it by name is obeyed. `arcprof
+// record` edits the program's requests on their way; the plugin's hooks put the mask right around
+// them.
 #pragma once
 
 #include <csignal>
 
-#include "runtime/base/system.h"
+#include "runtime/base/global_lock.h"
 
 namespace arcprof::runtime {
 
@@ -20,6 +21,13 @@ SignalSet as_if_blocked(SignalSet mask);
 
 // For a thread that began with every signal blocked.
 void unblock_sample_signal();
+void open_signal_of_new_thread(const GlobalLock& guard);
+
+// For the plugin's hooks: before a call that sees the mask or hands it on, and afterwards. The
+// second returns whether the first was called.
+void show_true_mask();
+bool reopen_signal();
+
 // Blocks it after all, once the program handles it.
 void close_signal_if_taken();
 // After others were unblocked. Returns whether it did so.

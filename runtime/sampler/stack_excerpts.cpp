@@ -1,13 +1,13 @@
 #include "runtime/sampler/stack_excerpts.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
 #include "runtime/modules/objects.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/tree/callbacks.h"
+#include "runtime/tree/node_samples.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -28,7 +28,6 @@ constexpr std::uint32_t kMostMappings = 12;
 std::uint64_t excerpt_bytes = 0;
 std::uint64_t shared_bytes = 0;
 std::uint64_t sample_bytes = 0;
-constinit thread_local std::uint32_t least_weight_ns = 0;
 // Static, since the program may have given the handler a small stack.
 Excerpt excerpt;
 Mapping mappings[kMostMappings];
@@ -109,18 +108,6 @@ Sample* find_sample(const GlobalLock& guard, const InternKey& key) {
   return known != 0 ? &at<Sample>(known) : nullptr;
 }
 
-// For samples whose address is of no use, or for which there is no more room.
-Sample* sample_without_address(const GlobalLock& guard, const Node& node, std::uint32_t flags) {
-  const InternKey key{InternKind::kSample, ref_of(&node), flags};
-  if (Sample* known = find_sample(guard, key)) return known;
-  auto* sample = allocate<Sample>(guard);
-  if (sample == nullptr) return nullptr;
-  sample->node = ref_of(&node);
-  sample->flags = flags;
-  intern(guard, key, ref_of(sample));
-  return sample;
-}
-
 bool has_room(std::uint64_t used, std::uint64_t most) {
   if (used < std::min(most, settings.max_memory / 8)) return true;
   header->flags |= format::Header::kSamplesCut;
@@ -149,7 +136,8 @@ Sample* make_sample_with_callers(const GlobalLock& guard, const Node& node, cons
 }
 
 // May raise the weight, to stand for samples that were passed over.
-Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& weight_ns) {
+Sample* sample_for(const GlobalLock& guard, const Node& node, bool in_kernel,
+                   std::uint64_t& weight_ns) {
   const std::uint64_t pc = excerpt.registers[cpu::kProgramCounter];
   if (is_in_runtime(pc)) {
     // One that arrives as signals are unblocked stands for time that is counted as overhead
@@ -162,7 +150,9 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& wei
   const bool in_module = find_loaded(guard, pc, Hold::kRunning, loaded);
   // A hook runs partly before its function is current, and partly after.
   const CodeRange around = function_around(loaded.unwind_index, pc);
-  const bool in_hook = around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
+  // A fault names its own instruction, and the kernel's time for it is never a hook's.
+  const bool in_hook =
+      !in_kernel && around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);
   const bool shows_callbacks = in_module && !in_hook && is_below_callback(*tls.thread, node) &&
@@ -182,8 +172,9 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& wei
       needs_stack ? measure_stack(excerpt.registers[cpu::kStackPointer], own) : Stack{};
   // The same address, depth and call site make the frames between the same too, nearly always.
   const std::uint64_t address = in_module ? pc - loaded.mapping.bias : Sample::kGeneratedCode;
-  const InternKey key{InternKind::kSample, ref_of(&node),
-                      mix(mix(mix(0, address), loaded.mapping.object), stack.way)};
+  const InternKey key{
+      InternKind::kSample, ref_of(&node),
+      mix(mix(mix(in_kernel ? 1 : 0, address << 1), loaded.mapping.object), stack.way)};
   if (Sample* known = find_sample(guard, key)) return known;
   if (!has_room(sample_bytes, kMostSampleBytes)) return sample_without_address(guard, node, 0);
 
@@ -194,6 +185,7 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& wei
   sample->object = loaded.mapping.object;
   sample->address = address;
   if (in_hook) sample->flags = Sample::kInHook;
+  if (in_kernel) sample->flags |= Sample::kInKernel;
   sample_bytes += format::kUnit;
   intern(guard, key, ref_of(sample));
   return sample;
@@ -202,20 +194,17 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, std::uint64_t& wei
 }  // namespace
 
 void store_sample(const GlobalLock& guard, const Node& node, const ucontext_t& context,
-                  std::uint64_t weight_ns) {
+                  std::uint64_t weight_ns, bool in_kernel) {
   cpu::read_registers(context, excerpt.registers);
-  weight_ns = std::max<std::uint64_t>(weight_ns, std::exchange(least_weight_ns, 0));
-  if (Sample* sample = sample_for(guard, node, weight_ns)) {
+  if (Sample* sample = sample_for(guard, node, in_kernel, weight_ns)) {
     sample->count += 1;
     sample->weight_ns += weight_ns;
   }
   publish(guard);
 }
 
-void round_up_next_weight(std::uint64_t ns) { least_weight_ns = static_cast<std::uint32_t>(ns); }
-
 void forget_samples(const GlobalLock& guard) {
-  excerpt_bytes = shared_bytes = sample_bytes = least_weight_ns = 0;
+  excerpt_bytes = shared_bytes = sample_bytes = 0;
   forget_stacks(guard);
 }
 

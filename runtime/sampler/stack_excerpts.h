@@ -20,10 +20,7 @@
 namespace arcprof::runtime {
 
 void store_sample(const GlobalLock& guard, const Node& node, const ucontext_t& context,
-                  std::uint64_t weight_ns);
-
-// The calling thread's next sample stands for at least this much time.
-void round_up_next_weight(std::uint64_t ns);
+                  std::uint64_t weight_ns, bool in_kernel);
 
 void forget_samples(const GlobalLock& guard);
 

@@ -36,7 +36,7 @@ int with_baseline_lock(Work work) {
 }
 
 std::uint64_t unclaimed_wait_ns(const format::Thread& thread) {
-  const std::uint64_t now = monotonic_ns();
+  const std::uint64_t now = format::steady_ns(*header, read_clock_pair());
   const std::uint64_t used = thread_cpu_ns(thread.tid);
   return used != 0 ? format::excess(now - used, thread.off_cpu_ns) : format::kThreadGone;
 }

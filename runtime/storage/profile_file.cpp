@@ -204,6 +204,7 @@ bool create_profile(const GlobalLock& guard, bool paused) {
   next_header.end = next_header.size = sizeof next_header;
   next_header.base_address = base_address;
   next_header.first_ref = static_cast<Ref>(file_start / format::kUnit);
+  next_header.flags = format::Header::kRefinedTimes;
   next_header.mode = settings.mode;
   next_header.clock = clock_kind;
   next_header.flags |= format::Header::kJoinsOpenMp;
@@ -218,6 +219,7 @@ bool create_profile(const GlobalLock& guard, bool paused) {
   const std::uint64_t room = address_space - file_start;
   next_header.claimable = room - std::min(settings.max_memory + kSpareAddressSpace, room / 2);
   next_header.interval_cost = parent != nullptr ? parent->interval_cost : 0;
+  next_header.call_cost = parent != nullptr ? parent->call_cost : 0;
   next_header.latest_clock[0] = read_clock_pair();
   header = &at<format::Header>(next_header.first_ref);
   copy_bytes(header, &next_header, sizeof next_header);

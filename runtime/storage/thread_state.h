@@ -11,6 +11,7 @@
 
 #include "arcprof/internal/format.h"
 #include "arcprof/internal/timeline.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/global_lock.h"
 
 namespace arcprof::runtime {
@@ -26,12 +27,16 @@ struct Thread : format::Thread {
   std::uint64_t outermost_call;  // where on the stack the last timed call from the root began
   format::Slot* free_slots;      // where new rows may start
   format::Slot* slots_end;
+  std::uint64_t contexts;  // in its tree
 
   // For finding waits.
 
   std::uint64_t unchecked_site_ticks;  // spent in system sites since then
   std::uint64_t compared_at;
   long times_yielded;
+  long times_preempted;
+  std::uint64_t usual_preemption_ns;
+  std::int64_t clock_lead_ns;  // when last compared
   format::Ref unchecked_site;
   std::uint32_t switches_seen;
   const std::uint32_t* switches;  // the kernel changes it at each context switch; may be null
@@ -39,6 +44,24 @@ struct Thread : format::Thread {
   format::Edge* site_edge;  // of the system site that is open
   std::uint64_t site_entered_at;
   std::uint64_t site_wait_before_ns;
+  std::uint64_t site_preempted_ns;  // since then; its edge leaves that out
+
+  // For timing untimed calls again: see tree/retiming.h.
+  struct Watch {
+    std::uint64_t calls_left;
+    std::uint64_t calls_granted;  // to the latest watch
+    std::uint64_t credit;         // calls that later ones may time
+    std::uint64_t waits_ns;       // that have earned credit
+    format::Ref span;             // the top of that in which waits were last left unplaced
+    std::uint64_t unplaced_waits;
+    std::uint64_t unplaced_ns;
+  };
+  static constexpr std::uint32_t kProbes = 16;
+  Watch watch;
+  format::Ref probes[kProbes];
+  std::uint64_t cpu_at_probe_ns;
+  std::uint8_t wakes[32];  // by their place between two ticks
+  std::uint32_t wakes_counted;
 
   format::Timeline* timeline;   // may be null
   struct OpenRegions* regions;  // null until it begins one
@@ -51,7 +74,9 @@ struct Thread : format::Thread {
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };
   Source source;
+  bool may_sample;  // it has a timer, or a perf event instead
   bool perf_refused;
+  bool first_sample;
   bool stack_fits;
   bool left_to_hook;  // the last sample ended no interval
   bool was_blocked;   // at some time since the last sample
@@ -60,6 +85,12 @@ struct Thread : format::Thread {
   void* perf_page;
   void* signal_stack;
   const void* program_stack;  // its own alternate stack, when last seen
+  std::uint64_t perf_period_ns;
+  std::uint64_t period_asked_ns;  // which that lies near
+  std::uint64_t perf_samples;     // of the present event
+  std::int64_t kernel_debt_ns;    // CPU time up to the last timer signal that no sample stands for
+  TickTimes tick_times;           // at that signal
+  std::uint64_t cpu_at_timer_ns;
   std::uint64_t cpu_at_sample_ns;
   std::uint64_t cpu_at_review_ns;
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/thread.h"
+#include "runtime/tree/retiming.h"
 
 namespace arcprof::runtime {
 
@@ -43,6 +44,11 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
     store_clock_pair(guard);
     review_sampling(guard, thread);
   }
+  // A thread that keeps step with the tick may never meet one.
+  if (time.blocked_ns != 0 && thread.source == Thread::Source::kTimer) note_wake(thread);
+  Node& frame = is_system_site(node) ? at<Node>(node.parent) : node;
+  if (is_in_span(frame) && is_probe_due(thread, time.used_ns))
+    start_probes(GlobalLock(), thread, frame, /*sampled=*/false);
   thread.compared_at = now;
   end_overhead(thread, &node);
 }

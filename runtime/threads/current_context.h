@@ -3,8 +3,8 @@
 // new, the process may just have forked, or a fiber may have brought a node of another thread.
 #pragma once
 
-#include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
+#include "runtime/tree/waits.h"
 
 namespace arcprof::runtime {
 

@@ -9,8 +9,8 @@
 #include "runtime/base/settings.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/tree/timeline.h"
-#include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
+#include "runtime/tree/waits.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -114,8 +114,8 @@ void identify_thread(const GlobalLock& guard, Thread& thread) {
   if (!is_own_process()) return;
   thread.tid = static_cast<std::uint32_t>(sys(SYS_gettid));
   start_sampling(guard, thread);
-  thread.unchecked_site_ticks = 0;
-  thread.cpu_at_sample_ns = thread.cpu_at_review_ns = compare_clocks(thread).used_ns;
+  thread.cpu_at_sample_ns = thread.cpu_at_timer_ns = thread.cpu_at_review_ns =
+      thread.cpu_at_probe_ns = start_comparing_clocks(thread);
 }
 
 Thread* attach_thread(const GlobalLock& guard) {
@@ -127,6 +127,7 @@ Thread* attach_thread(const GlobalLock& guard) {
   thread->tid = 0;
   thread->thread_pointer = cpu::thread_pointer();
   thread->timer = -1;
+  thread->may_sample = false;
   thread->flags &= ~Thread::kEnded;
   thread->pooled += 1;
   sys(SYS_prctl, PR_GET_NAME, thread->name);
@@ -154,7 +155,7 @@ void bring_up_to_date(const GlobalLock& guard, Thread& thread) {
   Node* node = &node_to_charge(guard, thread);
   charge(*node, end_interval(thread));
   const CpuTime time = compare_clocks(thread);
-  charge_wait(thread, *node, time);
+  charge_wait(guard, thread, *node, time);
   if (is_sample_overdue(thread, time.used_ns)) review_sampling(guard, thread);
   sys(SYS_prctl, PR_GET_NAME, thread.name);
 }

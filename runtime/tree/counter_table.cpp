@@ -147,6 +147,15 @@ void stop_counting_inline(const GlobalLock& /*guard*/, const Thread& thread) {
   });
 }
 
+void suspend_slots(const Edge& first) {
+  constexpr int kMostSearched = 32;  // a shared node has a slot for each of very many callers
+  slot_at(first.slot).key |= kSuspendedKey;
+  std::uint32_t slot = slot_at(first.slot).link;
+  for (int left = kMostSearched; slot != 0 && left != 0; slot = slot_at(slot).link, --left) {
+    if (slot_at(slot).target == ref_of(&first)) slot_at(slot).key |= kSuspendedKey;
+  }
+}
+
 void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {
   if (first.slot != 0) return;

@@ -53,6 +53,14 @@ inline constexpr std::uint64_t kCheckedKey = std::uint64_t{1} << 61;
 // Sets that bit in all of the thread's slots.
 void stop_counting_inline(const GlobalLock& guard, const Thread& thread);
 
+// A slot's key has this bit while the inline hook is to miss it: see retiming.h.
+inline constexpr std::uint64_t kSuspendedKey = std::uint64_t{1} << 62;
+
+inline bool is_suspended(const Slot& slot) { return (read_once(slot.key) & kSuspendedKey) != 0; }
+// Those in old rows too. They stay so, since a miss moves a frame on to the newest row.
+void suspend_slots(const Edge& first);
+inline void resume_slot(const Edge& first) { slot_at(first.slot).key &= ~kSuspendedKey; }
+
 // From now on the inline hook counts this edge, and nothing times it. Does nothing if the slot
 // would cost more space than the calls so far justify.
 void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,

@@ -1,7 +1,6 @@
 #include "runtime/tree/timing.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace arcprof::runtime {
 
@@ -14,7 +13,8 @@ constexpr std::uint64_t kShortCallNs = 8'000;
 constexpr std::uint64_t kLongIntervalNs = 60'000;
 constexpr std::uint64_t kBetweenComparisonsNs = 5'000'000;
 constexpr std::uint64_t kCallsToProve = 24;
-constexpr std::int64_t kClockJitterNs = 1'500;
+constexpr std::uint64_t kCallsToProveUnsampled = 256;
+constexpr std::uint64_t kCounterRestartNs = 1'000'000'000;
 
 // With this many bits of fraction, since a counter may tick only once in 40 ns.
 constexpr int kRateBits = 20;
@@ -28,6 +28,7 @@ std::uint64_t scale(std::uint64_t amount, std::uint64_t rate) {
 }  // namespace
 
 std::uint64_t ticks_in(std::uint64_t ns) { return scale(ns, ticks_per_ns); }
+std::uint64_t ns_in(std::uint64_t ticks) { return scale(ticks, ns_per_tick); }
 
 void set_thresholds() {
   const format::ClockPair& start = header->start_clock;
@@ -39,57 +40,16 @@ void set_thresholds() {
   thresholds = {ticks_in(kShortCallNs), ticks_in(kLongIntervalNs), ticks_in(kBetweenComparisonsNs)};
 }
 
-CpuTime compare_clocks(Thread& thread) {
-  if (const std::uint32_t* switches = thread.switches) thread.switches_seen = read_once(*switches);
-  const std::uint64_t before = read_once(thread.off_cpu_ns);
-  // In this order a preemption between the readings is put off to the next comparison.
-  const std::uint64_t now = monotonic_ns();
-  const std::uint64_t used = thread_cpu_ns(thread.tid);
-  const auto waited = static_cast<std::int64_t>(now - used - before);
-  if (used == 0 || (waited > -kClockJitterNs && waited < kClockJitterNs)) return {used, 0};
-  const bool claimed = cpu::replace(thread.off_cpu_ns, before, now - used);
-  if (!claimed || waited < 0) return {used, 0};
-  rusage usage;  // NOLINT(*-member-init): clearing it would call memset
-  usage.ru_nvcsw = 0;
-  sys(SYS_getrusage, RUSAGE_THREAD, &usage);
-  return {used, static_cast<std::uint64_t>(waited),
-          std::exchange(thread.times_yielded, usage.ru_nvcsw) != usage.ru_nvcsw};
-}
-
-void end_overhead(Thread& thread, Node* preempted) {
-  std::uint64_t ticks = end_interval(thread).ticks;
-  const std::uint64_t wait_ns =
-      ticks > thresholds.long_interval ? compare_clocks(thread).wait_ns : 0;
-  if (preempted != nullptr && wait_ns != 0) {
-    const std::uint64_t waited = std::min(ticks_in(wait_ns), ticks);
-    cpu::add(preempted->ticks, waited);
-    cpu::add(preempted->wait_ns, wait_ns);
-    ticks -= waited;
-  }
-  cpu::add(thread.overhead_ticks, ticks);
-}
-
-void charge_wait(Thread& thread, Node& node, const CpuTime& time) {
-  std::uint64_t wait_ns = time.wait_ns;
-  const std::uint64_t site_ticks = thread.unchecked_site_ticks;
-  thread.unchecked_site_ticks = 0;
-  if (time.blocked && site_ticks != 0 && !is_system_site(node)) {
-    const std::uint64_t share = std::min(wait_ns, scale(site_ticks, ns_per_tick));
-    cpu::add(at<Node>(thread.unchecked_site).wait_ns, share);
-    wait_ns -= share;
-  }
-  cpu::add(node.wait_ns, wait_ns);
-}
-
 bool is_clock_pair_stale(std::uint64_t now) {
-  const std::uint64_t start = header->start_clock.ticks;
-  return now > start && (now - start) / 2 > header->latest_clock[header->latest].ticks - start;
+  const std::uint64_t latest = header->latest_clock[header->latest].ticks;
+  const auto since = static_cast<std::int64_t>(now - latest);
+  // Far below 0, the counter has started again.
+  return since < -static_cast<std::int64_t>(ticks_in(kCounterRestartNs)) ||
+         since > static_cast<std::int64_t>(latest - header->start_clock.ticks);
 }
 
 void store_clock_pair(const GlobalLock& /*guard*/) {
-  const auto spare = static_cast<std::uint8_t>(header->latest ^ 1);
-  header->latest_clock[spare] = read_clock_pair();
-  __atomic_store_n(&header->latest, spare, __ATOMIC_RELEASE);
+  format::set_latest_clock(*header, read_clock_pair());
 }
 
 std::uint64_t calls_if_hot_and_short(const Edge& first) {
@@ -100,6 +60,14 @@ std::uint64_t calls_if_hot_and_short(const Edge& first) {
     calls += at<Edge>(edge).calls;
     ticks += at<Edge>(edge).ticks;
   }
+  // A further thread or a forked child may end before any sample comes, so at first it goes on.
+  const auto& thread = at<Thread>(callee.thread);
+  if (calls < kCallsToProveUnsampled && thread.may_sample && thread.first_sample &&
+      (header->first_ref != 0 || thread.tid != header->lineage[0].pid)) {
+    return 0;
+  }
+  // Other callers have proved a merged node short.
+  if ((callee.record.flags & Node::kMerged) != 0 && callee.slots != 0) return calls;
   // An inner activation adds nothing to a total, and its duration says nothing of its cost. Calls
   // that never returned show only in the node's own time.
   const bool outermost = is_outermost(callee) && callee.parent == first.caller;

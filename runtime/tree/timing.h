@@ -6,8 +6,7 @@
 //   charged to   main         f              f          main
 //
 // So no frame has to be popped for the times to be right, and a thread's intervals add up to its
-// elapsed time. After a long interval the runtime also reads the thread's CPU clock. What that has
-// fallen behind is time spent waiting.
+// elapsed time. After a long interval the runtime looks for a wait in it (waits.h).
 #pragma once
 
 #include "runtime/base/clock.h"
@@ -45,28 +44,6 @@ inline void charge(Node& node, const Interval& interval) {
   cpu::add(node.intervals, 1);
 }
 
-// False only if the thread is known to have kept its CPU since the clocks were last compared.
-inline bool may_have_waited(const Thread& thread) {
-  const std::uint32_t* switches = read_once(thread.switches);
-  return switches == nullptr || read_once(*switches) != thread.switches_seen;
-}
-
-struct CpuTime {
-  std::uint64_t used_ns;  // by the thread, in all
-  std::uint64_t wait_ns;  // since the last comparison
-  bool blocked = false;   // the thread gave up its CPU itself, and was not just preempted
-};
-
-// Holds the monotonic clock against the thread's CPU clock.
-CpuTime compare_clocks(Thread& thread);
-
-// Ends an interval that was the runtime's own. If the work could not block, name the current node:
-// a wait is then a preemption, which the program would have met anyway.
-void end_overhead(Thread& thread, Node* preempted);
-
-// Gives a wait to the system sites that were too short to check, and the rest to `node`.
-void charge_wait(Thread& thread, Node& node, const CpuTime& time);
-
 // Keeps the rate of ticks in the header as exact as the run so far allows.
 bool is_clock_pair_stale(std::uint64_t now);
 void store_clock_pair(const GlobalLock& guard);
@@ -75,5 +52,6 @@ void store_clock_pair(const GlobalLock& guard);
 std::uint64_t calls_if_hot_and_short(const Edge& first);
 
 std::uint64_t ticks_in(std::uint64_t ns);
+std::uint64_t ns_in(std::uint64_t ticks);
 
 }  // namespace arcprof::runtime

@@ -1,5 +1,7 @@
 #include "runtime/tree/tree.h"
 
+#include <algorithm>
+
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
 #include "runtime/tree/callbacks.h"
@@ -9,13 +11,30 @@ namespace {
 
 constexpr int kMostSites = 16;  // for one caller and callee: each timed call searches them
 
+// A context costs some microseconds to make and to prove short. Real programs have a few dozen for
+// each function. Beyond that their number tends to be exponential, and each is seldom met again.
+constexpr std::uint64_t kFreeContexts = 1024;
+constexpr std::uint64_t kContextsPerFunction = 32;
+constexpr std::uint64_t kTimesMoreWithoutRecursion = 64;
+
+std::uint64_t functions_seen = 0;
+
+// A budget above the default raises it in proportion.
+std::uint64_t contexts_allowed() {
+  if (settings.mode == format::Mode::kExact) return ~std::uint32_t{0};
+  const std::uint64_t usual_budget = Settings().max_memory;
+  return (kFreeContexts + kContextsPerFunction * functions_seen) *
+         std::max(settings.max_memory, usual_budget) / usual_budget;
+}
+
 // The rest of the budget is for the edges that lead out of the tree.
 bool is_over_budget() { return budget_used() > settings.max_memory / 3 * 2; }
 
-Node* make_node(const GlobalLock& guard, const Thread& thread, Ref parent, Ref function,
+Node* make_node(const GlobalLock& guard, Thread& thread, Ref parent, Ref function,
                 std::uint16_t flags) {
   auto* node = allocate<Node>(guard);
   if (node == nullptr) return nullptr;
+  thread.contexts += 1;
   node->thread = thread.self;
   node->parent = parent;
   node->function = function;
@@ -37,28 +56,57 @@ Node& group_of(Node& node) {
   return *next;
 }
 
-Node* shared_node(const GlobalLock& guard, const Thread& thread, Ref scope, const Node& caller,
-                  Ref function, std::uint16_t flag) {
-  const InternKey key{InternKind::kFolded, scope, function};
+// The key's item is the function.
+Node* shared_node(const GlobalLock& guard, Thread& thread, const InternKey& key, const Node& caller,
+                  std::uint16_t flag) {
+  const auto function = static_cast<Ref>(key.item);
   if (const Ref known = find_interned(guard, key)) return &at<Node>(known);
   if (flag == Node::kRecursive && is_over_budget()) return nullptr;
   Node* node = make_node(guard, thread, ref_of(&caller), function, flag);
   return node != nullptr && intern(guard, key, ref_of(node)) ? node : nullptr;
 }
 
-Node* choose_callee(const GlobalLock& guard, const Thread& thread, Node& caller, Ref function) {
-  if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
-  Node& group = group_of(caller);
-  if ((group.record.flags & Node::kOverflow) == 0) {
-    if (group.function == function) return &group;
-    if (is_on_path(group, function)) {
-      Node* node = shared_node(guard, thread, ref_of(&group), caller, function, Node::kRecursive);
-      if (node != nullptr) return node;
-    } else if (!is_over_budget()) {
-      return make_node(guard, thread, ref_of(&caller), function, 0);
-    }
+// The outermost frame whose function has called itself, by any way; or null.
+const Node* outermost_recursive(const GlobalLock& guard, const Node& node) {
+  const Node* found = nullptr;
+  for (const Node* next = &node; next->parent != 0; next = &at<Node>(next->parent)) {
+    if (find_interned(guard, {InternKind::kRecursive, next->function, 0}) != 0) found = next;
   }
-  return shared_node(guard, thread, thread.self, caller, function, Node::kOverflow);
+  return found;
+}
+
+// The node under which the caller's new callees are to be shared, or null if they get their own.
+const Node* merging_scope(const GlobalLock& guard, const Thread& thread, const Node& caller) {
+  const bool merged = (caller.record.flags & Node::kMerged) != 0;
+  if (!merged && thread.contexts <= contexts_allowed()) return nullptr;
+  const Node* root = &at<Node>(thread.root);
+  if (thread.contexts > kTimesMoreWithoutRecursion * contexts_allowed()) return root;
+  const Node* recursion = outermost_recursive(guard, caller);
+  return recursion == nullptr && merged ? root : recursion;
+}
+
+Node* choose_callee(const GlobalLock& guard, Thread& thread, Node& caller, Ref function) {
+  if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
+  functions_seen = std::max<std::uint64_t>(functions_seen, at<format::Function>(function).number);
+  Node& group = group_of(caller);
+  const std::uint16_t shared = group.record.flags & (Node::kOverflow | Node::kMerged);
+  if (shared == 0 && group.function == function) return &group;
+  const Node* scope =
+      shared == Node::kOverflow || is_over_budget() ? nullptr : merging_scope(guard, thread, group);
+  if (scope != nullptr) {
+    const InternKey key{InternKind::kMerged, ref_of(scope), function};
+    return shared_node(guard, thread, key, caller, Node::kOverflow | Node::kMerged);
+  }
+  if (shared == 0 && is_on_path(group, function)) {
+    const InternKey mark{InternKind::kRecursive, function, 0};
+    if (find_interned(guard, mark) == 0) intern(guard, mark, 1);
+    const InternKey key{InternKind::kFolded, ref_of(&group), function};
+    if (Node* node = shared_node(guard, thread, key, caller, Node::kRecursive)) return node;
+  } else if (shared == 0 && !is_over_budget()) {
+    return make_node(guard, thread, ref_of(&caller), function, 0);
+  }
+  const InternKey key{InternKind::kFolded, thread.self, function};
+  return shared_node(guard, thread, key, caller, Node::kOverflow);
 }
 
 Edge* make_edge(const GlobalLock& guard, const Node& caller, Ref callee,

@@ -14,6 +14,11 @@
 // So a node's ancestors always name exactly the functions on the stack, the outermost activation of
 // each is exact, and a group has at most one node for each function.
 //
+// Functions that all call each other, as in a parser, still have an exponential number of paths. So
+// past a few dozen contexts for each function, new paths are merged: under the outermost recursive
+// frame, each function gets one more node for all its new callers, marked kMerged. That frame's
+// total and those above it stay exact.
+//
 // Once the tree has used its share of ARCPROF_MAX_MEMORY, new calls of a function all go to one
 // node that is marked kOverflow. Counts stay exact, but the paths are lost.
 #pragma once

@@ -110,6 +110,8 @@ enum class LibraryCall : std::uint8_t {
   kMaskChanged,     // after signals were blocked or unblocked
   kDropAccess,      // before the process may lose access to its profile's path
   kThreadNamed,     // after a thread may have been named; the argument is its pthread_t, or 0
+  kMaskAccess,      // before the signal mask is read or changed; kMaskChanged follows
+  kSpawn,           // as kSystemCall, before one that starts a program with this thread's mask
 };
 
 // Byte offsets that the inline hooks use.

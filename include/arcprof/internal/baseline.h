@@ -178,7 +178,7 @@ inline void write_baseline(const FileView& copy, BaselineReader old, Change chan
     return;
   }
   fresh.times = {reset || old.times().began == kNever ? now : old.times().began, now,
-                 copy.header().latest_clock[0].monotonic_ns,
+                 copy.header().latest_clock[copy.header().latest].monotonic_ns,
                  reset ? elapsed : excess(elapsed, old.times().elapsed)};
   if (!reset) trim_early_calls(copy, old);
   auto* first = reinterpret_cast<std::uint64_t*>(&fresh + 1);

@@ -63,6 +63,9 @@ struct alignas(kUnit) Header {
   static constexpr std::uint32_t kSignalTaken = 2;  // the program handles the sampler's signal
   static constexpr std::uint32_t kSamplesCut = 4;   // some samples kept less than they might have
   static constexpr std::uint32_t kJoinsOpenMp = 8;  // sampled workers go under a region's opener
+  static constexpr std::uint32_t kNoSampleSource = 256;  // a thread got no timer or perf event
+  // The runtime has noted preemptions, placed waits, samples of the kernel and steps of the clock.
+  static constexpr std::uint32_t kRefinedTimes = 512;
 
   char magic[8];
   std::uint32_t version;
@@ -104,6 +107,8 @@ struct alignas(kUnit) Header {
   std::uint32_t lost_children;    // that it forked, and that could not be recorded
   std::uint32_t child_area;       // in blocks, or 0; see child_area.h
   std::uint32_t child_area_used;  // in blocks
+  std::int64_t clock_lead_ns[2];  // for each of latest_clock: see clock_rate.h
+  std::uint64_t call_cost;        // in 1/256 ticks: of a call and return without hooks
 };
 
 inline constexpr std::size_t kShortestHeader = offsetof(Header, job);
@@ -179,6 +184,8 @@ struct Thread {
   static constexpr std::uint32_t kEnded = 1;
   static constexpr std::uint32_t kUnsampled = 2;    // its signal settings kept the sampler out
   static constexpr std::uint32_t kCalibration = 4;  // not the program's: readers drop it
+  static constexpr std::uint32_t kRunnable = 256;   // its exit_wait_ns is a wait for a CPU
+  static constexpr std::uint32_t kPaced = 512;  // it wakes in step with the tick that samples it
 
   Record record;
   std::uint64_t current;  // the innermost open frame: the address of its Node or of its row's head
@@ -189,7 +196,7 @@ struct Thread {
   std::uint32_t flags;
   std::uint64_t pooled;  // how many threads have used this tree
   char name[16];
-  std::uint64_t off_cpu_ns;  // the monotonic clock less the CPU clock, when last compared
+  std::uint64_t off_cpu_ns;  // steady_ns() less the CPU clock, when last compared
 };
 
 // A calling context.
@@ -202,6 +209,8 @@ struct Node {
   static constexpr std::uint16_t kOnFiber = 16;    // runtime only
   // Its stack was left or resumed where no hook saw it, so its time may be another such node's.
   static constexpr std::uint16_t kSwitched = 32;
+  // With kOverflow: shared because paths were too many, and only by callers under one ancestor.
+  static constexpr std::uint16_t kMerged = 256;
 
   Record record;
   Ref thread;
@@ -276,6 +285,10 @@ struct Sample {
   static constexpr std::uint32_t kHasExcerpt = 4;
   // Its full stack also tells the uninstrumented frames between and above its node's ancestors.
   static constexpr std::uint32_t kShowsCallbacks = 16;
+  static constexpr std::uint32_t kInKernel = 256;  // in a system call or a fault, at that address
+  // These two have a count of 0. Their weight is a part of Node::wait_ns.
+  static constexpr std::uint32_t kPreempted = 512;    // the thread was ready to run
+  static constexpr std::uint32_t kPlacedWait = 1024;  // it blocked in this very node of its span
   static constexpr std::uint64_t kGeneratedCode = 1;  // the address, if it lay in no object
 
   Record record;
@@ -288,7 +301,23 @@ struct Sample {
   Ref excerpt;  // an earlier Sample whose excerpt gives this one's callers too; or none
 };
 
-static_assert(kShortestHeader == 384);
+// What random calls of an untimed edge took, as a check on the samples. No baseline applies to it.
+struct Probe {
+  static constexpr Kind kKind = Kind{24};
+
+  Record record;
+  Ref edge;
+  std::uint32_t countdown;  // runtime only
+  std::uint64_t calls;      // that were timed, and short
+  std::uint64_t ticks;
+  std::uint64_t squared_ticks;
+  std::uint32_t samples;        // that fell in a call of the edge
+  std::uint32_t short_samples;  // those of them whose call was soon over
+  std::uint64_t sampled_at;     // runtime only
+  std::uint64_t ticks_before;   // runtime only
+};
+
+static_assert(kShortestHeader == 384 && sizeof(Header) == 448);
 static_assert(sizeof(Node) == kUnit && sizeof(Edge) == kUnit && sizeof(Slot) == 32);
 static_assert(offsetof(Thread, current) == abi::kThreadCurrent);
 static_assert(offsetof(Slot, key) == abi::kSlotKey && offsetof(Slot, calls) == abi::kSlotCalls &&

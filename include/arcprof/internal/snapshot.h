@@ -11,6 +11,7 @@
 
 #include <cstdint>
 
+#include "arcprof/internal/clock_rate.h"
 #include "arcprof/internal/format.h"
 #include "arcprof/internal/timeline.h"
 
@@ -139,8 +140,7 @@ template <typename UnclaimedWait>
 void end_copy(const FileView& live, const FileView& copy, const ClockPair& now,
               UnclaimedWait unclaimed_wait_ns) {
   Header& header = copy.header();
-  header.latest_clock[0] = now;
-  header.latest = 0;
+  set_latest_clock(header, now);
   header.exit_tick = now.ticks;
   header.ending = Ending::kSnapshot;
   copy.for_each<Thread>([&](Thread& thread) {

@@ -77,11 +77,10 @@ inline constexpr Variable kSampleHz{
     .type = Type::kNumber,
     .least = "0",
     .most = "10000",
-    .fallback = "500",
-    .summary = "The number of samples in a second of CPU time",
+    .summary = "A fixed number of samples in a second of CPU time",
     .details =
-        "With `0` there are no [samples](recording.md#the-sampler). If it is not set, the kernel's "
-        "tick sets the rate during a thread's first second.",
+        "With `0` there are no [samples](recording.md#the-sampler). If it is not set, the rate "
+        "falls from 1,700 to 250 as the run grows.",
 };
 
 inline constexpr Variable kMaxMemory{

@@ -204,15 +204,15 @@ format::ClockPair read_clocks(const format::Header& header) {
   // A process in a time namespace has a monotonic clock of its own. Then its own rate must do.
   const format::ClockPair& start = header.start_clock;
   const format::ClockPair& latest = header.latest_clock[header.latest & 1];
+  const std::uint64_t start_ns = start.monotonic_ns - format::clock_lead_ns(header, latest);
   const double age_ns = static_cast<double>(ticks - start.ticks) *
-                        static_cast<double>(latest.monotonic_ns - start.monotonic_ns) /
+                        static_cast<double>(latest.monotonic_ns - start_ns) /
                         static_cast<double>(std::max<std::uint64_t>(latest.ticks - start.ticks, 1));
   constexpr double kDoubt = 0.05;
   constexpr double kDoubtNs = 50e6;
   const bool shared =
-      std::abs(static_cast<double>(ns - start.monotonic_ns) - age_ns) <= kDoubt * age_ns + kDoubtNs;
-  return {ticks,
-          shared ? ns : start.monotonic_ns + static_cast<std::uint64_t>(std::min(age_ns, 1e18))};
+      std::abs(static_cast<double>(ns - start_ns) - age_ns) <= kDoubt * age_ns + kDoubtNs;
+  return {ticks, shared ? ns : start_ns + static_cast<std::uint64_t>(std::min(age_ns, 1e18))};
 }
 
 void refresh_name(const format::Header& header, format::Thread& thread) {
@@ -233,13 +233,13 @@ std::uint64_t unclaimed_wait_ns(const format::Header& header, const format::Thre
   std::uint64_t used_ns = 0;
   if (state == 'R') return 0;
   if (std::ifstream(folder + "/schedstat") >> used_ns && used_ns != 0)
-    return format::excess(now.monotonic_ns - used_ns, thread.off_cpu_ns);
+    return format::excess(format::steady_ns(header, now) - used_ns, thread.off_cpu_ns);
   // It sleeps, and has hardly run since its last sample.
   const double share =
       static_cast<double>(format::excess(now.ticks, thread.last_tick)) /
       static_cast<double>(std::max<std::uint64_t>(now.ticks - header.start_clock.ticks, 1));
-  return static_cast<std::uint64_t>(
-      share * static_cast<double>(now.monotonic_ns - header.start_clock.monotonic_ns));
+  return static_cast<std::uint64_t>(share * static_cast<double>(format::steady_ns(header, now) -
+                                                                header.start_clock.monotonic_ns));
 }
 
 }  // namespace arcprof::profile

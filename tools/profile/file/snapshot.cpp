@@ -26,9 +26,9 @@ constexpr std::uint64_t kMostUnpublishedBytes = 64 << 10;  // that a slot may al
 
 // A process that was killed may have slept since long before it was last steered.
 void extend_life(format::Header& header, const format::WindowTimes& times) {
-  format::ClockPair& latest = header.latest_clock[header.latest & 1];
+  const format::ClockPair& latest = header.latest_clock[header.latest & 1];
   if (header.ending != format::Ending::kUnknown || times.changed <= latest.ticks) return;
-  latest = {times.changed, times.changed_ns};
+  format::set_latest_clock(header, {times.changed, times.changed_ns});
   header.exit_tick = times.changed;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "arcprof/internal/clock_rate.h"
 #include "tools/support/error.h"
 #include "tools/support/limits.h"
 
@@ -12,7 +13,8 @@ namespace arcprof::profile {
 Timebase::Timebase(const format::Header& header, const std::string& name)
     : start_(header.start_clock.ticks) {
   const format::ClockPair& latest = header.latest_clock[header.latest];
-  calibrated_ns_ = static_cast<double>(latest.monotonic_ns - header.start_clock.monotonic_ns);
+  calibrated_ns_ =
+      static_cast<double>(format::steady_ns(header, latest) - header.start_clock.monotonic_ns);
   ns_per_tick_ =
       calibrated_ns_ / static_cast<double>(std::max<std::uint64_t>(latest.ticks - start_, 1));
   if (ns_per_tick_ < 0.01 || ns_per_tick_ > 10'000 || calibrated_ns_ > kLongestRunNs) {

@@ -18,7 +18,9 @@ class Timebase {
   }
 
   [[nodiscard]] double since_start(std::uint64_t tick) const {
-    return tick > start_ ? in_ns(tick - start_) : 0;
+    // The start is below 0 if the counter has started again. A tick of 0 was never read.
+    const bool is_later = static_cast<std::int64_t>(start_) < 0 ? tick != 0 : tick > start_;
+    return is_later ? in_ns(tick - start_) : 0;
   }
 
   // From the start to the process's last comparison of its two clocks.

@@ -1,0 +1,19 @@
+// How often to sample. An estimate's error falls with the root of the number of samples, but their
+// cost rises with the number itself. So unless ARCPROF_SAMPLE_HZ is set, the period grows with the
+// samples that the process has taken: a short run gets enough, and a long one pays little.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/global_lock.h"
+
+namespace arcprof::runtime {
+
+// In CPU time.
+std::uint64_t sample_period_ns(const GlobalLock& guard);
+void count_sample(const GlobalLock& guard);
+
+// A period near the given one. A round or a lasting one could keep step with the program.
+std::uint64_t random_period_near(std::uint64_t period_ns);
+
+}  // namespace arcprof::runtime
