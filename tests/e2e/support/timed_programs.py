@@ -4,9 +4,11 @@ Preemption only ever adds waiting. So a running time is compared with the thread
 elapsed time must lie between what the program did for certain and what its clock saw from outside.
 """
 
+import os
 import re
 import shutil
 from collections import defaultdict, namedtuple
+from pathlib import Path
 
 import pytest
 from harness import PROGRAMS
@@ -22,6 +24,13 @@ def build_vendor(work, output="libvendor.so", flags=()):
     options = ["-O2", "-g", "-fPIC", "-shared", "-fomit-frame-pointer", "-Wl,-Bsymbolic"]
     work.run("gcc", *options, *flags, SOURCES / "vendor.c", "-o", output)
     return work.folder / output
+
+
+def has_perf_events():
+    """Whether the runtime may open one: it does not try under a seccomp filter."""
+    paranoid = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+    filtered = not re.search(r"^Seccomp:\s+0$", Path("/proc/self/status").read_text(), re.M)
+    return (paranoid <= 2 or os.geteuid() == 0) and not filtered
 
 
 def play(work, program, scenario, mode="auto", **env):
@@ -59,11 +68,15 @@ def running(function):
     return function["self_ns"] - function["wait_ns"]
 
 
+def running_total(arc):
+    return arc["metrics"]["running"]
+
+
 def clocked(profile, name):
     """Running time with the library code below: samples split that, a whole tick at a time."""
     function = profile.function(name)
     below = (arc for arc in profile.arcs if arc["caller"] == function["id"])
-    return running(function) + sum(arc["total_ns"] for arc in below if arc["calls"] is None)
+    return running(function) + sum(running_total(arc) for arc in below if arc["calls"] is None)
 
 
 def timed(ms):
@@ -85,7 +98,7 @@ def line_times(work, function):
             name = names.setdefault(named[2], named[3])
             current = name if named[1] == "fn" else current
         elif row[:1].isdigit() and not is_call and current == function:
-            line, elapsed, ran = map(int, row.split())
+            line, elapsed, ran = map(int, row.split()[:3])
             times[line] = times[line][0] + ran, times[line][1] + elapsed - ran
         is_call = row.startswith("calls=")
     return times

@@ -11,6 +11,7 @@ import sys
 
 import pytest
 from harness import CHECKOUT, PREFIX, PROGRAMS, TOOL, Profile, Workspace
+from timed_programs import running_total
 
 SOURCES = PROGRAMS / "record"
 CASES = CHECKOUT / "tests" / "cases"
@@ -52,8 +53,7 @@ def record(work, *command, **options):
 
 
 def running(profile, key):
-    """The total without waits, which only the placeholder for them has."""
-    return sum(function["total_ns"] - function["wait_ns"] for function in profile.matching(key))
+    return sum(function["metrics"]["running"]["total"] for function in profile.matching(key))
 
 
 def warnings_on(profile, words):
@@ -78,13 +78,13 @@ def test_stacks_of_every_shape_are_whole(work, stacks):
         ("[signal]", "on_signal", 60),
         ("main", "interrupted", 60),
     ]:
-        assert profile.arc(caller, callee)["total_ns"] == about(ms), callee
+        assert running_total(profile.arc(caller, callee)) == about(ms), callee
     assert running(profile, "main") == about(440)
     assert all(f["calls"] is None and not f["instrumented"] for f in profile.functions)
     assert all(arc["calls"] is None for arc in profile.arcs)
     assert profile.function("leaf")["estimated"]
     assert "turn < turns" in work.tool("annotate", "leaf").stdout
-    (waiting,) = (f for f in profile.functions if f["wait_ns"] > 0)
+    (waiting,) = (f for f in profile.functions if f["metrics"]["blocked"]["self"] > 0)
     assert waiting["name"] == "[waiting]" and waiting["wait_ns"] >= 199 * MS
     assert waiting["self_ns"] == pytest.approx(waiting["wait_ns"], abs=MS)
 
@@ -102,9 +102,9 @@ def test_threads_and_a_forked_child(work, stacks):
     profile = record(work, stacks, "threads")
     assert_whole(profile)
     assert len(profile.processes) == 2
-    assert profile.arc("posix_worker", "heavy")["total_ns"] == about(120)
-    assert profile.arc("iso_worker", "light")["total_ns"] == about(40)
-    assert profile.arc("main", "in_child")["total_ns"] == about(60)
+    assert running_total(profile.arc("posix_worker", "heavy")) == about(120)
+    assert running_total(profile.arc("iso_worker", "light")) == about(40)
+    assert running_total(profile.arc("main", "in_child")) == about(60)
     assert not [f for f in profile.functions if "arcprof" in os.path.basename(f["object"])]
     assert not profile.matching("run_thread") and "preload.so" not in json.dumps(profile.data)
 
@@ -112,7 +112,7 @@ def test_threads_and_a_forked_child(work, stacks):
 def test_a_fiber_has_a_stack_of_its_own(work, stacks):
     profile = record(work, stacks, "fiber")
     assert_whole(profile)
-    assert profile.arc("[fiber]", "in_fiber")["total_ns"] == about(60)
+    assert running_total(profile.arc("[fiber]", "in_fiber")) == about(60)
 
 
 def test_libraries_that_take_turns_at_one_address(work, stacks):
@@ -121,7 +121,7 @@ def test_libraries_that_take_turns_at_one_address(work, stacks):
     profile = record(work, stacks, "plugins")
     assert_whole(profile)
     for colour in ("red", "tan"):
-        assert profile.arc(f"{colour}@{colour}.so", "leaf")["total_ns"] == about(60)
+        assert running_total(profile.arc(f"{colour}@{colour}.so", "leaf")) == about(60)
     assert running(profile, "call_plugin") == about(120)
 
 
@@ -139,7 +139,7 @@ def test_a_stack_that_cannot_be_unwound_says_so(work, stacks):
     build(work, "plugin.c", *flags, output="red.so")
     build(work, "plugin.c", "-DCOLOUR=tan", output="tan.so")
     profile = record(work, stacks, "plugins")
-    assert profile.arc(INCOMPLETE, "red")["total_ns"] == about(60)
+    assert running_total(profile.arc(INCOMPLETE, "red")) == about(60)
     assert running(profile, "call_plugin") == about(60)
     assert warnings_on(profile, "has no whole stack")
 
@@ -166,8 +166,8 @@ def test_a_stripped_program_keeps_its_functions_apart(work, stacks):
     names = {s[2]: f"[unknown in bare+{int(s[0], 16):#x}]" for s in symbols if len(s) == 3}
     work.run("strip", stacks, "-o", "bare")
     profile = record(work, "./bare", "heavy")
-    assert profile.arc(names["main"], names["heavy"])["total_ns"] == about(120)
-    assert profile.arc(names["heavy"], names["leaf"])["total_ns"] == about(120)
+    assert running_total(profile.arc(names["main"], names["heavy"])) == about(120)
+    assert running_total(profile.arc(names["heavy"], names["leaf"])) == about(120)
 
 
 def test_exceptions(work):
@@ -224,7 +224,7 @@ def test_debians_own_programs(work):
 
 def test_blocking_every_signal_stops_no_samples(work, signals):
     profile = record(work, signals, "block_all")
-    assert profile.arc("blocked_worker", "meanwhile")["total_ns"] == about(120)
+    assert running_total(profile.arc("blocked_worker", "meanwhile")) == about(120)
     assert running(profile, "after") == about(60)
 
 
@@ -315,7 +315,7 @@ def test_counts_stay_exact_and_plain_threads_are_sampled(work, route):
     profile = record(work, program)
     assert len(list(work.profiles.iterdir())) == 1
     assert profile.arc_calls("main", "tick") == 100000
-    assert profile.arc("plain_worker", "enter")["total_ns"] == about(60)
+    assert running_total(profile.arc("plain_worker", "enter")) == about(60)
 
 
 def test_arguments_and_streams_pass_untouched(work):

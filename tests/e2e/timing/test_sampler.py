@@ -1,7 +1,10 @@
 """The program never notices the sampler, and the report warns when the program kept it out."""
 
+import shutil
+
 import pytest
-from harness import require_program
+from harness import PREFIX, require_program
+from timed_programs import has_perf_events
 
 UNNOTICED = "0 interrupted, 3 descriptors, 1 thread\n"
 
@@ -9,7 +12,9 @@ UNNOTICED = "0 interrupted, 3 descriptors, 1 thread\n"
 @pytest.fixture(scope="module")
 def program(module_work):
     plain = module_work.compile("sampler/plain.c", output="plain.so", plugin=False)
-    return module_work.compile("sampler/signals.c", libraries=[plain])
+    return module_work.compile(
+        "sampler/signals.c", libraries=[plain], flags=[f"-I{PREFIX}/include"]
+    )
 
 
 @pytest.fixture
@@ -17,7 +22,8 @@ def play(work, program):
     """Runs a scenario, checks its output and its counts, and returns its profile."""
 
     def run(scenario, output, **env):
-        result = work.run(program, scenario, env=env)
+        shutil.rmtree(work.profiles, ignore_errors=True)
+        result = work.run(program, *scenario.split(), env=env)
         assert result.stdout == output
         profile = work.profile()
         assert profile.calls("leaf") == int(result.stderr)
@@ -69,8 +75,31 @@ def test_sampling_goes_on_when_the_signal_is_ignored_or_reset(play, scenario, ou
 
 
 @pytest.mark.parametrize("scenario", ["blocked", "blocked_for_a_while"])
-def test_blocked_signals_get_a_warning(play, scenario):
-    assert "blocked" in signal_warnings(play(scenario, "done\n"))
+def test_the_signal_blocked_by_name_gets_a_warning(play, scenario):
+    assert "blocked" in signal_warnings(play(f"by_name {scenario}", "done\n"))
+
+
+def test_a_server_that_blocks_all_signals_is_sampled_unawares(work, program):
+    assert work.run(program, "server").stdout == "worker 1\nmain 1, got it 1\n1\n1\n"
+    profile = work.profile()
+    assert samples(profile) >= 5
+    assert signal_warnings(profile) == ""
+
+
+def test_steering_does_not_pass_for_a_blocked_signal(play):
+    assert signal_warnings(play("steering", "")) == ""
+
+
+def test_a_perf_event_stands_in_for_a_timer_that_is_refused(work, program):
+    if not has_perf_events():
+        pytest.skip("perf events are forbidden here")
+    work.run("prlimit", "--sigpending=0", program, "work")
+    assert samples(work.profile()) >= 20
+
+
+def test_a_thread_without_timer_or_perf_event_gets_a_warning(work, program):
+    work.run("prlimit", "--sigpending=0", program, "execs_without_perf")
+    assert any("ulimit -i" in warning for warning in work.profile().warnings)
 
 
 @pytest.mark.parametrize(
@@ -85,11 +114,13 @@ def test_blocked_signals_get_a_warning(play, scenario):
     ],
 )
 def test_no_sample_is_pending_when_the_program_looks(play, scenario, output):
-    assert "blocked" in signal_warnings(play(scenario, output))
+    assert "blocked" in signal_warnings(play(f"by_name {scenario}", output))
+    assert signal_warnings(play(scenario, output)) == ""
 
 
-def test_no_sample_is_pending_after_exec(work, program):
-    assert work.run(program, "execs").stdout == "SigPnd:\t0000000000000000\n"
+@pytest.mark.parametrize("how", [[], ["by_name"]], ids=["all", "by_name"])
+def test_no_sample_is_pending_after_exec(work, program, how):
+    assert work.run(program, *how, "execs").stdout == "SigPnd:\t0000000000000000\n"
 
 
 def test_handler_without_an_alternate_stack_keeps_its_room(play):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import timed_programs
 from harness import Profile
-from timed_programs import MS, SOURCES, build_vendor, running, sampled
+from timed_programs import MS, SOURCES, build_vendor, running, running_total, sampled
 
 BUILD_ID = "0123456789abcdef0123456789abcdef01234567"
 
@@ -53,10 +53,10 @@ def test_a_librarys_time_is_its_own(play, mode):
 
 def test_the_frames_between_lead_to_each_caller(play, mode):
     profile, _ = play("orders", mode)
-    assert profile.arc("small_order", "vendor_compute")["total_ns"] == sampled(30)
-    assert profile.arc("large_order", "vendor_compute")["total_ns"] == sampled(90)
+    assert running_total(profile.arc("small_order", "vendor_compute")) == sampled(30)
+    assert running_total(profile.arc("large_order", "vendor_compute")) == sampled(90)
     for arc in (("vendor_compute", "vendor_middle"), ("vendor_middle", "vendor_inner")):
-        assert profile.arc(*arc)["total_ns"] == sampled(120)
+        assert running_total(profile.arc(*arc)) == sampled(120)
         assert profile.arc(*arc)["calls"] is None
 
 
@@ -84,7 +84,7 @@ def test_closed_libraries_keep_their_names(play, module_work, mode):
     profile, _ = play("plugins", mode)
     assert running(profile.function("red_inner@libred.so")) == sampled(40)
     assert running(profile.function("tan_inner@libtan.so")) == sampled(120)
-    assert profile.arc("vendor_middle@libred.so", "red_inner")["total_ns"] == sampled(40)
+    assert running_total(profile.arc("vendor_middle@libred.so", "red_inner")) == sampled(40)
 
 
 def test_the_vdso_has_names_and_callers(play):
@@ -123,7 +123,7 @@ def test_a_stripped_library_borrows_no_neighbours_name(work, customer):
     assert running(profile.function("[unknown in libvendor.so]")) == sampled(60)
     assert running(profile.function("callback")) == sampled(40)
     # The callback stands under the library's function.
-    assert profile.arc("visit", "vendor_visit")["metrics"]["running"] == sampled(60 + 40)
+    assert running_total(profile.arc("visit", "vendor_visit")) == sampled(60 + 40)
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])

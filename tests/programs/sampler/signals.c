@@ -1,5 +1,7 @@
-/* Usage: signals SCENARIO. Each uses CPU time, so that samples fall due, and prints what it saw. */
+/* Usage: signals [by_name] SCENARIO. Each uses CPU time, so that samples fall due, and prints what
+   it saw. Those that block signals block all, or with by_name only the sampler's. */
 #define _GNU_SOURCE
+#include <arcprof/arcprof.h>
 #include <dirent.h>
 #include <errno.h>
 #include <linux/filter.h>
@@ -7,6 +9,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,10 +29,13 @@ int plain_wait_unmasked(void);
 
 static volatile long sink;
 static volatile sig_atomic_t handled;
-static sigset_t all, none;
+static sigset_t all, none, urgent;
+static const sigset_t* unwanted = &all;
 static const struct timespec moment = {.tv_nsec = 1000};
 
 NOINLINE void leaf(void) { sink++; }
+
+NOINLINE void idle_leaf(void) { __asm__ volatile(""); }
 
 INLINE long cpu_us(void) {
   struct timespec now;
@@ -91,6 +98,11 @@ static void perf_fatal(void) {
   unnoticed();
 }
 
+static void execs_without_perf(void) {
+  forbid_perf(SECCOMP_RET_ERRNO | EPERM);
+  execl("/proc/self/exe", "signals", "work", NULL);
+}
+
 static void own_handler(void) {
   work();
   int was_default = signal(SIGURG, on_signal) == SIG_DFL;
@@ -124,13 +136,13 @@ static void reset_all(void) {
 }
 
 static void blocked(void) {
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, unwanted, NULL);
   work();
   puts("done");
 }
 
 static void blocked_for_a_while(void) {
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, unwanted, NULL);
   spin(80000);
   sigprocmask(SIG_SETMASK, &none, NULL);
   puts("done");
@@ -138,7 +150,7 @@ static void blocked_for_a_while(void) {
 
 static void block_and_work(void) {
   work();
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, unwanted, NULL);
   work();
 }
 
@@ -172,12 +184,12 @@ static void reads(void) {
 
 static void reads_blocking_late(void) {
   int descriptor = signalfd(-1, &all, SFD_NONBLOCK);
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, unwanted, NULL);
   read_signal(&descriptor);
 }
 
 static void reads_in_thread(void) {
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, unwanted, NULL);
   int descriptor = signalfd(-1, &all, SFD_NONBLOCK);
   pthread_t thread;
   pthread_create(&thread, NULL, read_signal, &descriptor);
@@ -187,6 +199,49 @@ static void reads_in_thread(void) {
 static void execs(void) {
   block_and_work();
   execlp("grep", "grep", "SigPnd", "/proc/self/status", NULL);
+}
+
+static int is_blocked(void) {
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, NULL, &mask);
+  return sigismember(&mask, SIGURG);
+}
+
+NOINLINE void* serve(void* unused) {
+  work();
+  printf("worker %d\n", is_blocked());
+  kill(getpid(), SIGURG);
+  return unused;
+}
+
+/* The program, its children and sigwait must all find the signal blocked. */
+static void server(void) {
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  pthread_t thread;
+  pthread_create(&thread, NULL, serve, NULL);
+  int signal = 0;
+  sigwait(&all, &signal);
+  pthread_join(thread, NULL);
+  printf("main %d, got it %d\n", is_blocked(), signal == SIGURG);
+  fflush(stdout);
+  char* words[] = {"grep", "-c", "SigBlk:.*[4-7c-f].....$", "/proc/self/status", NULL};
+  pid_t child = 0;
+  posix_spawnp(&child, words[0], NULL, NULL, words, environ);
+  waitpid(child, NULL, 0);
+  execvp(words[0], words);
+}
+
+static void* call_until_told(void* unused) {
+  while (!handled) idle_leaf();
+  return unused;
+}
+
+static void steering(void) {
+  pthread_t threads[4];
+  for (int i = 0; i < 4; i++) pthread_create(threads + i, NULL, call_until_told, NULL);
+  for (int i = 0; i < 3000; i++) arcprof_stop(), arcprof_start();
+  handled = 1;
+  for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
 }
 
 static void use_a_megabyte(int signal) {
@@ -226,11 +281,16 @@ int main(int argc, char** argv) {
       SCENARIO(reads_blocking_late),
       SCENARIO(reads_in_thread),
       SCENARIO(execs),
+      SCENARIO(execs_without_perf),
+      SCENARIO(server),
+      SCENARIO(steering),
       SCENARIO(large_handler),
       SCENARIO(work),
   };
   sigfillset(&all);
   sigemptyset(&none);
+  sigaddset(&urgent, SIGURG);
+  if (argc > 2) unwanted = &urgent;
   for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
     if (strcmp(scenarios[i].name, argv[argc - 1]) == 0) scenarios[i].run();
   }

@@ -1,7 +1,12 @@
 // Divides measured time among contexts and the uninstrumented code below them.
 //
 // Contexts that are joined by untimed calls form a span. The clock gives each span's time
-// exactly; the samples that fell in it say how that time is shared out.
+// exactly. For each span:
+//
+//   1. waiting and the profiler's own time come off (hook_costs.h);
+//   2. its samples claim the rest, or else borrowed ones (borrowed_samples.h), or else guesses;
+//   3. calls that were timed at random may correct those claims (probed_calls.h);
+//   4. preemption follows the running time, and blocked time goes where it was found.
 #pragma once
 
 #include <vector>
@@ -30,7 +35,8 @@ struct Share {
 
 struct Attribution {
   std::vector<Share> shares;
-  std::vector<bool> estimated;      // for each context: its self time is not simply measured
+  std::vector<bool> estimated;  // for each context: its self time is not simply measured
+  std::vector<bool> blurred;    // for each context: nor is its total, though its calls were timed
   std::vector<double> overhead_ns;  // for each thread: the hooks' time, which is in no share
 };
 

@@ -25,6 +25,8 @@ constexpr double kResolutionInIntervalCosts = 3;
 // Durations include the hooks, so those of calls that have all returned add up to more than this.
 constexpr double kReturnedShare = 0.99;
 
+constexpr int kMostStepsToCommonAncestor = 256;
+
 class Builder {
  public:
   Builder(const Profile& profile, const List<ProcessId, FunctionId>& outside)
@@ -236,7 +238,7 @@ class Builder {
         profile_.processes[profile_.threads[context.thread].process].interval_cost_ns;
     double calls = 0;
     double duration_ns = 0;
-    bool all_timed = !context.overflow;
+    bool all_timed = !context.overflow && !attribution_.blurred[callee];
     std::size_t sites = 0;
     const Edge* never_returned = nullptr;
     for (const Edge* edge : edges) {
@@ -249,8 +251,9 @@ class Builder {
     }
     node.total_estimated = node.outermost() ? !all_timed : node.self_estimated;
     node.longest_untimed_ns = longest_untimed_ns(node, total_ns);
+    const double own_ns = total_ns - tree_.total.at(node_of_[callee], profile::kPreempted);
     const bool too_short =
-        all_timed && calls > 0 && total_ns / calls < kResolutionInIntervalCosts * cost;
+        all_timed && calls > 0 && own_ns / calls < kResolutionInIntervalCosts * cost;
 
     // Call sites share the total by their measured durations, or failing those by their calls.
     // Time beyond those durations is that of a call which has not returned.
@@ -293,12 +296,28 @@ class Builder {
         skewed[id] = tree_.nodes[id].total_estimated = true;
     }
     for (const Edge& edge : profile_.edges) {
-      if (!profile_.contexts[edge.callee].overflow) continue;
-      for (NodeId id = node_of_[edge.caller]; id != kNone && !skewed[id];
-           id = tree_.nodes[id].parent) {
-        skewed[id] = tree_.nodes[id].total_estimated = true;
+      const Context& callee = profile_.contexts[edge.callee];
+      if (!callee.overflow) continue;
+      NodeId caller = node_of_[edge.caller];
+      NodeId first = callee.merged ? node_of_[callee.parent] : caller;
+      if (callee.merged && mark_below_common_ancestor(caller, first)) continue;
+      for (NodeId id : {caller, first}) {
+        for (; id != kNone && !skewed[id]; id = tree_.nodes[id].parent)
+          skewed[id] = tree_.nodes[id].total_estimated = true;
       }
     }
+  }
+
+  // The total of a node that is above both callers is right. False if none is found soon, and then
+  // the two are where the search has ended.
+  bool mark_below_common_ancestor(NodeId& a, NodeId& b) {
+    for (int step = 0; step < kMostStepsToCommonAncestor && a != kNone && b != kNone; ++step) {
+      if (a == b) return true;
+      NodeId& later = a > b ? a : b;
+      tree_.nodes[later].total_estimated = true;
+      later = tree_.nodes[later].parent;
+    }
+    return false;
   }
 
   void add_sampled_calls() {

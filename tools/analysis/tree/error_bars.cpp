@@ -32,10 +32,10 @@ struct Uncertainty {
   }
 };
 
-class Spans {
+class SampledSpans {
  public:
   // A span is named by its top node, or by its thread if it starts at the root.
-  explicit Spans(const Tree& tree) : tree_(tree), span_of_(tree.nodes.size()) {
+  explicit SampledSpans(const Tree& tree) : tree_(tree), span_of_(tree.nodes.size()) {
     for (const NodeId id : tree.nodes.ids()) {
       const Node& node = tree.nodes[id];
       span_of_[id] = !node.total_estimated  ? Id{id}
@@ -97,7 +97,7 @@ class Spans {
 
 void add_error_bars(const Tree& tree, const List<NodeId, Id>& sum_of,
                     const List<NodeId, bool>& opens, std::vector<Sum>& sums) {
-  const Spans spans(tree);
+  const SampledSpans spans(tree);
   const std::vector<Uncertainty> self = spans.weigh(sum_of, sums.size(), [&](NodeId id) {
     return tree.nodes[id].self_estimated ? std::optional(spans.own(id)) : std::nullopt;
   });

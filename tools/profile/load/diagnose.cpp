@@ -1,9 +1,11 @@
 #include "tools/profile/load/diagnose.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "tools/profile/load/sampled_run.h"
 
@@ -13,6 +15,9 @@ namespace {
 constexpr std::size_t kMostProcessesNamed = 5;
 constexpr std::size_t kMostThreadsNamed = 8;
 constexpr std::size_t kMostFramesNamed = 32;
+constexpr std::size_t kMostRecursionsNamed = 5;
+constexpr double kShortestSuspendNs = 0.1e9;
+constexpr double kLongestRunWithoutRhythmNs = 1e9;
 
 std::string name_of(const Process& process) {
   return fmt::format("{} (pid {})", std::filesystem::path(process.program).filename().string(),
@@ -98,6 +103,25 @@ void diagnose_sampler(Profile& profile) {
         "too small for a sample, so samples are missing. {}",
         threads == 1 ? "One thread" : fmt::format("{} threads", threads), consequence));
   }
+  if (std::ranges::any_of(profile.processes, &Process::no_sample_source)) {
+    warnings.emplace_back(fmt::format(
+        "The kernel refused a thread both a timer and a perf event, so samples are missing. Raise "
+        "ulimit -i. {}",
+        consequence));
+  }
+  if (std::ranges::any_of(profile.threads, [&](const Thread& thread) {
+        const Process& process = profile.processes[thread.process];
+        return thread.paced && process.mode == Mode::kAuto && process.perf_samples == 0 &&
+               process.elapsed_ns > kLongestRunWithoutRhythmNs;
+      })) {
+    warnings.emplace_back(
+        "A thread wakes in step with the kernel's tick, and without perf events samples come only "
+        "at that tick. Functions' times were checked by timing random calls, but lines, library "
+        "code "
+        "and functions of a few nanoseconds may have the wrong share. Allow perf_event_open, or "
+        "use "
+        "ARCPROF_MODE=exact.");
+  }
   if (std::ranges::any_of(profile.processes, &Process::samples_cut)) {
     warnings.emplace_back(
         only_sampled
@@ -106,6 +130,47 @@ void diagnose_sampler(Profile& profile) {
             : "The room for samples ran out, so some of the later ones lack their line, or the "
               "frames between an instrumented function and the library code that it was in.");
   }
+}
+
+// Names the outermost functions that also have a merged context below them.
+void diagnose_merged_paths(Profile& profile) {
+  llvm::DenseSet<std::uint64_t> merged;  // by thread and function
+  for (const Context& context : profile.contexts) {
+    if (context.merged) merged.insert(key_of(context.thread, context.function));
+  }
+  if (merged.empty()) return;
+  std::vector<bool> holds_merged(profile.contexts.size());
+  for (const ContextId id : profile.contexts.ids().reversed()) {
+    const Context& context = profile.contexts[id];
+    if ((context.merged || holds_merged[id]) && context.parent != kNone)
+      holds_merged[context.parent] = true;
+  }
+  std::vector<bool> is_inside(profile.contexts.size());
+  std::set<std::string_view> names;
+  for (const ContextId id : profile.contexts.ids()) {
+    const Context& context = profile.contexts[id];
+    if (context.function == kNone) continue;
+    const bool opens =
+        holds_merged[id] && merged.contains(key_of(context.thread, context.function));
+    if (opens && !is_inside[context.parent] && names.size() < kMostRecursionsNamed)
+      names.insert(profile.functions[context.function].name);
+    is_inside[id] = opens || is_inside[context.parent];
+  }
+  profile.warnings.emplace_back(
+      fmt::format("There were too many call paths to keep apart, so later ones were merged{}{}. "
+                  "Counts and self "
+                  "times hold, but totals there may be far off, and are marked as estimates. "
+                  "ARCPROF_MODE=exact "
+                  "keeps every path, and a larger ARCPROF_MAX_MEMORY keeps more.",
+                  names.empty() ? "" : " below ", fmt::join(names, ", ")));
+}
+
+void diagnose_suspends(Profile& profile) {
+  double ns = 0;
+  for (const Process& process : profile.processes) ns = std::max(ns, process.suspended_ns);
+  if (ns < kShortestSuspendNs) return;
+  profile.warnings.emplace_back(fmt::format(
+      "The machine was suspended for about {:.1f} s, which is counted as preemption.", ns / 1e9));
 }
 
 }  // namespace
@@ -130,7 +195,11 @@ void diagnose(Profile& profile) {
   }
   diagnose_endings(profile);
   warn_of_incomplete_stacks(profile);
-  if (std::ranges::any_of(profile.contexts, &Context::overflow)) {
+  diagnose_suspends(profile);
+  diagnose_merged_paths(profile);
+  if (std::ranges::any_of(profile.contexts, [](const Context& context) {
+        return context.overflow && !context.merged;
+      })) {
     warnings.emplace_back(
         "The memory budget was reached, and later calling contexts were recorded as plain arcs. "
         "Counts and self times hold, but totals near those arcs may be far off, and are marked as "

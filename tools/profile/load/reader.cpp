@@ -41,6 +41,13 @@ Process process_of(const format::Header& header, const Timebase& time) {
   process.out_of_space = (header.flags & format::Header::kOutOfSpace) != 0;
   process.signal_taken = (header.flags & format::Header::kSignalTaken) != 0;
   process.samples_cut = (header.flags & format::Header::kSamplesCut) != 0;
+  process.no_sample_source = (header.flags & format::Header::kNoSampleSource) != 0;
+  process.forked = header.first_ref != 0;
+  process.refined_times = (header.flags & format::Header::kRefinedTimes) != 0;
+  if (process.refined_times) {
+    process.call_cost_ns = time.in_ns(header.call_cost) / 256;
+    process.suspended_ns = static_cast<double>(header.clock_lead_ns[header.latest]);
+  }
   return process;
 }
 
@@ -66,13 +73,18 @@ bool read_as(RawRecord& record, Reader& reader) {
 // These refer to the tree, and are read once that is whole.
 struct Deferred {
   std::vector<RawRecord> samples;
+  std::vector<RawRecord> probes;
   std::vector<RawRecord> timelines;
 };
 
-// Outside a window a sample has no count, and is not worth unwinding.
-bool is_empty_sample(Cursor content) {
+bool take_sample(const RawRecord& record, TreeReader& tree, Deferred& deferred) {
   format::Sample sample{};
-  return content.take(sample) && sample.count == 0;
+  if (!Cursor(record.content).take(sample)) return false;
+  if ((sample.flags & (format::Sample::kPreempted | format::Sample::kPlacedWait)) != 0)
+    return tree.read_part_of_wait(sample);
+  // Outside a window a sample has no count, and is not worth unwinding.
+  if (sample.count != 0) deferred.samples.push_back(record);
+  return true;
 }
 
 template <typename Item>
@@ -97,6 +109,7 @@ void make_room(Profile& profile, RecordStream records) {
 bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader& tree,
               Deferred& deferred) {
   if (record.kind == format::StackChunk::kKind) deferred.samples.push_back(record);
+  if (record.kind == format::Probe::kKind) deferred.probes.push_back(record);
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -113,8 +126,7 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
     case Kind::kEdge:
       return read_as<format::Edge>(record, tree);
     case Kind::kSample:
-      if (!is_empty_sample(record.content)) deferred.samples.push_back(record);
-      return true;
+      return take_sample(record, tree, deferred);
     case Kind::kTimeline:
       deferred.timelines.push_back(record);
       return true;
@@ -164,6 +176,10 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   Profile& profile = load.interner.profile();
   const Mark mark(profile);
   Process& process = profile.processes.emplace_back(process_of(header, time));
+  if (process.refined_times) {
+    for (const MetricId metric : {kBlocked, kPreempted})
+      process.metrics.insert(profile.metrics[metric].name);
+  }
   if (snapshot.is_live()) process.ending = Ending::kStillRunning;
   Resolver resolver(load);
   RecordIndex index(header.first_ref);
@@ -176,6 +192,8 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   while (auto record = records.next())
     damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
   damaged += tree.finish(records.offset(), snapshot.furthest_end());
+  if (snapshot.window()) deferred.probes.clear();  // they cover the whole run
+  for (RawRecord& record : deferred.probes) damaged += read_as<format::Probe>(record, tree) ? 0 : 1;
   SampleReader sample_reader(tree, index, load.interner, resolver, snapshot.bytes());
   for (RawRecord& record : deferred.samples) {
     const bool sound = record.kind == Kind::kSample

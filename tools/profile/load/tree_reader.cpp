@@ -1,6 +1,7 @@
 #include "tools/profile/load/tree_reader.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "arcprof/internal/baseline.h"
@@ -33,6 +34,7 @@ bool TreeReader::read(const format::Thread& raw, RawRecord& record) {
   thread.name = text_of(raw.name);
   thread.pooled = raw.pooled;
   thread.unsampled = (raw.flags & format::Thread::kUnsampled) != 0;
+  thread.paced = (raw.flags & format::Thread::kPaced) != 0;
   thread.overhead_ns = time_.in_ns(raw.overhead_ticks);
   threads_.push_back({raw, Cursor(record.bytes)});
 
@@ -48,6 +50,7 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
   context.overflow = (raw.record.flags & format::Node::kOverflow) != 0;
   context.called_back = (raw.record.flags & format::Node::kCalledBack) != 0;
   context.switched = (raw.record.flags & format::Node::kSwitched) != 0;
+  context.merged = context.overflow && (raw.record.flags & format::Node::kMerged) != 0;
   Id code = kNone;
   if (raw.parent == 0) {
     if (profile_.threads[context.thread].root != kNone || raw.record.flags != 0) return false;
@@ -107,6 +110,31 @@ bool TreeReader::read(const format::Edge& raw, RawRecord& record) {
   }
   index_.add(record.ref, Kind::kEdge, profile_.edges.size());
   profile_.edges.push_back(edge);
+  return true;
+}
+
+bool TreeReader::read(const format::Probe& raw, RawRecord& /*record*/) {
+  const Id edge = index_.find(raw.edge, Kind::kEdge);
+  if (edge >= kDropped || raw.calls == 0) return edge != kNone;
+  Probe probe;
+  probe.callee = profile_.edges[edge].callee;
+  probe.calls = static_cast<double>(raw.calls);
+  const double mean = static_cast<double>(raw.ticks) / probe.calls;
+  const double variance = static_cast<double>(raw.squared_ticks) / probe.calls - mean * mean;
+  probe.mean_ns = mean * time_.in_ns(1);
+  probe.deviation_ns = std::sqrt(std::max(variance, 0.0)) * time_.in_ns(1);
+  if (raw.samples != 0)
+    probe.short_share = std::min(static_cast<double>(raw.short_samples) / raw.samples, 1.0);
+  profile_.probes.push_back(probe);
+  return true;
+}
+
+bool TreeReader::read_part_of_wait(const format::Sample& raw) {
+  const auto id = index_.find<ContextId>(raw.node, Kind::kNode);
+  if (id >= kDropped) return id == kDropped;
+  Context& context = profile_.contexts[id];
+  ((raw.flags & format::Sample::kPreempted) != 0 ? context.preempted_ns : context.placed_wait_ns) +=
+      static_cast<float>(raw.weight_ns);
   return true;
 }
 
@@ -200,8 +228,10 @@ void TreeReader::find_open_frame(ThreadId thread, const format::Thread& raw) {
   if (raw.current == 0) return;
   const auto ref = static_cast<Ref>((raw.current - header_.base_address) / format::kUnit);
   const auto open = index_.find<ContextId>(ref, Kind::kNode);
-  if (open < kDropped && profile_.contexts[open].thread == thread)
-    profile_.threads[thread].open = open;
+  if (open >= kDropped || profile_.contexts[open].thread != thread) return;
+  profile_.threads[thread].open = open;
+  if ((raw.flags & format::Thread::kRunnable) != 0)
+    profile_.contexts[open].preempted_ns += static_cast<float>(raw.exit_wait_ns);
 }
 
 }  // namespace arcprof::profile

@@ -30,6 +30,8 @@ class TreeReader {
   bool read(const format::Node& raw, RawRecord& record);
   bool read(const format::Slots& raw, RawRecord& record);
   bool read(const format::Edge& raw, RawRecord& record);
+  bool read(const format::Probe& raw, RawRecord& record);
+  bool read_part_of_wait(const format::Sample& raw);
 
   // Follows what refers forward. Records from byte `unread` to byte `unwritten` may exist, but were
   // not read. Returns the number of damaged records.

@@ -37,6 +37,7 @@ std::size_t Validator::clear_impossible(Profile& profile, const Mark& mark, bool
   const double threads = std::max(static_cast<double>(profile.threads.size() - mark.threads), 1.0);
 
   check(process.interval_cost_ns, kHighestIntervalCostNs);
+  check(process.call_cost_ns, kHighestIntervalCostNs);
   check(process.perf_samples, most_events * threads);
   check(process.timer_samples, most_events * threads);
   check(process.lost_calls, most_calls * threads);

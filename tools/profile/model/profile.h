@@ -67,6 +67,11 @@ struct Process {
   Clock clock = Clock::kTsc;
   Ending ending = Ending::kNormal;
   double interval_cost_ns = 0;  // what the hooks add to each interval between two clock readings
+  // Its file has preemptions, placed waits, probes and the next figure, which earlier ones lack.
+  bool refined_times = false;
+  double call_cost_ns = 0;  // of a call and return without hooks
+  double suspended_ns = 0;  // that the clock has counted while the machine slept
+  bool forked = false;      // it is a copy of its parent, and has not called exec
   std::uint64_t perf_samples = 0;
   std::uint64_t timer_samples = 0;
   std::uint32_t sample_hz = 0;
@@ -75,6 +80,7 @@ struct Process {
   bool lost_children = false;  // it forked some that could not be recorded
   bool signal_taken = false;   // the program has its own handler for the sampler's signal
   bool samples_cut = false;
+  bool no_sample_source = false;  // a thread was refused both a timer and a perf event
   // The names of those that it has besides running, waiting and calls.
   std::set<std::string> metrics;
 };
@@ -86,6 +92,7 @@ struct Thread {
   std::uint64_t pooled = 1;  // how many threads used this tree, one after another
   bool merged = false;       // it sums the namesakes of a merged file's processes, and has no tid
   bool unsampled = false;    // its signal settings kept the sampler out for a time
+  bool paced = false;        // it woke in step with the kernel's tick, while only that sampled it
   bool has_timeline = false;
   std::uint64_t dropped_calls = 0;  // that later ones have pushed off its timeline
   ContextId root = kNone;
@@ -102,11 +109,15 @@ struct Context {
   bool overflow = false;        // past the memory budget: it serves many callers, not just `parent`
   bool called_back = false;     // by uninstrumented code of the program
   bool switched = false;  // on a fiber that was switched unseen: its time may be another such one's
+  bool merged = false;    // an overflow for having too many paths, within one recursion
   // The intervals between clock readings that ended here. They include the time of any context
   // that is joined to this one by untimed calls.
   std::uint64_t intervals = 0;
   double measured_ns = 0;
   double wait_ns = 0;  // the part of measured_ns spent off the CPU
+  // Two parts of wait_ns. The rest was spent blocked, somewhere among the joined contexts.
+  float preempted_ns = 0;
+  float placed_wait_ns = 0;  // blocked in this very context
 };
 
 // The calls from one context to another. Under recursion `callee` need not be a child of `caller`.
@@ -149,6 +160,15 @@ struct Sample {
   double weight_ns = 0;  // the CPU time that they stand for
 };
 
+// Short calls of an untimed context from its parent, which were timed at random after all.
+struct Probe {
+  ContextId callee = kNone;
+  double calls = 0;
+  double mean_ns = 0;
+  double deviation_ns = 0;
+  double short_share = 0;  // of the samples in all its calls: those that fell in such short ones
+};
+
 // What one context counted of a metric. Times are not counters, since they must be shared out
 // first.
 struct Counter {
@@ -179,6 +199,7 @@ struct Profile {
   List<ContextId, Context> contexts;
   std::vector<Edge> edges;
   std::vector<Sample> samples;
+  std::vector<Probe> probes;  // none of a windowed process
   std::vector<Counter> counters;
   std::vector<TimedCall> timeline;  // empty unless loaded with it
   std::vector<Warning> warnings;
