@@ -27,7 +27,12 @@ def test_runtime_uses_no_vector_register_and_little_of_libc(work, built_by):
         work.run("ninja", "arcprof_runtime", timeout=300)
         runtime = work.folder / "lib" / "libarcprof.so"
     needed = work.run("nm", "-D", "--undefined-only", runtime).stdout.splitlines()
-    assert {line.split()[1].partition("@")[0] for line in needed if line.split()[0] == "U"} <= {
+    names = {line.split()[1].partition("@")[0] for line in needed if line.split()[0] == "U"}
+    # The stand-ins for libgomp are ordinary functions. The archive has all but them.
+    for_libgomp = {"dlclose", "dlerror", "dlopen", "dlvsym"}
+    archive = work.run("nm", "--undefined-only", PREFIX / "lib" / "libarcprof.a").stdout.split()
+    assert "getauxval" in archive and for_libgomp.isdisjoint(archive)
+    assert names - for_libgomp <= {
         "__environ",
         "__errno_location",
         "__register_atfork",

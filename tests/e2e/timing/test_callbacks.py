@@ -44,6 +44,7 @@ def test_plain_callers_keep_the_time_of_a_counted_library(work, launcher):
     assert 0.75 < share_under(work, "heavy", "add") < 0.98
     assert share_under(work, "main", "add") > 0.999
     check_arcs_add_up(profile)
+    assert "recursive" not in work.tool("report", "--tree").stdout
     # Nothing says how many of the calls were heavy's.
     kept = Profile(json.loads(work.tool("export", "json", "--focus", "^heavy$").stdout))
     assert kept.function("work")["calls"] is None and kept.function("work")["estimated"]

@@ -92,8 +92,10 @@ class TreeWriter {
     recursive_.resize(tree_.nodes.size());
     for (const analysis::Call& call : results_.tree.calls) {
       const analysis::Node& callee = results_.tree.nodes[call.callee];
-      if (!callee.outermost() || call.caller != callee.parent)
-        recursive_[merged_ids_[call.callee]] = true;
+      NodeId above = callee.parent;  // a callback's calls come from above the sampled frames
+      while (above != call.caller && above != kNone && !results_.tree.nodes[above].counted)
+        above = results_.tree.nodes[above].parent;
+      if (!callee.outermost() || call.caller != above) recursive_[merged_ids_[call.callee]] = true;
     }
   }
 
