@@ -55,6 +55,10 @@ struct Image {
   const char* name = "";
   const Elf64_Phdr* segments = nullptr;
   int segment_count = 0;
+  // Notes are read at this bias, and only if they lie in this range.
+  std::uint64_t notes_bias = 0;
+  std::uint64_t readable_start = 0;
+  std::uint64_t readable_size = ~std::uint64_t{0};
   const char* build_id = nullptr;
   std::uint32_t build_id_size = 0;
 };
@@ -68,20 +72,33 @@ long copy_safely(void* to, std::uint64_t from, std::size_t size) {
   return sys(SYS_process_vm_readv, sys(SYS_gettid), &local, 1, remote, 2, 0);
 }
 
-// Notes are read at `bias`, and only if they lie in `readable`.
-void find_build_id(Image& image, std::uint64_t bias, std::uint64_t readable_start,
-                   std::uint64_t readable_size) {
+template <typename Visit>
+void for_each_readable_note(const Image& image, const char* name, Visit visit) {
   for (int index = 0; index < image.segment_count; ++index) {
     const Elf64_Phdr& segment = image.segments[index];
-    const std::uint64_t offset = bias + segment.p_vaddr - readable_start;
-    if (offset > readable_size || segment.p_memsz > readable_size - offset) continue;
-    for_each_note(bias, &segment, 1, "GNU",
-                  [&](std::uint32_t type, const char* content, std::uint32_t size) {
-                    if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
-                    image.build_id = content;
-                    image.build_id_size = size;
-                  });
+    const std::uint64_t offset = image.notes_bias + segment.p_vaddr - image.readable_start;
+    if (offset > image.readable_size || segment.p_memsz > image.readable_size - offset) continue;
+    for_each_note(image.notes_bias, &segment, 1, name, visit);
   }
+}
+
+void find_build_id(Image& image) {
+  for_each_readable_note(image, "GNU", [&](std::uint32_t type, const char* content, std::uint32_t size) {
+    if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
+    image.build_id = content;
+    image.build_id_size = size;
+  });
+}
+
+// Each ends in NUL. Returns their size, and copies them unless `place` is null.
+std::size_t copy_compilers(const Image& image, char* place) {
+  std::size_t used = 0;
+  for_each_readable_note(image, abi::kCompilerNoteName,
+                         [&](std::uint32_t /*type*/, const char* content, std::uint32_t size) {
+    if (place != nullptr) copy_bytes(place + used, content, size);
+    used += size;
+  });
+  return used;
 }
 
 bool read_image(Hold hold, Image& image) {
@@ -93,7 +110,8 @@ bool read_image(Hold hold, Image& image) {
     image.name = main_program_name;
     image.segments = reinterpret_cast<const Elf64_Phdr*>(main_program_segments);
     image.segment_count = main_program_segment_count;
-    find_build_id(image, image.bias, 0, ~std::uint64_t{0});
+    image.notes_bias = image.bias;
+    find_build_id(image);
     return true;
   }
   const auto* page = static_cast<const char*>(found.dlfo_map_start);
@@ -115,8 +133,10 @@ bool read_image(Hold hold, Image& image) {
   const std::span segments = segments_in(page);
   image.segments = segments.data();
   image.segment_count = static_cast<int>(segments.size());
-  find_build_id(image, image.bias + address_of(page) - image.start, address_of(page),
-                cpu::kPageSize);
+  image.notes_bias = image.bias + address_of(page) - image.start;
+  image.readable_start = address_of(page);
+  image.readable_size = cpu::kPageSize;
+  find_build_id(image);
   return true;
 }
 
@@ -176,7 +196,7 @@ Ref record_object(const GlobalLock& guard, const Image& image) {
     if (!is_loaded_elsewhere(guard, at<format::Object>(known), image)) return known;
   }
 
-  auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size);
+  auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size + copy_compilers(image, nullptr));
   if (object == nullptr) return 0;
   object->flags = is_in_runtime(image.start) ? format::Object::kRuntime : 0;
   object->bias = image.bias;
@@ -186,7 +206,8 @@ Ref record_object(const GlobalLock& guard, const Image& image) {
   object->modified_ns = modified_ns;
   object->build_id_size = image.build_id_size;
   copy_bytes(object->build_id, image.build_id, image.build_id_size);
-  copy_bytes(copy_bytes(tail_of(*object), path.c_str(), path.size() + 1), bytes, image_size);
+  char* after_path = copy_bytes(tail_of(*object), path.c_str(), path.size() + 1);
+  copy_compilers(image, copy_bytes(after_path, bytes, image_size));
   intern(guard, file, ref_of(object));
   return ref_of(object);
 }

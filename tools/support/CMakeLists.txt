@@ -1,11 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-# The tool is developed against 19. Without that, the newest serves.
-if(19 IN_LIST ARCPROF_LLVM_FOUND)
-  set(llvm 19)
-else()
-  list(GET ARCPROF_LLVM_FOUND -1 llvm)
-endif()
+set(llvm ${ARCPROF_LLVM_FOR_TOOL})
 arcprof_llvm_config(${llvm} llvm_headers --includedir)
 # Static, since loading the whole of libLLVM takes longer than most reports.
 arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles debuginfodwarf object)

@@ -140,7 +140,8 @@ struct Command {
   std::uint32_t text_size;
 };
 
-// An executable or library. Followed by its path, ending in NUL, then image_size bytes of its file.
+// An executable or library. Followed by its path, ending in NUL, then image_size bytes of its file,
+// then the name of each compiler that gave it hooks, ending in NUL.
 struct Object {
   static constexpr Kind kKind = Kind::kObject;
   static constexpr std::uint32_t kRuntime = 1;  // arcprof's own

@@ -98,6 +98,7 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
     if (process.pid == first.pid && process.host == first.host)
       flaws.insert("has a run that did not end normally");
   }
+  compilers.merge(profile::compilers_of(reading.profile));
   if (is_damaged(reading)) flaws.insert("has a file that is damaged or cannot be read");
   if (has_warning(reading, profile::Warning::Kind::kCountedTwice))
     flaws.insert("has one process in several files");

@@ -44,6 +44,7 @@ class BuildRuns {
   std::map<std::string, Command> commands;
   std::set<std::string> programs;  // as stable objects
   std::set<std::string> hosts;
+  std::set<std::string> compilers;
   std::set<profile::Mode> modes;
   bool windowed = false;
   double samples = 0;

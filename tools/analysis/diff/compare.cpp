@@ -68,6 +68,7 @@ std::optional<RunFigures> figures_of(const BuildRuns& side, const profile::Metri
 ComparedSide describe(const BuildRuns& side, const profile::Metrics& metrics) {
   ComparedSide described;
   described.path = side.path;
+  described.compilers = fmt::format("{}", fmt::join(side.compilers, " and "));
   described.runs = ~std::size_t{0};
   for (const auto& [line, command] : side.commands) {
     described.runs = std::min(described.runs, command.runs.size());
@@ -269,6 +270,11 @@ class Comparer {
     }
     if (before_.hosts != after_.hosts && std::min(result_.before.runs, result_.after.runs) > 1)
       result_.warnings.emplace_back("The sides ran on different hosts, whose speeds may differ.");
+    if (before_.compilers != after_.compilers && !before_.compilers.empty() && !after_.compilers.empty()) {
+      result_.warnings.push_back(fmt::format(
+          "The sides were built by different compilers, {} against {}. That alone changes what is "
+          "inlined, and so counts and times.", result_.before.compilers, result_.after.compilers));
+    }
     const auto arguments = [](const ComparedSide& side) {
       std::multiset<std::string> all;
       for (const std::string& line : side.commands)

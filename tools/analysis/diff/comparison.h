@@ -46,6 +46,7 @@ struct ComparedSide {
   std::string path;      // as the user gave it
   std::size_t runs = 0;  // of the command that has the fewest
   std::vector<std::string> commands;
+  std::string compilers;  // as a list in words; empty if unknown
   RunFigures whole;
   double sample_interval_ns = 0;  // 0 without samples
   // For Comparison::frames: means over the runs, so that totals are sums of self values.

@@ -5,6 +5,8 @@
 #include <limits>
 #include <set>
 
+#include "tools/support/limits.h"
+
 namespace arcprof::analysis {
 namespace {
 
@@ -180,6 +182,8 @@ class ProcessReader {
         if (figures.only_elapsed) columns->add(row, kRunning, elapsed_ns);
       }
     }
+    for (std::size_t left = in.has_more() ? in.number(profile::kMostCompilers) : 0; left > 0; --left)
+      merged.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
     return merged;
   }
 
@@ -486,6 +490,8 @@ void MergedWriter::add(const MergedProcess& process) {
     out.number(amount_of(figures.self.at(row, kElapsed)));
     out.number(amount_of(figures.total.at(row, kElapsed)));
   }
+  out.number(process.process.compilers.size());
+  for (const std::string& compiler : process.process.compilers) out.text(compiler);
   records_.write(kProcess, out);
 }
 

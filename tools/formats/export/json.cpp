@@ -26,6 +26,7 @@ void put_process(Json& json, const profile::Process& process) {
   json.field("pid", process.pid);
   json.field("program", process.program);
   json.field("host", process.host);
+  json.field("compilers", process.compilers);
   json.field("rank", process.rank);
   json.field_if(process.ranks != 0, "ranks", process.ranks);
   json.field("windowed", process.windowed);

@@ -22,6 +22,7 @@ std::string_view kind_of(const profile::Function& function) {
 void put_page_process(Json& json, const profile::Process& process) {
   json.field("program", printable(analysis::base_name(process.program)));
   put_column(json, "arguments", process.arguments | std::views::drop(1), printable);
+  put_column(json, "compilers", process.compilers, printable);
   json.field("pid", process.pid);
   json.field("host", printable(process.host));
   json.field("rank", index(process.rank.value_or(kNone)));

@@ -66,6 +66,7 @@ std::string describe(const ComparedSide& side) {
   if (side.commands.front().size() > kLongestSideCommand) command += "...";
   if (side.commands.size() > 1)
     command += " and " + count_of(side.commands.size() - 1, "more command", "more commands");
+  if (!side.compilers.empty()) command += ", built by " + side.compilers;
   return printable(
       fmt::format("{}, {} of {}", side.path, count_of(side.runs, "run", "runs"), command));
 }

@@ -118,6 +118,8 @@ std::string heading(const Results& results, const Terminal& terminal) {
   for (const std::string& line : programs(profile.processes, terminal)) {
     add(text.empty() ? "Program:" : "", line);
   }
+  if (const std::set<std::string> compilers = profile::compilers_of(profile); !compilers.empty())
+    add("Compiler:", printable(fmt::format("{}", fmt::join(compilers, ", "))));
   add("Recorded:", method(profile));
   if (is_only_sampled(results))
     add("Calls:", "unknown: no instrumented code ran, so all is sampled");

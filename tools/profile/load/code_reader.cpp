@@ -1,5 +1,6 @@
 #include "tools/profile/load/code_reader.h"
 
+#include "tools/profile/symbols/compilers.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -25,8 +26,13 @@ bool CodeReader::read(const format::Object& raw, RawRecord& record) {
   identity.build_id.assign(raw.build_id, raw.build_id + raw.build_id_size);
   identity.size = raw.file_size;
   identity.modified_ns = raw.modified_ns;
-  index_.add(record.ref, Kind::kObject,
-             resolver_.add_module(identity, (raw.flags & format::Object::kRuntime) != 0));
+  const Id module = resolver_.add_module(identity, (raw.flags & format::Object::kRuntime) != 0);
+  index_.add(record.ref, Kind::kObject, module);
+  std::string compiler;
+  for (std::size_t left = kMostCompilers;
+       left > 0 && record.content.take_text(compiler) && !compiler.empty(); --left) {
+    noted_compilers_[module].insert(compiler_name(compiler));
+  }
   return true;
 }
 
@@ -50,6 +56,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
   function.hides_tail_call = (raw.record.flags & format::Function::kHasJumped) != 0;
   const bool has_code = module != kNone && !function.region;
+  if (has_code) counted_modules_.insert(module);
   Code code{kNone, {module, raw.start}};
   if (has_code && (raw.record.flags & format::Function::kMcount) != 0) {
     code.function = resolver_.add_hooked(code.start, raw.size, std::move(function));
@@ -62,6 +69,18 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   index_.add(record.ref, Kind::kFunction, code_.size());
   code_.push_back(code);
   return module != kNone || raw.object == 0;
+}
+
+std::set<std::string> CodeReader::compilers() const {
+  std::set<std::string> all;
+  for (const Id module : counted_modules_) {
+    const auto noted = noted_compilers_.find(module);
+    for (const std::string& name : noted != noted_compilers_.end()
+             ? noted->second : compilers_in_comment(resolver_.binary_of(module).file().bytes())) {
+      if (all.size() < kMostCompilers) all.insert(name);
+    }
+  }
+  return all;
 }
 
 }  // namespace arcprof::profile

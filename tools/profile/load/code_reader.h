@@ -1,6 +1,9 @@
 // Reads one file's objects and functions. Each `read` returns whether the record made sense.
 #pragma once
 
+#include <map>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "tools/profile/file/record_index.h"
@@ -27,6 +30,8 @@ class CodeReader {
   bool read(const format::Function& raw, RawRecord& record);
 
   [[nodiscard]] const Code& code(Id id) const { return code_[id]; }
+  // Of the objects that have counted functions.
+  [[nodiscard]] std::set<std::string> compilers() const;
 
  private:
   bool take_image(const format::Object& raw, Cursor& tail, std::string& image);
@@ -35,6 +40,8 @@ class CodeReader {
   Resolver& resolver_;
   RecordIndex& index_;
   std::vector<Code> code_;
+  std::map<Id, std::set<std::string>> noted_compilers_;  // by module
+  std::set<Id> counted_modules_;
   std::size_t image_bytes_ = 0;
 };
 

@@ -191,6 +191,7 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   std::size_t damaged = 0;
   while (auto record = records.next())
     damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
+  process.compilers = code.compilers();
   damaged += tree.finish(records.offset(), snapshot.furthest_end());
   if (snapshot.window()) deferred.probes.clear();  // they cover the whole run
   for (RawRecord& record : deferred.probes) damaged += read_as<format::Probe>(record, tree) ? 0 : 1;

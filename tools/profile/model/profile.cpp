@@ -8,6 +8,13 @@
 
 namespace arcprof::profile {
 
+std::set<std::string> compilers_of(const Profile& profile) {
+  std::set<std::string> all;
+  for (const Process& process : profile.processes)
+    all.insert(process.compilers.begin(), process.compilers.end());
+  return all;
+}
+
 std::size_t processes_with(const Profile& profile, MetricId metric) {
   if (metric <= kElapsed) return profile.processes.size();
   return std::ranges::count_if(profile.processes, [&](const Process& process) {

@@ -83,6 +83,7 @@ struct Process {
   bool no_sample_source = false;  // a thread was refused both a timer and a perf event
   // The names of those that it has besides running, waiting and calls.
   std::set<std::string> metrics;
+  std::set<std::string> compilers;  // of its counted code, as far as they are known
 };
 
 struct Thread {
@@ -206,6 +207,9 @@ struct Profile {
   FunctionId outside =
       kNone;  // the placeholder function for time outside instrumented code, unsampled
 };
+
+// Those of all its processes.
+std::set<std::string> compilers_of(const Profile& profile);
 
 // How many of the profile's processes have recorded the metric.
 std::size_t processes_with(const Profile& profile, MetricId metric);

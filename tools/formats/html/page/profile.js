@@ -14,6 +14,7 @@ function showRun(data) {
       [
         processes.length === 1 ? `pid ${first.pid}, ${duration(first.elapsed)}` :
                                  countOf(processes.length, 'process', 'processes'),
+        ...new Set(processes.flatMap(each => each.compilers)),
         `mode ${distinct(processes.map(each => each.mode))}`,
         `${distinct(processes.map(each => each.clock))} clock`,
         countOf(processes.reduce((sum, each) => sum + each.samples, 0), 'sample'),

@@ -44,6 +44,7 @@ interface ProcessData {
   /** A base name. */
   program: string;
   arguments: string[];
+  compilers: string[];
   pid: number;
   host: string;
   rank: number;
