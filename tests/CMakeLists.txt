@@ -23,10 +23,12 @@ foreach(suite IN LISTS suites)
                                             ENVIRONMENT "ARCPROF_TEST_PREFIX=${prefix}")
 endforeach()
 
-# These spend their time in compilers or a browser, and hardly in the tool: a sanitized run leaves
-# them out.
-set(slow cases cmake cmake_builds html lto package pass property sanitizers selecting toolchains
-         workloads wrappers)
+# These spend their time in compilers or a browser, and hardly in the tool: `-LE slow` leaves them
+# out.
+set(slow cases cmake cmake_builds configuring html linking lto package pass property sanitizers
+         selecting toolchains workloads wrapper_commands wrappers)
 list(TRANSFORM slow PREPEND e2e.)
 set_tests_properties(${slow} PROPERTIES LABELS slow)
-set_tests_properties(e2e.cases e2e.cmake e2e.pass e2e.workloads PROPERTIES COST 100)
+# The longest start first, so that no core is left idle at the end.
+set_tests_properties(e2e.aarch64 e2e.cases e2e.cmake e2e.limits e2e.pass e2e.workloads
+                     PROPERTIES COST 100)

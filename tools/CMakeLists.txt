@@ -7,7 +7,8 @@ target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt Thr
 target_compile_options(arcprof_tool_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 if(ARCPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers} -O1)  # -O2 takes far longer
+  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers}
+                         $<$<CONFIG:Release>:-O1>)  # -O2 takes far longer
   target_link_options(arcprof_tool_options INTERFACE ${sanitizers})
 endif()
 
@@ -15,6 +16,9 @@ endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# An installed tool must find libraries that are not the system's, such as conda's.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(CMAKE_UNITY_BUILD ${ARCPROF_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)

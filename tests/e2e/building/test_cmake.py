@@ -156,7 +156,8 @@ def test_the_version_is_checked(project):
     assert 'compatible with requested version "99"' in project.configure(status=1)
 
 
-def test_googletest_as_shared_libraries_shows_its_internals(project):
+@pytest.mark.parametrize("level", ["-O0", pytest.param("-O1", marks=pytest.mark.full)])
+def test_googletest_as_shared_libraries_shows_its_internals(project, level):
     project.write(
         """
         arcprof_instrument_all()
@@ -166,7 +167,7 @@ def test_googletest_as_shared_libraries_shows_its_internals(project):
         """
     )
     project.configure(
-        "-DARCPROF=ON", "-DBUILD_SHARED_LIBS=ON", "-DBUILD_GMOCK=OFF", "-DCMAKE_CXX_FLAGS=-O1"
+        "-DARCPROF=ON", "-DBUILD_SHARED_LIBS=ON", "-DBUILD_GMOCK=OFF", f"-DCMAKE_CXX_FLAGS={level}"
     )
     project.build()
     assert "[  PASSED  ] 3 tests." in project.work.run(project.build_folder / "app").stdout

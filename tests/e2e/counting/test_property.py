@@ -10,7 +10,8 @@ import pytest
 from harness import CLANG_VERSIONS, PROGRAMS, Workspace
 from random_program import function_name, generate
 
-SEEDS = range(int(os.environ.get("ARCPROF_TEST_SEEDS", "8")))
+USUAL_SEEDS = 8 if os.environ.get("ARCPROF_TEST_FULL") == "1" else 4
+SEEDS = range(int(os.environ.get("ARCPROF_TEST_SEEDS", USUAL_SEEDS)))
 SUPPORT = PROGRAMS / "property"
 SETTINGS = {
     "auto": {"ARCPROF_MODE": "auto"},

@@ -28,7 +28,9 @@ def test_the_names_outlive_the_binaries_and_a_merge(work):
 def test_one_executable_may_have_two_and_uncounted_code_has_none(work):
     def part(clang, **options):
         source = work.write(f"{clang}.c", f"void by{clang}(void) {{}}")
-        return Workspace(work.folder, clang).compile(source, output=f"{clang}.o", flags=["-c"], **options)
+        return Workspace(work.folder, clang).compile(
+            source, output=f"{clang}.o", flags=["-c"], **options
+        )
 
     work.run(work.compile(CALLS, libraries=[part(22), part(14, plugin=False)]))
     (process,) = work.profile().processes
