@@ -7,6 +7,8 @@
 #include <llvm/Passes/PassPlugin.h>
 #else
 #include <llvm/Plugins/PassPlugin.h>
+#endif
+#if LLVM_VERSION_MAJOR >= 20
 #include <llvm/Transforms/Coroutines/CoroCleanup.h>
 #include <llvm/Transforms/Coroutines/CoroConditionalWrapper.h>
 #endif
@@ -66,7 +68,7 @@ bool choose_and_instrument(llvm::Module& module) {
 
 bool instrument_again(llvm::Module& module) { return instrument(module, Stage::kLinking); }
 
-#if LLVM_VERSION_MAJOR < 22
+#if LLVM_VERSION_MAJOR < 20
 void split_coroutines(llvm::PassBuilder& /*builder*/, llvm::ModulePassManager& /*passes*/,
                       llvm::OptimizationLevel /*level*/) {}
 #else
