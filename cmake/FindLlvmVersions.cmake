@@ -4,6 +4,7 @@
 #   ARCPROF_LLVM_FOR_TOOL         the version whose libraries the tool links
 set(ARCPROF_LLVM_VERSIONS "" CACHE STRING
     "LLVM major versions to build the pass for; by default, all that are found")
+set(ARCPROF_LLVM_HINTS "" CACHE STRING "Folders to search for llvm-config before PATH")
 set(oldest_llvm 14)
 set(newest_known_llvm 22)
 set(usual_llvm 19)  # the tool is developed against it
