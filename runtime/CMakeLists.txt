@@ -23,6 +23,20 @@ if(CMAKE_CROSSCOMPILING)
   set(folder /${machine}-linux-gnu)
 endif()
 
+# A compiler may bring headers and libraries of an older glibc than the programs will run with.
+add_library(arcprof_glibc INTERFACE)
+check_cxx_symbol_exists(_dl_find_object dlfcn.h ARCPROF_HAS_FIND_OBJECT)
+if(ARCPROF_HAS_FIND_OBJECT)
+  target_link_options(arcprof_glibc INTERFACE LINKER:-z,defs)
+else()
+  execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc ERROR_QUIET)
+  if(CMAKE_CROSSCOMPILING OR NOT glibc MATCHES "[0-9.]+" OR CMAKE_MATCH_0 VERSION_LESS 2.35)
+    message(FATAL_ERROR "arcprof needs glibc 2.35 or later, for _dl_find_object.")
+  endif()
+  target_compile_options(arcprof_glibc INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/base/old_sysroot.h>")
+endif()
+
 # For other libraries that use runtime/base/system.h.
 add_library(arcprof_system_calls INTERFACE)
 if(ARCPROF_FOR_AARCH64)
@@ -47,7 +61,7 @@ function(add_runtime_folder name)
   list(TRANSFORM sources PREPEND ${name}/)
   set(target arcprof_runtime_${name})
   add_library(${target} OBJECT ${sources})
-  target_link_libraries(${target} PRIVATE arcprof_common)
+  target_link_libraries(${target} PRIVATE arcprof_common arcprof_glibc)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${runtime_options}>")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -94,9 +108,9 @@ add_runtime_folder(libgomp
   lookup.cpp wrappers.cpp)
 
 add_library(arcprof_runtime SHARED ${objects})
+target_link_libraries(arcprof_runtime PRIVATE arcprof_glibc)
 # Lazy binding would clobber registers too, and threads may be inside the runtime at any dlclose.
-target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs
-                                            LINKER:--as-needed
+target_link_options(arcprof_runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--as-needed
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map")
 set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/versions.map")
 

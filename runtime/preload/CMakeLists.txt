@@ -1,12 +1,11 @@
 # The only part of arcprof that wraps functions of libc, and only `arcprof record` loads it.
 add_library(arcprof_preload MODULE access.cpp hooks.cpp life.cpp signals.cpp thread_names.cpp)
 target_link_libraries(arcprof_preload PRIVATE arcprof_common arcprof_runtime arcprof_system_calls
-                                              ${CMAKE_DL_LIBS})
+                                              arcprof_glibc ${CMAKE_DL_LIBS})
 # It is optimised in every build type, so that a thread's start routine is reached by a tail call.
 target_compile_options(arcprof_preload PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
   -O2 -fno-exceptions -fno-rtti -fno-sanitize=all -fasynchronous-unwind-tables -U_GLIBCXX_ASSERTIONS>)
-target_link_options(arcprof_preload PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
-                                            LINKER:--as-needed)
+target_link_options(arcprof_preload PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:--as-needed)
 # It needs no search path: the runtime is preloaded beside it.
 set_target_properties(arcprof_preload PROPERTIES
   PREFIX "" OUTPUT_NAME preload LIBRARY_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}/arcprof"

@@ -2,9 +2,15 @@ find_package(ZLIB REQUIRED)
 
 set(llvm ${ARCPROF_LLVM_FOR_TOOL})
 arcprof_llvm_config(${llvm} llvm_headers --includedir)
-# Static, since loading the whole of libLLVM takes longer than most reports.
-arcprof_llvm_config(${llvm} llvm_libraries --link-static --libfiles debuginfodwarf object)
-arcprof_llvm_config(${llvm} llvm_system_libraries --link-static --system-libs)
+# Static, since loading the whole of libLLVM takes longer than most reports. Not every distribution
+# has the archives.
+arcprof_llvm_config(${llvm} llvm_folder --libdir)
+set(linking --link-static)
+if(NOT EXISTS "${llvm_folder}/libLLVMSupport.a")
+  set(linking --link-shared)
+endif()
+arcprof_llvm_config(${llvm} llvm_libraries ${linking} --libfiles debuginfodwarf object)
+arcprof_llvm_config(${llvm} llvm_system_libraries ${linking} --system-libs)
 list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -12,3 +18,7 @@ add_library(arcprof_support STATIC ${sources})
 target_include_directories(arcprof_support SYSTEM PUBLIC ${llvm_headers})
 target_link_libraries(arcprof_support
   PUBLIC arcprof_tool_options ${llvm_libraries} ${llvm_system_libraries} PRIVATE ZLIB::ZLIB)
+# conda's libraries need the libstdc++ beside them, which may be newer than the compiler's.
+if(EXISTS "${llvm_folder}/libstdc++.so")
+  target_link_directories(arcprof_support PUBLIC "${llvm_folder}")
+endif()
