@@ -5,6 +5,10 @@ add_library(arcprof_tool_options INTERFACE)
 target_link_libraries(arcprof_tool_options INTERFACE arcprof_common fmt::fmt Threads::Threads)
 # GCC 12 warns of impossible overlaps inside std::string's own code (GCC bug 105329).
 target_compile_options(arcprof_tool_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Later versions of fmt have moved join() to ranges.h, and format() out of core.h.
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_options(arcprof_tool_options INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 if(ARCPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(arcprof_tool_options INTERFACE ${sanitizers}

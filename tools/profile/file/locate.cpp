@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <set>
 
 #include "arcprof/internal/format.h"
@@ -13,6 +14,12 @@
 
 namespace arcprof::profile {
 namespace {
+
+std::tm local_time(std::time_t time) {
+  std::tm parts{};
+  localtime_r(&time, &parts);
+  return parts;
+}
 
 using std::filesystem::path;
 
@@ -83,7 +90,7 @@ std::string describe(const Group& run) {
   const Image& first = *run.front();
   std::string text = fmt::format("{} (pid {}), started {:%Y-%m-%d %H:%M:%S}",
                                  path(first.program).filename().string(), first.lineage.front().pid,
-                                 fmt::localtime(first.start_unix_ns / 1'000'000'000));
+                                 local_time(first.start_unix_ns / 1'000'000'000));
   if (run.size() > 1)
     text +=
         fmt::format(", with {} more process image{}", run.size() - 1, run.size() > 2 ? "s" : "");
