@@ -83,11 +83,13 @@ void for_each_readable_note(const Image& image, const char* name, Visit visit) {
 }
 
 void find_build_id(Image& image) {
-  for_each_readable_note(image, "GNU", [&](std::uint32_t type, const char* content, std::uint32_t size) {
-    if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id) return;
-    image.build_id = content;
-    image.build_id_size = size;
-  });
+  for_each_readable_note(image, "GNU",
+                         [&](std::uint32_t type, const char* content, std::uint32_t size) {
+                           if (type != NT_GNU_BUILD_ID || size > sizeof format::Object::build_id)
+                             return;
+                           image.build_id = content;
+                           image.build_id_size = size;
+                         });
 }
 
 // Each ends in NUL. Returns their size, and copies them unless `place` is null.
@@ -95,9 +97,9 @@ std::size_t copy_compilers(const Image& image, char* place) {
   std::size_t used = 0;
   for_each_readable_note(image, abi::kCompilerNoteName,
                          [&](std::uint32_t /*type*/, const char* content, std::uint32_t size) {
-    if (place != nullptr) copy_bytes(place + used, content, size);
-    used += size;
-  });
+                           if (place != nullptr) copy_bytes(place + used, content, size);
+                           used += size;
+                         });
   return used;
 }
 
@@ -196,7 +198,8 @@ Ref record_object(const GlobalLock& guard, const Image& image) {
     if (!is_loaded_elsewhere(guard, at<format::Object>(known), image)) return known;
   }
 
-  auto* object = allocate<format::Object>(guard, path.size() + 1 + image_size + copy_compilers(image, nullptr));
+  auto* object = allocate<format::Object>(
+      guard, path.size() + 1 + image_size + copy_compilers(image, nullptr));
   if (object == nullptr) return 0;
   object->flags = is_in_runtime(image.start) ? format::Object::kRuntime : 0;
   object->bias = image.bias;

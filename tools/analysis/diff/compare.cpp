@@ -270,10 +270,12 @@ class Comparer {
     }
     if (before_.hosts != after_.hosts && std::min(result_.before.runs, result_.after.runs) > 1)
       result_.warnings.emplace_back("The sides ran on different hosts, whose speeds may differ.");
-    if (before_.compilers != after_.compilers && !before_.compilers.empty() && !after_.compilers.empty()) {
+    if (before_.compilers != after_.compilers && !before_.compilers.empty() &&
+        !after_.compilers.empty()) {
       result_.warnings.push_back(fmt::format(
           "The sides were built by different compilers, {} against {}. That alone changes what is "
-          "inlined, and so counts and times.", result_.before.compilers, result_.after.compilers));
+          "inlined, and so counts and times.",
+          result_.before.compilers, result_.after.compilers));
     }
     const auto arguments = [](const ComparedSide& side) {
       std::multiset<std::string> all;

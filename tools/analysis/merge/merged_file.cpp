@@ -182,7 +182,8 @@ class ProcessReader {
         if (figures.only_elapsed) columns->add(row, kRunning, elapsed_ns);
       }
     }
-    for (std::size_t left = in.has_more() ? in.number(profile::kMostCompilers) : 0; left > 0; --left)
+    for (std::size_t left = in.has_more() ? in.number(profile::kMostCompilers) : 0; left > 0;
+         --left)
       merged.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
     return merged;
   }

@@ -261,11 +261,12 @@ std::string diff_report(const Comparison& comparison, std::size_t top, const Ter
 }
 
 std::vector<std::string> explain(const Verdict& verdict, const Comparison& comparison) {
-  std::vector<std::string> lines{fmt::format(
-      "--fail-{} {}: {}", verdict.gate == Verdict::Gate::kFailCalls ? "calls" : "time", verdict.percent,
-      verdict.passed()            ? "passed"
-      : verdict.obstacles.empty() ? "FAILED"
-                                  : "FAILED, since the sides cannot be compared")};
+  std::vector<std::string> lines{
+      fmt::format("--fail-{} {}: {}", verdict.gate == Verdict::Gate::kFailCalls ? "calls" : "time",
+                  verdict.percent,
+                  verdict.passed()            ? "passed"
+                  : verdict.obstacles.empty() ? "FAILED"
+                                              : "FAILED, since the sides cannot be compared")};
   for (const std::string& obstacle : verdict.obstacles) lines.push_back("  " + obstacle);
   const auto list = [&](const std::vector<Regression>& changes, const std::string& start) {
     for (std::size_t index = 0; index < std::min(changes.size(), kReasonsListed); ++index)

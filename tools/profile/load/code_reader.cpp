@@ -75,8 +75,10 @@ std::set<std::string> CodeReader::compilers() const {
   std::set<std::string> all;
   for (const Id module : counted_modules_) {
     const auto noted = noted_compilers_.find(module);
-    for (const std::string& name : noted != noted_compilers_.end()
-             ? noted->second : compilers_in_comment(resolver_.binary_of(module).file().bytes())) {
+    for (const std::string& name :
+         noted != noted_compilers_.end()
+             ? noted->second
+             : compilers_in_comment(resolver_.binary_of(module).file().bytes())) {
       if (all.size() < kMostCompilers) all.insert(name);
     }
   }
