@@ -160,12 +160,16 @@ class ProcessReader {
         columns->add(row, metric, take_amount(in));
       }
     }
+    for (std::size_t left = in.number(profile::kMostCompilers); left > 0; --left)
+      next_.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
   }
 
   MergedProcess take(RecordReader& in) {
     MergedProcess merged = std::exchange(next_, fresh());
     std::set<std::string> metrics = std::move(merged.process.metrics);
+    std::set<std::string> compilers = std::move(merged.process.compilers);
     merged.process = take_process(in);
+    merged.process.compilers = std::move(compilers);
     merged.process.metrics = std::move(metrics);
     analysis::take(in, merged.samples);
     merged.cpu_ns = take_amount(in);
@@ -182,9 +186,6 @@ class ProcessReader {
         if (figures.only_elapsed) columns->add(row, kRunning, elapsed_ns);
       }
     }
-    for (std::size_t left = in.has_more() ? in.number(profile::kMostCompilers) : 0; left > 0;
-         --left)
-      merged.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
     return merged;
   }
 
@@ -479,6 +480,8 @@ void MergedWriter::add(const MergedProcess& process) {
   metrics.number(pack(figures.only_elapsed));
   for (const Columns<Id>* columns : {&figures.self, &figures.total})
     put_rank_values(metrics, figures.only_elapsed ? Columns<Id>() : *columns);
+  metrics.number(process.process.compilers.size());
+  for (const std::string& compiler : process.process.compilers) metrics.text(compiler);
   records_.write(kProcessMetrics, metrics);
 
   Fields out;
@@ -491,8 +494,6 @@ void MergedWriter::add(const MergedProcess& process) {
     out.number(amount_of(figures.self.at(row, kElapsed)));
     out.number(amount_of(figures.total.at(row, kElapsed)));
   }
-  out.number(process.process.compilers.size());
-  for (const std::string& compiler : process.process.compilers) out.text(compiler);
   records_.write(kProcess, out);
 }
 

@@ -65,8 +65,6 @@ class RecordReader {
     return static_cast<Number>(wide(static_cast<Wide>(most)));
   }
   std::string text();
-  // An older release's record lacks the fields that were added at its end.
-  [[nodiscard]] bool has_more() const { return taken_ < content_.size(); }
 
   // Refuses the file unless this holds.
   void require(bool holds) const;
