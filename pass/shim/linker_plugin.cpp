@@ -36,6 +36,7 @@ void construct_with_pass(void* self, void* config, void* c, void* d, void* e, vo
   real_constructor(self, config, c, d, e, f);
 }
 
+// NOLINTBEGIN(performance-no-int-to-ptr): the loader keeps its addresses as numbers
 void overwrite(std::uintptr_t place, Constructor value) {
   const std::uintptr_t page = place - place % getpagesize();
   if (mprotect(reinterpret_cast<void*>(page), getpagesize(), PROT_READ | PROT_WRITE) == 0) {
@@ -66,6 +67,8 @@ void redirect_constructor(const link_map& gold) {
     }
   }
 }
+
+// NOLINTEND(performance-no-int-to-ptr)
 
 }  // namespace
 }  // namespace arcprof::pass
