@@ -103,5 +103,5 @@ constexpr std::uint64_t key_of(Id high, Id low) {
 
 }  // namespace arcprof::profile
 
-template <typename Tag>
+template <typename Tag>  // NOLINTNEXTLINE(bugprone-std-namespace-modification): for our own type
 struct std::hash<arcprof::profile::TypedId<Tag>> : std::hash<arcprof::profile::Id> {};
