@@ -22,9 +22,9 @@ def stacks(work):
     return {tuple(stack.split(";")): int(ns) for stack, ns in (n.rsplit(" ", 1) for n in lines)}
 
 
-def share_under(work, caller, callee):
+def share_under(times, caller, callee):
     """How much of the time in `callee` has a function above it whose name holds `caller`."""
-    inside = {stack: ns for stack, ns in stacks(work).items() if callee in stack}
+    inside = {stack: ns for stack, ns in times.items() if callee in stack}
     under = [ns for s, ns in inside.items() if any(caller in name for name in s[: s.index(callee)])]
     return sum(under) / sum(inside.values())
 
@@ -41,8 +41,9 @@ def test_plain_callers_keep_the_time_of_a_counted_library(work, launcher):
     work.run(*launcher, work.compile("callers/callback_host.c", libraries=[library], plugin=False))
     profile = work.profile()
     assert profile.counted_arcs() == {(None, "work"): 20, ("work", "add"): 20}
-    assert 0.75 < share_under(work, "heavy", "add") < 0.98
-    assert share_under(work, "main", "add") > 0.999
+    times = stacks(work)
+    assert 0.75 < share_under(times, "heavy", "add") < 0.98
+    assert share_under(times, "main", "add") > 0.999
     check_arcs_add_up(profile)
     assert "recursive" not in work.tool("report", "--tree").stdout
     # Nothing says how many of the calls were heavy's.
@@ -50,36 +51,42 @@ def test_plain_callers_keep_the_time_of_a_counted_library(work, launcher):
     assert kept.function("work")["calls"] is None and kept.function("work")["estimated"]
 
 
+@pytest.mark.parametrize("mode", [pytest.param("auto", marks=pytest.mark.full), "exact"])
 def test_a_callback_stands_under_qsort(work, mode):
     work.run(work.compile("callers/sorting.c"), env={"ARCPROF_MODE": mode})
     profile = work.profile()
     assert profile.arc_calls("sort_values", "compare") == profile.calls("compare") > 20000
     assert profile.function("compare")["estimated"] == (mode == "auto")
     assert running_ns(profile, "key") > 0.5 * running_ns(profile, "sort_values") > 0
-    assert share_under(work, "qsort", "compare") > 0.999
-    assert share_under(work, "sort_values", "compare") > 0.999
-    assert {stack[0] for stack in stacks(work) if "compare" in stack} == {"main"}
+    times = stacks(work)
+    assert share_under(times, "qsort", "compare") > 0.999
+    assert share_under(times, "sort_values", "compare") > 0.999
+    assert {stack[0] for stack in times if "compare" in stack} == {"main"}
     check_arcs_add_up(profile)
-    folded = {stack: ns for stack, ns in stacks(work).items() if stack[-1] == "again"}
+    folded = {stack: ns for stack, ns in times.items() if stack[-1] == "again"}
     hottest = max(folded, key=folded.get)
     assert hottest[:2] == ("main", "again") and any("qsort" in name for name in hottest)
 
 
-@launchers
+@pytest.mark.parametrize(
+    "launcher", [pytest.param([], marks=pytest.mark.full), LAUNCHERS["record"]], ids=list(LAUNCHERS)
+)
 def test_python_keeps_the_time_of_its_extension(work, launcher):
     flags = [f"-I{sysconfig.get_path('include')}"]
     work.compile("callers/extension.c", output="extension.so", flags=flags)
     script = "import extension\nfor _ in range(5000): extension.spin(20000)"
     work.run(*launcher, sys.executable, "-c", script)
     assert work.profile().calls("spin") == 5000
-    assert share_under(work, "_PyEval_EvalFrameDefault", "spin") > 0.999
-    assert share_under(work, "Py_RunMain", "spin") > 0.999
+    times = stacks(work)
+    assert share_under(times, "_PyEval_EvalFrameDefault", "spin") > 0.999
+    assert share_under(times, "Py_RunMain", "spin") > 0.999
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang-19", marks=pytest.mark.full)])
 def test_sampled_openmp_workers_stand_under_the_opener(work, compiler):
     flags = ["-O2", "-fopenmp", "-fno-optimize-sibling-calls"]
     work.run(compiler, *flags, PROGRAMS / "callers/openmp.c", "-o", "app")
     work.tool("record", "--", "./app", "1", "2", "3", env={"OMP_WAIT_POLICY": "passive"})
-    assert share_under(work, "many", "row") > 0.7
-    assert share_under(work, "main", "row") > 0.9
+    times = stacks(work)
+    assert share_under(times, "many", "row") > 0.7
+    assert share_under(times, "main", "row") > 0.9
