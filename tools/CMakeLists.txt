@@ -11,7 +11,8 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 11)
 endif()
 if(ARCPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers} -O1)  # -O2 takes far longer
+  target_compile_options(arcprof_tool_options INTERFACE ${sanitizers}
+                         $<$<CONFIG:Release>:-O1>)  # -O2 takes far longer
   target_link_options(arcprof_tool_options INTERFACE ${sanitizers})
 endif()
 
