@@ -119,7 +119,8 @@ BOOST_AUTO_TEST_CASE(objects_rank_by_running_time) {
   call(entry, function("inner", kLibrary), 6, 30);
   call(entry, function("malloc", kLibc), std::nullopt, 15);
   const formats::Results results = finish();
-  const auto objects = analysis::summarize_objects(results.profile, results.graph, kRunning);
+  const auto objects =
+      analysis::summarize_objects(results.profile, results.tree, results.graph, kRunning);
   BOOST_REQUIRE(objects.size() == 3U);
   BOOST_TEST(objects[0].object == kLibrary);
   BOOST_TEST(objects[0].self[kRunning] == 50);

@@ -7,14 +7,11 @@
 #include "tests/unit/tree_builder.h"
 #include "tools/analysis/merge/ranks.h"
 #include "tools/analysis/views/common_clock.h"
-#include "tools/formats/export/folded.h"
-#include "tools/formats/export/trace.h"
+#include "tools/formats/export/writers.h"
 #include "tools/formats/report/report.h"
 
 namespace arcprof::test {
 namespace {
-
-constexpr auto kShortNames = analysis::NameLength::kShort;
 
 struct FilterBench : TreeBuilder {
   // Calls that re-enter a node, as folded recursion has them.
@@ -38,8 +35,7 @@ BOOST_AUTO_TEST_CASE(hidden_time_and_callees_go_to_the_line_of_the_call) {
   tree.calls[call(loop, function("_Z4lessSs"), 9, 7)].site = location({{"", "algo.h", 9}});
 
   const formats::Results results = finish({.hide = {"^std::"}});
-  BOOST_TEST(formats::folded(results, kShortNames) ==
-             "main 145\nmain;[waiting] 5\nmain;less(std::string) 7\n");
+  BOOST_TEST(formats::folded(results) == "main 145\nmain;[waiting] 5\nmain;less(std::string) 7\n");
   BOOST_TEST(vertex(results, FunctionId{0}).self_estimated);
   BOOST_TEST(results.tree.calls.back().site == site);
   BOOST_TEST(std::ranges::count(results.tree.lines, site, &analysis::Line::location) == 2);
@@ -67,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_return_type_around_the_name_does_not_disguise_it) {
 
 BOOST_AUTO_TEST_CASE(hiding_everything_keeps_the_time) {
   call(call(kNone, function("main"), 1, 100), function("leaf"), 1, 20);
-  BOOST_TEST(formats::folded(finish({.hide = {"."}}), kShortNames) == "[hidden] 120\n");
+  BOOST_TEST(formats::folded(finish({.hide = {"."}})) == "[hidden] 120\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_hidden_function_with_two_callers_in_a_recursion_is_a_warning) {
@@ -90,7 +86,7 @@ BOOST_AUTO_TEST_CASE(focus_keeps_callers_that_are_not_ancestors) {
   call(head, function("other"), 5, 70);
   call_back(inner, head, 4);
   const formats::Results results = finish({.focus = {"target"}});
-  BOOST_TEST(formats::folded(results, kShortNames) == "a;b;target 50\n");
+  BOOST_TEST(formats::folded(results) == "a;b;target 50\n");
   BOOST_TEST(vertex(results, b).calls == 5);
   BOOST_TEST(vertex(results, a).total[kElapsed] == 50);
 }
@@ -100,9 +96,9 @@ BOOST_AUTO_TEST_CASE(depth_is_no_obstacle) {
   NodeId node = call(kNone, link, 1, 0);
   for (int depth = 1; depth < 100'000; ++depth) node = call(node, link, 1, 0);
   call(node, function("leaf"), 1, 5);
-  BOOST_TEST(formats::folded(finish({.hide = {"link"}}), kShortNames) == "leaf 5\n");
+  BOOST_TEST(formats::folded(finish({.hide = {"link"}})) == "leaf 5\n");
   const formats::Results results = finish({.focus = {"leaf"}});
-  BOOST_TEST(formats::folded(results, kShortNames).size() == 500'007);
+  BOOST_TEST(formats::folded(results).size() == 500'007);
   BOOST_TEST(has(formats::report(results, {.tree = true, .top = 500}), "[499] link"));
 }
 
@@ -138,7 +134,7 @@ BOOST_AUTO_TEST_CASE(the_heading_gives_rank_window_and_snapshot) {
 
 BOOST_AUTO_TEST_CASE(a_recorded_wait_is_one_folded_frame) {
   call(kNone, function("[waiting]", kNone), std::nullopt, 9, 9);
-  BOOST_TEST(formats::folded(finish(), kShortNames) == "[waiting] 9\n");
+  BOOST_TEST(formats::folded(finish()) == "[waiting] 9\n");
 }
 
 BOOST_AUTO_TEST_CASE(names_are_cut_between_characters) {
@@ -190,7 +186,7 @@ BOOST_AUTO_TEST_CASE(rounding_cannot_break_the_nesting_and_losses_are_noted) {
       {.caller = first, .callee = second, .tid = 7, .start_ns = 100, .end_ns = 300}};
   std::string warnings;
   const std::string text =
-      formats::trace(finish(), kShortNames, [&](const std::string& each) { warnings += each; });
+      formats::trace(finish(), {.warn = [&](const std::string& each) { warnings += each; }});
   BOOST_TEST(has(text, R"("ts":0.000,"dur":0.300,"args":{"caller":null,"began_earlier":true})"));
   BOOST_TEST(has(text, R"("ts":0.100,"dur":0.199,"args":{"caller":"outer"})"));
   BOOST_TEST(has(text, R"("tid":7,"ts":0.100,"args":{"dropped_calls":12})"));

@@ -3,9 +3,7 @@
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
-#include "tools/formats/export/callgrind.h"
-#include "tools/formats/export/gmon.h"
-#include "tools/formats/export/json.h"
+#include "tools/formats/export/writers.h"
 #include "tools/formats/report/annotate.h"
 #include "tools/support/error.h"
 
@@ -39,7 +37,7 @@ BOOST_AUTO_TEST_CASE(inlined_lines_and_call_sites_have_their_files) {
   line_of(main).location = location({{"mix", "mix.h", 7}, {"main", "main.c", 3}});
   const auto foo = call(main, function("foo", kLibrary, "foo.c"), 5, 600);
   tree.calls[foo].site = location({{"main", "main.c", 4}});
-  const std::string text = formats::callgrind(finish(), kShort);
+  const std::string text = formats::callgrind(finish());
   BOOST_TEST(has(text,
                  "fi=(3) mix.h\n7 100 60 40 0\nfe=(2)\n"
                  "cob=(3) /x/libfoo.so\ncfi=(4) foo.c\ncfn=(3) foo\ncalls=5 1\n4 600 600 0 5\n"));
@@ -49,7 +47,7 @@ BOOST_AUTO_TEST_CASE(inlined_lines_and_call_sites_have_their_files) {
 
 BOOST_AUTO_TEST_CASE(no_arc_has_a_count_of_zero) {
   call(call(kNone, function("inherited"), 0, 10), function("malloc", kLibc), std::nullopt, 20);
-  const std::string text = formats::callgrind(finish(), kShort);
+  const std::string text = formats::callgrind(finish());
   BOOST_TEST(has(text, " inherited\ncalls=1 0\n0 30 30 0 0\n"));
   BOOST_TEST(has(text, " malloc [sampled]\ncalls=1 0\n0 20 20 0 0\n"));
 }
@@ -59,12 +57,12 @@ BOOST_AUTO_TEST_CASE(an_inherited_frame_does_not_add_to_a_true_count) {
   const auto work = function("work");
   tree.calls[call(main, work, 3, 10)].site = location({{"main", "main.c", 4}});
   call(main, work, 0, 20);
-  BOOST_TEST(has(formats::callgrind(finish(), kShort), " work\ncalls=3 0\n4 30 30 0 3\n\n"));
+  BOOST_TEST(has(formats::callgrind(finish()), " work\ncalls=3 0\n4 30 30 0 3\n\n"));
 }
 
 BOOST_AUTO_TEST_CASE(namesakes_in_two_objects_differ) {
   call(call(kNone, function("init", kApp, "a.c"), 1, 1), function("init", kLibrary, "a.c"), 1, 1);
-  BOOST_TEST(has(formats::callgrind(finish(), kShort), ") init@libfoo.so\n"));
+  BOOST_TEST(has(formats::callgrind(finish()), ") init@libfoo.so\n"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
@@ -100,7 +98,7 @@ BOOST_FIXTURE_TEST_SUITE(gmon_export, TreeBuilder)
 
 BOOST_AUTO_TEST_CASE(hours_and_billions_do_not_wrap) {
   call(kNone, function("main"), 10'000'000'000, 36000e9);
-  const GmonSums sums = sum_records(formats::gmon(finish(), kShort).gmon_out);
+  const GmonSums sums = sum_records(formats::gmon(finish()));
   BOOST_TEST(sums.calls == 10'000'000'000U);
   BOOST_TEST(sums.ticks <= UINT32_MAX);
   BOOST_TEST(sums.seconds == 36000, boost::test_tools::tolerance(1e-9));
@@ -108,7 +106,7 @@ BOOST_AUTO_TEST_CASE(hours_and_billions_do_not_wrap) {
 
 BOOST_AUTO_TEST_CASE(an_absurd_count_is_refused) {
   call(kNone, function("main"), UINT64_MAX, 1);
-  BOOST_CHECK_THROW(formats::gmon(finish(), kShort), Error);
+  BOOST_CHECK_THROW(formats::gmon(finish()), Error);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,20 +1,14 @@
 #include "tools/analysis/merge/merged_file.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <set>
 
-#include "tools/support/limits.h"
+#include "tools/analysis/merge/merged_fields.h"
 
 namespace arcprof::analysis {
 namespace {
 
-using profile::Fields;
-using profile::Process;
-using profile::RecordReader;
 using profile::Warning;
-using profile::Wide;
 
 enum Kind : std::uint8_t {
   kProcess = 1,
@@ -31,175 +25,8 @@ enum Kind : std::uint8_t {
   kProcessMetrics
 };
 
-constexpr Wide kLargestAmount = Wide{1} << 92;  // as a time, two million years
-constexpr std::uint64_t kMostEvents = std::uint64_t{1} << 63;
-constexpr std::size_t kMostArguments = 64 << 10;
 constexpr std::size_t kMostInlinedFrames = 4 << 10;
-constexpr std::size_t kMostMetrics = 64;
-constexpr std::size_t kLongestMetricName = 40;
 constexpr std::size_t kValuesInRecord = 64 << 10;
-
-// Flags are the bits of one number, the first lowest.
-template <typename... Flags>
-unsigned pack(Flags... flags) {
-  unsigned bits = 0;
-  unsigned next = 0;
-  ((bits |= unsigned{flags} << next++), ...);
-  return bits;
-}
-
-template <typename Number>
-void take(RecordReader& in, Number& number) {
-  number = in.number(std::numeric_limits<Number>::max());
-}
-
-template <typename... Flags>
-void take_flags(RecordReader& in, Flags&... flags) {
-  std::uint64_t bits = 0;
-  take(in, bits);
-  ((flags = (bits & 1) != 0, bits >>= 1), ...);
-}
-
-Id plus_one(Id id) { return id + 1; }  // which makes 0 of kNone
-
-template <typename ItemId>
-ItemId take_id_or_none(RecordReader& in, std::size_t count) {
-  return ItemId(static_cast<Id>(in.number(count)) - 1);
-}
-
-template <typename ItemId>
-ItemId take_id(RecordReader& in, std::size_t count) {
-  const auto id = take_id_or_none<ItemId>(in, count);
-  in.require(id != kNone);
-  return id;
-}
-
-// A time, or the value of any other metric.
-Wide amount_of(double value) {
-  const double steps =
-      std::min(std::round(value * kStepsInOne), static_cast<double>(kLargestAmount));
-  return steps > 0 ? static_cast<Wide>(steps) : 0;
-}
-
-double take_amount(RecordReader& in) {
-  return static_cast<double>(in.wide(kLargestAmount)) / kStepsInOne;
-}
-
-// Outputs use it as a key or a title, so it must be a plain word.
-std::string take_metric_name(RecordReader& in) {
-  std::string name = in.text();
-  in.require(!name.empty() && name.size() <= kLongestMetricName &&
-             name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos);
-  return name;
-}
-
-void put_process(Fields& out, const Process& process) {
-  out.text(process.program).number(process.arguments.size());
-  for (const std::string& argument : process.arguments) out.text(argument);
-  out.text(process.host).number(process.pid).number(process.kernel_start_time);
-  out.number(process.rank ? *process.rank + 1 : 0).number(process.ranks);
-  out.number(static_cast<std::uint64_t>(process.start_unix_ns)).number(process.start_monotonic_ns);
-  out.number(amount_of(process.elapsed_ns)).number(amount_of(process.interval_cost_ns));
-  out.number(static_cast<unsigned>(process.mode)).number(static_cast<unsigned>(process.clock));
-  out.number(static_cast<unsigned>(process.ending));
-  out.number(pack(process.windowed, process.paused, process.out_of_space, process.signal_taken,
-                  process.samples_cut, process.lost_children));
-  out.number(process.sample_hz).number(process.perf_samples).number(process.timer_samples);
-  out.number(process.lost_calls).number(process.run).number(amount_of(process.children_cpu_ns));
-}
-
-Process take_process(RecordReader& in) {
-  Process process;
-  process.program = in.text();
-  for (std::size_t left = in.number(kMostArguments); left > 0; --left)
-    process.arguments.push_back(in.text());
-  process.host = in.text();
-  take(in, process.pid);
-  take(in, process.kernel_start_time);
-  if (const Id rank = take_id_or_none<Id>(in, kNone); rank != kNone) process.rank = rank;
-  take(in, process.ranks);
-  process.start_unix_ns = static_cast<std::int64_t>(in.number(~std::uint64_t{0}));
-  take(in, process.start_monotonic_ns);
-  process.elapsed_ns = take_amount(in);
-  process.interval_cost_ns = take_amount(in);
-  process.mode = in.number(profile::Mode::kExact);
-  process.clock = in.number(profile::Clock::kMonotonic);
-  process.ending = in.number(profile::Ending::kSnapshot);
-  take_flags(in, process.windowed, process.paused, process.out_of_space, process.signal_taken,
-             process.samples_cut, process.lost_children);
-  take(in, process.sample_hz);
-  take(in, process.perf_samples);
-  take(in, process.timer_samples);
-  take(in, process.lost_calls);
-  take(in, process.run);
-  process.children_cpu_ns = take_amount(in);
-  return process;
-}
-
-void put_rank_values(Fields& out, const Columns<Id>& columns) {
-  std::size_t count = 0;
-  columns.for_each([&](Id, MetricId, double) { ++count; });
-  out.number(count);
-  columns.for_each([&](Id row, MetricId metric, double value) {
-    out.number(plus_one(metric)).number(plus_one(row)).number(amount_of(value));
-  });
-}
-
-// Reads a process, from its own record and from the one about its metrics, which may precede it.
-class ProcessReader {
- public:
-  void take_metrics(RecordReader& in) {
-    next_ = fresh();
-    for (std::size_t left = in.number(kMostMetrics); left > 0; --left)
-      next_.process.metrics.insert(take_metric_name(in));
-    take_flags(in, next_.figures.only_elapsed);
-    for (Columns<Id>* columns : {&next_.figures.self, &next_.figures.total}) {
-      for (std::size_t left = in.number(Id{kNone}); left > 0; --left) {
-        const auto metric = take_id<MetricId>(in, kMostMetrics);
-        const auto row = take_id<Id>(in, kMostRows);
-        columns->add(row, metric, take_amount(in));
-      }
-    }
-    for (std::size_t left = in.number(profile::kMostCompilers); left > 0; --left)
-      next_.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
-  }
-
-  MergedProcess take(RecordReader& in) {
-    MergedProcess merged = std::exchange(next_, fresh());
-    std::set<std::string> metrics = std::move(merged.process.metrics);
-    std::set<std::string> compilers = std::move(merged.process.compilers);
-    merged.process = take_process(in);
-    merged.process.compilers = std::move(compilers);
-    merged.process.metrics = std::move(metrics);
-    analysis::take(in, merged.samples);
-    merged.cpu_ns = take_amount(in);
-    merged.ending_warning = in.text();
-    ProcessFigures& figures = merged.figures;
-    figures.all_ns = take_amount(in);
-    figures.mpi_ns = std::min(take_amount(in), figures.all_ns);
-    const Id rows = in.number(kMostRows);
-    for (Id row = 0; row < rows; ++row) {
-      figures.functions.push_back(take_id<FunctionId>(in, kNone));
-      figures.calls.push_back(in.number(kMostEvents));
-      for (Columns<Id>* columns : {&figures.self, &figures.total}) {
-        const double elapsed_ns = take_amount(in);
-        if (figures.only_elapsed) columns->add(row, kRunning, elapsed_ns);
-      }
-    }
-    return merged;
-  }
-
- private:
-  static constexpr Id kMostRows = 4 << 20;  // more would not fit in a record
-
-  static MergedProcess fresh() {
-    MergedProcess merged;
-    merged.figures.only_elapsed = true;
-    return merged;
-  }
-
-  MergedProcess next_ = fresh();
-};
 
 // Whether the figures name only what the file has.
 bool is_within(const ProcessFigures& figures, const Renumbering& ids) {
@@ -367,7 +194,7 @@ class Content {
 
   void check_process() {
     ++left_over_;
-    MergedProcess merged = processes_.take(in_);
+    MergedProcess merged = processes_.take_process(in_);
     programs_.insert(std::move(merged.process.program));
     const ProcessFigures& figures = merged.figures;
     for (const FunctionId function : figures.functions)
@@ -473,28 +300,8 @@ class Content {
 }  // namespace
 
 void MergedWriter::add(const MergedProcess& process) {
-  const ProcessFigures& figures = process.figures;
-  Fields metrics;
-  metrics.number(process.process.metrics.size());
-  for (const std::string& name : process.process.metrics) metrics.text(name);
-  metrics.number(pack(figures.only_elapsed));
-  for (const Columns<Id>* columns : {&figures.self, &figures.total})
-    put_rank_values(metrics, figures.only_elapsed ? Columns<Id>() : *columns);
-  metrics.number(process.process.compilers.size());
-  for (const std::string& compiler : process.process.compilers) metrics.text(compiler);
-  records_.write(kProcessMetrics, metrics);
-
-  Fields out;
-  put_process(out, process.process);
-  out.number(process.samples).number(amount_of(process.cpu_ns)).text(process.ending_warning);
-  out.number(amount_of(figures.all_ns)).number(amount_of(figures.mpi_ns));
-  out.number(figures.functions.size());
-  for (Id row = 0; row < figures.functions.size(); ++row) {
-    out.number(plus_one(figures.functions[row])).number(figures.calls[row]);
-    out.number(amount_of(figures.self.at(row, kElapsed)));
-    out.number(amount_of(figures.total.at(row, kElapsed)));
-  }
-  records_.write(kProcess, out);
+  records_.write(kProcessMetrics, metric_fields(process));
+  records_.write(kProcess, process_fields(process));
 }
 
 void MergedWriter::add(const Warning& warning) {
@@ -524,7 +331,7 @@ void MergedReader::read_rest(const std::function<void(MergedProcess)>& use_proce
     if (records_.kind() == kWarning) use_warning(take_warning(records_));
     if (records_.kind() == kProcessMetrics) processes.take_metrics(records_);
     if (records_.kind() != kProcess) continue;
-    MergedProcess merged = processes.take(records_);
+    MergedProcess merged = processes.take_process(records_);
     records_.require(is_within(merged.figures, ids_));  // the file may have changed since
     ids_.apply_to(merged.figures);
     use_process(std::move(merged));

@@ -7,19 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "tools/analysis/merge/merged_process.h"
 #include "tools/analysis/merge/tree_sum.h"
 #include "tools/profile/file/merged_records.h"
 #include "tools/profile/model/interner.h"
 
 namespace arcprof::analysis {
-
-struct MergedProcess {
-  profile::Process process;
-  std::uint64_t samples = 0;  // that its times rest on
-  double cpu_ns = 0;
-  std::string ending_warning;  // which a later image of the process may disprove
-  ProcessFigures figures;      // only if it has a rank
-};
 
 class MergedWriter {
  public:

@@ -6,20 +6,20 @@
 
 namespace arcprof::analysis {
 
-std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile,
+std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile, const Tree& tree,
                                              const CallGraph& graph, MetricId metric) {
   const auto function_of = [&](VertexId vertex) -> const profile::Function& {
     return profile.functions[graph.vertices[vertex].function];
   };
 
   std::map<ObjectId, ObjectSummary> by_object;
-  for (const Vertex& vertex : graph.vertices) {
-    ObjectSummary& summary = by_object[profile.functions[vertex.function].object];
-    ++summary.functions;
-    summary.add(vertex);
-    summary.self.add(vertex.self);
-    summary.total.add(vertex.self);
-  }
+  const auto object_of = [&](NodeId id) {
+    return profile.functions[tree.nodes[id].function].object;
+  };
+  for (const Sum& sum : sum_by(tree, object_of))
+    by_object[object_of(sum.first)] = {sum, object_of(sum.first)};
+  for (const VertexId vertex : graph.vertices.ids())
+    ++by_object[function_of(vertex).object].functions;
 
   std::map<ObjectId, std::map<VertexId, double>> by_caller;
   for (const Arc& arc : graph.arcs) {
@@ -36,10 +36,8 @@ std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile,
   }
 
   std::vector<ObjectSummary> summaries;
-  for (auto& [object, summary] : by_object) {
-    summary.object = object;
-    summaries.push_back(summary);
-  }
+  summaries.reserve(by_object.size());
+  for (const auto& [object, summary] : by_object) summaries.push_back(summary);
   std::ranges::sort(summaries, std::greater{},
                     [&](const ObjectSummary& summary) { return summary.self[metric]; });
   return summaries;

@@ -8,7 +8,6 @@
 
 namespace arcprof::analysis {
 
-// Its totals are its self values.
 struct ObjectSummary : Sum {
   ObjectId object = kNone;  // kNone for time that belongs to no object
   std::uint32_t functions = 0;
@@ -18,7 +17,7 @@ struct ObjectSummary : Sum {
 };
 
 // The objects that hold a vertex, those with the most of the metric first.
-std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile,
+std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile, const Tree& tree,
                                              const CallGraph& graph, MetricId metric);
 
 }  // namespace arcprof::analysis

@@ -1,10 +1,9 @@
 #include "tools/formats/common/text.h"
 
 #include <fmt/core.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <unordered_map>
 
 namespace arcprof::formats {
@@ -14,25 +13,17 @@ bool is_printable(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool breaks_or_reorders =
       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool invalid =
-      (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return !control && !breaks_or_reorders && !invalid;
+  return !control && !breaks_or_reorders && code != 0xfffe && code != 0xffff;
 }
 
 // The length of the printable UTF-8 character that starts `text`, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) return is_printable(lead) ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    const auto byte = static_cast<unsigned char>(next);
-    if (std::countl_one(byte) != 1) return 0;
-    code = (code << 6U) | (byte & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> kLowestOfLength{0, 0, 0x80, 0x800, 0x10000};
-  return code >= kLowestOfLength[length] && is_printable(code) ? length : 0;
+  const auto* start = reinterpret_cast<const llvm::UTF8*>(text.data());
+  const llvm::UTF8* next = start;
+  llvm::UTF32 code = 0;
+  const bool valid = llvm::convertUTF8Sequence(&next, start + text.size(), &code,
+                                               llvm::strictConversion) == llvm::conversionOK;
+  return valid && is_printable(code) ? next - start : 0;
 }
 
 // Readers of the text formats skip leading blanks, and could be left with no name at all.

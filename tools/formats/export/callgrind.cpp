@@ -1,5 +1,3 @@
-#include "tools/formats/export/callgrind.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 
 #include "tools/analysis/views/line_profile.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/writers.h"
 
 namespace arcprof::formats {
 namespace {
@@ -212,9 +211,9 @@ class BodyWriter {
 
 }  // namespace
 
-std::string callgrind(const Results& results, analysis::NameLength length) {
+std::string callgrind(const Results& results, const ExportOptions& options) {
   const std::vector<profile::Process>& processes = results.profile.processes;
-  const BodyWriter body(results, length);
+  const BodyWriter body(results, options.names);
   std::string filters;
   for (const std::string& note : results.filtered.notes) {
     filters += fmt::format("desc: Filter: {}\n", printable(note));

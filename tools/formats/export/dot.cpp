@@ -1,11 +1,10 @@
-#include "tools/formats/export/dot.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/writers.h"
 
 namespace arcprof::formats {
 namespace {
@@ -154,8 +153,8 @@ class Drawing {
 
 }  // namespace
 
-std::string dot(const Results& results, analysis::NameLength length, std::size_t top) {
-  return Drawing(results, top).write(length);
+std::string dot(const Results& results, const ExportOptions& options) {
+  return Drawing(results, options.top).write(options.names);
 }
 
 }  // namespace arcprof::formats

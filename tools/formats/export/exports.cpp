@@ -4,78 +4,28 @@
 
 #include <algorithm>
 #include <list>
-#include <utility>
 
-#include "tools/formats/export/callgrind.h"
-#include "tools/formats/export/dot.h"
-#include "tools/formats/export/folded.h"
-#include "tools/formats/export/gmon.h"
-#include "tools/formats/export/json.h"
-#include "tools/formats/export/pprof.h"
-#include "tools/formats/export/trace.h"
+#include "tools/formats/export/writers.h"
 #include "tools/formats/html/html.h"
 #include "tools/support/error.h"
 #include "tools/support/output.h"
 
 namespace arcprof::formats {
-namespace {
 
 namespace fs = std::filesystem;
 using Contents = std::vector<std::string>;
 
-// A braced list would copy it.
-Contents one_file(std::string content) {
-  Contents contents;
-  contents.push_back(std::move(content));
-  return contents;
-}
-
-Contents write_json(const Results& results, const ExportOptions& /*names are always full*/) {
-  return one_file(json(results));
-}
-
-Contents write_callgrind(const Results& results, const ExportOptions& options) {
-  return one_file(callgrind(results, options.names));
-}
-
-Contents write_html(const Results& results, const ExportOptions& options) {
-  return one_file(html(results, options));
-}
-
-Contents write_gmon(const Results& results, const ExportOptions& options) {
-  const GmonFiles files = gmon(results, options.names);
-  return {files.gmon_out, files.symbols_elf};
-}
-
-Contents write_pprof(const Results& results, const ExportOptions& options) {
-  return one_file(pprof(results, options.names));
-}
-
-Contents write_folded(const Results& results, const ExportOptions& options) {
-  return one_file(folded(results, options.names));
-}
-
-Contents write_dot(const Results& results, const ExportOptions& options) {
-  return one_file(dot(results, options.names, options.top));
-}
-
-Contents write_trace(const Results& results, const ExportOptions& options) {
-  return one_file(trace(results, options.names, options.warn));
-}
-
-}  // namespace
-
 std::span<const Export> exports() {
   static const Export kAll[] = {
-      // name, lines, timeline, files
-      {"json", false, false, {}, write_json},
-      {"callgrind", true, false, {}, write_callgrind},
-      {"html", true, false, {}, write_html},
-      {"gmon", false, false, {"gmon.out", "symbols.elf"}, write_gmon},
-      {"pprof", true, false, {}, write_pprof, /*binary=*/true},
-      {"folded", false, false, {}, write_folded},
-      {"dot", false, false, {}, write_dot},
-      {"trace", false, true, {}, write_trace},
+      // name, lines, timeline, files, writers
+      {"json", false, false, {}, {json}},
+      {"callgrind", true, false, {}, {callgrind}},
+      {"html", true, false, {}, {html}},
+      {"gmon", false, false, {"gmon.out", "symbols.elf"}, {gmon, gmon_symbols}},
+      {"pprof", true, false, {}, {pprof}, /*binary=*/true},
+      {"folded", false, false, {}, {folded}},
+      {"dot", false, false, {}, {dot}},
+      {"trace", false, true, {}, {trace}},
   };
   return kAll;
 }
@@ -83,6 +33,12 @@ std::span<const Export> exports() {
 const Export* find_export(std::string_view name) {
   const auto found = std::ranges::find(exports(), name, &Export::name);
   return found != exports().end() ? &*found : nullptr;
+}
+
+Contents Export::write(const Results& results, const ExportOptions& options) const {
+  Contents contents;
+  for (const auto writer : writers) contents.push_back(writer(results, options));
+  return contents;
 }
 
 std::vector<fs::path> Export::paths(const fs::path& output) const {

@@ -17,10 +17,12 @@ struct Export {
   bool needs_timeline;
   // A format of several files goes to a folder, under these names.
   std::vector<std::string> file_names;
-  // The content of each file.
-  std::vector<std::string> (*write)(const Results&, const ExportOptions&);
+  std::vector<std::string (*)(const Results&, const ExportOptions&)> writers;  // for each file
   bool binary = false;
 
+  // The content of each file.
+  [[nodiscard]] std::vector<std::string> write(const Results& results,
+                                               const ExportOptions& options) const;
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::filesystem::path& output) const;
 };
 

@@ -1,6 +1,5 @@
-#include "tools/formats/export/folded.h"
-
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/writers.h"
 #include "tools/support/error.h"
 
 namespace arcprof::formats {
@@ -20,8 +19,8 @@ std::string frame(const std::string& name) {
 
 }  // namespace
 
-std::string folded(const Results& results, analysis::NameLength length) {
-  std::vector<std::string> frames = distinct_names(results, length);
+std::string folded(const Results& results, const ExportOptions& options) {
+  std::vector<std::string> frames = distinct_names(results, options.names);
   for (std::string& name : frames) name = frame(name);
   const analysis::Tree tree = analysis::merge_threads(results.tree);
   const auto frame_of = [&](NodeId id) -> const std::string& {

@@ -1,9 +1,8 @@
-#include "tools/formats/export/gmon.h"
-
 #include <algorithm>
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/export/symbols_elf.h"
+#include "tools/formats/export/writers.h"
 #include "tools/support/bytes.h"
 #include "tools/support/error.h"
 
@@ -99,19 +98,22 @@ void append_arcs(std::string& bytes, const analysis::CallGraph& graph) {
 
 }  // namespace
 
-GmonFiles gmon(const Results& results, analysis::NameLength length) {
+std::string gmon(const Results& results, const ExportOptions& /*it has no names*/) {
   std::string bytes = "gmon";
   append_bytes(bytes, kVersion);
   append_bytes(bytes, std::array<char, 12>{});
   append_histograms(bytes, results.graph, results.chosen_or(kRunning));
   append_arcs(bytes, results.graph);
+  return bytes;
+}
 
+std::string gmon_symbols(const Results& results, const ExportOptions& options) {
   std::vector<std::string> symbols{"[root]"};
-  for (analysis::FunctionName& name : printable_names(results, length)) {
+  for (analysis::FunctionName& name : printable_names(results, options.names)) {
     symbols.push_back(std::move(name.qualified));
   }
   symbols.emplace_back("[end]");  // gprof loses the time of the last symbol
-  return {.gmon_out = std::move(bytes), .symbols_elf = symbols_elf(symbols)};
+  return symbols_elf(symbols);
 }
 
 }  // namespace arcprof::formats

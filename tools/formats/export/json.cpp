@@ -1,7 +1,6 @@
-#include "tools/formats/export/json.h"
-
 #include "tools/analysis/merge/ranks.h"
 #include "tools/formats/common/json_parts.h"
+#include "tools/formats/export/writers.h"
 
 namespace arcprof::formats {
 namespace {
@@ -171,7 +170,7 @@ class JsonExport {
 
 }  // namespace
 
-std::string json(const Results& results) {
+std::string json(const Results& results, const ExportOptions& /*names are always full*/) {
   return Json::document([&](Json& json) { JsonExport(results).write(json); });
 }
 

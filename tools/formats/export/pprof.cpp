@@ -1,11 +1,10 @@
-#include "tools/formats/export/pprof.h"
-
 #include <algorithm>
 #include <array>
 #include <protozero/pbf_writer.hpp>
 #include <unordered_map>
 
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/writers.h"
 #include "tools/support/error.h"
 #include "tools/support/gzip.h"
 
@@ -261,7 +260,7 @@ class PprofWriter {
   void add_sample(NodeId node, std::uint32_t line, const Values& values) {
     llvm::SmallVector<std::uint64_t> numbers;
     for (const MetricId id : metrics_) numbers.push_back(whole_number(values[id]));
-    if (std::ranges::max(numbers) == 0) return;
+    if (std::ranges::count(numbers, 0) == std::ssize(numbers)) return;
     stack_.assign(1, location(node, line));
     for (NodeId id = node; call_sites_[id] != 0; id = tree_.nodes[id].parent) {
       stack_.push_back(call_sites_[id]);
@@ -289,9 +288,9 @@ class PprofWriter {
 
 }  // namespace
 
-std::string pprof(const Results& results, analysis::NameLength length) {
+std::string pprof(const Results& results, const ExportOptions& options) {
   refuse_too_many_frames(results.tree);
-  return PprofWriter(results).write(length);
+  return PprofWriter(results).write(options.names);
 }
 
 }  // namespace arcprof::formats

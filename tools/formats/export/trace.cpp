@@ -1,5 +1,3 @@
-#include "tools/formats/export/trace.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "tools/analysis/filter/timeline_edits.h"
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/export/writers.h"
 #include "tools/support/error.h"
 #include "tools/support/json.h"
 
@@ -252,8 +251,7 @@ std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) 
 
 }  // namespace
 
-std::string trace(const Results& results, analysis::NameLength length,
-                  const std::function<void(const std::string&)>& warn) {
+std::string trace(const Results& results, const ExportOptions& options) {
   const auto& threads = results.profile.threads;
   if (std::ranges::none_of(threads, &Thread::has_timeline)) {
     throw Error(
@@ -266,11 +264,11 @@ std::string trace(const Results& results, analysis::NameLength length,
     if (results.filtered.has_thread(id)) dropped += threads[id].dropped_calls;
   }
   std::vector<std::string> notes = caveats(results, dropped);
-  std::ranges::for_each(notes, warn);
+  std::ranges::for_each(notes, options.warn);
   notes.insert(notes.end(), results.filtered.notes.begin(), results.filtered.notes.end());
   notes.insert(notes.end(), results.warnings.begin(), results.warnings.end());
   return Json::document(
-      [&](Json& json) { TraceWriter(results, length).write(json, dropped, notes); });
+      [&](Json& json) { TraceWriter(results, options.names).write(json, dropped, notes); });
 }
 
 }  // namespace arcprof::formats

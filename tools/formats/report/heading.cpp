@@ -5,7 +5,6 @@
 #include <set>
 
 #include "tools/formats/common/text.h"
-#include "tools/formats/report/ranks_report.h"
 #include "tools/formats/report/report_sections.h"
 
 namespace arcprof::formats {

@@ -60,14 +60,17 @@ std::string objects_report(const Results& results, const Names& names,
   const Measure measure = results.chosen_or(kRunning);
   const std::vector<std::string> objects = analysis::name_objects(results.profile);
   const std::vector<ObjectSummary> summaries =
-      analysis::summarize_objects(results.profile, results.graph, measure.id);
+      analysis::summarize_objects(results.profile, results.tree, results.graph, measure.id);
   const auto name_of = [&](const ObjectSummary& summary) {
     return summary.object == kNone ? std::string_view("[no object]") : objects[summary.object];
   };
   std::vector<RowFigures> rows;
   rows.reserve(summaries.size());
-  for (const ObjectSummary& each : summaries)
-    rows.emplace_back(rows.size(), each, name_of(each), measure.id, results.chosen_or(kElapsed).id);
+  for (const ObjectSummary& each : summaries) {
+    rows.emplace_back(rows.size(), each, name_of(each), measure.id, measure.id);
+    // An object is ranked by its own code alone.
+    rows.back().total = each.self[results.chosen_or(kElapsed).id];
+  }
 
   Table table({{"%", measure.metric.is_time() ? "time" : "all"},
                {measure.metric.is_time() ? measure.metric.name : "", measure.unit()},
@@ -75,7 +78,9 @@ std::string objects_report(const Results& results, const Names& names,
                {"", "calls"},
                {"from other", "objects", kRight, 2},
                {"", "functions", kRight, 3},
+               {"", "error", kRight, 4},
                {"", "object", Table::Align::kLeft}});
+  Marks marks;
   std::string hints;
   for (const Id id : rank(std::move(rows), options.sort)) {
     const ObjectSummary& summary = summaries[id];
@@ -85,11 +90,11 @@ std::string objects_report(const Results& results, const Names& names,
                measure.knows_self(summary) ? measure.plain(summary.self[measure.id]) : "?",
                waiting(summary.self[kWaiting]), Marks().calls(summary),
                summary.counted ? std::to_string(summary.calls_in) : "?",
-               std::to_string(summary.functions), name},
+               std::to_string(summary.functions), marks.note(measure.self_error(summary)), name},
               heat(share));
     hints += lay_out_hint(hint(results, names, summary, name), options.terminal);
   }
-  return Marks().title("Objects:", options.terminal) + table.text(options.terminal) +
+  return marks.title("Objects:", options.terminal) + table.text(options.terminal) +
          (hints.empty() ? "" : "\n" + hints);
 }
 

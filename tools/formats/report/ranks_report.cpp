@@ -1,5 +1,4 @@
-#include "tools/formats/report/ranks_report.h"
-
+// The parts of the report that compare a job's ranks.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "tools/analysis/merge/ranks.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
+#include "tools/formats/report/report_sections.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "tools/formats/common/text.h"
-#include "tools/formats/report/ranks_report.h"
 #include "tools/formats/report/report_sections.h"
 
 namespace arcprof::formats {

@@ -17,6 +17,10 @@ std::string heading(const Results& results, const Terminal& terminal);
 std::string hottest(const Results& results, const Names& names, const Terminal& terminal);
 std::string objects_report(const Results& results, const Names& names,
                            const ReportOptions& options);
+// One paragraph for the heading, which names the slowest rank. Empty outside a job.
+std::string ranks_heading(const Results& results, const Terminal& terminal);
+// Empty without two ranks.
+std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string threads_report(const Results& results, const Names& names,
                            const ReportOptions& options);
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options);
