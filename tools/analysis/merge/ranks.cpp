@@ -119,7 +119,7 @@ std::vector<ProcessFigures> measure_ranks(const Profile& profile, const CallTree
   const auto key = [&](NodeId id) {
     return entry_of(id) == kNone ? kLeaveOut : key_of(entry_of(id), tree.nodes[id].function);
   };
-  for (const Sum& sum : sum_by(tree, key)) {
+  for (const Sum& sum : sum_by(tree, key, Totals::kOfFunction)) {
     ProcessFigures& process = processes[entry_of(sum.first)];
     const auto row = static_cast<Id>(process.functions.size());
     process.functions.push_back(tree.nodes[sum.first].function);

@@ -43,7 +43,7 @@ class Builder {
     add_contexts();
     add_shares();
     add_counters();
-    derive(tree_);  // the calls' weights need the totals
+    derive_lines(tree_);  // the calls' weights need the totals
     add_counted_calls();
     add_sampled_calls();
     derive_calls(tree_);

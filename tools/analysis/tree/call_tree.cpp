@@ -3,10 +3,14 @@
 namespace arcprof::analysis {
 
 void derive(CallTree& tree) {
+  derive_lines(tree);
+  derive_calls(tree);
+}
+
+void derive_lines(CallTree& tree) {
   tree.self = {};
   tree.self.add_all(tree.line_values, [&](LineId id) { return tree.lines[id].node; });
   derive_totals(tree);
-  derive_calls(tree);
 }
 
 void derive_calls(CallTree& tree) {
@@ -21,24 +25,25 @@ void derive_calls(CallTree& tree) {
     tree.nodes[call.callee].counted = true;
     tree.self.add(call.callee, kCalls, static_cast<double>(*call.count));
   }
-  derive_total(tree, kCalls);
+  derive_totals(tree, {kCalls});
 }
 
 std::vector<double> call_shares(const CallTree& tree) {
   List<NodeId, double> weights(tree.nodes.size());
   for (const Call& call : tree.calls) weights[call.callee] += call.weight_ns;
   // A node that took no time may still have other metrics. Its parent's first call gets them.
-  List<NodeId, bool> taken(tree.nodes.size());
   std::vector<double> shares;
   shares.reserve(tree.calls.size());
   for (const Call& call : tree.calls) {
-    const Node& callee = tree.nodes[call.callee];
-    const bool takes_all =
-        weights[call.callee] <= 0 && !taken[call.callee] && call.caller == callee.parent;
-    if (takes_all) taken[call.callee] = true;
-    shares.push_back(!callee.outermost()  ? 0
-                     : call.weight_ns > 0 ? call.weight_ns / weights[call.callee]
-                                          : static_cast<double>(takes_all));
+    double& all = weights[call.callee];
+    if (call.weight_ns > 0) {
+      shares.push_back(tree.nodes[call.callee].outermost() ? call.weight_ns / all : 0);
+    } else if (all == 0 && call.caller == tree.nodes[call.callee].parent) {
+      shares.push_back(tree.nodes[call.callee].outermost() ? 1 : 0);
+      all = 1;
+    } else {
+      shares.push_back(0);
+    }
   }
   return shares;
 }

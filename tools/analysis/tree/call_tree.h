@@ -59,7 +59,8 @@ struct CallTree : Tree {
 
 // Gives the nodes their counts, self values and totals.
 void derive(CallTree& tree);
-// The part of that which follows from the calls.
+// The two parts of that: what follows from the lines, and then what follows from the calls.
+void derive_lines(CallTree& tree);
 void derive_calls(CallTree& tree);
 
 // For each call, the fraction of its callee's totals that falls to it.

@@ -38,7 +38,7 @@ void drop_doubtful_slowest_calls(CallTree& tree) {
     untimed_ns[node.function] = std::max(untimed_ns[node.function], node.longest_untimed_ns);
   }
   for (Call& call : tree.calls) {
-    if (call.slowest_ns < untimed_ns[tree.nodes[call.callee].function])
+    if (call.slowest_ns > 0 && call.slowest_ns < untimed_ns[tree.nodes[call.callee].function])
       call.slowest_ns = call.slowest_at_ns = 0;
   }
 }

@@ -34,32 +34,37 @@ struct Uncertainty {
 
 class SampledSpans {
  public:
-  // A span is named by its top node, or by its thread if it starts at the root.
-  explicit SampledSpans(const Tree& tree) : tree_(tree), span_of_(tree.nodes.size()) {
-    for (const NodeId id : tree.nodes.ids()) {
+  SampledSpans(const Tree& tree, const std::vector<NodeId>& estimated)
+      : tree_(tree), estimated_(estimated) {
+    // A span is named by its top node, or by its thread if it starts at the root.
+    spans_.reserve(estimated.size());
+    for (const NodeId id : estimated) {
       const Node& node = tree.nodes[id];
-      span_of_[id] = !node.total_estimated  ? Id{id}
-                     : node.parent != kNone ? span_of_[node.parent]
-                                            : static_cast<Id>(tree.nodes.size() + node.thread);
+      const Id above = node.total_estimated && node.parent != kNone ? place_of(node.parent) : kNone;
+      parents_.push_back(above);
+      spans_.push_back(!node.total_estimated  ? Id{id}
+                       : node.parent == kNone ? static_cast<Id>(tree.nodes.size() + node.thread)
+                       : above == kNone       ? Id{node.parent}
+                                              : spans_[above]);
     }
-    for (const NodeId id : tree.nodes.ids().reversed()) {
-      const Node& node = tree.nodes[id];
-      if (const SampledTime time = own(id); time.variance > 0) {
-        whole_[span_of_[id]].add(time);
-        below_[id].add(time);
+    below_.resize(estimated.size());
+    for (std::size_t place = estimated.size(); place-- > 0;) {
+      if (const SampledTime time = own(place); time.variance > 0) {
+        whole_[spans_[place]].add(time);
+        below_[place].add(time);
       }
-      if (!node.total_estimated || node.parent == kNone) continue;
-      if (const SampledTime time = below(id); time.variance > 0) below_[node.parent].add(time);
+      if (parents_[place] != kNone) below_[parents_[place]].add(below_[place]);
     }
   }
 
-  [[nodiscard]] SampledTime own(NodeId id) const {
+  [[nodiscard]] SampledTime own(std::size_t place) const {
+    const NodeId id = estimated_[place];
     const double variance = tree_.self.at(id, profile::kRunningVariance);
     return {variance > 0 ? tree_.self.at(id, kRunning) : 0, variance};
   }
 
   // The part of the node's total that lies in its span.
-  [[nodiscard]] SampledTime below(NodeId id) const { return below_.lookup(id); }
+  [[nodiscard]] SampledTime below(std::size_t place) const { return below_[place]; }
 
   // `part_of` gives what a node adds to its sum, or nothing if that is no estimate.
   template <typename PartOf>
@@ -67,13 +72,13 @@ class SampledSpans {
                                                PartOf part_of) const {
     std::vector<Uncertainty> result(sums);
     llvm::DenseMap<std::pair<Id, Id>, SampledTime> parts;  // by sum and span
-    for (const NodeId id : tree_.nodes.ids()) {
-      const std::optional<SampledTime> part = sum_of[id] != kNone ? part_of(id) : std::nullopt;
-      const SampledTime span = part ? whole_.lookup(span_of_[id]) : SampledTime{};
+    for (std::size_t place = 0; place < estimated_.size(); ++place) {
+      const Id sum = sum_of.empty() ? kNone : sum_of[estimated_[place]];
+      const std::optional<SampledTime> part = sum != kNone ? part_of(place) : std::nullopt;
+      const SampledTime span = part ? whole_.lookup(spans_[place]) : SampledTime{};
       if (span.ns <= 0) continue;
-      double& sample_ns = result[sum_of[id]].sample_ns;
-      sample_ns = std::max(sample_ns, span.variance / span.ns);
-      if (part->variance > 0) parts[{sum_of[id], span_of_[id]}].add(*part);
+      result[sum].sample_ns = std::max(result[sum].sample_ns, span.variance / span.ns);
+      if (part->variance > 0) parts[{sum, spans_[place]}].add(*part);
     }
     for (const auto& [place, part] : parts) {
       const SampledTime span = whole_.lookup(place.second);
@@ -87,23 +92,34 @@ class SampledSpans {
   }
 
  private:
+  // None for a node that has no mark.
+  [[nodiscard]] Id place_of(NodeId id) const {
+    const auto found = std::ranges::lower_bound(estimated_, id);
+    return found != estimated_.end() && *found == id ? static_cast<Id>(found - estimated_.begin())
+                                                     : kNone;
+  }
+
   const Tree& tree_;
-  List<NodeId, Id> span_of_;
+  const std::vector<NodeId>& estimated_;  // the next three have the same places
+  std::vector<Id> spans_;
+  std::vector<Id> parents_;  // within the span
+  std::vector<SampledTime> below_;
   llvm::DenseMap<Id, SampledTime> whole_;  // by span
-  llvm::DenseMap<Id, SampledTime> below_;  // by node
 };
 
 }  // namespace
 
-void add_error_bars(const Tree& tree, const List<NodeId, Id>& sum_of,
-                    const List<NodeId, bool>& opens, std::vector<Sum>& sums) {
-  const SampledSpans spans(tree);
-  const std::vector<Uncertainty> self = spans.weigh(sum_of, sums.size(), [&](NodeId id) {
-    return tree.nodes[id].self_estimated ? std::optional(spans.own(id)) : std::nullopt;
-  });
-  const std::vector<Uncertainty> total = spans.weigh(sum_of, sums.size(), [&](NodeId id) {
-    return opens[id] && tree.nodes[id].total_estimated ? std::optional(spans.below(id))
+void add_error_bars(const Tree& tree, const std::vector<NodeId>& estimated,
+                    const List<NodeId, Id>& self_in, const List<NodeId, Id>& total_in,
+                    std::vector<Sum>& sums) {
+  const SampledSpans spans(tree, estimated);
+  const std::vector<Uncertainty> self = spans.weigh(self_in, sums.size(), [&](std::size_t place) {
+    return tree.nodes[estimated[place]].self_estimated ? std::optional(spans.own(place))
                                                        : std::nullopt;
+  });
+  const std::vector<Uncertainty> total = spans.weigh(total_in, sums.size(), [&](std::size_t place) {
+    return tree.nodes[estimated[place]].total_estimated ? std::optional(spans.below(place))
+                                                        : std::nullopt;
   });
   for (std::size_t id = 0; id < sums.size(); ++id) {
     sums[id].self_error_ns = self[id].error_ns();

@@ -12,8 +12,10 @@
 
 namespace arcprof::analysis {
 
-// `sum_of` gives each node's place in `sums`, and `opens` whether its total counts there.
-void add_error_bars(const Tree& tree, const List<NodeId, Id>& sum_of,
-                    const List<NodeId, bool>& opens, std::vector<Sum>& sums);
+// `estimated` lists the nodes that have a mark, in order. `self_in` and `total_in` give the sum in
+// which each node's self values and totals count; the latter may be empty.
+void add_error_bars(const Tree& tree, const std::vector<NodeId>& estimated,
+                    const List<NodeId, Id>& self_in, const List<NodeId, Id>& total_in,
+                    std::vector<Sum>& sums);
 
 }  // namespace arcprof::analysis

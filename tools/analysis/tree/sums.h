@@ -22,7 +22,15 @@ struct Sum : Tally {
 
 inline constexpr std::uint64_t kLeaveOut = ~std::uint64_t{0};  // the key of a node in no sum
 
+// Finding the nodes whose totals count takes a walk of the tree, which the last two spare.
+enum class Totals : std::uint8_t {
+  kOfKey,
+  kOfFunction,  // for a key that nested nodes share just when they share their function
+  kNotNeeded,
+};
+
 // In the order of their first nodes.
-std::vector<Sum> sum_by(const Tree& tree, llvm::function_ref<std::uint64_t(NodeId)> key_of_node);
+std::vector<Sum> sum_by(const Tree& tree, llvm::function_ref<std::uint64_t(NodeId)> key_of_node,
+                        Totals totals = Totals::kOfKey);
 
 }  // namespace arcprof::analysis

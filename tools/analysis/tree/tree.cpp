@@ -25,16 +25,19 @@ void derive_totals(Tree& tree) {
   });
 
   tree.total = {};
-  for (const MetricId metric : tree.self.metrics()) derive_total(tree, metric);
+  derive_totals(tree, tree.self.metrics());
 }
 
-void derive_total(Tree& tree, MetricId metric) {
-  tree.total.clear(metric);
-  for (const NodeId id : tree.nodes.ids().reversed()) {
-    tree.total.add(id, metric, tree.self.at(id, metric));
-    const double value = tree.total.at(id, metric);
-    if (value != 0 && tree.nodes[id].parent != kNone)
-      tree.total.add(tree.nodes[id].parent, metric, value);
+void derive_totals(Tree& tree, const std::vector<MetricId>& metrics) {
+  List<NodeId, NodeId> parents;  // far smaller than the nodes, and read once for each metric
+  parents.reserve(tree.nodes.size());
+  for (const Node& node : tree.nodes) parents.push_back(node.parent);
+  for (const MetricId metric : metrics) {
+    profile::Column<NodeId>& totals = tree.total.edit(metric) = tree.self.column(metric);
+    for (const NodeId id : parents.ids().reversed()) {
+      if (const double value = totals[id]; value != 0 && parents[id] != kNone)
+        totals.add(parents[id], value);
+    }
   }
 }
 

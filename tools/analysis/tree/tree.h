@@ -87,7 +87,7 @@ struct Tree {
 
 // Given the nodes and their self values, finds which are outermost, and their totals.
 void derive_totals(Tree& tree);
-void derive_total(Tree& tree, MetricId metric);
+void derive_totals(Tree& tree, const std::vector<MetricId>& metrics);  // only these totals
 
 // Each node's children, as linked lists in the order of the nodes.
 struct Children {

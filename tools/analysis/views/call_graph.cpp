@@ -29,7 +29,8 @@ namespace {
 
 void add_vertices(const profile::Profile& profile, const CallTree& tree, CallGraph& graph) {
   graph.vertex_of.resize(profile.functions.size());
-  for (Sum& sum : sum_by(tree, [&](NodeId id) { return tree.nodes[id].function; })) {
+  for (Sum& sum :
+       sum_by(tree, [&](NodeId id) { return tree.nodes[id].function; }, Totals::kOfFunction)) {
     const FunctionId function = tree.nodes[sum.first].function;
     graph.whole.add(sum.self);
     graph.vertex_of[function] = graph.vertices.add({std::move(sum), function});
@@ -54,14 +55,14 @@ void trust_divided_time(const CallTree& tree, CallGraph& graph) {
 }
 
 void add_arcs(const CallTree& tree, CallGraph& graph) {
-  // Under recursion, a function's self values in one activation are more than its node's.
-  Columns<NodeId> nested;
-  nested.add_all(tree.self, [&](NodeId id) { return tree.nodes[id].outer; });
   const auto vertex_of = [&](NodeId id) {
     return id == kNone ? VertexId() : graph.vertex_of[tree.nodes[id].function];
   };
   const std::vector<double> shares = call_shares(tree);
   llvm::DenseMap<std::uint64_t, ArcId> arc_of;
+  // Nearly every node's values all go to the arc from its parent, a column at a time.
+  List<NodeId, ArcId> sole_arc(tree.nodes.size());
+  std::vector<std::pair<std::size_t, ArcId>> shared_calls;
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Call& call = tree.calls[index];
     const VertexId caller = vertex_of(call.caller);
@@ -74,10 +75,10 @@ void add_arcs(const CallTree& tree, CallGraph& graph) {
       if (caller != kNone) graph.vertices[caller].arcs_out.push_back(id);
     }
     Arc& arc = graph.arcs[id];
-    if (shares[index] > 0) {
-      tree.total.add_row_to(arc.total, call.callee, shares[index]);
-      tree.self.add_row_to(arc.self, call.callee, shares[index]);
-      nested.add_row_to(arc.self, call.callee, shares[index]);
+    if (shares[index] == 1) {
+      sole_arc[call.callee] = id;
+    } else if (shares[index] > 0) {
+      shared_calls.emplace_back(index, id);
     }
     if (!call.count) continue;
     arc.calls = arc.calls.value_or(0) + *call.count;
@@ -86,6 +87,26 @@ void add_arcs(const CallTree& tree, CallGraph& graph) {
       vertex.slowest_ns = call.slowest_ns;
       vertex.slowest_at_ns = call.slowest_at_ns;
     }
+  }
+
+  // Under recursion, a function's self values in one activation are more than its node's.
+  Columns<NodeId> nested;
+  nested.add_all(tree.self, [&](NodeId id) { return tree.nodes[id].outer; });
+  Columns<ArcId> self;
+  Columns<ArcId> total;
+  const auto arc_into = [&](NodeId id) { return sole_arc[id]; };
+  self.add_all(tree.self, arc_into);
+  self.add_all(nested, arc_into);
+  total.add_all(tree.total, arc_into);
+  for (const ArcId id : graph.arcs.ids()) {
+    graph.arcs[id].self = self[id];
+    graph.arcs[id].total = total[id];
+  }
+  for (const auto& [index, id] : shared_calls) {
+    const NodeId callee = tree.calls[index].callee;
+    tree.total.add_row_to(graph.arcs[id].total, callee, shares[index]);
+    tree.self.add_row_to(graph.arcs[id].self, callee, shares[index]);
+    nested.add_row_to(graph.arcs[id].self, callee, shares[index]);
   }
 }
 

@@ -16,7 +16,7 @@ std::vector<ObjectSummary> summarize_objects(const profile::Profile& profile, co
   const auto object_of = [&](NodeId id) {
     return profile.functions[tree.nodes[id].function].object;
   };
-  for (const Sum& sum : sum_by(tree, object_of))
+  for (const Sum& sum : sum_by(tree, object_of, Totals::kNotNeeded))
     by_object[object_of(sum.first)] = {sum, object_of(sum.first)};
   for (const VertexId vertex : graph.vertices.ids())
     ++by_object[function_of(vertex).object].functions;

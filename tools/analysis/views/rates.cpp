@@ -24,7 +24,7 @@ std::vector<Rate> Rates::functions(bool by_thread) const {
   const auto key = [&](NodeId id) {
     return key_of(tree_.nodes[id].function, tree_.nodes[id].thread);
   };
-  for (const Sum& sum : sum_by(tree_, key)) {
+  for (const Sum& sum : sum_by(tree_, key, Totals::kOfFunction)) {
     const Node& node = tree_.nodes[sum.first];
     if (by_thread) rates.push_back({sum, node.function});
     (by_thread ? rates.back() : rates[graph_.vertex_of[node.function]])

@@ -67,9 +67,10 @@ class JsonExport {
       return profile::key_of(parent != kNone ? graph_.vertex_of[nodes[parent].function] : kNone,
                              graph_.vertex_of[nodes[id].function]);
     };
-    for (const analysis::Sum& sum : analysis::sum_by(results.tree, [&](NodeId id) {
-           return nodes[id].outermost() ? arc_into(id) : analysis::kLeaveOut;
-         })) {
+    for (const analysis::Sum& sum : analysis::sum_by(
+             results.tree,
+             [&](NodeId id) { return nodes[id].outermost() ? arc_into(id) : analysis::kLeaveOut; },
+             analysis::Totals::kOfFunction)) {
       arc_errors_ns_[arc_into(sum.first)] = sum.total_error_ns;
     }
   }

@@ -14,9 +14,10 @@ List<ThreadId, VertexId> find_hottest(const Results& results, MetricId metric) {
   const auto& nodes = results.tree.nodes;
   List<ThreadId, VertexId> hottest(results.profile.threads.size());
   List<ThreadId, double> most(hottest.size(), -1);
-  for (const analysis::Sum& sum : analysis::sum_by(results.tree, [&](NodeId id) {
-         return profile::key_of(nodes[id].thread, nodes[id].function);
-       })) {
+  for (const analysis::Sum& sum : analysis::sum_by(
+           results.tree,
+           [&](NodeId id) { return profile::key_of(nodes[id].thread, nodes[id].function); },
+           analysis::Totals::kNotNeeded)) {
     const analysis::Node& node = nodes[sum.first];
     if (sum.self[metric] <= most[node.thread]) continue;
     most[node.thread] = sum.self[metric];

@@ -72,16 +72,63 @@ class Values {
   llvm::SmallVector<double, kStandardMetrics> values_;
 };
 
-// A table with a column for each metric and any number of rows, all 0 at first. A column is kept in
-// pages, so that a metric which few rows have takes little memory.
+// One metric's values in any number of rows, all 0 at first. They are kept in pages, so that a
+// metric which few rows have takes little memory.
+template <typename Row>
+class Column {
+ public:
+  [[nodiscard]] bool empty() const { return pages_.empty(); }
+
+  double operator[](Row row) const {
+    const std::size_t page = row / kPageRows;
+    return page < pages_.size() && !pages_[page].empty() ? pages_[page][row % kPageRows] : 0;
+  }
+
+  void add(Row row, double value) {
+    const std::size_t page = row / kPageRows;
+    if (page >= pages_.size() || pages_[page].empty()) make_page(page);
+    pages_[page][row % kPageRows] += value;
+  }
+
+  // Calls visit(row, value) for each value that is not 0, in order.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t page = 0; page < pages_.size(); ++page) {
+      std::size_t row = page * kPageRows;
+      for (const double value : pages_[page]) {
+        if (value != 0) visit(Row(row), value);
+        ++row;
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kPageRows = 128;
+
+  [[gnu::noinline]] void make_page(std::size_t page) {
+    if (page >= pages_.size()) pages_.resize(page + 1);
+    pages_[page].resize(kPageRows);
+  }
+
+  std::vector<std::vector<double>> pages_;  // one is empty if all its rows are 0
+};
+
+// A table with a column for each metric.
 template <typename Row>
 class Columns {
  public:
+  [[nodiscard]] const Column<Row>& column(MetricId metric) const {
+    static const Column<Row> kZeros;
+    return metric < columns_.size() ? columns_[metric] : kZeros;
+  }
+
+  Column<Row>& edit(MetricId metric) {
+    if (metric >= columns_.size()) columns_.resize(metric + 1);
+    return columns_[metric];
+  }
+
   [[nodiscard]] double at(Row row, MetricId metric) const {
-    if (metric == kElapsed) return at(row, kRunning) + at(row, kWaiting);
-    if (metric >= columns_.size() || row / kPageRows >= columns_[metric].size()) return 0;
-    const Page& page = columns_[metric][row / kPageRows];
-    return page.empty() ? 0 : page[row % kPageRows];
+    return metric == kElapsed ? column(kRunning)[row] + column(kWaiting)[row] : column(metric)[row];
   }
 
   Values operator[](Row row) const {
@@ -92,19 +139,12 @@ class Columns {
 
   void add_row_to(Values& sum, Row row, double factor = 1) const {
     for (const MetricId metric : columns_.ids()) {
-      const double value = columns_[metric].empty() ? 0 : at(row, metric);
-      if (value != 0) sum.add(metric, factor * value);
+      if (const double value = columns_[metric][row]; value != 0) sum.add(metric, factor * value);
     }
   }
 
   void add(Row row, MetricId metric, double value) {
-    if (value == 0 || metric == kElapsed) return;
-    if (metric >= columns_.size()) columns_.resize(metric + 1);
-    std::vector<Page>& pages = columns_[metric];
-    if (row / kPageRows >= pages.size()) pages.resize(row / kPageRows + 1);
-    Page& page = pages[row / kPageRows];
-    if (page.empty()) page.resize(kPageRows);
-    page[row % kPageRows] += value;
+    if (value != 0 && metric != kElapsed) edit(metric).add(row, value);
   }
 
   void add(Row row, const Values& values) {
@@ -114,23 +154,19 @@ class Columns {
   // Adds each row of `others` to the row that `row_of` names for it, unless that is none.
   template <typename OtherRow, typename RowOf>
   void add_all(const Columns<OtherRow>& others, RowOf row_of, double factor = 1) {
-    others.for_each([&](OtherRow other, MetricId metric, double value) {
-      if (const Row row = row_of(other); row != kNone) add(row, metric, factor * value);
-    });
+    for (const MetricId metric : others.metrics()) {
+      Column<Row>& sums = edit(metric);
+      others.column(metric).for_each([&](OtherRow other, double value) {
+        if (const Row row = row_of(other); row != kNone) sums.add(row, factor * value);
+      });
+    }
   }
 
   // Calls visit(row, metric, value) for each value that is not 0, by metric and then by row.
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const MetricId metric : columns_.ids()) {
-      std::size_t first = 0;
-      for (const Page& page : columns_[metric]) {
-        for (std::size_t at = 0; at < page.size(); ++at) {
-          if (page[at] != 0) visit(Row(first + at), metric, page[at]);
-        }
-        first += kPageRows;
-      }
-    }
+    for (const MetricId metric : columns_.ids())
+      columns_[metric].for_each([&](Row row, double value) { visit(row, metric, value); });
   }
 
   // The metrics that some row has.
@@ -142,23 +178,15 @@ class Columns {
     return used;
   }
 
-  void clear(MetricId metric) {
-    if (metric < columns_.size()) columns_[metric].clear();
-  }
+  void clear(MetricId metric) { edit(metric) = {}; }
 
   void renumber(const MetricMap& new_ids) {
-    List<MetricId, std::vector<Page>> old = std::exchange(columns_, {});
-    for (const MetricId metric : old.ids()) {
-      if (new_ids[metric] >= columns_.size()) columns_.resize(new_ids[metric] + 1);
-      columns_[new_ids[metric]] = std::move(old[metric]);
-    }
+    Columns old = std::exchange(*this, {});
+    for (const MetricId metric : old.metrics()) edit(new_ids[metric]) = std::move(old.edit(metric));
   }
 
  private:
-  using Page = std::vector<double>;  // empty if all its rows are 0
-  static constexpr std::size_t kPageRows = 128;
-
-  List<MetricId, std::vector<Page>> columns_;
+  List<MetricId, Column<Row>> columns_;
 };
 
 }  // namespace arcprof::profile
