@@ -78,7 +78,7 @@ void write_outputs(const formats::Results& results) {
   formats::report(results, {});
   formats::report(results, {.tree = true, .threads = true});
   for (const formats::Export& format : formats::exports()) {
-    const bool refused = is_refused([&] { format.write(results, {}); });
+    const bool refused = is_refused([&] { return format.write(results, {}); });
     require(!refused || (format.name != "json" && format.name != "callgrind"),
             "these take any profile");
   }

@@ -38,6 +38,7 @@ inline constexpr char kMagic[8] = {'\x89', 'A', 'R', 'C', 'P', 'R', 'F', '\n'};
 inline constexpr std::uint32_t kVersion = 2;
 inline constexpr char kExtension[] = ".arcprof";
 inline constexpr std::size_t kUnit = 64;
+inline constexpr std::size_t kReadAhead = 32 * kUnit;  // for a walk over the records
 
 // A record's place in units: its file offset is (ref - Header::first_ref) * kUnit. 0 is none.
 using Ref = std::uint32_t;

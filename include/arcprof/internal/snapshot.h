@@ -77,6 +77,7 @@ struct FileView {
       const auto& record = *reinterpret_cast<const Record*>(start + offset);
       const std::uint32_t length = record.size;
       if (length == 0 || length % kUnit != 0 || length > end - offset) return;
+      if (end - offset > kReadAhead) __builtin_prefetch(start + offset + kReadAhead);
       visit(record.kind, offset, length);
       offset += length;
     }

@@ -42,6 +42,7 @@ std::vector<Sum> sum_by(const Tree& tree, llvm::function_ref<std::uint64_t(NodeI
     sums[place->second].add(node, /*with_total=*/false);
     if (totals == Totals::kOfFunction && node.outermost()) total_in[id] = place->second;
   }
+  if (totals == Totals::kOfNode) total_in = self_in;
   if (totals == Totals::kOfKey) total_in = outermost_of_each(tree, self_in, sums.size());
 
   Columns<Id> self;

@@ -22,10 +22,11 @@ struct Sum : Tally {
 
 inline constexpr std::uint64_t kLeaveOut = ~std::uint64_t{0};  // the key of a node in no sum
 
-// Finding the nodes whose totals count takes a walk of the tree, which the last two spare.
+// Finding the nodes whose totals count takes a walk of the tree, which all but the first spare.
 enum class Totals : std::uint8_t {
   kOfKey,
   kOfFunction,  // for a key that nested nodes share just when they share their function
+  kOfNode,      // for a key that no two nodes share
   kNotNeeded,
 };
 

@@ -33,6 +33,8 @@ void derive_totals(Tree& tree, const std::vector<MetricId>& metrics) {
   parents.reserve(tree.nodes.size());
   for (const Node& node : tree.nodes) parents.push_back(node.parent);
   for (const MetricId metric : metrics) {
+    // Nothing asks for the totals of these.
+    if (metric == profile::kRunningVariance || metric == profile::kLibraryCallWaiting) continue;
     profile::Column<NodeId>& totals = tree.total.edit(metric) = tree.self.column(metric);
     for (const NodeId id : parents.ids().reversed()) {
       if (const double value = totals[id]; value != 0 && parents[id] != kNone)

@@ -87,7 +87,8 @@ class TreeWriter {
       offer_children(id);
     }
     const auto key = [&](NodeId id) { return chosen[id] ? id : analysis::kLeaveOut; };
-    for (analysis::Sum& sum : analysis::sum_by(tree_, key)) shown_[sum.first] = std::move(sum);
+    for (analysis::Sum& sum : analysis::sum_by(tree_, key, analysis::Totals::kOfNode))
+      shown_[sum.first] = std::move(sum);
 
     recursive_.resize(tree_.nodes.size());
     for (const analysis::Call& call : results_.tree.calls) {

@@ -74,6 +74,9 @@ std::optional<RawRecord> RecordStream::next() {
   const RawRecord raw{record.kind, static_cast<format::Ref>(first_ref_ + offset_ / format::kUnit),
                       bytes_.substr(offset_, record.size)};
   offset_ += record.size;
+  // Each size leads to the next, so the processor cannot run ahead by itself.
+  __builtin_prefetch(bytes_.data() +
+                     std::min<std::uint64_t>(offset_ + format::kReadAhead, bytes_.size()));
   return raw;
 }
 
