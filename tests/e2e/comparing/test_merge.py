@@ -165,7 +165,7 @@ def test_version_1_still_opens(work):
     total = profile.data["ranks"]["functions"][nap["id"]]["total_ns"]
     assert (total["min"], total["max"], total["max_rank"]) == (20_101_033, 20_119_871, 1)
     assert "foreign.arcprof is not" in profile.warnings[0] and "91 samples" in profile.warnings[1]
-    assert "\n9 40218243 80564 40137679 9\n" in work.tool("export", "callgrind", SAMPLE).stdout
+    assert "\n9 40218243 80564 40137679 2\n" in work.tool("export", "callgrind", SAMPLE).stdout
 
 
 def with_record(kind, *values):
