@@ -60,6 +60,8 @@ bool Resolver::is_launcher(Address address) {
   const Module& module = modules_[address.module];
   if (module.is_runtime)
     return address.module == start.module && address.offset - start.offset < size;
+  // Counted code needs no binary, and so no warning if that is missing.
+  if (instrumented_at(address) != kNone) return false;
   const Symbol* symbol = module.binary->symbol_at(address.offset);
   return symbol != nullptr && std::string_view(symbol->name).starts_with(abi::kLauncherName);
 }
