@@ -37,7 +37,9 @@ struct Branch {
 
   [[nodiscard]] bool disagrees(bool paced) const {
     const double error_ns = std::hypot(probe_error_ns, sample_error_ns);
-    if (paced) return gap_ns() > kDeviationsIfPaced * error_ns;
+    // Few samples are too vague to disagree with anything, and then the probes are far better.
+    if (paced)
+      return gap_ns() > kDeviationsIfPaced * error_ns || 2 * probe_error_ns < sample_error_ns;
     const double smaller_ns = std::min(corrected_ns(), sampled_ns);
     return gap_ns() > kDeviationsOtherwise * error_ns &&
            smaller_ns + gap_ns() > kFactorOtherwise * smaller_ns;
