@@ -11,6 +11,7 @@ import pytest
 from harness import CHECKOUT, TOOL
 
 SAMPLE = CHECKOUT / "tests" / "samples" / "merged-1.arcprof"
+WITH_METRICS = SAMPLE.with_name("merged-1-metrics.arcprof")
 SHARES = (1, 2, 3, 4)
 
 
@@ -231,7 +232,7 @@ def test_no_forged_content_ends_the_tool_by_a_signal(work):
     commands += [("diff", SAMPLE, "--fail-calls", "1")]
     statuses = set()
     for _ in range(700):
-        records = fmt.split(SAMPLE.read_bytes())
+        records = fmt.split(chance.choice([SAMPLE, WITH_METRICS]).read_bytes())
         index = chance.randrange(len(records))
         kind, content = records[index]
         at = chance.randrange(len(content))
