@@ -6,6 +6,7 @@ import re
 
 import pytest
 from harness import CHECKOUT, PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Profile, Workspace
+from toolchains import clang_with_openmp
 
 LINKED = [f"-L{PREFIX}/lib", "-larcprof", f"-Wl,-rpath,{PREFIX}/lib"]
 
@@ -118,12 +119,14 @@ def test_tail_calls_with_each_clang(tmp_path, clang):
 # Calls of row() under each function, on all threads.
 ROWS = {"few": 60, "many": 540, "dynamic": 80, "inner": 8, "nested": 12}
 ROWS |= {"spawn": 100, "split": 200, "tasks": 300, "main": 992}
+OPENMP_CLANG = clang_with_openmp()
 OPENMP_BUILDS = {
-    "plugin": (["clang-19", PLUGIN_FLAG], []),
-    "plugin-O0": (["clang-19", PLUGIN_FLAG, "-O0"], []),
+    "plugin": ([f"clang-{OPENMP_CLANG}", PLUGIN_FLAG], []),
+    "plugin-O0": ([f"clang-{OPENMP_CLANG}", PLUGIN_FLAG, "-O0"], []),
     "plugin-lto": (
-        ["clang-19", PLUGIN_FLAG, "-flto", "-fuse-ld=lld"]
-        + [f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"],
+        [f"clang-{OPENMP_CLANG}", PLUGIN_FLAG, "-flto", "-fuse-ld=lld"]
+        # lld loads passes from version 15 on.
+        + [f"-Wl,--load-pass-plugin={PREFIX}/lib/arcprof/pass.so"] * (OPENMP_CLANG >= 15),
         [],
     ),
     "gcc-pg": (["gcc", "-pg", "-mfentry", "-fno-optimize-sibling-calls", *LINKED], []),
@@ -152,7 +155,7 @@ def test_openmp_work_stands_under_its_opener(work, build):
 
 
 @pytest.mark.parametrize(
-    "compiler", [["clang++-19", PLUGIN_FLAG], ["g++", "-pg"]], ids=["omp", "gomp"]
+    "compiler", [[f"clang++-{OPENMP_CLANG}", PLUGIN_FLAG], ["g++", "-pg"]], ids=["omp", "gomp"]
 )
 def test_openmp_data_arrives_unchanged(work, compiler):
     source = PROGRAMS / "callers/openmp_data.cpp"

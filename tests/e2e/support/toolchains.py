@@ -1,6 +1,7 @@
 """Every supported clang and linker, for the tests that must go through them all."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from harness import PREFIX
@@ -20,6 +21,12 @@ def require_clang(clang):
     has_pass = (PREFIX / "lib" / "arcprof" / f"pass-{clang}.so").exists()
     if clang not in CLANGS and not (has_pass and shutil.which(f"clang-{clang}")):
         pytest.skip(f"clang-{clang} is not on PATH, or has no pass")
+
+
+def clang_with_openmp():
+    """Debian allows only one version of LLVM's OpenMP library at a time."""
+    found = [each for each in EVERY_CLANG if Path(f"/usr/lib/llvm-{each}/lib/libomp.so").exists()]
+    return found[0] if found else 19
 
 
 def linker_flag(linker, clang):
