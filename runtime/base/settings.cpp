@@ -43,7 +43,8 @@ std::optional<std::uint64_t> parse(const Variable& setting, const char* text) {
   const auto amount = parse_amount(setting.type, text);
   const bool in_range = amount >= parse_amount(setting.type, setting.least) &&
                         amount <= parse_amount(setting.type, setting.most);
-  return in_range || equal(text, setting.fallback) ? amount : std::nullopt;
+  const bool is_fallback = setting.fallback != nullptr && equal(text, setting.fallback);
+  return in_range || is_fallback ? amount : std::nullopt;
 }
 
 // None if the variable is not set, or else after a message that begins with `consequence`.

@@ -177,7 +177,8 @@ def test_one_message_does_not_silence_another(work, app):
 
 
 def test_the_runtime_takes_the_values_that_the_help_gives(work, app):
-    listed = re.findall(r"(ARCPROF_\w+) .*\((.*); by default (.*)\)", work.tool("--help").stdout)
+    line = r"(ARCPROF_\w+) .*\((.* (?:or|to) .*?)(?:; by default (.*))?\)"
+    listed = re.findall(line, work.tool("--help").stdout)
     assert len(listed) >= 6
     for name, valid, default in listed:
         check_complaint(work.run(app, ROUNDS, env={name: "?"}), f"{name}='?'. Use {valid}.")
