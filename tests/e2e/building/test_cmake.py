@@ -177,5 +177,6 @@ def test_googletest_as_shared_libraries_shows_its_internals(project, level):
     assert run_test["calls"] == 3
     assert Path(run_test["object"]).name.startswith("libgtest.so")
     assert Path(profile.function("main")["object"]).name.startswith("libgtest_main.so")
-    assert profile.arc_calls("main", "testing::UnitTest::Run()") == 1
+    caller = "RUN_ALL_TESTS()" if level == "-O0" else "main"  # which is an inline function
+    assert profile.arc_calls(caller, "testing::UnitTest::Run()") == 1
     assert profile.calls("Arithmetic_Adds_Test::TestBody()@app") == 1
