@@ -6,7 +6,6 @@
 #include <llvm/ADT/Triple.h>
 #endif
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 
 #include <string>
 
@@ -27,56 +26,6 @@ MachineHooks hooks_for(const llvm::Function& function) {
   return aarch64_hooks({features.contains("+lse,") || features.take_back(4) == "+lse",
                         features.contains("+sve"),
                         function.getInstructionCount() > kMostInstructionsInReach});
-}
-
-llvm::InlineAsm* inline_assembly(llvm::Type* result, llvm::ArrayRef<Value*> operands,
-                                 const Assembly& code, const char* label = "") {
-  llvm::SmallVector<llvm::Type*, 4> types;
-  for (const Value* operand : operands) types.push_back(operand->getType());
-  return llvm::InlineAsm::get(llvm::FunctionType::get(result, types, false), code.text,
-                              code.operands + label + "," + code.clobbers,
-                              /*hasSideEffects=*/true);
-}
-
-Value* emit_assembly(IRBuilder<>& builder, llvm::Type* result, llvm::ArrayRef<Value*> operands,
-                     const Assembly& assembly) {
-  llvm::InlineAsm* code = inline_assembly(result, operands, assembly);
-  llvm::CallInst* call = builder.CreateCall(code->getFunctionType(), code, operands);
-  call->setDoesNotThrow();
-  return call;
-}
-
-// Assembly that either falls through or jumps to `slow`, which is its last operand.
-struct Fork {
-  BasicBlock* fast;
-  BasicBlock* slow;
-  BasicBlock* join;
-  Value* result;
-};
-
-Fork emit_fork(Instruction* before, llvm::Type* result, llvm::ArrayRef<Value*> inputs,
-               const Assembly& assembly) {
-  BasicBlock* head = before->getParent();
-  llvm::Function* function = head->getParent();
-  BasicBlock* join = head->splitBasicBlock(before);
-  BasicBlock* fast = BasicBlock::Create(head->getContext(), "", function, join);
-  BasicBlock* slow = BasicBlock::Create(head->getContext(), "", function);
-  head->getTerminator()->eraseFromParent();
-  IRBuilder<>(fast).CreateBr(join);
-  IRBuilder<>(slow).CreateBr(join);
-
-  llvm::SmallVector<Value*, 4> operands(inputs.begin(), inputs.end());
-#if LLVM_VERSION_MAJOR < 15
-  operands.push_back(llvm::BlockAddress::get(slow));
-  const char* label = ",i";
-#else
-  const char* label = ",!i";
-#endif
-  llvm::InlineAsm* code = inline_assembly(result, operands, assembly, label);
-  llvm::CallBrInst* branch =
-      IRBuilder<>(head).CreateCallBr(code->getFunctionType(), code, fast, {slow}, operands);
-  branch->setDoesNotThrow();
-  return {fast, slow, join, branch};
 }
 
 }  // namespace

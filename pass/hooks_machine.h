@@ -9,14 +9,9 @@
 #include <string>
 
 #include "arcprof/internal/abi.h"
+#include "pass/assembly.h"
 
 namespace arcprof::pass {
-
-struct Assembly {
-  std::string text;
-  std::string operands;  // their constraints, without that of a label
-  std::string clobbers;
-};
 
 // Each comment lists the operands in order. A fast path may jump to `slow`.
 struct MachineHooks {

@@ -1,7 +1,6 @@
 """Time that samples or the clock alone would give to the wrong function, or to none."""
 
 import functools
-
 from pathlib import Path
 
 import pytest
