@@ -9,6 +9,11 @@ target_compile_options(arcprof_tool_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-
 if(fmt_VERSION VERSION_GREATER_EQUAL 11)
   target_compile_options(arcprof_tool_options INTERFACE "SHELL:-include fmt/ranges.h")
 endif()
+# From version 18 on, clang mangles one of the symbols of fmt 9 otherwise than GCC does.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18
+   AND fmt_VERSION VERSION_LESS 10)
+  target_compile_options(arcprof_tool_options INTERFACE -fclang-abi-compat=17)
+endif()
 if(ARCPROF_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(arcprof_tool_options INTERFACE ${sanitizers}
