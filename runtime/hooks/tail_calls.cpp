@@ -13,7 +13,8 @@ bool has_jumped_below(const Node& frame, std::uint64_t place) {
   if (!is_readable(base - 1 - cpu::kReturnAddressReach) || !is_readable(base - 1 - sizeof base))
     return false;
   const auto* end = reinterpret_cast<const std::uint64_t*>(base - 1);
-  for (const auto* word = end - cpu::kReturnAddressReach / sizeof base; word != end; ++word) {
+  constexpr std::uint64_t kWords = cpu::kReturnAddressReach / 8;
+  for (const auto* word = end - kWords; word != end; ++word) {
     if (code.holds_return(*word)) return true;
   }
   return false;

@@ -134,14 +134,15 @@ class StackWriter {
   Sample* finish(const Node& node, Ref object, std::uint64_t address) {
     const InternKey key{InternKind::kSample, ref_of(&node), mix(mix(hash_, object), address)};
     if (const Ref known = find_interned(guard_, key)) return &at<Sample>(known);
-    const StackTip tip{outer_, count_};
-    auto* sample = allocate<Sample>(guard_, sizeof tip + count_ * sizeof(StackWord));
+    auto* sample = allocate<Sample>(guard_, sizeof(StackTip) + count_ * sizeof(StackWord));
     if (sample == nullptr) return nullptr;
     sample->node = ref_of(&node);
     sample->object = object;
     sample->address = address;
     sample->flags = StackTip::kFlag;
-    copy_bytes(copy_bytes(tail_of(*sample), &tip, sizeof tip), pending, count_ * sizeof(StackWord));
+    auto& tip = *reinterpret_cast<StackTip*>(tail_of(*sample));
+    tip = {outer_, count_};
+    copy_bytes(tail_of(tip), pending, count_ * sizeof(StackWord));
     used_bytes += sample->record.size;
     intern(guard_, key, ref_of(sample));
     return sample;
