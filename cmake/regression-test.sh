@@ -5,11 +5,17 @@ set -eu
 action=$1 tool=$2 target=$3 baseline=$4 folder=$5 runs=$6
 shift 6
 gates=
+heap=false
 while [ "$1" != -- ]; do
   gates="$gates $1"
+  case $1 in
+    --fail=allocations=* | --fail=*-bytes=* | --fail=short-lived=*) heap=true ;;
+  esac
   shift
 done
 shift
+program=$1
+if $heap; then set -- "$tool" record --heap -- "$@"; fi
 
 fail() {
   echo "arcprof: $*" >&2
@@ -24,8 +30,8 @@ fi
 rm -rf "$folder"
 mkdir -p "$folder"
 for run in $(seq "$runs"); do
-  ARCPROF_DIR=$folder/raw "$@" || fail "$1 ended with status $?."
-  [ -d "$folder/raw" ] || fail "$1 wrote no profile. Name its targets in arcprof_instrument."
+  ARCPROF_DIR=$folder/raw "$@" || fail "$program ended with status $?."
+  [ -d "$folder/raw" ] || fail "$program wrote no profile. Name its targets in arcprof_instrument."
   "$tool" merge "$folder/raw" -o "$folder/run-$run.arcprof"
   rm -r "$folder/raw"
 done

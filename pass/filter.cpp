@@ -1,11 +1,12 @@
 #include "pass/filter.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include "pass/regex_signs.h"
+
+#include "arcprof/internal/typed_text.h"
 
 namespace arcprof::pass {
 namespace {
@@ -22,32 +23,6 @@ std::string quoted(StringRef text) {
   out.write_escaped(text.take_front(kLongestQuote), /*UseHexEscapes=*/true);
   out << (text.size() > kLongestQuote ? "...'" : "'");
   return out.str();
-}
-
-// UTF-8, with plain spaces and line ends.
-std::string plain_text(StringRef bytes) {
-  const llvm::ArrayRef<char> raw(bytes.begin(), bytes.end());
-  std::string converted;
-  if (llvm::hasUTF16ByteOrderMark(raw) && llvm::convertUTF16ToUTF8String(raw, converted)) {
-    bytes = converted;
-  }
-  std::string text;
-  while (!bytes.empty()) {
-    if (bytes.consume_front("\r\n") || bytes.consume_front("\r")) {
-      text += '\n';
-    } else if (bytes.consume_front("\t") || bytes.consume_front("\u00a0")) {
-      text += ' ';
-    } else if (!bytes.consume_front("\ufeff")) {  // joined files have one in the middle
-      text += bytes.front();
-      bytes = bytes.drop_front();
-    }
-  }
-  return text;
-}
-
-// A # inside a word belongs to it, as in {lambda()#1}.
-StringRef without_comment(StringRef line) {
-  return line.take_front(1) == "#" ? "" : line.split(" #").first.trim();
 }
 
 StringRef unquoted(StringRef value) {

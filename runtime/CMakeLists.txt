@@ -97,6 +97,8 @@ add_runtime_folder(mcount
   arc_cache.cpp calls.cpp init.cpp shadow_stack.cpp sites.cpp
   X86_64 entry_points.S layout.cpp
   AARCH64 entry_points.S)
+add_runtime_folder(heap
+  block_table.cpp heap_profile.cpp sites.cpp)
 add_runtime_folder(process
   api.cpp attach.cpp mcount_start.cpp preload_hooks.cpp process.cpp sample_signal.cpp)
 target_compile_definitions(arcprof_runtime_tree PRIVATE $<$<CONFIG:Debug>:ARCPROF_DEBUG>)

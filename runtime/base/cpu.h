@@ -6,7 +6,7 @@
 //   kIsOftenEmulated         whether it is worth a test in each timed call to cope with qemu-user
 //   kVdsoClock, kClockSource the kernel's names for clock_gettime and for the counter
 //   kPageSize, page_size()   the smallest page that it may have, and this system's
-//   kStackPointer, kProgramCounter, link_register()
+//   kFramePointer, kStackPointer, kProgramCounter, link_register()
 //                            among the registers of read_registers(); the last is 0 if there is
 //                            none
 //   kReturnAddressReach      how far below its caller's stack pointer a function may keep its

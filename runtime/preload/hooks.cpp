@@ -8,6 +8,7 @@ extern "C" unsigned long __getauxval(unsigned long type);
 namespace arcprof::preload {
 
 constinit const runtime::PreloadHooks* hooks = &runtime::preload_hooks;
+constinit const runtime::HeapHooks* heap_hooks = &runtime::preload_hooks.heap;
 
 bool choose_runtime() {
   const auto* segments = reinterpret_cast<const Elf64_Phdr*>(__getauxval(AT_PHDR));
@@ -21,10 +22,11 @@ bool choose_runtime() {
   runtime::for_each_note(
       bias, segments, count, ARCPROF_HOOKS_NOTE_NAME,
       [&](std::uint32_t type, const char* content, std::uint32_t /*size*/) {
-        understood = type == ARCPROF_HOOKS_NOTE_TYPE;
+        understood = type <= ARCPROF_HOOKS_NOTE_TYPE;
         if (!understood) return;
         const std::int32_t distance = *reinterpret_cast<const std::int32_t*>(content);
         hooks = reinterpret_cast<const runtime::PreloadHooks*>(content + distance);
+        heap_hooks = type >= 2 ? &hooks->heap : nullptr;
       });
   return understood;
 }

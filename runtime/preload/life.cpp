@@ -12,6 +12,9 @@
 #include "runtime/preload/next.h"
 
 extern "C" void* __libc_stack_end;
+// Null unless heap.so is loaded too.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void arcprof_start_heap(
+    const arcprof::runtime::HeapHooks* hooks);
 
 namespace arcprof::preload {
 namespace {
@@ -35,6 +38,7 @@ void start() {
   recording = hooks->start();
   hooks->adopt_thread(address_of(__libc_stack_end),
                       std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
+  if (arcprof_start_heap != nullptr) arcprof_start_heap(recording ? heap_hooks : nullptr);
 }
 
 const link_map* module_of(const char* function) {
@@ -57,7 +61,10 @@ bool is_libc_wrapped() {
   next_exit.find();
   next_pthread_create.find();  // later, dlsym would clear an error that the program has yet to read
   next_thrd_create.find();
-  if (!choose_runtime()) return;
+  if (!choose_runtime()) {
+    if (arcprof_start_heap != nullptr) arcprof_start_heap(nullptr);
+    return;
+  }
   if (is_libc_wrapped()) {
     hooks->call_from_constructor(start);
   } else {
@@ -135,5 +142,6 @@ ARCPROF_EXPORT int thrd_create(thrd_t* thread, thrd_start_t routine, void* argum
 ARCPROF_EXPORT void _exit(int status) { exit_at_once(status); }
 ARCPROF_EXPORT void _Exit(int status) noexcept { exit_at_once(status); }
 
-// GCC's AddressSanitizer would refuse to run behind any preloaded library. Ours wraps no allocator.
+// GCC's AddressSanitizer would refuse to run behind any preloaded library. Ours replace no
+// allocator.
 ARCPROF_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }

@@ -95,12 +95,19 @@ void mask_changed(int how, std::uint64_t applied) {
 
 }  // namespace
 
-constinit const PreloadHooks preload_hooks{call_from_constructor, start,
-                                           adopt_thread,          finish,
-                                           library_call,          note_masking_handler,
-                                           is_our_signal_stack,   is_signal_kept_open,
-                                           set_to_apply,          mask_changed,
-                                           as_if_blocked};
+constinit const PreloadHooks preload_hooks{
+    call_from_constructor,
+    start,
+    adopt_thread,
+    finish,
+    library_call,
+    note_masking_handler,
+    is_our_signal_stack,
+    is_signal_kept_open,
+    set_to_apply,
+    mask_changed,
+    as_if_blocked,
+    {start_heap_profile, note_heap_flaw, note_allocation, note_release, undo_release}};
 
 [[gnu::alias("arcprof_preload_hooks"), gnu::used,
   gnu::visibility("hidden")]] extern const PreloadHooks own_hooks asm("arcprof_own_preload_hooks");

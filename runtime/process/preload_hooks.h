@@ -5,8 +5,18 @@
 #include <cstdint>
 
 #include "arcprof/internal/abi.h"
+#include "runtime/heap/heap_profile.h"
 
 namespace arcprof::runtime {
+
+// For lib/arcprof/heap.so. runtime/heap/heap_profile.h explains them.
+struct HeapHooks {
+  bool (*start)();
+  void (*note_flaw)(std::uint32_t flags);
+  void (*note_allocation)(std::uint64_t address, std::uint64_t size, const AllocatorCall& call);
+  Block (*note_release)(std::uint64_t address);
+  void (*undo_release)(std::uint64_t address, Block block);
+};
 
 struct [[gnu::visibility("default")]] PreloadHooks {
   // Calls it from the runtime's constructor, which keeps its turn; or now, if that has run.
@@ -27,13 +37,15 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   std::uint64_t (*set_to_apply)(int how, std::uint64_t asked);
   void (*mask_changed)(int how, std::uint64_t applied);
   std::uint64_t (*as_if_blocked)(std::uint64_t real);
+
+  HeapHooks heap;  // not in the hooks of a note of type 1
 };
 
 // An executable that was linked with libarcprof.a exports nothing of it, but has an ELF note of
 // this name. Its content is the 32-bit distance to the hooks, and its type rises whenever they
 // change.
 #define ARCPROF_HOOKS_NOTE_NAME "arcprof-preload"
-#define ARCPROF_HOOKS_NOTE_TYPE 1
+#define ARCPROF_HOOKS_NOTE_TYPE 2
 
 [[gnu::visibility("default")]] extern const PreloadHooks preload_hooks asm("arcprof_preload_hooks");
 

@@ -11,6 +11,7 @@
 #include "runtime/base/own_stack.h"
 #include "runtime/base/process_info.h"
 #include "runtime/base/settings.h"
+#include "runtime/heap/heap_profile.h"
 #include "runtime/hooks/calibration.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/modules/code_ranges.h"
@@ -165,7 +166,9 @@ void recover_from_fork() {
   forget_threads(guard);
   forget_samples(guard);
   wait_with_perf_events();
-  if (header == nullptr || !create_profile(guard, was_paused) || !had_frames) return;
+  const bool has_profile = header != nullptr && create_profile(guard, was_paused);
+  restart_heap_profile(guard);
+  if (!has_profile || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;

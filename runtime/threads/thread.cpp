@@ -41,6 +41,7 @@ void on_thread_end(void* round) {
   }
   bring_up_to_date(guard, *tls.thread);
   release_sampling(guard, *tls.thread);
+  if (on_thread_detach != nullptr) on_thread_detach();
   tls.thread->flags |= Thread::kEnded;
 }
 

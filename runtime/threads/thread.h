@@ -9,6 +9,8 @@ namespace arcprof::runtime {
 
 // Called when a thread takes a record, to drop what an earlier thread has left in it. May be null.
 inline void (*on_thread_attach)(Thread& thread) = nullptr;
+// Called on a thread that is ending, after its other destructors. May be null.
+inline void (*on_thread_detach)() = nullptr;
 
 void prepare_threads();
 

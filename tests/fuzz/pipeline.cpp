@@ -9,9 +9,12 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "tools/analysis/budget/findings.h"
 #include "tools/analysis/merge/read_profiles.h"
+#include "tools/formats/common/text.h"
 #include "tools/formats/export/exports.h"
 #include "tools/formats/report/annotate.h"
+#include "tools/formats/report/budget_report.h"
 #include "tools/formats/report/report.h"
 #include "tools/support/error.h"
 
@@ -74,9 +77,24 @@ bool is_refused(Write write) {
   }
 }
 
+void check_budget(const formats::Results& results) {
+  const auto names = formats::printable_names(results, NameLength::kShort);
+  for (const analysis::Rule& rule :
+       {analysis::Rule{.metric = "allocations"}, {.metric = "calls", .subject = "main"}}) {
+    is_refused([&] {
+      const analysis::Finding finding =
+          analysis::check_rule(rule, results.profile, results.tree, results.graph, names);
+      require(std::isfinite(finding.value), "a rule finds a number");
+      formats::finding_text("budget", rule, finding, results, names);
+    });
+  }
+}
+
 void write_outputs(const formats::Results& results) {
   formats::report(results, {});
   formats::report(results, {.tree = true, .threads = true});
+  is_refused([&] { formats::report(results, {.heap = true}); });
+  check_budget(results);
   for (const formats::Export& format : formats::exports()) {
     const bool refused = is_refused([&] { return format.write(results, {}); });
     require(!refused || (format.name != "json" && format.name != "callgrind"),
@@ -119,6 +137,8 @@ formats::Results run_pipeline(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace arcprof::test;
-  is_refused([&] { run_pipeline({reinterpret_cast<const char*>(data), size}); });
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  is_refused([&] { run_pipeline(bytes); });
+  is_refused([&] { arcprof::analysis::parse_budget(bytes, "budget"); });
   return 0;
 }

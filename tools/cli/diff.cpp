@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "tools/analysis/diff/compare.h"
@@ -18,11 +19,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
+double percentage_in(const std::string& given) {
+  double percent = 0;
+  store_number(percent)(given.ends_with('%') ? given.substr(0, given.size() - 1) : given);
+  return percent;
+}
+
 Option gate_option(const std::string& name, const std::string& help, std::optional<double>& limit) {
-  return {name, "PERCENT", help, [&limit](const std::string& given) {
-            store_number(limit.emplace())(given.ends_with('%') ? given.substr(0, given.size() - 1)
-                                                               : given);
-          }};
+  return {name, "PERCENT", help,
+          [&limit](const std::string& given) { limit = percentage_in(given); }};
+}
+
+struct MetricGate {
+  std::string metric;
+  double percent;
+};
+
+Option metric_gate_option(std::vector<MetricGate>& gates) {
+  const auto take = [&gates](const std::string& given) {
+    const std::size_t sign = given.find('=');
+    if (sign == 0 || sign == std::string::npos)
+      throw UsageError("give a metric and a percentage, as in --fail allocations=5");
+    gates.push_back({given.substr(0, sign), percentage_in(given.substr(sign + 1))});
+  };
+  return {.names = "--fail",
+          .value = "METRIC=PERCENT",
+          .help = "Fail if a function's METRIC, such as allocations, grew by more than this",
+          .take = take,
+          .repeatable = true};
 }
 
 class Diff : public Command {
@@ -41,6 +65,7 @@ class Diff : public Command {
                      "Fail if a function's time grew by more than this, and beyond the spread "
                      "of 3 or more runs on each side",
                      time_percent_),
+         metric_gate_option(gates_),
          {.names = "--format",
           .value = "FORMAT",
           .help = "What to write; html is a flame graph. By default OUT's extension, or text",
@@ -64,6 +89,8 @@ class Diff : public Command {
     std::vector<analysis::Verdict> verdicts;
     if (calls_percent_) verdicts.push_back(analysis::judge_calls(comparison, *calls_percent_));
     if (time_percent_) verdicts.push_back(analysis::judge_time(comparison, *time_percent_));
+    for (const auto& [metric, percent] : gates_)
+      verdicts.push_back(analysis::judge_metric(comparison, metric, percent));
 
     if (format_ != "text" || output_ != kStandardOutput) {
       for (const std::string& note : comparison.filtered.notes) tell("filter: " + note);
@@ -81,6 +108,13 @@ class Diff : public Command {
     return status;
   }
 
+  // Only the gates on further metrics name lines.
+  [[nodiscard]] bool needs_lines() const {
+    return std::ranges::any_of(gates_, [](const MetricGate& gate) {
+      return profile::Metrics().find(gate.metric) == profile::kNone;
+    });
+  }
+
   [[nodiscard]] analysis::BuildRuns read_runs(const std::string& path) const {
     Progress progress("reading runs");
     const std::vector<std::vector<fs::path>> runs = profile::runs_in(path);
@@ -89,7 +123,8 @@ class Diff : public Command {
       progress.count(index + 1, runs.size());
       refuse_overwriting(runs[index], output_);
       analysis::Reading run = analysis::read_profiles(
-          runs[index], {.search_paths = {search_paths_.begin(), search_paths_.end()}});
+          runs[index],
+          {.lines = needs_lines(), .search_paths = {search_paths_.begin(), search_paths_.end()}});
       try {
         if (!metric_.empty()) profile::require_metric(run.profile, metric_);
         side.add(std::move(run), filter_);
@@ -114,6 +149,7 @@ class Diff : public Command {
   std::string new_;
   std::optional<double> calls_percent_;
   std::optional<double> time_percent_;
+  std::vector<MetricGate> gates_;
   std::string format_;
   std::string metric_;
   analysis::Filter filter_;

@@ -52,6 +52,13 @@ void start_run(const std::string& libraries) {
          1);
 }
 
+// In front of all others, since it has to wrap a preloaded allocator too.
+void wrap_allocator() {
+  const std::string library = heap_library();
+  const std::string others = variable("LD_PRELOAD");
+  if (!others.starts_with(library)) setenv("LD_PRELOAD", (library + ":" + others).c_str(), 1);
+}
+
 class Record : public Command {
   [[nodiscard]] std::string name() const override { return "record"; }
   [[nodiscard]] std::string summary() const override {
@@ -59,11 +66,13 @@ class Record : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{.names = "COMMAND",
-             .value = "",
-             .help = "The program and its arguments, after --",
-             .take = append_to(words_),
-             .repeatable = true}};
+    return {
+        {"--heap", "", "Also record who allocates; see `arcprof report --heap`", set_true(heap_)},
+        {.names = "COMMAND",
+         .value = "",
+         .help = "The program and its arguments, after --",
+         .take = append_to(words_),
+         .repeatable = true}};
   }
 
   bool take_trailing_words(const std::vector<std::string>& words) override {
@@ -80,7 +89,8 @@ class Record : public Command {
     const bool nested = variable("LD_PRELOAD").find(libraries) != std::string::npos &&
                         !variable("ARCPROF_RUN").empty();
     if (!nested) start_run(libraries);
-    if (const std::string warning = why_not_preloaded(words[0]); !warning.empty())
+    if (heap_) wrap_allocator();
+    if (const std::string warning = why_not_preloaded(words[0], heap_); !warning.empty())
       tell("warning: " + warning);
 
     std::vector<char*> arguments(words.size() + 1);
@@ -98,6 +108,7 @@ class Record : public Command {
     return error == ENOENT ? kNotFound : kCannotRun;
   }
 
+  bool heap_ = false;
   std::vector<std::string> words_;
   std::vector<std::string> trailing_words_;
 };

@@ -6,6 +6,7 @@
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
+#include "tools/profile/model/heap_metrics.h"
 
 namespace arcprof::cli {
 namespace {
@@ -25,6 +26,8 @@ class Report : public Command {
          {"--flat", "", "Print the flat profile", set_true(options_.flat)},
          {"--tree", "", "Print the tree of calling contexts", set_true(options_.tree)},
          {"--graph", "", "Print the call graph", set_true(options_.graph)},
+         {"--heap", "", "Print the lines that allocate most, from `arcprof record --heap`",
+          set_true(options_.heap)},
          {"--top", "N", "Print only the first N functions, contexts or threads of each part",
           store_positive(options_.top)},
          metric_option(input_.metric, "running time"),
@@ -38,7 +41,13 @@ class Report : public Command {
   }
 
   int run() override {
-    const formats::Results results = read_input(input_, Detail::kFunctions, {output_});
+    const formats::Results results =
+        read_input(input_, options_.heap ? Detail::kLines : Detail::kFunctions, {output_});
+    // A warning may say why the heap is missing.
+    if (options_.heap && results.profile.metrics.find(profile::kAllocations) == profile::kNone) {
+      print_warnings(results);
+      profile::require_metric(results.profile, std::string(profile::kAllocations));
+    }
     if (output_ == kStandardOutput) {
       options_.terminal = terminal_at(STDOUT_FILENO);
     } else {

@@ -21,6 +21,7 @@
 
 #include <cstdint>
 
+#include "arcprof/internal/heap_format.h"
 #include "arcprof/internal/snapshot.h"
 
 namespace arcprof::format {
@@ -80,6 +81,10 @@ void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
       sum(sample->weight_ns);
     } else if (Thread* thread = bytes.at<Thread>(offset)) {
       sum(thread->overhead_ticks);
+    } else if (HeapSite* site = bytes.at<HeapSite>(offset)) {
+      sum(site->allocations);
+      sum(site->bytes);
+      sum(site->short_lived);
     } else if (kind == Kind::kSlots) {
       auto* slots = reinterpret_cast<Slot*>(bytes.start + offset);
       for (std::uint32_t slot = 1; slot < size / sizeof(Slot); ++slot) sum(slots[slot].calls);
@@ -217,6 +222,11 @@ Baseline* change_window(const FileView& live, const FileView& copy, Change chang
           std::uint64_t& slowest = live.twin_of(edge, copy).slowest_ticks;
           if (read_shared(slowest) != 0) __atomic_store_n(&slowest, 0, __ATOMIC_RELAXED);
         });
+  }
+  if (change == Change::kReset) {
+    copy.for_each<Heap>([&](Heap& heap) {
+      __atomic_fetch_add(&live.twin_of(heap, copy).resets, 1, __ATOMIC_SEQ_CST);
+    });
   }
   const std::uint64_t generation = (state / kBaselineGeneration + 1) * kBaselineGeneration;
   __atomic_store_n(&live.header().baseline,

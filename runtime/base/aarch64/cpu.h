@@ -18,6 +18,7 @@ inline constexpr char kClockSource[] = "arch_sys_counter\n";
 inline constexpr std::uint64_t kPageSize = 4096;
 std::uint64_t page_size();
 
+inline constexpr int kFramePointer = 10;
 // An excerpt holds x19 to x30, and then these.
 inline constexpr int kStackPointer = 12;
 inline constexpr int kProgramCounter = 13;

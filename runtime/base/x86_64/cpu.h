@@ -18,7 +18,8 @@ inline constexpr char kClockSource[] = "tsc\n";
 inline constexpr std::uint64_t kPageSize = 4096;
 constexpr std::uint64_t page_size() { return kPageSize; }
 
-inline constexpr int kStackPointer = 7;  // DWARF register numbers
+inline constexpr int kFramePointer = 6;  // DWARF register numbers
+inline constexpr int kStackPointer = 7;
 inline constexpr int kProgramCounter = 16;
 inline constexpr std::uint64_t kReturnAddressReach = 8;
 constexpr std::uint64_t link_register(const std::uint64_t (& /*registers*/)[17]) { return 0; }

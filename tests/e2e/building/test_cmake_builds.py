@@ -237,12 +237,27 @@ def test_the_regression_test_trips_when_calls_grow(project):
     assert "ended with status 3" in ctest(project, status=8)
 
 
+def test_the_regression_test_records_the_heap_for_a_gate_on_it(project):
+    record_baseline(project, "base/speed.arcprof FAIL allocations=0 calls=5")
+    ctest(project, status=0)
+
+    body = "kept = malloc(1); return value + 1;"
+    (project.source / "step.c").write_text(
+        f"#include <stdlib.h>\nvoid* volatile kept;\nint step(int value) {{{body}}}"
+    )
+    project.build()
+    verdict = ctest(project, status=8)
+    assert "allocations of step" in verdict and "--fail calls=5: passed" in verdict
+
+
 @full
 @pytest.mark.parametrize(
     "body, message",
     [
         (GATE.format("base"), "could never fail"),
         (GATE.format("base FAIL_CALLS 5%"), "Give a percentage"),
+        (GATE.format("base FAIL allocations"), "Give METRIC=PERCENT"),
+        (GATE.format("base FAIL running=5 RUNS 2"), "takes 3 or more"),
         (GATE.format("base FAIL_TIME 5 RUNS 2"), "takes 3 or more"),
         (GATE.format("base.arcprof FAIL_TIME 5"), "make BASELINE a folder"),
         ("arcprof_instrument(app MIN_SIZE big)", "Give a whole number"),

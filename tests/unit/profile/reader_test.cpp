@@ -131,8 +131,12 @@ BOOST_AUTO_TEST_CASE(a_child_inside_the_file_is_read_whole_or_missed_aloud) {
 
 // The pipeline checks its own results. The fuzzer goes on from here.
 BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
-  const std::string samples[] = {sample(), sample("version-2"), sample("version-2-recorded"),
-                                 sample("version-3"), sample_with_child()};
+  const std::string samples[] = {sample(),
+                                 sample("version-2"),
+                                 sample("version-2-recorded"),
+                                 sample("version-3"),
+                                 sample("version-3-heap"),
+                                 sample_with_child()};
   std::mt19937_64 random(1);
   int opened = 0;
   int warned = 0;

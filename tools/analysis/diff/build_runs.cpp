@@ -119,6 +119,7 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   if (runs++ == 0) filtered = std::move(applied);
   const List<FunctionId, FunctionId> ids = add_functions(reading);
   drop_calls_between_pieces(reading, ids);
+  const std::vector<Site> found = sum_by_site(reading.profile, tree);
   const profile::MetricMap metric_ids = metrics.declare_all(reading.profile.metrics);
   tree.self.renumber(metric_ids);
   tree.total.renumber(metric_ids);
@@ -134,7 +135,15 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   const auto function_of = [&](NodeId id) { return ids[tree.nodes[id].function]; };
   for (Sum& sum : sum_by(tree, function_of)) {
     run.whole.self.add(sum.self);
-    run.of_function[function_of(sum.first)] = std::move(sum);
+    static_cast<Sum&>(run.of_function[function_of(sum.first)]) = std::move(sum);
+  }
+  for (const Site& site : found) {
+    Site renumbered{ids[site.function], site.line};
+    for (const MetricId id : site.values.metrics()) {
+      if (id >= profile::kStandardMetrics) renumbered.values.add(metric_ids[id], site.values[id]);
+    }
+    run.of_function[renumbered.function].own.add(renumbered.values);
+    if (command.runs.size() == 1) sites.emplace(renumbered.function, renumbered);
   }
   run.whole.total = run.whole.self;
 

@@ -16,9 +16,12 @@ namespace arcprof::analysis {
 
 class BuildRuns {
  public:
+  struct Part : Sum {
+    Values own;  // of the function's sites
+  };
   struct Run {
-    List<FunctionId, Sum> of_function;  // shorter than `functions` if later runs found more
-    Sum whole;
+    List<FunctionId, Part> of_function;  // shorter than `functions` if later runs found more
+    Part whole;
     double processes = 0;
     double unfinished = 0;  // processes
   };
@@ -42,7 +45,8 @@ class BuildRuns {
   Filtered filtered;  // its first run
   std::vector<BuiltFunction> functions;
   std::map<std::string, Command> commands;
-  std::set<std::string> programs;  // as stable objects
+  std::multimap<FunctionId, Site> sites;  // of the first run of each command
+  std::set<std::string> programs;         // as stable objects
   std::set<std::string> hosts;
   std::set<std::string> compilers;
   std::set<profile::Mode> modes;

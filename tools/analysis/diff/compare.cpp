@@ -9,6 +9,7 @@
 namespace arcprof::analysis {
 namespace {
 
+using Part = BuildRuns::Part;
 using Run = BuildRuns::Run;
 
 constexpr std::size_t kRunsToJudgeTime = 3;
@@ -29,22 +30,25 @@ Spread spread_of(const BuildRuns& side, const std::function<double(const Run&)>&
 
 // `parts` gives the sums of one run that make up the figures.
 RunFigures figures_of(const BuildRuns& side, const profile::Metrics& metrics, bool counted,
-                      const std::function<std::vector<const Sum*>(const Run&)>& parts) {
+                      const std::function<std::vector<const Part*>(const Run&)>& parts) {
   RunFigures figures{.self = {}, .total = {}, .counted = counted};
   for (const profile::Metric& metric : metrics) {
     const MetricId id = side.metrics.find(metric.name);
-    const auto spread = [&](Values Sum::* values) {
+    const auto spread = [&](Values Part::* values) {
       return spread_of(side, [&](const Run& run) {
         double value = 0;
-        for (const Sum* part : parts(run)) {
+        for (const Part* part : parts(run)) {
           value += (part->*values)[id];
           figures.estimated |= part->self_estimated || part->total_estimated;
         }
         return value;
       });
     };
-    figures.self.push_back(metric.internal ? Spread() : spread(&Sum::self));
-    figures.total.push_back(metric.internal ? Spread() : spread(&Sum::total));
+    const bool is_standard = id < profile::kStandardMetrics;
+    const bool is_needed = !is_standard || !metric.internal;
+    figures.self.push_back(is_needed ? spread(&Part::self) : Spread());
+    figures.total.push_back(is_needed ? spread(&Part::total) : Spread());
+    figures.own.push_back(is_standard ? Spread() : spread(&Part::own));
   }
   return figures;
 }
@@ -56,13 +60,21 @@ bool is_counted(const BuildRuns& side, const std::vector<Id>& functions) {
 std::optional<RunFigures> figures_of(const BuildRuns& side, const profile::Metrics& metrics,
                                      const std::vector<Id>& functions) {
   if (functions.empty()) return std::nullopt;
-  return figures_of(side, metrics, is_counted(side, functions), [&](const Run& run) {
-    std::vector<const Sum*> parts;
+  RunFigures figures = figures_of(side, metrics, is_counted(side, functions), [&](const Run& run) {
+    std::vector<const Part*> parts;
     for (const Id id : functions) {
       if (id < run.of_function.size()) parts.push_back(&run.of_function[id]);
     }
     return parts;
   });
+  for (const Id id : functions) {
+    for (auto [site, end] = side.sites.equal_range(FunctionId(id)); site != end; ++site) {
+      Site& copy = figures.sites.emplace_back(Site{kNone, site->second.line});
+      for (const MetricId metric : site->second.values.metrics())
+        copy.values.add(metrics.find(side.metrics[metric].name), site->second.values[metric]);
+    }
+  }
+  return figures;
 }
 
 ComparedSide describe(const BuildRuns& side, const profile::Metrics& metrics) {
@@ -73,6 +85,9 @@ ComparedSide describe(const BuildRuns& side, const profile::Metrics& metrics) {
   for (const auto& [line, command] : side.commands) {
     described.runs = std::min(described.runs, command.runs.size());
     described.commands.push_back(line);
+  }
+  for (const auto& [metric, runs] : side.runs_with) {
+    if (runs == side.runs) described.metrics.insert(side.metrics[metric].name);
   }
   described.whole = figures_of(side, metrics, /*counted=*/true,
                                [](const Run& run) { return std::vector{&run.whole}; });
@@ -99,6 +114,7 @@ class Comparer {
     result_.filtered = after_.filtered;
     result_.before = describe(before_, result_.metrics);
     result_.after = describe(after_, result_.metrics);
+    choose_shown_metrics();
     add_functions();
     name_functions(length);
     add_frames(before_, &Match::before, result_.before);
@@ -121,12 +137,12 @@ class Comparer {
     result_.metrics = before_.metrics;
     result_.metrics.declare_all(after_.metrics);
     result_.metric = result_.metrics.find(compared);
-    const auto always_has = [](const BuildRuns& side, const profile::Metric& metric) {
-      const auto found = side.runs_with.find(side.metrics.find(metric.name));
-      return found != side.runs_with.end() && found->second == side.runs;
-    };
+  }
+
+  void choose_shown_metrics() {
     for (const MetricId id : result_.metrics.ids()) {
-      if (always_has(before_, result_.metrics[id]) && always_has(after_, result_.metrics[id]))
+      const std::string& name = result_.metrics[id].name;
+      if (result_.before.metrics.contains(name) && result_.after.metrics.contains(name))
         result_.shown.push_back(id);
     }
   }

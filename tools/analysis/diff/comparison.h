@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "tools/analysis/filter/filter.h"
 #include "tools/analysis/tree/tree.h"
+#include "tools/analysis/views/sites.h"
 
 namespace arcprof::analysis {
 
@@ -26,6 +28,10 @@ struct RunFigures {
   List<MetricId, Spread> total;
   bool counted = false;    // otherwise it was only sampled
   bool estimated = false;  // the times rest on samples
+  // For the metrics after the standard ones: what the function's sites have, and those sites in the
+  // first run of each command.
+  List<MetricId, Spread> own{};
+  std::vector<Site> sites{};
 
   [[nodiscard]] std::optional<Spread> calls() const {
     return counted ? std::optional(self[kCalls]) : std::nullopt;
@@ -46,7 +52,8 @@ struct ComparedSide {
   std::string path;      // as the user gave it
   std::size_t runs = 0;  // of the command that has the fewest
   std::vector<std::string> commands;
-  std::string compilers;  // as a list in words; empty if unknown
+  std::string compilers;          // as a list in words; empty if unknown
+  std::set<std::string> metrics;  // those that all its runs have
   RunFigures whole;
   double sample_interval_ns = 0;  // 0 without samples
   // For Comparison::frames: means over the runs, so that totals are sums of self values.

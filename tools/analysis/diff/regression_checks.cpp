@@ -1,8 +1,13 @@
 #include "tools/analysis/diff/regression_checks.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
+
+#include "tools/profile/model/heap_metrics.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -11,6 +16,8 @@ namespace {
 constexpr double kNotableShare = 0.01;
 constexpr double kNotableNs = 1e6;
 constexpr double kSamplingDeviations = 3;
+constexpr double kCountingDeviations = 4;
+constexpr std::size_t kLinesNamed = 3;
 
 bool exceeds(double before, double after, double percent) {
   return (after - before) * 100 > before * percent;
@@ -55,8 +62,9 @@ bool is_beyond_spread(const Spread& before, const Spread& after) {
          std::max(before.median - before.least, after.median - after.least);
 }
 
-void weigh_times(const Comparison& comparison, FunctionId function, const RunFigures& before,
-                 const RunFigures& after, Verdict& verdict) {
+void weigh_times(const Comparison& comparison, const std::vector<MetricId>& metrics,
+                 FunctionId function, const RunFigures& before, const RunFigures& after,
+                 Verdict& verdict) {
   const double interval_ns =
       std::max(comparison.before.sample_interval_ns, comparison.after.sample_interval_ns);
   const double sampled_ns = before.total[kRunning].median + after.total[kRunning].median;
@@ -64,7 +72,7 @@ void weigh_times(const Comparison& comparison, FunctionId function, const RunFig
                                  ? kSamplingDeviations * std::sqrt(sampled_ns * interval_ns)
                                  : 0;
   std::optional<Regression> undecided;
-  for (const MetricId metric : {kElapsed, kRunning}) {
+  for (const MetricId metric : metrics) {
     const Regression change{metric, function, before.total[metric], after.total[metric]};
     const double growth_ns = change.after.median - change.before.median;
     const double whole_ns = comparison.before.whole.total[metric].median;
@@ -77,6 +85,147 @@ void weigh_times(const Comparison& comparison, FunctionId function, const RunFig
   }
   if (undecided) verdict.undecided.push_back(*undecided);
 }
+
+Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& metrics,
+                    double percent) {
+  Verdict verdict{Verdict::Gate::kFailTime, percent, comparison.obstacles};
+  verdict.obstacles.insert(verdict.obstacles.end(), comparison.time_obstacles.begin(),
+                           comparison.time_obstacles.end());
+  if (!verdict.obstacles.empty()) return verdict;
+  for (const FunctionId id : comparison.functions.ids()) {
+    const ComparedFunction& function = comparison.functions[id];
+    if (function.before && function.after)
+      weigh_times(comparison, metrics, id, *function.before, *function.after, verdict);
+  }
+  weigh_times(comparison, metrics, kNone, comparison.before.whole, comparison.after.whole, verdict);
+  return verdict;
+}
+
+std::vector<std::string> sides_without(const Comparison& comparison, const std::string& metric) {
+  std::vector<std::string> sentences;
+  for (const ComparedSide* side : {&comparison.before, &comparison.after}) {
+    if (side->metrics.contains(metric)) continue;
+    sentences.push_back(fmt::format("{} has a run without the metric '{}'; all its runs have {}.{}",
+                                    side->path, metric, fmt::join(side->metrics, ", "),
+                                    profile::how_to_record(metric)));
+  }
+  return sentences;
+}
+
+// Judges a count, or a number of bytes.
+class CountJudge {
+ public:
+  CountJudge(const Comparison& comparison, MetricId metric, double percent)
+      : comparison_(comparison),
+        metric_(metric),
+        variance_(comparison.metrics.find(profile::variance_of(comparison.metrics[metric].name))),
+        verdict_{Verdict::Gate::kFailMetric, percent, comparison.obstacles} {}
+
+  Verdict run() && {
+    if (!verdict_.obstacles.empty()) return verdict_;
+    for (const FunctionId id : comparison_.functions.ids()) weigh(id);
+    // The whole is exact even where its parts are sampled.
+    const Regression whole{metric_,
+                           kNone,
+                           comparison_.before.whole.total[metric_],
+                           comparison_.after.whole.total[metric_],
+                           false,
+                           /*is_total=*/true};
+    const bool whole_grew = is_too_much(whole.before, growth(whole.before, whole.after));
+    // A lower peak may fall at another moment, when other functions hold the memory.
+    const bool only_whole = comparison_.metrics[metric_].name == profile::kPeakBytes;
+    if (!whole_grew && (only_whole || (own_.empty() && totals_.empty()))) {
+      if (is_too_much(whole.before, whole.after.median - whole.before.most))
+        verdict_.undecided.push_back(whole);
+      return verdict_;
+    }
+    // A caller's total only repeats the news.
+    const bool needs_totals = own_.empty() && !whole_grew;
+    own_.insert(own_.end(), fresh_.begin(), fresh_.end());
+    add_largest_first(own_);
+    if (needs_totals) add_largest_first(totals_);
+    if (whole_grew) verdict_.regressions.push_back(whole);
+    return verdict_;
+  }
+
+ private:
+  using Figure = List<MetricId, Spread> RunFigures::*;
+
+  static double growth(const Spread& before, const Spread& after) {
+    return after.least - before.most;
+  }
+
+  // What the runs' spread and sampling cannot explain; else 0.
+  [[nodiscard]] double sure_growth(const RunFigures& before, const RunFigures& after,
+                                   Figure figure) const {
+    const double grown = growth((before.*figure)[metric_], (after.*figure)[metric_]);
+    if (variance_ == kNone) return grown;
+    const double variance = (before.*figure)[variance_].most + (after.*figure)[variance_].most;
+    return grown > kCountingDeviations * std::sqrt(variance) ? grown : 0;
+  }
+
+  [[nodiscard]] bool is_too_much(const Spread& before, double grown) const {
+    return grown >= 0.5 && exceeds(before.most, before.most + grown, verdict_.percent);
+  }
+
+  void weigh(FunctionId id) {
+    const ComparedFunction& function = comparison_.functions[id];
+    if (!function.after) return;
+    const RunFigures& after = *function.after;
+    if (!function.before) {
+      if (after.own[metric_].least >= 0.5)
+        fresh_.push_back({metric_, id, {}, after.own[metric_], true, false, new_lines({}, after)});
+      return;
+    }
+    const RunFigures& before = *function.before;
+    const double in_total = sure_growth(before, after, &RunFigures::total);
+    // Inlining moves a callee's share into the function, and leaves its total as it was.
+    const double in_own = std::min(sure_growth(before, after, &RunFigures::own), in_total);
+    if (is_too_much(before.own[metric_], in_own)) {
+      own_.push_back({metric_, id, before.own[metric_], after.own[metric_], false, false,
+                      new_lines(before, after)});
+    } else if (is_too_much(before.total[metric_], in_total) &&
+               !is_standard_function(function.symbol)) {
+      totals_.push_back({metric_, id, before.total[metric_], after.total[metric_], false, true});
+    }
+  }
+
+  // An edit moves the lines below it, so a site is known again by its value rather than its line.
+  [[nodiscard]] std::vector<std::string> new_lines(const RunFigures& before,
+                                                   const RunFigures& after) const {
+    std::multiset<double> old_values;
+    for (const Site& site : before.sites) old_values.insert(site.values[metric_]);
+    std::multimap<double, std::string, std::greater<>> changed;
+    for (const Site& site : after.sites) {
+      const double value = site.values[metric_];
+      if (const auto old = old_values.find(value); old != old_values.end()) {
+        old_values.erase(old);
+      } else if (value > 0 && !site.line.empty()) {
+        changed.emplace(value, site.line);
+      }
+    }
+    std::vector<std::string> lines;
+    for (const auto& [value, line] : changed) {
+      if (lines.size() < kLinesNamed && std::ranges::count(lines, line) == 0) lines.push_back(line);
+    }
+    return lines;
+  }
+
+  void add_largest_first(std::vector<Regression>& changes) {
+    std::ranges::sort(changes, {}, [](const Regression& change) {
+      return std::pair(change.before.median - change.after.median, change.function);
+    });
+    verdict_.regressions.insert(verdict_.regressions.end(), changes.begin(), changes.end());
+  }
+
+  const Comparison& comparison_;
+  MetricId metric_;
+  MetricId variance_;
+  Verdict verdict_;
+  std::vector<Regression> own_;
+  std::vector<Regression> totals_;
+  std::vector<Regression> fresh_;  // of functions that only the new build has
+};
 
 }  // namespace
 
@@ -104,16 +253,19 @@ Verdict judge_calls(const Comparison& comparison, double percent) {
 }
 
 Verdict judge_time(const Comparison& comparison, double percent) {
-  Verdict verdict{Verdict::Gate::kFailTime, percent, comparison.obstacles};
-  verdict.obstacles.insert(verdict.obstacles.end(), comparison.time_obstacles.begin(),
-                           comparison.time_obstacles.end());
-  if (!verdict.obstacles.empty()) return verdict;
-  for (const FunctionId id : comparison.functions.ids()) {
-    const ComparedFunction& function = comparison.functions[id];
-    if (function.before && function.after)
-      weigh_times(comparison, id, *function.before, *function.after, verdict);
-  }
-  weigh_times(comparison, kNone, comparison.before.whole, comparison.after.whole, verdict);
+  return judge_times(comparison, {kElapsed, kRunning}, percent);
+}
+
+Verdict judge_metric(const Comparison& comparison, const std::string& metric, double percent) {
+  const MetricId id = comparison.metrics.find(metric);
+  std::vector<std::string> lacking = sides_without(comparison, metric);
+  Verdict verdict = id == kCalls                       ? judge_calls(comparison, percent)
+                    : id == kElapsed                   ? judge_time(comparison, percent)
+                    : !lacking.empty()                 ? Verdict{{}, percent, std::move(lacking)}
+                    : comparison.metrics[id].is_time() ? judge_times(comparison, {id}, percent)
+                                                       : CountJudge(comparison, id, percent).run();
+  verdict.gate = Verdict::Gate::kFailMetric;
+  verdict.metric = metric;
   return verdict;
 }
 

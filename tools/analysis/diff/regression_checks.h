@@ -15,20 +15,26 @@ struct Regression {
   Spread before;
   Spread after;
   bool is_new = false;  // the old build never called it
+  // For a metric that is neither calls nor a time.
+  bool is_total = false;             // otherwise it is what the function's own sites have
+  std::vector<std::string> lines{};  // of the sites that have changed, the largest first
 };
 
 struct Verdict {
-  enum class Gate : std::uint8_t { kFailCalls, kFailTime };
+  enum class Gate : std::uint8_t { kFailCalls, kFailTime, kFailMetric };
   Gate gate;
   double percent;
   std::vector<std::string> obstacles{};   // with any, nothing was judged
   std::vector<Regression> regressions{};  // the likeliest cause first
   std::vector<Regression> undecided{};    // over the limit, but within the runs' spread
+  std::string metric{};                   // for kFailMetric
 
   [[nodiscard]] bool passed() const { return obstacles.empty() && regressions.empty(); }
 };
 
 Verdict judge_calls(const Comparison& comparison, double percent);
 Verdict judge_time(const Comparison& comparison, double percent);
+// Calls and elapsed time are judged as above.
+Verdict judge_metric(const Comparison& comparison, const std::string& metric, double percent);
 
 }  // namespace arcprof::analysis

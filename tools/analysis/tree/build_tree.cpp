@@ -182,11 +182,25 @@ class Builder {
   }
 
   void add_counters() {
+    std::map<std::pair<const void*, ContextId>, LineId> by_stack;  // many counters share each
     for (const profile::Counter& counter : profile_.counters) {
-      const NodeId node =
-          or_outside(node_of_[counter.context], profile_.contexts[counter.context].thread, 0);
-      tree_.line_values.add(line_of(node, counter.location), counter.metric, counter.value);
+      LineId line = kNone;
+      LineId& known = counter.below ? by_stack[{counter.below.get(), counter.context}] : line;
+      if (known == kNone) known = line_of(counter);
+      tree_.line_values.add(known, counter.metric, counter.value);
     }
+  }
+
+  LineId line_of(const profile::Counter& counter) {
+    const ThreadId thread = profile_.contexts[counter.context].thread;
+    NodeId node = node_of_[counter.context];
+    LocationId location = counter.location;
+    for (std::size_t depth = 0; counter.below && depth < counter.below->size(); ++depth) {
+      node = sampled_child(thread, node, (*counter.below)[depth].function);
+      sampled_calls_.try_emplace({node, location}, 0);
+      location = (*counter.below)[depth].location;
+    }
+    return line_of(or_outside(node, thread, 0), location);
   }
 
   // Takes the edges by callee, then by caller. They are counted into place, which is much quicker

@@ -38,16 +38,18 @@ std::vector<VertexId> find_functions(const profile::Profile& profile, const Call
   return exact.empty() ? loose : exact;
 }
 
-std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
-                                    const std::string& query) {
+bool is_inlined_in(const profile::Location& frames, const std::string& query) {
   const auto is_wanted = [&](const profile::SourceFrame& frame) {
     return frame.function == query || names::full_name(frame.function) == query ||
            names_loosely(query, without_template_arguments(frame.function));
   };
+  return std::any_of(frames.begin(), frames.end() - 1, is_wanted);
+}
+
+std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
+                                    const std::string& query) {
   const auto inlines_it = [&](const auto& entry) {
-    if (entry.first == kNone) return false;
-    const profile::Location& frames = profile.locations[entry.first];
-    return std::any_of(frames.begin(), frames.end() - 1, is_wanted);
+    return entry.first != kNone && is_inlined_in(profile.locations[entry.first], query);
   };
   std::vector<VertexId> found;
   for (const VertexId id : lines.of_vertex.ids()) {

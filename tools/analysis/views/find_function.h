@@ -17,6 +17,9 @@ std::vector<VertexId> find_functions(const profile::Profile& profile, const Call
                                      const std::vector<FunctionName>& names,
                                      const std::string& query);
 
+// Whether the place is in an inlined copy of the function.
+bool is_inlined_in(const profile::Location& frames, const std::string& query);
+
 // The vertices that spent time in an inlined copy of the function.
 std::vector<VertexId> find_inliners(const profile::Profile& profile, const LineProfile& lines,
                                     const std::string& query);

@@ -52,24 +52,31 @@ void put_side(Json& json, const char* key, const analysis::ComparedSide& side,
   });
 }
 
-void put_changes(Json& json, const char* key, const std::vector<Regression>& changes) {
-  json.lines(key, changes, [](Json& line, const Regression& change) {
+void put_changes(Json& json, const char* key, const std::vector<Regression>& changes,
+                 const Comparison& comparison) {
+  json.lines(key, changes, [&](Json& line, const Regression& change) {
     line.field_if(change.function != kNone, "function", Id{change.function});
     line.field("figure", change.metric == kElapsed   ? "total_ns"
                          : change.metric == kRunning ? "running_ns"
-                                                     : "calls");
+                                                     : comparison.metrics[change.metric].name);
     line.field("old", whole_number(change.before.median));
     line.field("new", whole_number(change.after.median));
+    if (change.metric < profile::kStandardMetrics) return;
+    line.field("with_callees", change.is_total);
+    line.field("lines", change.lines);
   });
 }
 
-void put_verdict(Json& json, const analysis::Verdict& verdict) {
-  json.field("gate", verdict.gate == analysis::Verdict::Gate::kFailCalls ? "calls" : "time");
+void put_verdict(Json& json, const analysis::Verdict& verdict, const Comparison& comparison) {
+  using Gate = analysis::Verdict::Gate;
+  json.field("gate", verdict.gate == Gate::kFailCalls  ? "calls"
+                     : verdict.gate == Gate::kFailTime ? "time"
+                                                       : verdict.metric);
   json.field("percent", verdict.percent);
   json.field("passed", verdict.passed());
   json.field("obstacles", verdict.obstacles);
-  put_changes(json, "regressions", verdict.regressions);
-  put_changes(json, "undecided", verdict.undecided);
+  put_changes(json, "regressions", verdict.regressions, comparison);
+  put_changes(json, "undecided", verdict.undecided, comparison);
 }
 
 }  // namespace
@@ -95,7 +102,9 @@ std::string diff_json(const Comparison& comparison,
       put_figures(line, "old", function.before, comparison);
       put_figures(line, "new", function.after, comparison);
     });
-    json.lines("gates", verdicts, put_verdict);
+    json.lines("gates", verdicts, [&](Json& line, const analysis::Verdict& verdict) {
+      put_verdict(line, verdict, comparison);
+    });
     json.field("warnings", warnings);
   });
 }

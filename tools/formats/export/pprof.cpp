@@ -5,6 +5,7 @@
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/export/writers.h"
+#include "tools/profile/model/heap_metrics.h"
 #include "tools/support/error.h"
 #include "tools/support/gzip.h"
 
@@ -109,9 +110,15 @@ class PprofWriter {
     return entry->second;
   }
 
-  // Stores of profiles know running time as "cpu".
+  // Viewers and stores of profiles know these by the names that Go gives them.
   std::uint64_t type_of(MetricId id) {
-    return string(id == kRunning ? "cpu" : id == kWaiting ? "wait" : profile_.metrics[id].name);
+    const std::string& name = profile_.metrics[id].name;
+    return string(id == kRunning                     ? "cpu"
+                  : id == kWaiting                   ? "wait"
+                  : name == profile::kAllocations    ? "alloc_objects"
+                  : name == profile::kAllocatedBytes ? "alloc_space"
+                  : name == profile::kLeakedBytes    ? "inuse_space"
+                                                     : name);
   }
 
   void add_value_type(ProfileField field, MetricId id) {

@@ -248,10 +248,18 @@ std::string explain(const Regression& regression, const Comparison& comparison) 
     subject = fmt::format("{} in {}", function.name, function.object);
   }
   const Measure measure = measure_of(comparison, regression.metric);
-  return fmt::format("{} of {}: {}", regression.metric == kElapsed ? "total time" : measure.noun(),
-                     subject,
+  if (regression.is_total && regression.function != kNone) subject += " and its callees";
+  return fmt::format("{} of {}: {}{}{}",
+                     regression.metric == kElapsed ? "total time" : measure.noun(), subject,
                      regression.is_new ? ranged(regression.after, measure) + ", all new"
-                                       : from_to(regression.before, regression.after, measure));
+                                       : from_to(regression.before, regression.after, measure),
+                     regression.lines.empty() ? "" : ", at ", fmt::join(regression.lines, ", "));
+}
+
+std::string option_of(const Verdict& verdict) {
+  return verdict.gate == Verdict::Gate::kFailCalls  ? "--fail-calls "
+         : verdict.gate == Verdict::Gate::kFailTime ? "--fail-time "
+                                                    : "--fail " + verdict.metric + "=";
 }
 
 }  // namespace
@@ -261,12 +269,11 @@ std::string diff_report(const Comparison& comparison, std::size_t top, const Ter
 }
 
 std::vector<std::string> explain(const Verdict& verdict, const Comparison& comparison) {
-  std::vector<std::string> lines{
-      fmt::format("--fail-{} {}: {}", verdict.gate == Verdict::Gate::kFailCalls ? "calls" : "time",
-                  verdict.percent,
-                  verdict.passed()            ? "passed"
-                  : verdict.obstacles.empty() ? "FAILED"
-                                              : "FAILED, since the sides cannot be compared")};
+  std::vector<std::string> lines{fmt::format("{}{}: {}", option_of(verdict), verdict.percent,
+                                             verdict.passed() ? "passed"
+                                             : verdict.obstacles.empty()
+                                                 ? "FAILED"
+                                                 : "FAILED, since the sides cannot be compared")};
   for (const std::string& obstacle : verdict.obstacles) lines.push_back("  " + obstacle);
   const auto list = [&](const std::vector<Regression>& changes, const std::string& start) {
     for (std::size_t index = 0; index < std::min(changes.size(), kReasonsListed); ++index)

@@ -1,9 +1,6 @@
 // The summary by object, with advice on those that hide their time from the counts.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "tools/analysis/views/object_summary.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
@@ -18,15 +15,6 @@ using analysis::ObjectSummary;
 
 constexpr double kHotObjectPercent = 10;
 
-bool is_system_library(const std::string& path) {
-  constexpr std::array<std::string_view, 13> kPrefixes{
-      "libc.so",    "libm.so",      "libmvec.so", "libpthread.so", "libdl.so",
-      "librt.so",   "libstdc++.so", "libc++.so",  "libc++abi.so",  "libgcc_s.so",
-      "linux-vdso", "[vdso]",       "ld-linux"};
-  const std::string name = analysis::base_name(path);
-  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
-}
-
 std::string hint(const Results& results, const Names& names, const ObjectSummary& summary,
                  const std::string& name) {
   const Measure measure = results.chosen_or(kRunning);
@@ -34,7 +22,7 @@ std::string hint(const Results& results, const Names& names, const ObjectSummary
   if (summary.object == kNone || share < kHotObjectPercent) return "";
   const profile::Object& object = results.profile.objects[summary.object];
   if (object.instrumented || object.path == profile::kUnknownObject) return "";
-  if (!is_system_library(object.path)) {
+  if (!profile::is_system_library(object.path)) {
     return fmt::format(
         "{} takes {:.0f}% and is not instrumented. To count its calls, rebuild it with\n"
         "the flag that `arcprof flags` prints.",

@@ -4,6 +4,7 @@
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_sections.h"
+#include "tools/profile/model/heap_metrics.h"
 
 namespace arcprof::formats {
 namespace {
@@ -16,6 +17,7 @@ std::string sections(const Results& results, const Names& names, const ReportOpt
     const std::string part = chosen ? section(results, names, options) : "";
     if (!part.empty()) text += "\n" + part;
   };
+  add(options.heap, heap_report);
   if (names.empty()) {
     text += "\nNo function was recorded.\n";
   } else {
@@ -39,8 +41,9 @@ std::string overview(const Results& results, const Names& names, ReportOptions o
   std::string text = heading(results, terminal) + answer + sections(results, names, options) + "\n";
   if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > terminal.height) text += answer;
   const std::string cut = names.size() > options.top ? "--top N for more functions, " : "";
+  const bool has_heap = results.profile.metrics.find(profile::kAllocations) != kNone;
   return text + terminal.paragraph(
-                    cut +
+                    (has_heap ? "--heap for who allocates, " : "") + cut +
                         "--tree for the call tree, --threads, --metric NAME, --focus RE, --hide "
                         "RE, or `arcprof annotate FUNCTION` for source lines",
                     "Next:     ");
@@ -52,7 +55,7 @@ std::string report(const Results& results, const ReportOptions& options) {
   const Names names = printable_names(results, options.names);
   ReportOptions chosen = options;
   if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads &&
-      !options.ranks) {
+      !options.ranks && !options.heap) {
     chosen.objects = chosen.ranks = chosen.flat = chosen.graph = true;
     if (options.terminal.present() && !names.empty()) return overview(results, names, chosen);
   }

@@ -25,6 +25,7 @@ struct ReportOptions {
   bool tree = false;
   bool threads = false;
   bool ranks = false;
+  bool heap = false;
   std::size_t top = kUnlimited;  // functions, contexts or threads in each section
   SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;

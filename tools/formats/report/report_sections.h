@@ -23,6 +23,8 @@ std::string ranks_heading(const Results& results, const Terminal& terminal);
 std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string threads_report(const Results& results, const Names& names,
                            const ReportOptions& options);
+// Throws Error if the heap was not recorded.
+std::string heap_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options);
 std::string tree_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string graph_report(const Results& results, const Names& names, const ReportOptions& options);

@@ -6,6 +6,7 @@
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
+#include "tools/profile/model/heap_metrics.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {
@@ -70,6 +71,7 @@ std::vector<Rate> TopTable::in_order(const std::vector<Rate>& rows) const {
 std::string TopTable::rate(const Measure& measure, double value, bool estimated) const {
   const double each_second = rates_->per_second(value);
   const std::string mark = estimated && measure.metric.sampled ? "~" : "";
+  if (profile::is_held_memory(measure.metric.name)) return mark + measure.brief(value);
   if (!measure.metric.is_time()) return mark + per_second(each_second);
   return each_second < 5e5 ? "." : fmt::format("{}{:.1f}", mark, each_second / 1e7);
 }
@@ -79,7 +81,9 @@ std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
   const auto figure = [&](const std::string& title, SortKey key, std::size_t width) {
     return Table::Column{"", (key == order_ ? "*" : "") + title, kRight, 0, width};
   };
-  const std::string unit = measure_.metric.is_time() ? "%" : "/s";
+  const std::string unit = measure_.metric.is_time()                       ? "%"
+                           : profile::is_held_memory(measure_.metric.name) ? ""
+                                                                           : "/s";
   Table table({figure("self" + unit, SortKey::kSelf, 6),
                figure("total" + unit, SortKey::kTotal, 7),
                figure("wait%", SortKey::kWait, 6),

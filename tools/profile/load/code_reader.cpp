@@ -1,5 +1,8 @@
 #include "tools/profile/load/code_reader.h"
 
+#include <algorithm>
+#include <array>
+
 #include "tools/profile/symbols/compilers.h"
 #include "tools/support/limits.h"
 
@@ -83,6 +86,15 @@ std::set<std::string> CodeReader::compilers() const {
     }
   }
   return all;
+}
+
+bool is_system_library(const std::string& path) {
+  constexpr std::array<std::string_view, 13> kPrefixes{
+      "libc.so",    "libm.so",      "libmvec.so", "libpthread.so", "libdl.so",
+      "librt.so",   "libstdc++.so", "libc++.so",  "libc++abi.so",  "libgcc_s.so",
+      "linux-vdso", "[vdso]",       "ld-linux"};
+  const std::string name = path.substr(path.rfind('/') + 1);
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace arcprof::profile

@@ -21,6 +21,9 @@ struct Code {
 };
 
 // In the index, an Object's id is the resolver's module, and a Function's is for code().
+// Whether it is one of the C and C++ libraries, the loader or the vDSO.
+bool is_system_library(const std::string& path);
+
 class CodeReader {
  public:
   CodeReader(Interner& interner, Resolver& resolver, RecordIndex& index)

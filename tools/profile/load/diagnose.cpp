@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "tools/profile/load/heap_reader.h"
 #include "tools/profile/load/sampled_run.h"
 
 namespace arcprof::profile {
@@ -206,6 +207,7 @@ void diagnose(Profile& profile) {
         "estimates. Raise ARCPROF_MAX_MEMORY.");
   }
   diagnose_sampler(profile);
+  mark_heap_without_contexts(profile);
 }
 
 }  // namespace arcprof::profile

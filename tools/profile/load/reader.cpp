@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/profile/file/snapshot.h"
+#include "tools/profile/load/heap_reader.h"
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
@@ -75,6 +76,7 @@ struct Deferred {
   std::vector<RawRecord> samples;
   std::vector<RawRecord> probes;
   std::vector<RawRecord> timelines;
+  std::vector<RawRecord> heap;
 };
 
 bool take_sample(const RawRecord& record, TreeReader& tree, Deferred& deferred) {
@@ -110,6 +112,8 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
               Deferred& deferred) {
   if (record.kind == format::StackChunk::kKind) deferred.samples.push_back(record);
   if (record.kind == format::Probe::kKind) deferred.probes.push_back(record);
+  if (record.kind == format::Heap::kKind || record.kind == format::HeapSite::kKind)
+    deferred.heap.push_back(record);
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -202,6 +206,14 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
                            : read_as<format::StackChunk>(record, sample_reader);
     damaged += sound ? 0 : 1;
   }
+  HeapReader heap_reader(index, load.interner, resolver, sample_reader);
+  for (RawRecord& record : deferred.heap) {
+    const bool sound = record.kind == format::Heap::kKind
+                           ? read_as<format::Heap>(record, heap_reader)
+                           : read_as<format::HeapSite>(record, heap_reader);
+    damaged += sound ? 0 : 1;
+  }
+  heap_reader.finish();
   sample_reader.finish();
   damaged += load.validator.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
   if (snapshot.has_timelines()) {

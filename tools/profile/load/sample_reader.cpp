@@ -76,6 +76,18 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   return true;
 }
 
+std::optional<Sample> SampleReader::stack_at(format::Ref ref) {
+  const auto* raw = file_.find<format::Sample>(ref);
+  if (raw == nullptr || (raw->flags & format::StackTip::kFlag) == 0) return std::nullopt;
+  RawRecord tail{
+      Kind::kSample, ref, {reinterpret_cast<const char*>(raw + 1), raw->record.size - sizeof *raw}};
+  if (!read(*raw, tail)) return std::nullopt;
+  std::vector<Sample>& samples = interner_.profile().samples;
+  Sample sample = std::move(samples.back());
+  samples.pop_back();
+  return sample;
+}
+
 void SampleReader::finish() {
   if (!is_recorded_run()) return;
   Profile& profile = interner_.profile();

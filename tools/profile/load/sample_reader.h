@@ -25,6 +25,9 @@ class SampleReader {
     return stacks_.read(raw, record.ref);
   }
 
+  // The sample that a record names for its whole stack. None if that makes no sense.
+  std::optional<Sample> stack_at(format::Ref ref);
+
   void finish();
 
  private:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/profile/model/heap_metrics.h"
 #include "tools/support/error.h"
 
 namespace arcprof::profile {
@@ -33,6 +34,14 @@ std::vector<MetricId> shown_metrics(const Profile& profile) {
   return shown;
 }
 
+const char* how_to_record(std::string_view metric) {
+  if (metric == "calls") return " To count calls, build with the flag that `arcprof flags` prints.";
+  if (metric == "blocked" || metric == "preempted")
+    return " An older arcprof recorded it: run the program again.";
+  if (is_heap_metric(metric)) return " To record it, run `arcprof record --heap -- COMMAND`.";
+  return "";
+}
+
 MetricId require_metric(const Profile& profile, const std::string& name) {
   const MetricId metric = profile.metrics.find(name);
   std::vector<MetricId> offered = shown_metrics(profile);
@@ -41,13 +50,8 @@ MetricId require_metric(const Profile& profile, const std::string& name) {
   std::vector<std::string> names;
   names.reserve(offered.size());
   for (const MetricId each : offered) names.push_back(profile.metrics[each].name);
-  const char* remedy = metric == kCalls
-                           ? " To count calls, build with the flag that `arcprof flags` prints."
-                       : metric == kBlocked || metric == kPreempted
-                           ? " An older arcprof recorded it: run the program again."
-                           : "";
   throw Error(fmt::format("the profile has no metric '{}'; it has {}.{}", name,
-                          fmt::join(names, ", "), remedy));
+                          fmt::join(names, ", "), how_to_record(name)));
 }
 
 }  // namespace arcprof::profile

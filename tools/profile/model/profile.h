@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -177,6 +178,8 @@ struct Counter {
   LocationId location = kNone;  // in the context's own function
   MetricId metric = kNone;
   double value = 0;
+  // Frames under the context that only a stack has shown, outermost first. The last has the value.
+  std::shared_ptr<const std::vector<SampledFrame>> below{};
 };
 
 // One call on the timeline. A thread's calls nest exactly, and are in the order of their starts.
@@ -216,6 +219,9 @@ std::size_t processes_with(const Profile& profile, MetricId metric);
 
 // The metrics that a user can see. Elapsed time is left out, since it only adds up two others.
 std::vector<MetricId> shown_metrics(const Profile& profile);
+
+// A sentence with a blank in front, or nothing for a name that arcprof does not know.
+const char* how_to_record(std::string_view metric);
 
 // One of those, or elapsed time. Throws Error, which says how to record it, if there is none.
 MetricId require_metric(const Profile& profile, const std::string& name);

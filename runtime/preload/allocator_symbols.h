@@ -1,0 +1,22 @@
+// Finds out which modules define or use an allocator's functions. It reads their symbol tables,
+// since a dlsym that fails would allocate, and leave an error for the program to find.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+
+namespace arcprof::preload {
+
+// The first module after this library that defines the name. Null if there is none.
+const link_map* next_definer(const char* name);
+
+bool defines(const link_map& module, const char* name);
+
+// Makes the loader pass over this library's definition from now on.
+void withdraw(const char* name);
+
+// The ways in which the program allocates past the wrappers, as flags of format::Heap.
+std::uint32_t find_unseen_allocators();
+
+}  // namespace arcprof::preload
