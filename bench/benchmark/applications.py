@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
@@ -24,7 +25,7 @@ class Application:
     program: str  # within the source folder, once it is built
     # The commands that build it there, given the C and the C++ compiler with their flags.
     build: Callable[[str, str], list[list[Word]]]
-    # A run of a few seconds, given the program, the plain build's, and a factor for its length.
+    # A run of 5 s or so, given the program, the plain build's, and a factor for its length.
     words: Callable[[Path, Path, float], list[Word]]
 
     def built(self, lab: Lab, variant: Variant) -> Path:
@@ -34,7 +35,7 @@ class Application:
         ]
         folder = lab.builder.folder_for([self.name, *compilers], variant)
         if not (folder / self.program).exists():
-            source = debian_source.fetch(self.package, lab.folder / "sources")
+            source = lab.builder.source_of(self.package)
             progress(f"building {self.name} ({variant.name})")
             shutil.rmtree(folder, ignore_errors=True)
             shutil.copytree(source, folder, symlinks=True)
@@ -42,8 +43,9 @@ class Application:
                 run(Command(words), folder)
         return folder / self.program
 
-    def command(self, lab: Lab, variant: Variant) -> Command:
-        return Command(self.words(self.built(lab, variant), self.built(lab, PLAIN), lab.scale))
+    def command(self, lab: Lab, variant: Variant, length: float = 1) -> Command:
+        program, plain = self.built(lab, variant), self.built(lab, PLAIN)
+        return Command(self.words(program, plain, length * lab.scale))
 
 
 def _build_redis(cc: str, _cxx: str) -> list[list[Word]]:
@@ -69,10 +71,8 @@ def _build_leveldb(_cc: str, cxx: str) -> list[list[Word]]:
 
 
 def _run_leveldb(program: Path, _plain: Path, scale: float) -> list[Word]:
-    # Two may run at once, and each needs a database of its own.
-    database = f"--db={program.parents[1].name}"
     work = "--benchmarks=fillbatch,readrandom,readseq"
-    return [program, database, work, f"--num={round(1_500_000 * scale)}"]
+    return [program, "--db=database", work, f"--num={round(1_500_000 * scale)}"]
 
 
 def _build_sqlite(cc: str, _cxx: str) -> list[list[Word]]:
@@ -88,8 +88,25 @@ def _run_sqlite(program: Path, _plain: Path, scale: float) -> list[Word]:
     return [program, "--memdb", "--size", max(1, round(100 * scale))]
 
 
+def _build_tcc(cc: str, _cxx: str) -> list[list[Word]]:
+    return [["./configure"], [*shlex.split(cc), "-w", "tcc.c", "-ldl", "-lm", "-o", "tcc"]]
+
+
+def _run_tcc(program: Path, plain: Path, scale: float) -> list[Word]:
+    source = plain.parent
+    headers = f"-I/usr/include/{sysconfig.get_config_var('MULTIARCH')}"
+    files = [source / "tcc.c"] * max(1, round(160 * scale))
+    return [program, f"-B{source}", headers, "-w", "-c", *files]
+
+
+TCC = Application("tcc", "tcc", "tcc", _build_tcc, _run_tcc)
 ALL_APPLICATIONS = (
     Application("redis", "redis", "src/redis-server", _build_redis, _run_redis),
     Application("leveldb", "leveldb", "build/db_bench", _build_leveldb, _run_leveldb),
     Application("sqlite", "sqlite3", "speedtest1", _build_sqlite, _run_sqlite),
+    TCC,
 )
+
+
+def chosen(lab: Lab) -> list[Application]:
+    return [each for each in ALL_APPLICATIONS if each.name in lab.application_names]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Sequence
 
+from . import debian_source
 from .paths import PROGRAMS
 from .process import Command, Word, progress, run
 from .workloads import Workload
@@ -39,7 +40,8 @@ XRAY_PROFILING = Variant(
 
 class Builder:
     def __init__(self, folder: Path, prefix: Path, clang: int) -> None:
-        self._folder = folder
+        self._folder = folder / "programs"
+        self._sources = folder / "sources"
         self._clang = clang
         self._plugins = prefix / "lib" / "arcprof"
         self._plugin_digest = _digest(sorted(self._plugins.glob("pass*.so")))
@@ -51,22 +53,33 @@ class Builder:
         # Debian's valgrind cannot read DWARF 5.
         return [f"{driver}-{self._clang}", "-O2", "-gdwarf-4", *variant.flags, *plugin]
 
+    def source_of(self, package: str) -> Path:
+        return debian_source.fetch(package, self._sources)
+
+    def library_sources(self, workload: Workload) -> list[Path]:
+        if (upstream := workload.upstream) is None:
+            return [workload.library]
+        files = (self.source_of(upstream.package) / upstream.folder).glob(f"*{workload.suffix}")
+        return sorted(file for file in files if file.name not in upstream.programs)
+
     def library_compiler(self, workload: Workload, variant: Variant) -> list[Word]:
         pic = ["-fPIC"] if variant.pic else []
-        compiler = self.compiler(workload.library, variant)
-        return [*compiler, *workload.flags, *pic, "-c", workload.library]
+        return [*self.compiler(workload.driver, variant), *workload.flags, *pic, "-c"]
 
     def library(self, workload: Workload, variant: Variant) -> Path:
-        """A shared library, or an object file if the variant has none."""
-        code = self._make(f"{workload.name}.o", self.library_compiler(workload, variant), variant)
-        if not variant.shared:
-            return code
-        link = [*self.compiler(workload.library, variant), "-shared", "-fPIC", code]
-        return self._make(f"lib{workload.name}.so", link + _support(variant), variant)
+        link = [*self.compiler(workload.driver, variant), "-shared", "-fPIC"]
+        link += [*self._objects(workload, variant), *_support(variant)]
+        return self._make(f"lib{workload.name}.so", link, variant)
 
     def workload(self, workload: Workload, variant: Variant) -> Path:
-        words = [*self.compiler(workload.driver, variant), *workload.flags, workload.driver]
-        words += [self.library(workload, variant), *_support(variant), "-lm"]
+        headers = f"-I{self.library_sources(workload)[0].parent}"
+        words = [*self.compiler(workload.driver, variant), *workload.flags, headers]
+        code = (
+            [self.library(workload, variant)]
+            if variant.shared
+            else self._objects(workload, variant)
+        )
+        words += [workload.driver, *code, *_support(variant), "-lm"]
         return self._make(workload.name, words, variant)
 
     def program(self, source: Path, variant: Variant, shared: bool = False) -> Path:
@@ -79,12 +92,20 @@ class Builder:
     def prepare(self, workloads: Sequence[Workload], variants: Sequence[Variant]) -> None:
         """Builds in parallel, ahead of the measurements."""
         for workload in workloads:
+            self.library_sources(workload)  # fetched once
             with ThreadPoolExecutor(max_workers=2) as pool:
                 list(pool.map(self.workload, [workload] * len(variants), variants))
 
     def folder_for(self, inputs: Sequence[Word], variant: Variant) -> Path:
         """A folder that is the same for as long as the words, the files and the plugin are."""
         return self._folder / _digest([*inputs, self._plugin_digest if variant.plugin else ""])
+
+    def _objects(self, workload: Workload, variant: Variant) -> list[Path]:
+        compiler = self.library_compiler(workload, variant)
+        return [
+            self._make(f"{source.stem}.o", [*compiler, source], variant)
+            for source in self.library_sources(workload)
+        ]
 
     def _make(self, name: str, words: Sequence[Word], variant: Variant) -> Path:
         """Runs a compiler, unless it has run before with the same words, inputs and plugin."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Sequence
 
 from . import hardware
+from .applications import ALL_APPLICATIONS
 from .lab import Lab
 from .paths import CHECKOUT, SCRIPTS
 from .process import BenchmarkError, output_of, progress
@@ -17,11 +18,13 @@ from .sections import (
     errors,
     html,
     live,
+    long,
     overhead,
     overlap,
     peers,
     real,
     record,
+    recursion,
     routes,
     scale,
     threads,
@@ -34,6 +37,7 @@ SECTIONS = {
     module.__name__.rpartition(".")[2]: module
     for module in (
         overhead,
+        long,
         threads,
         overlap,
         real,
@@ -42,6 +46,7 @@ SECTIONS = {
         costs,
         peers,
         scale,
+        recursion,
         routes,
         record,
         live,
@@ -49,12 +54,14 @@ SECTIONS = {
         html,
     )
 }
+PROGRAM_NAMES = [each.name for each in ALL_WORKLOADS] + [each.name for each in ALL_APPLICATIONS]
 
 
 def main() -> int:
     options = _parse_arguments()
     sections = options.sections or list(SECTIONS)
-    workloads = [w for w in ALL_WORKLOADS if w.name in (options.workloads or [w.name])]
+    names = options.workloads or PROGRAM_NAMES
+    workloads = [workload for workload in ALL_WORKLOADS if workload.name in names]
     folder = options.folder.resolve()
 
     packages = [f"clang-{options.clang}"]
@@ -69,7 +76,7 @@ def main() -> int:
 
     print(f"Command: `{shlex.join(['bench/run', *sys.argv[1:]])}`\n")
     print(f"Machine: {hardware.describe(options.clang)}.\n")
-    lab = Lab(prefix, folder, options.clang, workloads, options.rounds, options.scale)
+    lab = Lab(prefix, folder, options.clang, workloads, names, options.rounds, options.scale)
     return _measure(lab, sections)
 
 
@@ -108,8 +115,8 @@ def _parse_arguments() -> argparse.Namespace:
         "--workload",
         dest="workloads",
         action="append",
-        choices=[workload.name for workload in ALL_WORKLOADS],
-        help="may be repeated; default: all",
+        choices=PROGRAM_NAMES,
+        help="or application; may be repeated; default: all",
     )
     parser.add_argument("-r", "--rounds", type=int, default=7, help="paired runs (default: 7)")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the length of runs")

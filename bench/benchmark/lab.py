@@ -45,15 +45,17 @@ class Lab:
         folder: Path,
         clang: int,
         workloads: Sequence[Workload],
+        application_names: Sequence[str],
         rounds: int,
         scale: float,
     ) -> None:
         self.folder = folder
         self.workloads = workloads
         self.real_workloads = [workload for workload in workloads if not workload.synthetic]
+        self.application_names = application_names
         self.rounds = rounds
         self.scale = scale
-        self.builder = Builder(folder / "programs", prefix, clang)
+        self.builder = Builder(folder, prefix, clang)
         self.scratch = folder / "last-run"
         self.profiles = self.scratch / "arcprof.data"
         self._tool = prefix / "bin" / "arcprof"
@@ -121,6 +123,24 @@ class Lab:
                     raise BenchmarkError(f"{name} changed the output of {command}")
                 ratios[name].append(outcome.seconds / plain.seconds)
         return {name: statistics.median(values) for name, values in ratios.items()}
+
+    def compare_all_at_once(
+        self, baseline: Command, commands: Mapping[str, Command], same_output: bool
+    ) -> dict[str, float]:
+        """The same for long runs, in about half the time: one run of the baseline serves all."""
+        ratios: dict[str, list[float]] = {name: [] for name in commands}
+        for _ in range(self.rounds):
+            group = [self.in_empty_scratch(command) for command in commands.values()]
+            plain, *outcomes = run_on_one_core([baseline, *group], self.scratch)
+            for (name, command), outcome in zip(commands.items(), outcomes):
+                _check_recorded(command, outcome)
+                if same_output and outcome.stdout != plain.stdout:
+                    raise BenchmarkError(f"{name} changed the output of {command}")
+                ratios[name].append(outcome.seconds / plain.seconds)
+        return {name: statistics.median(values) for name, values in ratios.items()}
+
+    def recorded(self, command: Command) -> Command:
+        return command.under(self._tool, "record", "--")
 
     def tool(self, *arguments: Word) -> Command:
         """An arcprof command that reads the last run's profiles."""

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,12 +60,13 @@ def run(command: Command, folder: Path | None = None) -> Outcome:
 
 
 def run_on_one_core(commands: Sequence[Command], folder: Path) -> list[Outcome]:
-    """Runs the commands at once, and gives the CPU time of each. They must print little."""
+    """Runs the commands at once, each in a new folder within `folder`, and gives the CPU time of
+    each. They must print little."""
     core = max(os.sched_getaffinity(0))
     children = [
         subprocess.Popen(
             [str(word) for word in command.words],
-            cwd=folder,
+            cwd=tempfile.mkdtemp(dir=folder),
             env={**os.environ, **command.env},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -4,10 +4,19 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import debian_source
 from .paths import WORKLOADS
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
-LUA_SOURCE = "/usr/share/cargo/registry/lua52-sys-0.1.2/lua/src"
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """A library that is compiled file by file, from a folder of a Debian source package."""
+
+    package: str
+    folder: str
+    programs: tuple[str, ...]  # the files there that are no part of it
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Workload:
     flags: tuple[str, ...] = ()
     # A synthetic workload is a Fibonacci recursion: no targets, and exponential in its argument.
     synthetic: bool = False
+    upstream: Upstream | None = None  # in place of `library`
 
     @property
     def driver(self) -> Path:
@@ -40,5 +50,12 @@ ALL_WORKLOADS = (
     Workload("duk", ".c", 30, ("duktape-dev",), ("-isystem", "/usr/share/duktape")),
     Workload("json", ".cpp", 20, ("nlohmann-json3-dev",)),
     Workload("stb", ".c", 2, ("libstb-dev",)),
-    Workload("lua", ".c", 100, ("librust-lua52-sys-dev",), ("-isystem", LUA_SOURCE)),
+    Workload(
+        "lua",
+        ".c",
+        100,
+        debian_source.PACKAGES,
+        ("-DLUA_USE_POSIX", f"-I{WORKLOADS}"),
+        upstream=Upstream("lua5.4", "src", ("lua.c", "luac.c")),
+    ),
 )

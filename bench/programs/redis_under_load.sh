@@ -3,7 +3,6 @@
 # Becomes the server, while a client from the folder CLIENTS loads it and then shuts it down.
 set -euo pipefail
 server=$1 clients=$2 requests=$3
-cd "$(mktemp -d -p .)"
 
 (
   trap '"$clients/redis-cli" -s socket shutdown nosave' EXIT

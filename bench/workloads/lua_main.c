@@ -36,7 +36,8 @@ static const char kScript[] =
     "return hash\n";
 
 static int mix(lua_State* state) {
-  lua_pushunsigned(state, lua_tounsigned(state, 1) * 31U + lua_tounsigned(state, 2));
+  unsigned hash = (unsigned)lua_tointeger(state, 1) * 31U + (unsigned)lua_tointeger(state, 2);
+  lua_pushinteger(state, hash);
   return 1;
 }
 

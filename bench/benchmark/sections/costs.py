@@ -67,16 +67,16 @@ def _row(lab: Lab, workload: Workload) -> list[str]:
 
 def _compile_time_ratio(lab: Lab, workload: Workload) -> float:
     """Compiling is slow enough for the machine to drift, so a pair runs side by side."""
-    pair = [
-        Command(
-            [*lab.builder.library_compiler(workload, variant), "-o", lab.scratch / variant.name]
-        )
-        for variant in (PLAIN, ARCPROF)
-    ]
+    sources = lab.builder.library_sources(workload)
+    variants = (PLAIN, ARCPROF)
+    pair = [Command([*lab.builder.library_compiler(workload, each), *sources]) for each in variants]
+    folders = [lab.scratch / variant.name for variant in variants]
+    for folder in folders:
+        folder.mkdir()
     ratios = []
     with ThreadPoolExecutor(max_workers=2) as pool:
         for _ in range(max(1, lab.rounds // 3)):
-            plain, profiled = pool.map(run, pair)
+            plain, profiled = pool.map(run, pair, folders)
             ratios.append(profiled.seconds / plain.seconds)
     return statistics.median(ratios)
 

@@ -1,9 +1,9 @@
-"""Cost and accuracy on redis, leveldb and sqlite."""
+"""Cost and accuracy on redis, leveldb, sqlite and tcc."""
 
 import statistics
 
 from .. import applications
-from ..applications import ALL_APPLICATIONS, Application
+from ..applications import Application
 from ..builder import ARCPROF, PLAIN
 from ..lab import Lab
 from ..process import progress, run_on_one_core
@@ -24,7 +24,7 @@ TITLES = {
 
 def measure(lab: Lab) -> None:
     columns, worst = [], []
-    for application in ALL_APPLICATIONS:
+    for application in applications.chosen(lab):
         plain, profiled = application.command(lab, PLAIN), application.command(lab, ARCPROF)
         progress(f"profiling {application.name}")
         rows = Rows(lab, [application.built(lab, PLAIN)])
@@ -36,7 +36,7 @@ def measure(lab: Lab) -> None:
     print_table(
         f"Whole applications in mode `auto`. Times are medians of {lab.rounds} pairs, each sharing"
         " one core.\nperf's samples in the kernel count for the function that entered it.",
-        ["what", *(application.name for application in ALL_APPLICATIONS), "target"],
+        ["what", *(application.name for application in applications.chosen(lab)), "target"],
         ([title, *cells, target] for (title, target), *cells in zip(TITLES.items(), *columns)),
     )
     print_table("Where `auto` differs most from perf.", ["program", "row", "perf", "auto"], worst)

@@ -39,17 +39,13 @@ def measure(lab: Lab) -> None:
     )
 
 
-def _recorded(lab: Lab, command: Command) -> Command:
-    return command.under(lab.tool().words[0], "record", "--")
-
-
 def _added_seconds(lab: Lab, command: Command) -> float:
-    return lab.compare(command, {"record": _recorded(lab, command)}).added_seconds("record")
+    return lab.compare(command, {"record": lab.recorded(command)}).added_seconds("record")
 
 
 def _row(lab: Lab, name: str, command: Command) -> list[str]:
     progress(f"recording {name}")
-    ratio = lab.compare_side_by_side(command, {"record": _recorded(lab, command)})["record"]
+    ratio = lab.compare_side_by_side(command, {"record": lab.recorded(command)})["record"]
     disk = lab.disk_bytes()
     report = run(lab.tool("report")).seconds
     functions = lab.export()["functions"]

@@ -12,6 +12,9 @@ from benchmark import callgrind_file  # noqa: E402
 from benchmark.workloads import ALL_WORKLOADS  # noqa: E402
 
 WORKLOADS = {workload.name: workload for workload in ALL_WORKLOADS}
+# The benchmark fetches a newer Lua, but a test downloads nothing.
+LUA_HEADERS = "/usr/share/cargo/registry/lua52-sys-0.1.2/lua/src"
+LUA_LIBRARY = CHECKOUT / "tests/programs/workloads/lua52.c"
 # An argument, the checksum that a build without the plugin prints for it, and a pattern for a
 # symbol of the library, with its calls.
 EXPECTED = {
@@ -24,9 +27,12 @@ EXPECTED = {
 
 
 def build(work, workload, plugin=True):
+    source, flags = workload.library, workload.flags
+    if workload.name == "lua":
+        source, flags = LUA_LIBRARY, ("-isystem", LUA_HEADERS)
     # Debian's valgrind cannot read DWARF 5.
-    options = {"flags": [*workload.flags, "-gdwarf-4", "-lm"], "plugin": plugin}
-    library = work.compile(workload.library, output=f"lib{workload.name}.so", **options)
+    options = {"flags": [*flags, "-gdwarf-4", "-lm"], "plugin": plugin}
+    library = work.compile(source, output=f"lib{workload.name}.so", **options)
     return work.compile(workload.driver, libraries=[library], **options)
 
 
