@@ -15,12 +15,13 @@
 // that, it goes back to hashing for good.
 #pragma once
 
-#include <sys/single_threaded.h>
-
 #include <cstdint>
 
 #include "arcprof/internal/format.h"
 #include "runtime/base/system.h"
+
+// The headers of an old sysroot lack it.
+extern "C" char __libc_single_threaded;  // NOLINT(*-reserved-identifier,*-redundant-declaration)
 
 namespace arcprof::runtime {
 

@@ -62,21 +62,8 @@ void in_region(Heap& record, std::uint64_t address, Work work) {
     LockedRegion region(address);
     if (region.is_locked() && is_reset_due(record)) [[unlikely]]
       continue;
-    if (own_heap.resets != record.resets_done) [[unlikely]] {
-      own_heap.resets = record.resets_done;
-      own_heap.kept_back = 0;
-    }
     if (!region.is_locked() || !work(region)) stop(record);
     return;
-  }
-}
-
-template <typename Number>
-void add_shared(Number& total, std::int64_t change) {
-  if (has_one_thread()) {
-    __atomic_store_n(&total, read_once(total) + change, __ATOMIC_RELAXED);
-  } else {
-    __atomic_fetch_add(&total, change, __ATOMIC_RELAXED);
   }
 }
 
@@ -100,16 +87,26 @@ void note_peak_in(HeapSite& site, std::uint64_t peak) {
 }
 
 void hand_in_changes() {
-  add_shared(live.bytes, own_heap.kept_back);
+  __atomic_fetch_add(&live.bytes, own_heap.kept_back, __ATOMIC_RELAXED);
   own_heap.kept_back = 0;
 }
 
 void change_held(Heap& record, HeapSite& site, std::int64_t change) {
   std::uint64_t peak = read_once(record.peak);
   note_peak_in(site, peak);
-  add_shared(site.held, change);
+  if (has_one_thread()) {
+    site.held += change;
+    live.bytes += change;
+    if (change > 0 && live.bytes > static_cast<std::int64_t>(peak)) record.peak = live.bytes;
+    return;
+  }
+  __atomic_fetch_add(&site.held, change, __ATOMIC_RELAXED);
+  if (own_heap.resets != record.resets_done) [[unlikely]] {
+    own_heap.resets = record.resets_done;
+    own_heap.kept_back = 0;
+  }
   own_heap.kept_back += change;
-  const std::uint64_t most = has_one_thread() || own_heap.has_ended ? 0 : peak >> kKeptBackBits;
+  const std::uint64_t most = own_heap.has_ended ? 0 : peak >> kKeptBackBits;
   if (static_cast<std::uint64_t>(own_heap.kept_back) + most > 2 * most) hand_in_changes();
   if (change <= 0) return;
   const std::int64_t total = read_once(live.bytes) + own_heap.kept_back;

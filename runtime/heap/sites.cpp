@@ -6,7 +6,6 @@
 #include "runtime/base/append_only_map.h"
 #include "runtime/base/own_stack.h"
 #include "runtime/base/settings.h"
-#include "runtime/hooks/stale_frames.h"
 #include "runtime/modules/functions.h"
 #include "runtime/modules/objects.h"
 #include "runtime/sampler/full_stacks.h"
@@ -25,16 +24,19 @@ constexpr std::uint64_t kFarthestCaller = 16 << 10;  // how far up the stack to 
 constexpr std::uint64_t kBeyondCaller = 2 << 10;
 
 // A short run keeps every allocation. After that the bytes between two samples double now and then,
-// up to the usual interval. They double further only if stacks keep turning out to be new.
-constexpr std::uint64_t kFirstSamples = 4096;
+// up to the usual interval. They double sooner, and further, as new stacks take up room.
+constexpr std::uint64_t kFreeSteps = 4;
 constexpr std::uint64_t kSamplesForADoubling = 1024;
-constexpr std::uint64_t kSitesForADoubling = 16384;
-constexpr std::uint64_t kFirstIntervalBits = 8;
+constexpr std::uint64_t kRoomForADoubling = 512 << 10;
+constexpr std::uint64_t kRoomForALateDoubling = 8 << 20;
+constexpr std::uint64_t kFirstIntervalBits = 10;
 constexpr std::uint64_t kUsualIntervalBits = 19;
+// Smaller blocks count as this large, or too few would be sampled to tell how many there are.
+constexpr std::uint64_t kLeastSampledSize = 512;
 
 AppendOnlyMap<HeapSite> sites;
 std::uint64_t samples_taken = 0;
-std::uint64_t sampled_sites = 0;
+std::uint64_t room_used = 0;
 std::uint64_t seeds = 0;
 std::uint32_t interval_bits = 0;
 // The seeds are fixed, so that a program which repeats itself gets the same estimates.
@@ -156,12 +158,13 @@ std::uint64_t next_random() {
   return value ^ value >> 31;
 }
 
-void count_heap_sample(const GlobalLock& /*guard*/) {
-  if (++samples_taken < kFirstSamples) return;
-  const std::uint64_t bits =
-      std::min(kFirstIntervalBits + (samples_taken - kFirstSamples) / kSamplesForADoubling,
-               kUsualIntervalBits) +
-      sampled_sites / kSitesForADoubling;
+void count_heap_sample(const GlobalLock& /*guard*/, std::uint64_t room) {
+  room_used += room;
+  const std::uint64_t steps =
+      std::max(++samples_taken / kSamplesForADoubling, room_used / kRoomForADoubling);
+  if (steps < kFreeSteps) return;
+  const std::uint64_t bits = std::min(kFirstIntervalBits + steps - kFreeSteps, kUsualIntervalBits) +
+                             room_used / kRoomForALateDoubling;
   __atomic_store_n(&interval_bits, std::min<std::uint64_t>(bits, HeapSite::kMostHalvings),
                    __ATOMIC_RELAXED);
 }
@@ -170,16 +173,17 @@ void count_heap_sample(const GlobalLock& /*guard*/) {
                                          std::uint32_t halvings) {
   HeapSite* site = nullptr;
   run_as_overhead(thread, node, [&](const GlobalLock& guard) {
-    count_heap_sample(guard);
+    const std::uint64_t used_before = budget_used();
     const Ref stack = has_room_for_sites() ? store_stack(guard, node, call) : 0;
     const std::uint64_t key = site_key(node, mix(stack + kPassedOver + 1, halvings << 28));
     site = find_site(key);
-    if (site != nullptr) return;
-    ++sampled_sites;
-    site = add_site(guard, node, key, [&](HeapSite& fresh) {
-      fresh.stack = stack;
-      fresh.halvings = halvings;
-    });
+    if (site == nullptr) {
+      site = add_site(guard, node, key, [&](HeapSite& fresh) {
+        fresh.stack = stack;
+        fresh.halvings = halvings;
+      });
+    }
+    count_heap_sample(guard, budget_used() - used_before);
   });
   return site;
 }
@@ -188,7 +192,7 @@ void count_heap_sample(const GlobalLock& /*guard*/) {
 HeapSite* site_without_context(Thread& thread, Node& node, const AllocatorCall& call,
                                std::uint64_t size) {
   const std::uint32_t bits = read_once(interval_bits);
-  const auto size_bits = static_cast<std::uint32_t>(std::bit_width(size | 15) - 1);
+  const auto size_bits = static_cast<std::uint32_t>(std::bit_width(size | kLeastSampledSize) - 1);
   const std::uint32_t halvings = bits - std::min(bits, size_bits);
   if (halvings != 0 && next_random() >> (64 - halvings) != 0)
     return shared_site(thread, node, kPassedOver);
@@ -197,20 +201,25 @@ HeapSite* site_without_context(Thread& thread, Node& node, const AllocatorCall& 
 
 }  // namespace
 
-HeapSite* site_for(Thread& thread, const AllocatorCall& call, std::uint64_t size) {
-  Node* found =
-      find_node(thread, close_stale_frames(thread, call.stack_pointer, call.return_address));
+HeapSite* recent_sites[1 << kRecentSiteBits];
+
+HeapSite* look_up_site(Thread& thread, Handle current, const AllocatorCall& call,
+                       std::uint64_t size, std::uint64_t recent_key) {
+  Node* found = find_node(thread, current);
   Node& node = found != nullptr ? *found : at<Node>(thread.root);
   if (node.parent == 0) return site_without_context(thread, node, call, size);
-  if (HeapSite* known = find_site(site_key(node, call.return_address))) [[likely]]
+  if (HeapSite* known = find_site(site_key(node, call.return_address))) {
+    __atomic_store_n(&known->recent_key, recent_key, __ATOMIC_RELAXED);
+    __atomic_store_n(&recent_sites[recent_key >> (64 - kRecentSiteBits)], known, __ATOMIC_RELAXED);
     return known;
+  }
   const Node& frame = frame_of(node);
   return frame.parent != 0 ? site_in_context(thread, node, frame, call)
                            : site_without_context(thread, node, call, size);
 }
 
 void restart_heap_sampling(const GlobalLock& /*guard*/) {
-  samples_taken = sampled_sites = 0;
+  samples_taken = room_used = 0;
   interval_bits = 0;
 }
 

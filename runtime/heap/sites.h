@@ -12,7 +12,7 @@
 #include <cstdint>
 
 #include "arcprof/internal/heap_format.h"
-#include "runtime/storage/thread_state.h"
+#include "runtime/hooks/stale_frames.h"
 
 namespace arcprof::runtime {
 
@@ -23,8 +23,23 @@ struct AllocatorCall {
   std::uint64_t frame_pointer;
 };
 
+// A cache of the sites of the first kind, which spares the way from a handle to its node.
+inline constexpr int kRecentSiteBits = 12;
+[[gnu::visibility("hidden")]] extern format::HeapSite* recent_sites[1 << kRecentSiteBits];
+
+format::HeapSite* look_up_site(Thread& thread, Handle current, const AllocatorCall& call,
+                               std::uint64_t size, std::uint64_t recent_key);
+
 // Null if the file is full.
-format::HeapSite* site_for(Thread& thread, const AllocatorCall& call, std::uint64_t size);
+inline format::HeapSite* site_for(Thread& thread, const AllocatorCall& call, std::uint64_t size) {
+  const Handle current = close_stale_frames(thread, call.stack_pointer, call.return_address);
+  const std::uint64_t key =
+      (call.return_address + (current << 27)) * 0x9e3779b97f4a7c15 + thread.self;
+  format::HeapSite* site = read_once(recent_sites[key >> (64 - kRecentSiteBits)]);
+  if (site != nullptr && read_once(site->recent_key) == key) [[likely]]
+    return site;
+  return look_up_site(thread, current, call, size, key);
+}
 
 // In a forked child.
 void restart_heap_sampling(const GlobalLock& guard);

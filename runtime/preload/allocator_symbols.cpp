@@ -17,6 +17,8 @@ namespace {
 using runtime::dynamic_table;
 using Symbols = std::span<const Elf64_Sym>;
 
+constexpr Elf64_Versym kOldVersion = 0x8000;
+
 const link_map& own_module() {
   static dl_find_object found;
   if (found.dlfo_link_map == nullptr) _dl_find_object(&found, &found);
@@ -59,8 +61,11 @@ Symbols candidates(const link_map& module, const char* name) {
 
 const Elf64_Sym* definition_in(const link_map& module, const char* name) {
   const char* names = dynamic_table<char>(module, DT_STRTAB);
+  const auto* first = dynamic_table<Elf64_Sym>(module, DT_SYMTAB);
+  const auto* versions = dynamic_table<Elf64_Versym>(module, DT_VERSYM);
   for (const Elf64_Sym& symbol : candidates(module, name)) {
-    if (symbol.st_shndx != SHN_UNDEF && runtime::equal(names + symbol.st_name, name))
+    const bool is_old = versions != nullptr && (versions[&symbol - first] & kOldVersion) != 0;
+    if (symbol.st_shndx != SHN_UNDEF && !is_old && runtime::equal(names + symbol.st_name, name))
       return &symbol;
   }
   return nullptr;
@@ -90,6 +95,20 @@ const link_map* next_definer(const char* name) {
   const link_map* module = own_module().l_next;
   while (module != nullptr && !defines(*module, name)) module = module->l_next;
   return module;
+}
+
+void* next_definition(const char* name) {
+  const link_map* module = next_definer(name);
+  if (module == nullptr) return nullptr;
+  const Elf64_Sym& symbol = *definition_in(*module, name);
+  // Only the loader knows how to call a resolver.
+  if (ELF64_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) return dlsym(RTLD_NEXT, name);
+  return reinterpret_cast<void*>(module->l_addr + symbol.st_value);
+}
+
+bool comes_from(const char* name, const char* library) {
+  const link_map* module = next_definer(name);
+  return module != nullptr && runtime::starts_with(runtime::file_name_of(module->l_name), library);
 }
 
 // The loader takes a symbol without a value for no definition. The table shares no page with code.

@@ -1,5 +1,5 @@
 // Finds out which modules define or use an allocator's functions. It reads their symbol tables,
-// since a dlsym that fails would allocate, and leave an error for the program to find.
+// since dlsym allocates and frees, and changes the error that the program may have yet to read.
 #pragma once
 
 #include <link.h>
@@ -10,6 +10,12 @@ namespace arcprof::preload {
 
 // The first module after this library that defines the name. Null if there is none.
 const link_map* next_definer(const char* name);
+
+// That module's function. Null if there is none.
+void* next_definition(const char* name);
+
+// Whether that module's file name starts so.
+bool comes_from(const char* name, const char* library);
 
 bool defines(const link_map& module, const char* name);
 

@@ -31,10 +31,18 @@ struct Request {
 constexpr std::uint64_t kDeepestAllocator = 32 << 10;  // in bytes of stack
 
 const runtime::HeapHooks* heap = nullptr;  // null while nothing is recorded
+bool has_started = false;
 bool operators_bypass_malloc = false;
+bool is_new_just_malloc = false;  // the C++ library's operator new, on libc's malloc
 // The stack pointer of the call that is in the allocator or the runtime, or 0.
 constinit thread_local std::uint64_t outer_call = 0;
 constinit thread_local Request request{};
+
+// After the start the loader's list may change at any moment, and gains nothing that is needed.
+void* look_up(const char* name) { return has_started ? nullptr : next_definition(name); }
+
+template <typename Function>
+using Wrapped = Next<Function, look_up>;
 
 // Only for the exported function itself, or one that is always inlined into it.
 [[gnu::always_inline]] inline AllocatorCall this_call() {
@@ -116,7 +124,7 @@ size_t alignment_in(std::align_val_t alignment, const Rest&... /*rest*/) {
 
 // Nothing is held across the call, which may throw, and may run the program's new_handler.
 template <typename Function, typename... Rest>
-[[gnu::always_inline]] inline void* allocate_object(Next<Function>& next, size_t size,
+[[gnu::always_inline]] inline void* allocate_object(Wrapped<Function>& next, size_t size,
                                                     const Rest&... rest) {
   const size_t alignment = alignment_in(rest...);
   const size_t padded_size = ((size != 0 ? size : 1) + alignment - 1) & ~(alignment - 1);
@@ -138,7 +146,7 @@ template <typename Function, typename... Rest>
 }
 
 template <typename Function, typename... Rest>
-[[gnu::always_inline]] inline void release_object(Next<Function>& next, void* block,
+[[gnu::always_inline]] inline void release_object(Wrapped<Function>& next, void* block,
                                                   const Rest&... rest) {
   Function* real = next.find();
   if (real == nullptr) [[unlikely]]
@@ -186,20 +194,24 @@ using Nothrow = const std::nothrow_t&;
   RETURNS_NOTHING(free_aligned_sized, (void*, size_t, size_t))
 
 #define ARCPROF_NEXT_BLOCK(name, parameters, ...) \
-  constinit Next<void * parameters> next_##name(#name);
+  constinit Wrapped<void * parameters> next_##name(#name);
 #define ARCPROF_NEXT_NOTHING(name, parameters, ...) \
-  constinit Next<void parameters> next_##name(#name);
+  constinit Wrapped<void parameters> next_##name(#name);
 ARCPROF_FUNCTIONS(ARCPROF_NEXT_BLOCK, ARCPROF_NEXT_NOTHING)
 ARCPROF_OPERATORS(ARCPROF_NEXT_BLOCK, ARCPROF_NEXT_NOTHING)
-constinit Next<int(void**, size_t, size_t)> next_posix_memalign("posix_memalign");
+constinit Wrapped<int(void**, size_t, size_t)> next_posix_memalign("posix_memalign");
 
-// Later, dlsym would clear an error that the program has yet to read. And a C program may load C++
-// plugins, each of which must get the operators that it would have got without this library.
+// Spares the commonest operator its way through the C++ library. Null if that is needed.
+[[gnu::always_inline]] inline void* allocate_at_once(size_t size) {
+  if (!is_new_just_malloc || size == 0) return nullptr;
+  return allocate(size, [=] { return next_malloc.find()(size); });
+}
+
+// A C program may load C++ plugins, each of which must get the operators that it would have got
+// without this library.
 template <typename Function>
-void find_or_withdraw(Next<Function>& next, const char* name, bool is_needed) {
-  const bool exists = next_definer(name) != nullptr;
-  if (exists) next.find();
-  if (!exists || !is_needed) withdraw(name);
+void find_or_withdraw(Wrapped<Function>& next, const char* name, bool is_needed) {
+  if (next.find() == nullptr || !is_needed) withdraw(name);
 }
 
 void find_next_functions() {
@@ -220,13 +232,22 @@ ARCPROF_EXPORT void arcprof_start_heap(const arcprof::runtime::HeapHooks* hooks)
   const link_map* operators = next_definer("_Znwm");
   operators_bypass_malloc = operators != nullptr && defines(*operators, "malloc");
   find_next_functions();
+  has_started = true;
   if (hooks == nullptr || !hooks->start()) return;
-  hooks->note_flaw(find_unseen_allocators());
+  const std::uint32_t flaws = find_unseen_allocators();
+  hooks->note_flaw(flaws);
+  if ((flaws & arcprof::format::Heap::kHidden) != 0) return;
+  is_new_just_malloc = comes_from("malloc", "libc.so") &&
+                       (comes_from("_Znwm", "libstdc++.so") || comes_from("_Znwm", "libc++"));
   heap = hooks;
 }
 
-#define ARCPROF_NEW(name, parameters, ...) \
-  ARCPROF_EXPORT void* name parameters { return allocate_object(next_##name, __VA_ARGS__); }
+#define ARCPROF_NEW(name, parameters, ...)                                                  \
+  ARCPROF_EXPORT void* name parameters {                                                    \
+    void* block =                                                                           \
+        static_cast<void*>(&next_##name) == &next__Znwm ? allocate_at_once(size) : nullptr; \
+    return block != nullptr ? block : allocate_object(next_##name, __VA_ARGS__);            \
+  }
 #define ARCPROF_DELETE(name, parameters, ...) \
   ARCPROF_EXPORT void name parameters { release_object(next_##name, __VA_ARGS__); }
 ARCPROF_OPERATORS(ARCPROF_NEW, ARCPROF_DELETE)

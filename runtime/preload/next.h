@@ -8,9 +8,11 @@
 
 namespace arcprof::preload {
 
+inline void* ask_loader(const char* name) { return dlsym(RTLD_NEXT, name); }
+
 // A wrapper may run before any constructor, so this looks on first use. dlsym is not safe in a
 // signal handler, so the constructors are that first use wherever they can be.
-template <typename Function>
+template <typename Function, void* (*kLookUp)(const char*) = ask_loader>
 class Next {
  public:
   explicit constexpr Next(const char* name) noexcept : name_(name) {}
@@ -18,7 +20,7 @@ class Next {
   Function* find() {
     Function* function = __atomic_load_n(&function_, __ATOMIC_RELAXED);
     if (function != nullptr) return function;
-    function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_));
+    function = reinterpret_cast<Function*>(kLookUp(name_));
     __atomic_store_n(&function_, function, __ATOMIC_RELAXED);
     return function;
   }

@@ -50,6 +50,7 @@ struct HeapSite {
   std::uint64_t held;         // in bytes, as is the next
   std::uint64_t held_at_peak;
   std::uint64_t noted_peak;  // the Heap::peak that the above belongs to
+  std::uint64_t recent_key;  // runtime only
 
   [[nodiscard]] std::uint64_t hash() const { return key; }
 };

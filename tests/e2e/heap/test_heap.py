@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import PREFIX, TOOL
+from harness import PREFIX, PROGRAMS, TOOL
 from heap_programs import METRICS, figures, line_of, record_heap, whole
 
 HEADERS = f"-I{PREFIX}/include"
@@ -196,6 +196,15 @@ def test_a_plugin_of_a_c_program_keeps_its_own_operators(work):
     plugin = work.compile("heap/own_operators.cpp", output="plugin.so")
     assert record_heap(work, host, plugin).stdout == work.run(host, plugin, env=OFF).stdout == "5\n"
     assert work.profile().function("use_operators")["metrics"]["allocations"]["total"] == 5
+
+
+def test_a_sanitizer_may_allocate_before_anything_has_started(work):
+    work.run("gcc", "-g", "-fsanitize=thread", HEADERS, PROGRAMS / "heap/lives.c", "-o", "app")
+    # TSan cannot start under every random layout.
+    if work.run("setarch", "-R", "true", status=None).returncode != 0:
+        pytest.skip("address randomisation cannot be turned off here")
+    record_heap(work, "setarch", "-R", "./app", "peak")
+    assert figures(work.profile(), "take_late") == PEAK["take_late"]
 
 
 def test_an_executable_with_its_own_malloc_gets_a_warning_and_no_figures(work):
