@@ -16,6 +16,7 @@ from .process import BenchmarkError, output_of, progress
 from .sections import (
     costs,
     errors,
+    heap,
     html,
     live,
     long,
@@ -49,6 +50,7 @@ SECTIONS = {
         recursion,
         routes,
         record,
+        heap,
         live,
         tool,
         html,
