@@ -9,7 +9,9 @@ heap=false
 while [ "$1" != -- ]; do
   gates="$gates $1"
   case $1 in
-    --fail=allocations=* | --fail=*-bytes=* | --fail=short-lived=*) heap=true ;;
+    --fail=allocations=* | --fail=*-bytes=* | --fail=short-lived=* | --fail=leaked-blocks=*)
+      heap=true
+      ;;
   esac
   shift
 done

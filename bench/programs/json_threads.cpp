@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 3) return 2;
   nlohmann::json records;
   for (int id = 0; id < 2000; ++id) {
@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
   const std::string text = records.dump();
   std::vector<std::size_t> sizes(std::atoi(argv[1]));
   std::vector<std::thread> threads;
+  threads.reserve(sizes.size());
   for (std::size_t& size : sizes) {
     threads.emplace_back([&text, &size, repeats = std::atoi(argv[2])] {
       for (int round = 0; round < repeats; ++round) {

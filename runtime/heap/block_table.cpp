@@ -23,7 +23,7 @@ struct alignas(64) Pool {
   Word* spare[kMostOrder + 1];  // by order; each links to the next by its first word
 };
 
-constexpr std::size_t kPoolStep = 256 << 10;
+constexpr std::size_t kPoolStep = 32 << 10;  // in words
 
 Pool pools[8];
 
@@ -53,8 +53,8 @@ Word* take_table(Pool& pool, std::uint32_t order) {
     *table = 0;
   } else {
     if (static_cast<std::size_t>(pool.end - pool.next) < count) {
-      pool.next = static_cast<Word*>(map_unshared(kPoolStep));
-      pool.end = pool.next != nullptr ? pool.next + kPoolStep / sizeof(Word) : nullptr;
+      pool.next = static_cast<Word*>(map_unshared(kPoolStep * sizeof(Word)));
+      pool.end = pool.next != nullptr ? pool.next + kPoolStep : nullptr;
     }
     table = pool.next;
     if (table != nullptr) pool.next += count;

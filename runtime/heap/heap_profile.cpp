@@ -48,8 +48,9 @@ bool is_reset_due(const Heap& record) {
   const std::uint32_t resets = __atomic_load_n(&record.resets, __ATOMIC_SEQ_CST);
   if (resets == record.resets_done) return;
   if (!clear_block_table()) stop(record);
-  live_file().for_each<HeapSite>(
-      [](HeapSite& site) { site.held = site.held_at_peak = site.noted_peak = 0; });
+  live_file().for_each<HeapSite>([](HeapSite& site) {
+    site.held_blocks = site.held = site.held_at_peak = site.noted_peak = 0;
+  });
   record.peak = 0;
   live.bytes = 0;
   __atomic_store_n(&record.resets_done, resets, __ATOMIC_RELEASE);
@@ -91,15 +92,20 @@ void hand_in_changes() {
   own_heap.kept_back = 0;
 }
 
-void change_held(Heap& record, HeapSite& site, std::int64_t change) {
+// `blocks` is 1 or -1.
+void change_held(Heap& record, const Block& block, std::int64_t blocks) {
+  auto& site = at<HeapSite>(block.site);
+  const std::int64_t change = blocks * static_cast<std::int64_t>(block.size);
   std::uint64_t peak = read_once(record.peak);
   note_peak_in(site, peak);
   if (has_one_thread()) {
+    site.held_blocks += blocks;
     site.held += change;
     live.bytes += change;
-    if (change > 0 && live.bytes > static_cast<std::int64_t>(peak)) record.peak = live.bytes;
+    if (blocks > 0 && live.bytes > static_cast<std::int64_t>(peak)) record.peak = live.bytes;
     return;
   }
+  __atomic_fetch_add(&site.held_blocks, blocks, __ATOMIC_RELAXED);
   __atomic_fetch_add(&site.held, change, __ATOMIC_RELAXED);
   if (own_heap.resets != record.resets_done) [[unlikely]] {
     own_heap.resets = record.resets_done;
@@ -108,15 +114,14 @@ void change_held(Heap& record, HeapSite& site, std::int64_t change) {
   own_heap.kept_back += change;
   const std::uint64_t most = own_heap.has_ended ? 0 : peak >> kKeptBackBits;
   if (static_cast<std::uint64_t>(own_heap.kept_back) + most > 2 * most) hand_in_changes();
-  if (change <= 0) return;
+  if (blocks < 0) return;
   const std::int64_t total = read_once(live.bytes) + own_heap.kept_back;
   while (total > static_cast<std::int64_t>(peak) && !replace_shared(record.peak, peak, total)) {
   }
 }
 
 void release(Heap& record, const Block& block) {
-  if (block.site != 0)
-    change_held(record, at<HeapSite>(block.site), -static_cast<std::int64_t>(block.size));
+  if (block.site != 0) change_held(record, block, -1);
 }
 
 void hold(Heap& record, std::uint64_t address, const Block& block) {
@@ -124,7 +129,7 @@ void hold(Heap& record, std::uint64_t address, const Block& block) {
     Block replaced;
     if (!region.put(block, replaced)) return false;
     release(record, replaced);
-    change_held(record, at<HeapSite>(block.site), static_cast<std::int64_t>(block.size));
+    change_held(record, block, 1);
     return true;
   });
 }

@@ -65,7 +65,9 @@ std::string Table::narrow(Widths& widths, std::size_t room) const {
   const auto shortened = [&](Widths cut, std::size_t label, std::size_t name) {
     for (std::size_t i = 0; i < cut.size(); ++i) {
       if (columns_[i].align == Align::kRight || line_width(cut) <= room) continue;
-      const std::size_t least = std::min(cut[i], i + 1 < cut.size() ? label : name);
+      const std::size_t asked = label == kReadableLabel ? columns_[i].least_width : 0;
+      const std::size_t least =
+          std::min(cut[i], std::max(asked, i + 1 < cut.size() ? label : name));
       cut[i] -= std::min(cut[i] - least, line_width(cut) - room);
     }
     return cut;

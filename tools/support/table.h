@@ -17,7 +17,7 @@ class Table {
     std::string title;
     Align align = Align::kRight;
     int spare = 0;                // on a narrow terminal the highest goes first, and 0 never does
-    std::size_t least_width = 0;  // with one, the column stays even if it is empty
+    std::size_t least_width = 0;  // with one, it stays even if empty, and spare columns go first
   };
   using Row = std::vector<std::string>;
 

@@ -42,12 +42,13 @@ struct HeapSite {
   Ref object;                    // none unless the node's function called the allocator itself
   std::uint32_t halvings;        // its allocations were sampled with a chance of 2^-halvings
   std::uint64_t return_address;  // the object's own
+  std::uint64_t key;             // runtime only
 
-  alignas(kUnit) std::uint64_t key;  // runtime only
-  std::uint64_t allocations;
+  alignas(kUnit) std::uint64_t allocations;
   std::uint64_t bytes;
   std::uint64_t short_lived;  // freed by their thread before it allocated again
-  std::uint64_t held;         // in bytes, as is the next
+  std::uint64_t held_blocks;
+  std::uint64_t held;  // in bytes, as is the next
   std::uint64_t held_at_peak;
   std::uint64_t noted_peak;  // the Heap::peak that the above belongs to
   std::uint64_t recent_key;  // runtime only

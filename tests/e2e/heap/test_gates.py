@@ -14,7 +14,8 @@ PLANTED = (
 @pytest.fixture(scope="module")
 def runs(module_work):
     """A workspace with a profile of each build of the store, in a folder of its name."""
-    for name, flags in ("old", []), ("copy", ["-DCOPY"]), ("inline", ["-DINLINE"]):
+    for name in "old", "copy", "once", "inline":
+        flags = [f"-D{name.upper()}"]
         program = module_work.compile("heap/store.cpp", output=f"{name}.app", flags=flags)
         record_heap(module_work, program, folder=name)
     module_work.run("./old.app", env={"ARCPROF_DIR": "no-heap"})
@@ -34,6 +35,12 @@ def test_the_same_run_fewer_allocations_and_inlining_all_pass(runs):
     gates = ["--fail", "allocations=0", "--fail=allocated-bytes=0%", "--fail", "peak-bytes=0"]
     for sides in ("old", "old"), ("copy", "old"), ("old", "inline"), ("inline", "old"):
         assert runs.tool("diff", *sides, *gates).stderr.count(": passed") == 3
+
+
+def test_one_more_allocation_in_all_trips_only_a_limit_of_0(runs):
+    runs.tool("diff", "old", "once", "--fail", "allocations=1")
+    errors = runs.tool("diff", "old", "once", "--fail", "allocations=0", status=1).stderr
+    assert "allocations of main in once.app: 1 -> 2" in errors
 
 
 def test_the_peak_is_judged_as_a_whole(runs):

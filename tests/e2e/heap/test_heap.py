@@ -71,11 +71,13 @@ def test_totals_are_those_of_valgrind(work, kinds):
     keep = ["--run-libc-freeres=no", "--run-cxx-freeres=no"]
     plain = work.compile("heap/kinds.cpp", flags=["-gdwarf-4"], plugin=False)
     summary = work.run("valgrind", *keep, plain, "usual").stderr.replace(",", "")
-    found = re.search(r"at exit: (\d+) bytes.*usage: (\d+) allocs \d+ frees (\d+)", summary, re.S)
+    found = re.search(
+        r"at exit: (\d+) bytes in (\d+).*usage: (\d+) allocs \d+ frees (\d+)", summary, re.S
+    )
     for folder, program in (("counted", kinds), ("sampled", plain)):
         record_heap(work, program, "usual", folder=folder)
         profile = work.profile(folder)
-        totals = [whole(profile, name) for name in ("leaked-bytes", *METRICS[:2])]
+        totals = [whole(profile, name) for name in ("leaked-bytes", "leaked-blocks", *METRICS[:2])]
         assert totals == [int(number) for number in found.groups()]
 
 
@@ -89,7 +91,7 @@ def test_report_names_the_lines_even_of_allocations_inside_libraries(work, kinds
     assert found[line_of("kinds.cpp", "asprintf's line"), "by_libraries"] in (100, 200)
     assert "~" not in report
     assert re.search(r"Most short-lived.*?1000 +1000 .*?by_malloc", report, re.S)
-    assert re.search(r"Most leaked.*300B +kinds.cpp:\d+ +by_realloc", report, re.S)
+    assert re.search(r"Most leaked.*300B +1 +kinds.cpp:\d+ +by_realloc", report, re.S)
 
 
 @pytest.mark.parametrize("scene, status", [("peak", 0), ("killed", -signal.SIGKILL)])
@@ -184,6 +186,7 @@ def test_exports_have_the_metrics(work, lives):
     for kind, value in (
         ("alloc_objects", "1000"),
         ("alloc_space", "100000B"),
+        ("inuse_objects", "10"),
         ("inuse_space", "1000B"),
     ):
         unit = ["-unit=B"] if value.endswith("B") else []

@@ -23,7 +23,10 @@ void* middle[kBatch];
 void* late[kBatch];
 
 __attribute__((noinline)) void give_back(void** blocks, int count) {
-  for (int index = 0; index < count; ++index) free(blocks[index]);
+  for (int index = 0; index < count; ++index) {
+    free(blocks[index]);
+    blocks[index] = NULL;
+  }
 }
 
 // The peak comes after the second step. The last function holds more later, of a smaller heap.
@@ -41,7 +44,7 @@ static pthread_barrier_t barrier;
 
 // Each thread frees what its neighbour has allocated, while it allocates more.
 static void* trade(void* number) {
-  const long own = (long)number;
+  const long own = *(long*)number;
   for (long round = 0; round < 50; ++round) {
     take_early(early + (own * 2 + round % 2) * kBatch, kBatch, 40);
     pthread_barrier_wait(&barrier);
@@ -52,9 +55,10 @@ static void* trade(void* number) {
 
 static void threads(void) {
   pthread_t ids[kThreads];
+  long numbers[kThreads] = {0, 1, 2, 3};
   pthread_barrier_init(&barrier, NULL, kThreads);
   for (long index = 0; index < kThreads; ++index)
-    pthread_create(&ids[index], NULL, trade, (void*)index);
+    pthread_create(&ids[index], NULL, trade, &numbers[index]);
   for (int index = 0; index < kThreads; ++index) pthread_join(ids[index], NULL);
 }
 

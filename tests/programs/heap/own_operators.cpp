@@ -9,7 +9,8 @@ void* volatile kept;
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
   ++calls;
-  return static_cast<char*>(std::malloc(size + 16)) + 16;
+  auto* header = static_cast<char*>(std::malloc(size + 16));
+  return header + 16;
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept {

@@ -1,4 +1,5 @@
-// A small key-value store. -DCOPY plants one more string, and -DINLINE only moves code.
+// A small key-value store. -DCOPY plants one more string for each request, -DONCE one in all,
+// and -DINLINE only moves code.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -52,6 +53,10 @@ HELPER void make_key(std::size_t size) {
 int main() {
   log_file = open("/dev/null", O_WRONLY);
   const std::string text(100, 'x');
+#ifdef ONCE
+  const std::string other(100, 'y');
+  seen = other.data();
+#endif
   for (int request = 0; request < 20000; ++request) {
     handle_request({text.data(), text.size() - request % 2});
     audio_callback({text.data(), text.size()});

@@ -82,7 +82,7 @@ std::string take_amount(const std::string& text, Rule& rule) {
 // A metric may be written as one would say it: "leaked bytes", "allocation" or "running time".
 void take_measure(const std::string& text, Rule& rule) {
   static const RE2 kMetric(
-      R"((?i)(?:of )?(library[- ]calls?|[a-z-]+(?: bytes| blame)?)(?: time| allocations?)?)");
+      R"((?i)(?:of )?(library[- ]calls?|[a-z-]+(?: bytes| blocks| blame)?)(?: time| allocations?)?)");
   static const RE2 kCallsOf(R"((?i)calls? (?:of|to) (.+))");
   static const RE2 kNamedCalls(R"((?i)(.+) calls?)");
   std::string name;

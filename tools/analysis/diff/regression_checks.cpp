@@ -165,7 +165,10 @@ class CountJudge {
   }
 
   [[nodiscard]] bool is_too_much(const Spread& before, double grown) const {
-    return grown >= 0.5 && exceeds(before.most, before.most + grown, verdict_.percent);
+    // One more allocation at the start-up is no regression of 100%.
+    const double base =
+        std::max(before.most, kNotableShare * comparison_.before.whole.total[metric_].most);
+    return grown >= 0.5 && exceeds(base, base + grown, verdict_.percent);
   }
 
   void weigh(FunctionId id) {
@@ -173,7 +176,7 @@ class CountJudge {
     if (!function.after) return;
     const RunFigures& after = *function.after;
     if (!function.before) {
-      if (after.own[metric_].least >= 0.5)
+      if (is_too_much({}, after.own[metric_].least))
         fresh_.push_back({metric_, id, {}, after.own[metric_], true, false, new_lines({}, after)});
       return;
     }

@@ -117,6 +117,7 @@ class PprofWriter {
                   : id == kWaiting                   ? "wait"
                   : name == profile::kAllocations    ? "alloc_objects"
                   : name == profile::kAllocatedBytes ? "alloc_space"
+                  : name == profile::kLeakedBlocks   ? "inuse_objects"
                   : name == profile::kLeakedBytes    ? "inuse_space"
                                                      : name);
   }

@@ -19,6 +19,7 @@ using analysis::Site;
 
 constexpr std::size_t kSitesInFirstList = 20;
 constexpr std::size_t kSitesInLaterLists = 5;
+constexpr std::size_t kReadableLine = 32;
 
 struct HeapList {
   std::string_view metric;
@@ -28,13 +29,14 @@ struct HeapList {
   const char* meaning;
 };
 
-constexpr std::array<HeapList, 5> kHeapLists{{
+constexpr std::array<HeapList, 6> kHeapLists{{
     {profile::kAllocations, "", "allocations", "Most allocations:", ""},
     {profile::kShortLived, "short-", "lived",
      "Most short-lived allocations:", "freed before the thread allocated again"},
     {profile::kAllocatedBytes, "", "allocated", "Most bytes allocated:", ""},
     {profile::kPeakBytes, "at the", "peak", "Most held at the peak:", "when the heap was largest"},
     {profile::kLeakedBytes, "", "leaked", "Most leaked:", "still held at the end"},
+    {profile::kLeakedBlocks, "leaked", "blocks", "Most blocks leaked:", "still held at the end"},
 }};
 
 class HeapWriter {
@@ -53,7 +55,7 @@ class HeapWriter {
     const bool has_choice = std::ranges::any_of(kHeapLists, is_chosen);
     std::size_t usual = kSitesInFirstList;
     for (const HeapList& list : kHeapLists) {
-      if (has_choice && !is_chosen(list)) continue;
+      if (has_choice ? !is_chosen(list) : list.metric == profile::kLeakedBlocks) continue;
       text += table(list, options_.top != ReportOptions::kUnlimited ? options_.top : usual);
       usual = kSitesInLaterLists;
     }
@@ -116,7 +118,11 @@ class HeapWriter {
       const int spare = &each == &list ? 0 : static_cast<int>(columns.size());
       columns.push_back({each.upper_title, each.column, kRight, spare});
     }
-    columns.insert(columns.end(), {{"", "line", kLeft}, {"", "function", kLeft}});
+    std::size_t line_width = 0;
+    for (std::size_t index = 0; index < std::min(rows.size(), top); ++index)
+      line_width = std::clamp(rows[index]->line.size(), line_width, kReadableLine);
+    columns.insert(columns.end(), {{"", "line", kLeft, 0, line_width}, {"", "function", kLeft}});
+    const bool is_of_leaks = list.metric.starts_with("leaked");
     Table table(std::move(columns));
     Marks marks;
     for (std::size_t index = 0; index < std::min(rows.size(), top); ++index) {
@@ -125,8 +131,10 @@ class HeapWriter {
       Table::Row row{fmt::format("{:.2f}", share)};
       for (const HeapList& each : kHeapLists) {
         const Measure column = measure_of(each.metric);
-        row.push_back(marks.note((site.estimated && column.metric.sampled ? "~" : "") +
-                                 figure(column, site.values[column.id])));
+        const bool is_shown = is_of_leaks || each.metric != profile::kLeakedBlocks;
+        row.push_back(!is_shown ? ""
+                                : marks.note((site.estimated && column.metric.sampled ? "~" : "") +
+                                             figure(column, site.values[column.id])));
       }
       row.insert(row.end(),
                  {site.line.empty() ? "-" : printable(site.line), name_of(site).qualified});

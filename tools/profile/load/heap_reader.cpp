@@ -20,7 +20,7 @@ constexpr std::uint64_t kMostHeldBytes = std::uint64_t{1} << 48;
 // Samples are stretched to make up the exact total. Past this they are too few to say whose it is.
 constexpr double kMostStretch = 1.5;
 
-bool is_count(std::string_view metric) { return metric == kAllocations || metric == kShortLived; }
+bool is_count(std::string_view metric) { return !metric.ends_with("-bytes"); }
 
 // As with contexts, what the system's libraries allocate is their caller's.
 void drop_system_frames(const Profile& profile, std::vector<SampledFrame>& frames) {
@@ -59,21 +59,24 @@ bool HeapReader::read(const HeapSite& raw, RawRecord& /*record*/) {
   const auto context = index_.find<ContextId>(raw.node, format::Kind::kNode);
   const Id module = index_.find(raw.object, format::Kind::kObject);
   if (!heap_ || context >= kDropped || (raw.object != 0 && module == kNone) ||
-      raw.halvings > HeapSite::kMostHalvings || raw.allocations > kMostAllocations ||
+      raw.halvings > HeapSite::kMostHalvings ||
+      std::max(raw.allocations, raw.held_blocks) > kMostAllocations ||
       raw.bytes > kMostAllocatedBytes || std::max(raw.held, raw.held_at_peak) > kMostHeldBytes) {
     return false;
   }
   const bool is_reset = heap_->resets != heap_->resets_done;
   const std::uint64_t held = is_reset ? 0 : raw.held;
+  const std::uint64_t blocks = is_reset ? 0 : raw.held_blocks;
   // In a running process, the peak may have risen while the sites were being copied.
   const std::uint64_t at_peak =
       !is_reset && raw.noted_peak >= heap_->peak ? raw.held_at_peak : held;
-  if (raw.allocations == 0 && held == 0 && at_peak == 0) return true;
+  if (raw.allocations == 0 && blocks == 0 && at_peak == 0) return true;
 
   Site site{{context},
             {static_cast<double>(raw.allocations), static_cast<double>(raw.bytes),
              static_cast<double>(at_peak), static_cast<double>(held),
-             static_cast<double>(std::min(raw.short_lived, raw.allocations))},
+             static_cast<double>(std::min(raw.short_lived, raw.allocations)),
+             static_cast<double>(blocks)},
             std::ldexp(1, static_cast<int>(raw.halvings)) - 1};
   const Profile& profile = interner_.profile();
   const bool is_passed_over = (raw.record.flags & HeapSite::kPassedOver) != 0;

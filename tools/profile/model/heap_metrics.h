@@ -13,8 +13,9 @@ inline constexpr std::string_view kAllocatedBytes = "allocated-bytes";
 inline constexpr std::string_view kPeakBytes = "peak-bytes";
 inline constexpr std::string_view kLeakedBytes = "leaked-bytes";
 inline constexpr std::string_view kShortLived = "short-lived";
-inline constexpr std::array kHeapMetrics{kAllocations, kAllocatedBytes, kPeakBytes, kLeakedBytes,
-                                         kShortLived};
+inline constexpr std::string_view kLeakedBlocks = "leaked-blocks";
+inline constexpr std::array kHeapMetrics{kAllocations, kAllocatedBytes, kPeakBytes,
+                                         kLeakedBytes, kShortLived,     kLeakedBlocks};
 
 inline bool is_heap_metric(std::string_view name) {
   return std::ranges::count(kHeapMetrics, name) != 0;
@@ -22,7 +23,7 @@ inline bool is_heap_metric(std::string_view name) {
 
 // Such a metric is a state, and has no rate.
 inline bool is_held_memory(std::string_view name) {
-  return name == kPeakBytes || name == kLeakedBytes;
+  return name == kPeakBytes || name == kLeakedBytes || name == kLeakedBlocks;
 }
 
 // The internal metric that holds the variance of a sampled one.
