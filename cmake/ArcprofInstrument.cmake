@@ -110,8 +110,10 @@ function(_arcprof_add_stamp_target plugins stamps)
 
   list(TRANSFORM names PREPEND "${stamps}/")
   list(TRANSFORM names APPEND .flags)
+  list(TRANSFORM names APPEND .h OUTPUT_VARIABLE headers)
   add_custom_target(arcprof_plugin_stamp COMMAND ${command}
-    BYPRODUCTS ${names} "${stamps}/runtime.stamp" COMMENT "Checking the arcprof plugin" VERBATIM)
+    BYPRODUCTS ${names} ${headers} "${stamps}/runtime.stamp"
+    COMMENT "Checking the arcprof plugin" VERBATIM)
   if(TARGET arcprof_parts)
     add_dependencies(arcprof_plugin_stamp arcprof_parts)
     set_target_properties(arcprof PROPERTIES EXCLUDE_FROM_ALL FALSE)

@@ -1,5 +1,6 @@
 # Runs in every build. For each of NAMES it makes STAMPS/NAME.flags, a response file that holds the
-# settings and a digest of the lists and of the plugin in PLUGINS.
+# settings and a digest of the lists and of the plugin in PLUGINS. NAME.flags.gcc is the same for
+# GCC, whose objects depend on it by way of the header NAME.flags.h.
 cmake_minimum_required(VERSION 3.20)
 
 function(digest_of result)
@@ -27,7 +28,11 @@ foreach(name IN LISTS names)
   file(READ "${STAMPS}/${name}.settings" settings)
   file(READ "${STAMPS}/${name}.lists" list_files)
   digest_of(lists ${list_files})
-  update("${STAMPS}/${name}.flags" "${settings}-fplugin-arg-arcprof-stamp=${plugin}${lists}\n")
+  set(flags "${settings}-fplugin-arg-arcprof-stamp=${plugin}${lists}\n")
+  update("${STAMPS}/${name}.flags" "${flags}")
+  string(REGEX REPLACE "([^\n]+\n)" "-Xassembler -I\\1" flags "${flags}")
+  update("${STAMPS}/${name}.flags.gcc" "${flags}")
+  update("${STAMPS}/${name}.flags.h" "/* ${lists} */\n")
 endforeach()
 
 file(GLOB archives "${PLUGINS}/../libarcprof.a" "${PLUGINS}/../*-linux-gnu/libarcprof.a")

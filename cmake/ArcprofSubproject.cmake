@@ -21,6 +21,7 @@ file(GENERATE OUTPUT "${settings}" CONTENT "
 set(SOURCE [==[${CMAKE_CURRENT_SOURCE_DIR}]==])
 set(OUTPUT [==[${CMAKE_CURRENT_BINARY_DIR}]==])
 set(PASSES [==[$<TARGET_PROPERTY:arcprof_parts,_arcprof_passes>]==])
+set(NEEDS_ASSEMBLER [==[$<TARGET_PROPERTY:arcprof_parts,_arcprof_needs_assembler>]==])
 set(LLVM_HINTS [==[${_arcprof_compiler_folders}]==])
 set(OPTIONS [==[${ARCPROF_BUILD_OPTIONS}]==])
 ")

@@ -27,3 +27,14 @@ foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   target_compile_definitions(${target} PRIVATE ARCPROF_VERSION="${PROJECT_VERSION}")
   add_dependencies(arcprof_pass ${target})
 endforeach()
+
+# The stand-in for GCC's assembler has a folder to itself, since -B offers GCC all that is in it.
+add_executable(arcprof_assembler assembler/hook_calls.cpp assembler/main.cpp
+               command_line.cpp filter.cpp patterns.cpp regex_signs.cpp)
+target_link_libraries(arcprof_assembler PRIVATE arcprof_common arcprof_names arcprof_llvm)
+target_compile_options(arcprof_assembler PRIVATE -fno-rtti -Wno-deprecated-declarations)
+target_link_options(arcprof_assembler PRIVATE LINKER:--as-needed)
+set_target_properties(arcprof_assembler PROPERTIES
+  OUTPUT_NAME as RUNTIME_OUTPUT_DIRECTORY "${ARCPROF_LIB_DIR}/arcprof/gcc" CXX_STANDARD 17
+  UNITY_BUILD ${ARCPROF_UNITY} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS arcprof_assembler RUNTIME DESTINATION lib/arcprof/gcc)

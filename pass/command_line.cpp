@@ -83,6 +83,11 @@ bool is_driver(const Arguments& arguments) {
 }
 
 std::unique_ptr<llvm::MemoryBuffer> run_compiler(Arguments arguments, int descriptor) {
+  return output_of("/proc/self/exe", std::move(arguments), descriptor);
+}
+
+std::unique_ptr<llvm::MemoryBuffer> output_of(const char* program, Arguments arguments,
+                                              int descriptor) {
   arguments.push_back(nullptr);
   const int output = memfd_create("arcprof", MFD_CLOEXEC);
   posix_spawn_file_actions_t files;
@@ -94,8 +99,8 @@ std::unique_ptr<llvm::MemoryBuffer> run_compiler(Arguments arguments, int descri
   }
   pid_t child = 0;
   int status = -1;
-  if (posix_spawn(&child, "/proc/self/exe", &files, nullptr,
-                  const_cast<char* const*>(arguments.data()), environ) == 0) {
+  if (posix_spawnp(&child, program, &files, nullptr, const_cast<char* const*>(arguments.data()),
+                   environ) == 0) {
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
   }

@@ -17,7 +17,11 @@ const Arguments& own_arguments();
 
 bool is_driver(const Arguments& arguments);
 
-// What the compiler writes to this descriptor, given other arguments. Null if it fails.
+// What a program writes to this descriptor. Null if it fails.
+std::unique_ptr<llvm::MemoryBuffer> output_of(const char* program, Arguments arguments,
+                                              int descriptor);
+
+// The same for the compiler itself, given other arguments.
 std::unique_ptr<llvm::MemoryBuffer> run_compiler(Arguments arguments, int descriptor);
 
 }  // namespace arcprof::pass

@@ -13,12 +13,14 @@ arcprof_llvm_config(${llvm} llvm_libraries ${linking} --libfiles debuginfodwarf 
 arcprof_llvm_config(${llvm} llvm_system_libraries ${linking} --system-libs)
 list(FILTER llvm_system_libraries EXCLUDE REGEX "z3|xml2")  # for parts that are not linked
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(arcprof_support STATIC ${sources})
-target_include_directories(arcprof_support SYSTEM PUBLIC ${llvm_headers})
-target_link_libraries(arcprof_support
-  PUBLIC arcprof_tool_options ${llvm_libraries} ${llvm_system_libraries} PRIVATE ZLIB::ZLIB)
+add_library(arcprof_llvm INTERFACE)
+target_include_directories(arcprof_llvm SYSTEM INTERFACE ${llvm_headers})
+target_link_libraries(arcprof_llvm INTERFACE ${llvm_libraries} ${llvm_system_libraries})
 # conda's libraries need the libstdc++ beside them, which may be newer than the compiler's.
 if(EXISTS "${llvm_folder}/libstdc++.so")
-  target_link_directories(arcprof_support PUBLIC "${llvm_folder}")
+  target_link_directories(arcprof_llvm INTERFACE "${llvm_folder}")
 endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(arcprof_support STATIC ${sources})
+target_link_libraries(arcprof_support PUBLIC arcprof_tool_options arcprof_llvm PRIVATE ZLIB::ZLIB)

@@ -44,6 +44,31 @@ Words plugin_flags(const Job& job, const Invocation& invocation) {
   return quietly(flags);
 }
 
+// It makes GCC run the assembler that removes the hooks of unwanted functions.
+std::string assembler_flag(const Job& job) {
+  return "-B" + (job.prefix / "lib/arcprof/gcc/").string();
+}
+
+Words gcc_flags(const Job& job, const Invocation& invocation, const std::string& machine) {
+  Words flags = pg_flags(machine);
+  if (invocation.settings.empty()) return flags;
+  if (const fs::path assembler = job.prefix / "lib/arcprof/gcc/as"; !fs::exists(assembler)) {
+    throw std::runtime_error(assembler.string() +
+                             " is missing, which choosing functions with GCC takes; keep bin/ and "
+                             "lib/ side by side");
+  }
+  flags.push_back(assembler_flag(job));
+  std::vector<fs::path> lists;
+  for (const auto& [name, value] : invocation.settings) {
+    std::string flag = "-I-fplugin-arg-arcprof-" + name;
+    if (!value.empty())
+      flag.append("=") += name == "list" ? lists.emplace_back(fs::absolute(value)).string() : value;
+    append(flags, {"-Xassembler", flag});
+  }
+  append(flags, {"-Xassembler", "-I" + stamp_flag(job.prefix / "lib/arcprof", lists)});
+  return flags;
+}
+
 // Unlike -Wl, this leaves a path's commas alone.
 Words for_linker(const Words& words) {
   Words flags;
@@ -56,7 +81,9 @@ Words for_linker(const Words& words) {
 Words hook_flags(const Job& job, const Invocation& invocation) {
   if (job.clang != 0) return plugin_flags(job, invocation);
   const std::string machine = target_machine(job.compiler, invocation);
-  return fs::exists(library_folder(job, machine) / "libarcprof.so") ? pg_flags(machine) : Words();
+  return fs::exists(library_folder(job, machine) / "libarcprof.so")
+             ? gcc_flags(job, invocation, machine)
+             : Words();
 }
 
 LinkFlags link_flags(const Job& job, const Invocation& invocation, const LinkStep& step,
@@ -80,7 +107,10 @@ LinkFlags link_flags(const Job& job, const Invocation& invocation, const LinkSte
     return link;
   }
   // Under LTO, GCC puts the hooks in at this step.
-  if (hooks == Hooks::kPg && step.llvm == 0) append(link.words, pg_flags(machine));
+  if (hooks == Hooks::kPg && step.llvm == 0) {
+    append(link.words, pg_flags(machine));
+    link.words.push_back(assembler_flag(job));
+  }
   if (is_static) {
     // Hooks that LTO adds would find the C library's mcount. And GCC leaves out the table that
     // gives the runtime each function's extent.

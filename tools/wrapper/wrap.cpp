@@ -129,9 +129,6 @@ Words compiler_command(Language language, const Words& arguments) {
   if (under_ccache) add_gently(flags_for_ccache(job, invocation, hooks));
   if (!is_recorded) return command;
 
-  if (job.clang == 0 && invocation.compiles() && !invocation.settings.empty()) {
-    say("choosing functions takes clang; GCC gives every function a hook");
-  }
   if (step && step->result != LinkStep::Result::kObject) {
     const Hooks kind = job.clang != 0 ? Hooks::kPlugin : Hooks::kPg;
     const LinkFlags link = link_flags(job, invocation, *step, kind);

@@ -58,7 +58,7 @@ def test_gcc_takes_its_own_route_and_says_so(project, generator):
 
 
 @full
-def test_gcc_beside_clang_covers_an_interface_librarys_sources_and_warns_of_filters(project):
+def test_gcc_beside_clang_covers_an_interface_librarys_sources_and_heeds_a_changed_list(project):
     project.write(
         """
         cmake_policy(SET CMP0076 NEW)
@@ -66,12 +66,16 @@ def test_gcc_beside_clang_covers_an_interface_librarys_sources_and_warns_of_filt
         target_sources(sources INTERFACE main.c step.c twice.cpp)
         add_executable(app)
         target_link_libraries(app PRIVATE sources Arcprof::api)
-        arcprof_instrument(app EXCLUDE step)
+        arcprof_instrument(app EXCLUDE "twice*" LIST hot.list)
         """
     )
-    assert "choosing functions takes clang" in project.configure(*ON, GCC[0])
+    hot = project.work.write(project.source / "hot.list", "exclude step\n")
+    project.configure(*ON, GCC[0])
     project.build()
-    assert project.calls() == ALL_CALLS
+    assert project.calls() == {"main": 1}
+    hot.write_text("exclude main\n")
+    project.build()
+    assert project.calls() == {"step": 10}
 
 
 @full

@@ -219,9 +219,32 @@ def test_a_changed_list_makes_make_compile_again(work):
     assert calls_of(work, "./app") == {"main": 1, "step": 10}
 
 
-def test_gcc_says_that_it_cannot_filter(work):
-    result = work.run(CC, "--arcprof-exclude=step", "-c", "step.c", env=WITH_GCC)
-    assert "choosing functions takes clang" in result.stderr
+@pytest.mark.parametrize(
+    "flags, counted",
+    [
+        ("--arcprof-exclude=st?p", "main twice"),
+        ("--arcprof-include=step --arcprof-include-file=*.cpp -g -pipe -fPIC", "step twice"),
+        ("--arcprof-list=hot.list -flto -fno-inline", "main step"),
+        pytest.param("--arcprof-min-size=5 -masm=intel", "main", marks=full),
+    ],
+)
+def test_gcc_leaves_out_functions(work, flags, counted):
+    work.write("hot.list", "exclude twice\n")
+    assert build(work, *flags.split(), env=WITH_GCC) == {f: ALL_CALLS[f] for f in counted.split()}
+
+
+def test_gcc_knows_a_files_folder_without_debug_information(work):
+    (work.folder / "third_party").mkdir()
+    work.write("third_party/step.c", (work.folder / "step.c").read_text())
+    for source, has_hook in (("step.c", True), ("third_party/step.c", False)):
+        work.run(CC, "--arcprof-exclude-file=third_party", "-c", source, env=WITH_GCC)
+        assert ("__fentry__" in work.run("objdump", "--reloc", "step.o").stdout) == has_hook
+
+
+def test_a_bad_list_stops_gcc(work):
+    work.write("hot.list", "exlude step\n")
+    result = work.run(CC, "--arcprof-list=hot.list", "-c", "step.c", env=WITH_GCC, status=1)
+    assert "hot.list:1: bad line 'exlude step'" in result.stderr
 
 
 @pytest.mark.parametrize("compiler", ["clang-14", "gcc"])
@@ -306,6 +329,8 @@ def test_ccache_never_serves_a_stale_object(work, place):
     assert compile_step("--arcprof-exclude=step") == (False, None)
     names.write_text("exclude step\n")
     assert compile_step() == (False, None)
+    assert compile_step(compiler="gcc") == (False, None)
+    names.write_text("exclude nothing\n")
     assert compile_step(compiler="gcc") == (False, "pg")
     assert compile_step(compiler="g++") == (False, "pg")
 
