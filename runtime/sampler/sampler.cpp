@@ -26,13 +26,17 @@ constexpr std::uint64_t kCpuBeforePerfNs = 8'000'000;
 constexpr std::uint32_t kFirstThreads = 16;
 // On a busy machine a new thread starts just after a tick, and a short one never meets the next. So
 // a random few of the later threads and forked children begin with some quick samples.
-constexpr std::uint32_t kThreadsForOneQuickStart = 12;
 constexpr std::uint64_t kQuickPeriodNs = 150'000;
 constexpr std::uint64_t kQuickSamples = 8;
 constexpr std::uint64_t kSamplesPerPerfEvent = 2048;  // at most, in case its period keeps step
 // Long enough for the thread to be in its own code, and short enough for the next tick to count.
 constexpr std::uint64_t kSoonNs = 20'000;
 constexpr std::uint64_t kPeriodsBetweenQuietTimers = 4;
+// A perf event's timer is set and cancelled at each context switch, which in a virtual machine
+// takes some 10 us. A thread that blocks this often cannot keep step with the tick, so it needs
+// none.
+constexpr std::uint64_t kShortestCycleForPerfNs = 200'000;
+constexpr std::uint64_t kBetweenSwitchCountsNs = 20'000'000;
 constexpr std::int64_t kMostTicksOfDebt = 16;
 // The program's SA_ONSTACK handlers land on it too, and expect a thread's stack.
 constexpr std::size_t kSignalStackSize = 8 << 20;
@@ -131,14 +135,37 @@ void move_to_perf_event(const GlobalLock& guard, Thread& thread, std::uint64_t a
 
 // A rate that was asked for, and that the tick can give, is kept by the timer.
 bool may_use_perf(const GlobalLock& guard, const Thread& thread) {
-  return !thread.perf_refused &&
-         (!settings.sample_hz_given || sample_period_ns(guard) < kernel_tick_ns);
+  if (thread.perf_refused) return false;
+  return settings.sample_hz_given ? sample_period_ns(guard) < kernel_tick_ns
+                                  : !thread.blocks_often || thread.timer < 0;
+}
+
+void count_switches(Thread& thread) {
+  const std::uint64_t now = monotonic_ns();
+  const std::uint64_t elapsed_ns = now - thread.switches_counted_at_ns;
+  if (elapsed_ns < kBetweenSwitchCountsNs) return;
+  const long switches = thread.times_yielded - thread.switches_counted;
+  thread.blocks_often = switches > static_cast<long>(elapsed_ns / kShortestCycleForPerfNs);
+  thread.switches_counted = thread.times_yielded;
+  thread.switches_counted_at_ns = now;
+}
+
+void move_to_timer(Thread& thread, std::uint64_t period_ns) {
+  stop_perf_event(thread);
+  thread.source = Source::kTimer;
+  thread.period_asked_ns = period_ns;
+  thread.cpu_at_sample_ns = thread_cpu_ns(thread.tid);
+  restart_timer(thread);
 }
 
 // Moves a busy thread to a perf event, and renews that as the rate falls.
 void tune_source(const GlobalLock& guard, Thread& thread, std::uint64_t cpu_ns) {
   const std::uint64_t period_ns = sample_period_ns(guard);
-  if (thread.source == Source::kPerf) {
+  count_switches(thread);
+  if (thread.source == Source::kPerf && thread.blocks_often && !thread.perf_refused &&
+      !may_use_perf(guard, thread)) {
+    move_to_timer(thread, period_ns);
+  } else if (thread.source == Source::kPerf) {
     const bool is_old = thread.perf_samples >= kSamplesPerPerfEvent ||
                         period_ns > thread.period_asked_ns + thread.period_asked_ns / 4;
     if (is_old && thread.perf_samples >= kQuickSamples && !thread.perf_refused)
@@ -161,8 +188,7 @@ void choose_first_source(const GlobalLock& guard, Thread& thread) {
   const std::uint64_t period_ns = sample_period_ns(guard);
   if (thread.timer < 0 || (may_use_perf(guard, thread) && is_early && is_welcome)) {
     move_to_perf_event(guard, thread, period_ns);
-  } else if (may_use_perf(guard, thread) && !is_early &&
-             random_below(kThreadsForOneQuickStart) == 0) {
+  } else if (may_use_perf(guard, thread) && !is_early && draws_quick_start(threads_started)) {
     move_to_perf_event(guard, thread, std::min(period_ns, kQuickPeriodNs));
   }
 }
@@ -266,6 +292,9 @@ void start_sampling(const GlobalLock& guard, Thread& thread) {
   thread.first_sample = true;
   thread.times_blocked = 0;
   thread.tick_times = {};
+  thread.blocks_often = false;
+  thread.switches_counted = 0;
+  thread.switches_counted_at_ns = monotonic_ns();
   if (our_handler == nullptr) return;
   static sigevent event;
   event.sigev_notify = SIGEV_THREAD_ID;

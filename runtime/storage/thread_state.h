@@ -80,6 +80,9 @@ struct Thread : format::Thread {
   bool stack_fits;
   bool left_to_hook;  // the last sample ended no interval
   bool was_blocked;   // at some time since the last sample
+  bool blocks_often;  // too often for a perf event
+  long switches_counted;
+  std::uint64_t switches_counted_at_ns;
   std::uint64_t times_blocked;
   int timer;  // -1 for none
   void* perf_page;

@@ -24,25 +24,45 @@ Thread* live = nullptr;
 Thread** sweep_position = &live;
 Thread* free_threads = nullptr;
 std::uint64_t records = 0;
+bool last_was_new = true;  // the last thread could not reuse a record
+
+// One of very many, which has had neither a sample nor time for a wait that is worth looking for.
+bool is_fleeting(const Thread& thread) {
+  return thread.pooled > 1 && thread.first_sample && thread.source != Thread::Source::kPerf &&
+         read_clock() - thread.compared_at <= thresholds.long_interval;
+}
+
+// pthread_exit and cancellation leave frames open, and no destructor is called from those.
+void close_frames(Thread& thread) { thread.current = handle_of(at<Node>(thread.root)); }
+
+void end_thread(const GlobalLock& guard, Thread& thread) {
+  release_sampling(guard, thread);
+  thread.flags |= Thread::kEnded;
+}
 
 void on_thread_end(void* round) {
   if (tls.thread == &unattached || !fork_wiped->same_process) return;
   const GlobalLock guard;
+  if (Thread& thread = *tls.thread; is_fleeting(thread) && on_thread_detach == nullptr) {
+    // The rounds below would cost more than its life did. Later calls are still counted and timed.
+    charge(node_to_charge(guard, thread), end_interval(thread));
+    sys(SYS_prctl, PR_GET_NAME, thread.name);
+    close_frames(thread);
+    return end_thread(guard, thread);
+  }
   // Other destructors may still make calls, so come back in the last round.
   const std::uint64_t next_round = address_of(round) + 1;
   if (next_round <= PTHREAD_DESTRUCTOR_ITERATIONS) {
     call_libc(guard, [&] { pthread_setspecific(end_key, reinterpret_cast<void*>(next_round)); });
     if (next_round == 2) {
       bring_up_to_date(guard, *tls.thread);
-      // pthread_exit and cancellation leave frames open, and no destructor is called from those.
-      tls.thread->current = handle_of(at<Node>(tls.thread->root));
+      close_frames(*tls.thread);
     }
     return;
   }
   bring_up_to_date(guard, *tls.thread);
-  release_sampling(guard, *tls.thread);
   if (on_thread_detach != nullptr) on_thread_detach();
-  tls.thread->flags |= Thread::kEnded;
+  end_thread(guard, *tls.thread);
 }
 
 // Takes the highest key that needs no malloc. Each libc that dlmopen loads hands out keys of its
@@ -66,18 +86,19 @@ pthread_key_t create_last_key() {
 }
 
 // A thread may make calls even after its last destructor, so only the kernel can say that it is
-// gone. Looking at a few for each new one keeps the dead from piling up.
+// gone. Looking at a few for each new one keeps the dead from piling up. Few end without running
+// that destructor, so the kernel is asked about the others only while the records grow in number.
 void sweep(const GlobalLock& guard) {
   const long pid = header->lineage[0].pid;
   for (int count = 0; count < 3 && live != nullptr; ++count) {
     if (*sweep_position == nullptr) sweep_position = &live;
     Thread& thread = **sweep_position;
-    if (sys(SYS_tgkill, pid, thread.tid, 0) != -ESRCH) {
+    const bool is_worth_asking = (thread.flags & Thread::kEnded) != 0 || last_was_new;
+    if (!is_worth_asking || sys(SYS_tgkill, pid, thread.tid, 0) != -ESRCH) {
       sweep_position = &thread.next;
       continue;
     }
-    release_sampling(guard, thread);
-    thread.flags |= Thread::kEnded;
+    end_thread(guard, thread);
     *sweep_position = thread.next;
     thread.next = free_threads;
     free_threads = &thread;
@@ -88,7 +109,8 @@ Thread* reuse_or_make_thread(const GlobalLock& guard) {
   sweep(guard);
   const bool plenty = records < kThreadsKeptApart && budget_used() < settings.max_memory / 8 &&
                       !are_timelines_large();
-  if (free_threads == nullptr || (plenty && !is_out_of_space())) return make_thread(guard);
+  last_was_new = free_threads == nullptr || (plenty && !is_out_of_space());
+  if (last_was_new) return make_thread(guard);
   Thread* thread = free_threads;
   free_threads = thread->next;
   return thread;
@@ -143,6 +165,7 @@ Thread* attach_thread(const GlobalLock& guard) {
   if (on_thread_attach != nullptr) on_thread_attach(*thread);
   identify_thread(guard, *thread);
   thread->overhead_ticks += end_interval(*thread).ticks;
+  thread->compared_at = thread->last_tick;
   tls.thread = thread;
   return thread;
 }
