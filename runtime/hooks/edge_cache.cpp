@@ -10,6 +10,9 @@ struct EdgeCache {
   struct Entry {
     std::uint64_t tag;
     Edge* edge;
+    // The edge has these too, but the next reading of the clock waits for each dependent load.
+    Node* caller;
+    Node* callee;
   };
 
   bool valid;
@@ -37,7 +40,7 @@ static_assert(offsetof(Edge, caller) == EDGE_CALLER && offsetof(Edge, callee) ==
               offsetof(Edge, slowest_ticks) == EDGE_SLOWEST &&
               offsetof(Edge, slowest_at) == EDGE_SLOWEST_AT);
 static_assert(offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
-static_assert(offsetof(EdgeCache, entries) == CACHE_ENTRIES && sizeof(EdgeCache::Entry) == 16);
+static_assert(offsetof(EdgeCache, entries) == CACHE_ENTRIES && sizeof(EdgeCache::Entry) == 32);
 
 void make_cache(Thread& thread) {
   const SignalsBlocked blocked;
@@ -61,14 +64,17 @@ void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
   }
   const std::uint64_t tag =
       (std::uint64_t{descriptor.number} << 32 | descriptor.line) + return_address;
-  const auto hash =
-      static_cast<std::uint32_t>(tag + address_of(&at<Node>(edge.caller)) * 8) * CACHE_MULTIPLIER;
-  EdgeCache::Entry& entry = thread.edge_cache->entries[hash >> (32 - CACHE_BITS)];
-  // A signal handler may fill the same entry meanwhile. Then neither half can be trusted.
+  auto& caller = at<Node>(edge.caller);
+  const std::uint64_t place = (tag * CACHE_MULTIPLIER >> CACHE_HASH_SHIFT) + address_of(&caller);
+  EdgeCache::Entry& entry =
+      thread.edge_cache->entries[place / sizeof(EdgeCache::Entry) % (1 << CACHE_BITS)];
+  // A signal handler may fill the same entry meanwhile. Then no part can be trusted.
   const std::uint64_t last_tick = read_once(thread.last_tick);
   entry.tag = 0;
   compiler_barrier();
   entry.edge = &edge;
+  entry.caller = &caller;
+  entry.callee = &at<Node>(edge.callee);
   compiler_barrier();
   entry.tag = tag;
   compiler_barrier();

@@ -23,7 +23,8 @@
 
 #define CACHE_BITS 12
 #define CACHE_MULTIPLIER 0x61c88647
-#define CACHE_ENTRIES 16
+#define CACHE_HASH_SHIFT 24
+#define CACHE_ENTRIES 32
 
 // A timed call's token: the sign bit, its edge, and the low bits of its start.
 #define TOKEN_START_BITS 37

@@ -94,47 +94,48 @@
 // The same as enter_timed() in hooks.cpp, for an edge that is in the cache. In mode exact no node
 // has a row, so each is its own handle.
 begin arcprof_enter_hook
+        save    %r8
+        save    %r9
         find_cache 2f
         read_clock
-        movq    THREAD_CURRENT(%rcx), %rax
-        shll    $3, %eax
-        addl    (%r11), %eax
-        addl    DESCRIPTOR_LINE_AND_NUMBER(%r10), %eax
-        imull   $CACHE_MULTIPLIER, %eax, %eax
-        shrl    $32-CACHE_BITS, %eax
-        shll    $4, %eax
-        addq    %rax, %rsi
-        movq    DESCRIPTOR_LINE_AND_NUMBER(%r10), %rax
-        addq    (%r11), %rax
-        cmpq    %rax, CACHE_ENTRIES(%rsi)
+        movq    DESCRIPTOR_LINE_AND_NUMBER(%r10), %r8
+        addq    (%r11), %r8                             // the tag
+        imulq   $CACHE_MULTIPLIER, %r8, %rax
+        shrq    $CACHE_HASH_SHIFT, %rax
+        movq    THREAD_CURRENT(%rcx), %r9
+        addl    %r9d, %eax
+        andl    $((1 << CACHE_BITS) - 1) * 32, %eax
+        cmpq    %r8, CACHE_ENTRIES(%rsi,%rax)
         jne     2f
-        movq    CACHE_ENTRIES+8(%rsi), %rsi             // the edge
-        movl    EDGE_CALLER(%rsi), %eax
-        to_address %rax
-        cmpq    %rax, THREAD_CURRENT(%rcx)
+        cmpq    %r9, CACHE_ENTRIES+16(%rsi,%rax)
         jne     2f
+        movq    CACHE_ENTRIES+24(%rsi,%rax), %r8        // the callee
+        movq    CACHE_ENTRIES+8(%rsi,%rax), %rsi        // the edge
         end_interval 2f
 
-        movq    THREAD_CURRENT(%rcx), %rax
-        movl    EDGE_CALLEE(%rsi), %r10d
-        to_address %r10
-        movq    %r10, THREAD_CURRENT(%rcx)
+        movq    %r8, THREAD_CURRENT(%rcx)
         incq    EDGE_CALLS(%rsi)
-        addq    %rdi, NODE_TICKS(%rax)
-        incq    NODE_INTERVALS(%rax)
+        addq    %rdi, NODE_TICKS(%r9)
+        incq    NODE_INTERVALS(%r9)
         subq    THREAD_OVERHEAD(%rcx), %rdx
         movl    EDGE_CALLER(%rsi), %eax
-        movq    NODE_ENTERED_AT(%r10), %r11
-        cmpl    %eax, NODE_PARENT(%r10)
+        movq    NODE_ENTERED_AT(%r8), %r11
+        cmpl    %eax, NODE_PARENT(%r8)
         cmoveq  %rdx, %r11
-        movq    %r11, NODE_ENTERED_AT(%r10)
+        movq    %r11, NODE_ENTERED_AT(%r8)
         subq    arcprof_base_address(%rip), %rsi
         shlq    $TOKEN_START_BITS-6, %rsi
         andq    start_mask(%rip), %rdx
         leaq    (%rsi,%rdx), %r11
         btsq    $63, %r11
+        .cfi_remember_state
+        restore %r9
+        restore %r8
         return
-2:      leaq    48(%rsp), %rcx                          // the caller's stack pointer
+        .cfi_restore_state
+2:      restore %r9
+        restore %r8
+        leaq    48(%rsp), %rcx                          // the caller's stack pointer
         finish_in arcprof_enter_hook, arcprof_enter
 
 // The same as arcprof_leave(), for a timed call that this thread made, and made not long ago.
@@ -148,9 +149,10 @@ begin arcprof_leave_hook
         jnc     2f
         shrq    $TOKEN_START_BITS+1, %rsi
         to_address %rsi                                 // the edge
-        movl    EDGE_CALLEE(%rsi), %r10d
-        to_address %r10
-        cmpq    %r10, THREAD_CURRENT(%rcx)
+        movq    THREAD_CURRENT(%rcx), %r10
+        movl    EDGE_CALLEE(%rsi), %eax
+        to_address %rax
+        cmpq    %rax, %r10
         jne     2f
         movl    THREAD_SELF(%rcx), %eax
         cmpl    %eax, NODE_THREAD(%r10)
