@@ -43,8 +43,8 @@ endfunction()
 
 # Sets given_* from the arguments of the calling function.
 macro(_arcprof_parse_arguments caller)
-  cmake_parse_arguments(PARSE_ARGV 0 given "" MIN_SIZE
-                        "INCLUDE;EXCLUDE;INCLUDE_FILE;EXCLUDE_FILE;LIST")
+  cmake_parse_arguments(PARSE_ARGV 0 given LIGHT MIN_SIZE
+                        "INCLUDE;EXCLUDE;INCLUDE_FILE;EXCLUDE_FILE;COUNT_CALLS;LIST")
   if(DEFINED given_MIN_SIZE AND NOT given_MIN_SIZE MATCHES "^[0-9]+$")
     message(FATAL_ERROR "${caller}: MIN_SIZE is \"${given_MIN_SIZE}\". Give a whole number.")
   elseif(MIN_SIZE IN_LIST given_KEYWORDS_MISSING_VALUES)
@@ -58,7 +58,10 @@ function(_arcprof_note_settings)
     cmake_path(ABSOLUTE_PATH list NORMALIZE)
     set_property(${ARGN} APPEND PROPERTY _arcprof_lists "${list}")
   endforeach()
-  foreach(keyword INCLUDE EXCLUDE INCLUDE_FILE EXCLUDE_FILE MIN_SIZE)
+  if(given_LIGHT)
+    set_property(${ARGN} APPEND_STRING PROPERTY _arcprof_settings "-fplugin-arg-arcprof-light\n")
+  endif()
+  foreach(keyword INCLUDE EXCLUDE INCLUDE_FILE EXCLUDE_FILE MIN_SIZE COUNT_CALLS)
     string(TOLOWER ${keyword} name)
     string(REPLACE _ - name ${name})
     foreach(value IN LISTS given_${keyword})

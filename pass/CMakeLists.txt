@@ -12,7 +12,7 @@ set_target_properties(arcprof_pass PROPERTIES UNITY_BUILD ${ARCPROF_UNITY})
 list(JOIN ARCPROF_LLVM_FOUND " or " versions)
 target_compile_definitions(arcprof_pass PRIVATE ARCPROF_LLVM_VERSIONS="${versions}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp arcs/*.cpp settings/*.cpp)
 foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
   arcprof_add_plugin(${target} pass-${major} ${sources})
@@ -30,7 +30,7 @@ endforeach()
 
 # The stand-in for GCC's assembler has a folder to itself, since -B offers GCC all that is in it.
 add_executable(arcprof_assembler assembler/hook_calls.cpp assembler/main.cpp
-               command_line.cpp filter.cpp patterns.cpp regex_signs.cpp)
+               settings/command_line.cpp settings/filter.cpp settings/patterns.cpp settings/regex_signs.cpp)
 target_link_libraries(arcprof_assembler PRIVATE arcprof_common arcprof_names arcprof_llvm)
 target_compile_options(arcprof_assembler PRIVATE -fno-rtti -Wno-deprecated-declarations)
 target_link_options(arcprof_assembler PRIVATE LINKER:--as-needed)

@@ -55,7 +55,20 @@ llvm::Constant* Descriptors::text(llvm::StringRef content) {
   return known;
 }
 
-llvm::Constant* Descriptors::describe(llvm::Function& function) {
+llvm::Constant* Descriptors::describe(llvm::Function& function, std::uint32_t flags) {
+  const llvm::DISubprogram* debug = function.getSubprogram();
+  const std::uint32_t line = debug != nullptr ? debug->getLine() & abi::Descriptor::kLineMask : 0;
+  if (switches_stack(function)) flags |= abi::Descriptor::kSwitchesStack;
+  return emit(function, original_symbol(function), original_file(function), line | flags);
+}
+
+llvm::Constant* Descriptors::describe_callee(llvm::Function& owner, llvm::StringRef symbol,
+                                             std::uint32_t flags) {
+  return emit(owner, symbol, "", flags);
+}
+
+llvm::Constant* Descriptors::emit(llvm::Function& owner, llvm::StringRef symbol,
+                                  llvm::StringRef file, std::uint32_t line_and_flags) {
   llvm::IntegerType* i64 = llvm::Type::getInt64Ty(module_->getContext());
   llvm::IntegerType* i32 = llvm::Type::getInt32Ty(module_->getContext());
   auto* type = llvm::StructType::get(i64, i32, i32, i32, i32);
@@ -63,17 +76,16 @@ llvm::Constant* Descriptors::describe(llvm::Function& function) {
   auto* descriptor = new llvm::GlobalVariable(*module_, type, /*isConstant=*/false,
                                               llvm::GlobalValue::PrivateLinkage, nullptr,
                                               "__llvm_arcprof_function");
-  const llvm::DISubprogram* debug = function.getSubprogram();
-  std::uint32_t line = debug != nullptr ? debug->getLine() & abi::Descriptor::kLineMask : 0;
-  if (switches_stack(function)) line |= abi::Descriptor::kSwitchesStack;
+  const bool has_arc_hook =
+      (line_and_flags & (abi::Descriptor::kLight | abi::Descriptor::kLibrary)) != 0;
   descriptor->setInitializer(llvm::ConstantStruct::get(
-      type, {llvm::ConstantInt::get(i64, 0), distance(descriptor, text(original_symbol(function))),
-             distance(descriptor, text(original_file(function))), llvm::ConstantInt::get(i32, line),
-             llvm::ConstantInt::get(i32, 0)}));
+      type, {llvm::ConstantInt::get(i64, has_arc_hook ? abi::Descriptor::kNoArcKey : 0),
+             distance(descriptor, text(symbol)), distance(descriptor, text(file)),
+             llvm::ConstantInt::get(i32, line_and_flags), llvm::ConstantInt::get(i32, 0)}));
   descriptor->setAlignment(llvm::Align(alignof(abi::Descriptor)));
   keep_near_code(*descriptor);
 
-  descriptor->setComdat(function.getComdat());  // so that it is discarded with its function
+  descriptor->setComdat(owner.getComdat());  // so that it is discarded with its function
   return descriptor;
 }
 

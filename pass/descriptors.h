@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Module.h>
 
+#include <cstdint>
+
 namespace arcprof::pass {
 
 // Emits each function's abi::Descriptor.
@@ -12,9 +14,15 @@ class Descriptors {
  public:
   explicit Descriptors(llvm::Module& module) : module_(&module) {}
 
-  llvm::Constant* describe(llvm::Function& function);
+  // `flags` are abi::Descriptor's.
+  llvm::Constant* describe(llvm::Function& function, std::uint32_t flags);
+  // For an arc hook in `owner` that counts its calls of `symbol`.
+  llvm::Constant* describe_callee(llvm::Function& owner, llvm::StringRef symbol,
+                                  std::uint32_t flags);
 
  private:
+  llvm::Constant* emit(llvm::Function& owner, llvm::StringRef symbol, llvm::StringRef file,
+                       std::uint32_t line_and_flags);
   llvm::Constant* text(llvm::StringRef content);
 
   llvm::Module* module_;

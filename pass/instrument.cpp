@@ -2,12 +2,16 @@
 #include "pass/instrument.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <utility>
 #include <vector>
 
+#include "pass/arcs/library_names.h"
+#include "pass/arcs/library_stubs.h"
+#include "pass/arcs/light.h"
 #include "pass/descriptors.h"
 #include "pass/hooks.h"
 #include "pass/library_calls.h"
@@ -152,34 +156,85 @@ void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constan
   }
 }
 
-// A function that is not counted must still keep the sampler away from its waits, execs and signal
-// settings, and have its thread sampled.
-void add_library_call_hooks(llvm::Function& function, llvm::Constant* link) {
+// Those of a function that has no context to resume.
+Places find_library_calls(llvm::Function& function) {
   Places places = find_places(function, TailCalls());
   for (auto& call : places.calls) call.second.resume = CallNeeds::Resume::kNever;
   llvm::erase_if(places.calls, [](const auto& call) { return !call.second.any(); });
-  const bool starts_thread = may_start_thread(function);
-  if (places.calls.empty() && !starts_thread) return;
+  return places;
+}
 
-  const UndoNotes notes(function);
-  prevent_inlining(function);
-  function.addFnAttr(Attribute::NoRedZone);
-  Instruction* first = gather_allocas(function.getEntryBlock());
-  llvm::IRBuilder<> builder(first);
+Hooks hooks_without_context(Instruction* before, llvm::Constant* link) {
+  before->getFunction()->addFnAttr(Attribute::NoRedZone);
+  llvm::IRBuilder<> builder(before);
   llvm::Type* word = builder.getInt64Ty();
   llvm::LoadInst* tls_offset =
       builder.CreateLoad(word, builder.CreatePointerCast(link, llvm::PointerType::getUnqual(word)));
   tls_offset->setAlignment(llvm::Align(alignof(abi::Link)));
   tls_offset->setAtomic(llvm::AtomicOrdering::Acquire);
-  const Hooks hooks(link, tls_offset);
+  return {link, tls_offset};
+}
+
+// A function that is not counted must still keep the sampler away from its waits, execs and signal
+// settings, and have its thread sampled.
+void add_library_call_hooks(llvm::Function& function, llvm::Constant* link) {
+  const Places places = find_library_calls(function);
+  const bool starts_thread = may_start_thread(function);
+  if (places.calls.empty() && !starts_thread) return;
+
+  const UndoNotes notes(function);
+  prevent_inlining(function);
+  Instruction* first = gather_allocas(function.getEntryBlock());
+  const Hooks hooks = hooks_without_context(first, link);
   if (starts_thread) {
     // A library-call hook takes its source position from a call, so it is lent one.
-    llvm::CallInst* nothing = builder.CreateIntrinsic(
+    llvm::CallInst* nothing = llvm::IRBuilder<>(first).CreateIntrinsic(
         llvm::Intrinsic::donothing, llvm::ArrayRef<llvm::Type*>(), llvm::ArrayRef<llvm::Value*>());
     hooks.library_call(first, *nothing, abi::LibraryCall::kNone);
     nothing->eraseFromParent();
   }
   for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
+}
+
+// The function that a call such as qsort is given; null for any other call.
+llvm::Value* lent_function(const llvm::CallBase& call) {
+  const llvm::Function* callee = direct_callee(call);
+  const int place = callee != nullptr && callee->isDeclarationForLinker() && !call.isMustTailCall()
+                        ? callback_argument(callee->getName())
+                        : -1;
+  llvm::Value* lent =
+      static_cast<unsigned>(place) < call.arg_size() ? call.getArgOperand(place) : nullptr;
+  return lent != nullptr && lent->getType()->isPointerTy() ? lent : nullptr;
+}
+
+// A callback's return address does not tell on whose behalf the library calls it.
+void announce_callbacks(llvm::Function& function, llvm::Constant* link) {
+  std::vector<llvm::CallBase*> calls;
+  for (Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr && lent_function(*call) != nullptr) calls.push_back(call);
+  }
+  for (llvm::CallBase* call : calls) {
+    llvm::IRBuilder<> builder(call);
+    llvm::Value* lent = builder.CreatePtrToInt(lent_function(*call), builder.getInt64Ty());
+    const Hooks hooks = hooks_without_context(call, link);
+    hooks.library_call(call, *call, abi::LibraryCall::kLend, lent);
+    hooks.library_call(after(*call), *call, abi::LibraryCall::kLend, builder.getInt64(0));
+  }
+}
+
+void instrument_lightly(llvm::Function& function, llvm::Constant* link, const Jumps& jumps,
+                        Descriptors& descriptors) {
+  const UndoNotes notes(function);
+  prevent_inlining(function);
+  const Places places = find_library_calls(function);
+  const std::uint32_t flags =
+      prepare_light_function(function, jumps) | library_call_flags(function);
+  add_light_hooks(gather_allocas(function.getEntryBlock()), link,
+                  descriptors.describe(function, flags), jumps, descriptors);
+  for (const auto& [call, needs] : places.calls)
+    surround(*call, needs, hooks_without_context(call, link));
+  announce_callbacks(function, link);
 }
 
 }  // namespace
@@ -195,11 +250,22 @@ bool instrument(llvm::Module& module, Stage stage) {
   }
 
   llvm::Constant* link = stage == Stage::kCompiling ? emit_link(module) : declare_link(module);
-  if (stage == Stage::kCompiling) hand_contexts_to_openmp(module, link);
-  const TailCalls tail_calls = keep_tail_calls(selection);
+  if (stage == Stage::kCompiling && llvm::none_of(selection.counted, [](llvm::Function* function) {
+        return is_light(*function);
+      })) {
+    hand_contexts_to_openmp(module, link);
+  }
+  const Jumps jumps = find_jumps(selection);
+  const TailCalls tail_calls = keep_tail_calls(jumps);
   Descriptors descriptors(module);
   for (llvm::Function* function : selection.counted) {
-    add_all_hooks(*function, link, descriptors.describe(*function), selection.counted, tail_calls);
+    if (is_light(*function)) {
+      instrument_lightly(*function, link, jumps, descriptors);
+    } else {
+      add_all_hooks(*function, link, descriptors.describe(*function, library_call_flags(*function)),
+                    selection.counted, tail_calls);
+    }
+    count_library_calls(*function, link, descriptors);
   }
   for (llvm::Function* function : selection.filtered) add_library_call_hooks(*function, link);
   for (llvm::Function& function : module) {

@@ -8,7 +8,7 @@
 
 #include <llvm/IR/Module.h>
 
-#include "pass/command_line.h"
+#include "pass/settings/command_line.h"
 
 namespace arcprof::pass {
 

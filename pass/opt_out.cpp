@@ -6,8 +6,8 @@
 
 #include <memory>
 
-#include "pass/command_line.h"
 #include "pass/selection.h"
+#include "pass/settings/command_line.h"
 #include "pass/source_search.h"
 
 namespace arcprof::pass {

@@ -15,11 +15,11 @@
 
 #include <memory>
 
-#include "pass/command_line.h"
 #include "pass/instrument.h"
 #include "pass/lto_notice.h"
 #include "pass/opt_out.h"
 #include "pass/selection.h"
+#include "pass/settings/command_line.h"
 #include "pass/undo.h"
 
 namespace arcprof::pass {

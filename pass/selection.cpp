@@ -16,6 +16,8 @@ constexpr char kExcludedAttribute[] = "arcprof-excluded";
 constexpr char kMinSizeAttribute[] = "arcprof-min-size";  // "never" if a pattern has left it out
 constexpr char kSymbolAttribute[] = "arcprof-symbol";
 constexpr char kFileAttribute[] = "arcprof-file";
+constexpr char kLightAttribute[] = "arcprof-light";
+constexpr char kLibraryAttribute[] = "arcprof-library";
 
 FunctionSet hookable_functions(llvm::Module& module) {
   // A resolver runs while the loader is still relocating.
@@ -66,6 +68,11 @@ void mark_candidates(llvm::Module& module, const Filter& filter) {
     function->addFnAttr(kFileAttribute, file);
     function->addFnAttr(kMinSizeAttribute,
                         filter.admits(symbol, file) ? std::to_string(filter.min_size()) : "never");
+    if (filter.is_light()) function->addFnAttr(kLightAttribute);
+  }
+  for (llvm::Function& function : module) {
+    if (function.isDeclarationForLinker() && filter.counts_calls_of(function.getName()))
+      function.addFnAttr(kLibraryAttribute);
   }
 }
 
@@ -88,6 +95,12 @@ llvm::StringRef original_symbol(const llvm::Function& function) {
 
 llvm::StringRef original_file(const llvm::Function& function) {
   return function.getFnAttribute(kFileAttribute).getValueAsString();
+}
+
+bool is_light(const llvm::Function& function) { return function.hasFnAttribute(kLightAttribute); }
+
+bool is_chosen_library_function(const llvm::Function& function) {
+  return function.hasFnAttribute(kLibraryAttribute);
 }
 
 void exclude(llvm::Function& function) { function.addFnAttr(kExcludedAttribute); }

@@ -5,7 +5,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 
-#include "pass/filter.h"
+#include "pass/settings/filter.h"
 
 namespace arcprof::pass {
 
@@ -25,6 +25,10 @@ Selection select_functions(llvm::Module& module);
 // A candidate's, as the compiler knew them. Link-time optimisation renames and merges.
 llvm::StringRef original_symbol(const llvm::Function& function);
 llvm::StringRef original_file(const llvm::Function& function);
+
+bool is_light(const llvm::Function& function);
+// Whether the user has asked for the calls of this declared function to be counted.
+bool is_chosen_library_function(const llvm::Function& function);
 
 // Keeps a function from being selected, now or when the pass runs again.
 void exclude(llvm::Function& function);

@@ -165,17 +165,25 @@ llvm::SmallPtrSet<const Function*, 32> find_bounded(const FunctionSet& functions
 
 }  // namespace
 
-TailCalls keep_tail_calls(const Selection& selection) {
+Jumps find_jumps(const Selection& selection) {
   FunctionSet functions = selection.counted;
   functions.set_union(selection.filtered);
   const std::vector<CallInst*> calls = find_tail_calls(functions);
   const auto bounded = find_bounded(functions, calls);
-  TailCalls kept;
+  Jumps jumps;
   for (CallInst* call : calls) {
-    if (!selection.counted.contains(call->getFunction()) ||
-        (!call->isMustTailCall() && bounded.contains(direct_callee(*call)))) {
-      continue;
+    if (selection.counted.contains(call->getFunction()) &&
+        (call->isMustTailCall() || !bounded.contains(direct_callee(*call)))) {
+      jumps.insert(call);
     }
+  }
+  return jumps;
+}
+
+TailCalls keep_tail_calls(const Jumps& jumps) {
+  TailCalls kept;
+  for (CallInst* call : jumps) {
+    if (is_light(*call->getFunction())) continue;
     CallInst* jump = copy_path_to_return(*call);
     BasicBlock* head = call->getParent();
     BasicBlock* rest = head->splitBasicBlock(call);

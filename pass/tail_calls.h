@@ -5,8 +5,7 @@
 // - If its chain is known to end, it becomes an ordinary call.
 // - Any other direct call is compiled twice, and is an ordinary call only at the start of a chain.
 // - An indirect or musttail call stays a jump, after the exit hook. Such calls are mostly a
-// threaded
-//   interpreter's, whose handlers are better shown side by side than under one another.
+//   threaded interpreter's, whose handlers are better shown side by side than under one another.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -16,11 +15,15 @@
 
 namespace arcprof::pass {
 
+// The counted functions' tail calls that may be part of an endless chain.
+using Jumps = llvm::SetVector<llvm::CallInst*>;
+Jumps find_jumps(const Selection& selection);
+
 // Maps each call that may stay a jump to its twin, the ordinary call, or to null. A jump has a
 // block of its own, which ends in its return. The one block before it branches to the twin's too.
 using TailCalls = llvm::DenseMap<const llvm::CallInst*, llvm::CallInst*>;
 
-// Prepares the counted functions' tail calls for tail_call_hooks.h.
-TailCalls keep_tail_calls(const Selection& selection);
+// Prepares those of a default build for tail_call_hooks.h.
+TailCalls keep_tail_calls(const Jumps& jumps);
 
 }  // namespace arcprof::pass

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "arcprof/internal/abi.h"
+#include "pass/arcs/library_stubs.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
@@ -18,6 +19,7 @@ using llvm::Attribute;
 constexpr char kNotesAttribute[] = "arcprof2-undo";
 static_assert(abi::kVersion == 2);
 constexpr char kHookAttribute[] = "arcprof-hook";
+constexpr char kTailCallAttribute[] = "arcprof-tail-call";
 constexpr char kInlineCostAttribute[] = "function-inline-cost";
 constexpr char kPersonalityNote[] = "personality";
 constexpr Attribute::AttrKind kChangedAttributes[] = {Attribute::AlwaysInline, Attribute::NoInline,
@@ -55,7 +57,17 @@ void remove_unwinding(llvm::Function& function) {
   function.setPersonalityFn(nullptr);
 }
 
+void allow_jumps(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call != nullptr && call->getAttributes().hasFnAttr(kTailCallAttribute))
+      call->setTailCallKind(llvm::CallInst::TCK_Tail);
+  }
+}
+
 void restore(llvm::Function& function) {
+  bypass_stubs(function);
+  allow_jumps(function);
   for (llvm::CallBase* call : assembly_in(function)) {
     if (call->getAttributes().hasFnAttr(kHookAttribute)) remove_hook(*call);
   }
@@ -101,6 +113,19 @@ void prevent_inlining(llvm::Function& function) {
 #else
   // ThinLTO would not import a noinline function, and decides that before any plugin runs.
   function.addFnAttr(kInlineCostAttribute, "1000000000");
+#endif
+}
+
+void prevent_jump(llvm::CallInst& call) {
+  call.setTailCallKind(llvm::CallInst::TCK_NoTail);
+  call.addFnAttr(Attribute::get(call.getContext(), kTailCallAttribute));
+}
+
+void need_unwind_table(llvm::Function& function) {
+#if LLVM_VERSION_MAJOR < 15
+  function.setHasUWTable();
+#else
+  function.setUWTableKind(llvm::UWTableKind::Async);
 #endif
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include <string>
@@ -26,6 +27,12 @@ class UndoNotes {
 
 // Hooks must stay in their own function's frame.
 void prevent_inlining(llvm::Function& function);
+
+// Keeps a tail call an ordinary one.
+void prevent_jump(llvm::CallInst& call);
+
+// Lets the tool unwind through the function, also under -fno-asynchronous-unwind-tables.
+void need_unwind_table(llvm::Function& function);
 
 // Returns whether the module changed.
 bool remove_hooks(llvm::Module& module);

@@ -80,7 +80,7 @@ add_runtime_folder(base
 add_runtime_folder(storage
   baseline.cpp child_area.cpp file_on_disk.cpp profile_file.cpp snapshot_file.cpp thread_state.cpp)
 add_runtime_folder(modules
-  code_ranges.cpp functions.cpp objects.cpp startup_modules.cpp)
+  code_ranges.cpp functions.cpp light_functions.cpp objects.cpp startup_modules.cpp)
 add_runtime_folder(tree
   callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp retiming.cpp timeline.cpp
   timing.cpp tree.cpp waits.cpp)
@@ -88,6 +88,8 @@ add_runtime_folder(sampler
   full_stacks.cpp perf_event.cpp sample_rate.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads
   current_context.cpp thread.cpp thread_names.cpp)
+add_runtime_folder(arcs
+  arc_table.cpp arcs.cpp)
 add_runtime_folder(hooks
   borrowed_context.cpp calibration.cpp edge_cache.cpp fibers.cpp hooks.cpp library_calls.cpp
   region_names.cpp regions.cpp stale_frames.cpp tail_calls.cpp

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "pass/filter.h"
+#include "pass/settings/filter.h"
 
 namespace arcprof::pass {
 

@@ -18,7 +18,7 @@
 #include <cstring>
 
 #include "pass/assembler/hook_calls.h"
-#include "pass/command_line.h"
+#include "pass/settings/command_line.h"
 
 namespace arcprof::pass {
 namespace {

@@ -37,6 +37,7 @@ void arcprof_resume_hook();
 void arcprof_library_call_hook();
 void arcprof_may_keep_frame_hook();
 void arcprof_note_jump_hook();
+void arcprof_count_hook();
 void arcprof_sigaction_return();
 }
 
@@ -59,9 +60,15 @@ void keeping_vector_state(VectorState& area, void (*function)(void*), void* argu
 // As format::Excerpt holds them.
 void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]);
 
+// The same for the code that has called an entry point, as far as unwinding needs them. `frame` is
+// the frame pointer of the function that the entry point has called.
+void read_registers_at_hook(std::uint64_t code, std::uint64_t stack, const void* frame,
+                            std::uint64_t (&registers)[17]);
+
 // Whether the instruction at `pc`, in a function's code from `start` to `end`, is of an inline
 // hook.
 bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);
+bool is_in_arc_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end);  // or in a stub's
 bool follows_call(std::uint64_t pc);  // a direct one, or one through the GOT
 bool follows_system_call(std::uint64_t pc);
 bool has_left_kernel(const ucontext_t& context);  // by a system call's return

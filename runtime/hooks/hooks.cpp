@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/arcs/arcs.h"
 #include "runtime/base/settings.h"
 #include "runtime/hooks/edge_cache.h"
 #include "runtime/hooks/fibers.h"
@@ -64,6 +65,7 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   }
   Edge* edge = edge_for_site(first, call.return_address);
   if (edge == nullptr) return 0;
+  if (calls_light_code(caller)) return enter_timed(thread, *edge);
   if (settings.mode != format::Mode::kExact) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
   } else if (settings.timeline_size == 0 && !is_mcount_function(caller) && !thread.tracks_fibers) {
@@ -181,6 +183,8 @@ extern "C" std::uint64_t arcprof_enter(abi::Descriptor& descriptor,
       if (token == 0) token = enter_new(*thread, caller, call);
       if (thread->tracks_fibers && token != 0) [[unlikely]]
         note_frame(*thread, return_address, stack);
+      if (token != 0 && calls_light_code(*caller))
+        count_call_in_context(*thread, *caller, descriptor, return_address, code);
       if (token != 0) return token;
     }
     token = thread->current;

@@ -2,10 +2,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/arcs/arcs.h"
 #include "runtime/hooks/stale_frames.h"
 #include "runtime/modules/startup_modules.h"
+#include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signal_mask.h"
+#include "runtime/storage/baseline.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/threads/thread.h"
 #include "runtime/threads/thread_names.h"
@@ -158,16 +161,48 @@ void time_library_call(Thread& thread, Node& current, abi::LibraryCall kind, std
   }
 }
 
+// The time for which the function's system site has waited so far.
+std::uint64_t waiting_below(const Node& frame) {
+  const Ref edge = find_edge(frame, kSystemSiteNumber);
+  return edge != 0 ? at<Node>(at<Edge>(edge).callee).wait_ns : 0;
+}
+
+// Light code has no context of its own to take a wait, so the stack must tell whose it was.
+void sample_wait(Thread& thread, Node& frame, const Registers& registers, std::uint64_t wait_ns) {
+  const auto& site = at<Node>(at<Edge>(find_edge(frame, kSystemSiteNumber)).callee);
+  wait_ns = thin_out_wait(registers, wait_ns);
+  if (wait_ns == 0) return;
+  run_as_overhead(thread, frame,
+                  [&](const GlobalLock& guard) { store_wait(guard, site, registers, wait_ns); });
+}
+
 }  // namespace
 
 extern "C" void arcprof_library_call(abi::LibraryCall kind, std::uint64_t argument,
-                                     std::uint64_t code) {
+                                     std::uint64_t code, std::uint64_t stack) {
   Thread* thread = find_thread();
   if (thread == nullptr || (kind == abi::LibraryCall::kMayHaveWaited && !may_have_waited(*thread)))
     return;
+  if (kind == abi::LibraryCall::kLend) {
+    thread->lent_function = argument;
+    thread->lender = code;
+    return;
+  }
   protect_program(*thread, kind, argument);
   const Handle open = close_stale_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
-  if (Node* current = find_node(*thread, open)) time_library_call(*thread, *current, kind, code);
+  Node* current = find_node(*thread, open);
+  if (current == nullptr) return;
+  if (!has_light_code || code == 0) return time_library_call(*thread, *current, kind, code);
+
+  Node& frame = is_system_site(*current) ? at<Node>(current->parent) : *current;
+  const std::uint64_t before_ns =
+      is_system_site(*current) ? thread->site_wait_before_ns : waiting_below(frame);
+  time_library_call(*thread, *current, kind, code);
+  const std::uint64_t wait_ns = format::excess(waiting_below(frame), before_ns);
+  if (wait_ns == 0 || is_paused() || code_of(frame.function).holds(code)) return;
+  Registers registers;
+  cpu::read_registers_at_hook(code, stack, __builtin_frame_address(0), registers);
+  sample_wait(*thread, frame, registers, wait_ns);
 }
 
 }  // namespace arcprof::runtime

@@ -1,7 +1,13 @@
 #include "runtime/modules/functions.h"
 
+#include <link.h>
+
+#include <utility>
+
 #include "runtime/base/intern_table.h"
+#include "runtime/modules/light_functions.h"
 #include "runtime/modules/objects.h"
+#include "runtime/modules/startup_modules.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -10,6 +16,33 @@ std::uint32_t last_number = kSystemSiteNumber;
 
 std::uint64_t plus(const void* base, std::int32_t distance) {
   return address_of(base) + static_cast<std::uint64_t>(std::int64_t{distance});
+}
+
+std::uint16_t flags_in(std::uint32_t line) {
+  using abi::Descriptor;
+  using format::Function;
+  static constexpr std::pair<std::uint32_t, std::uint16_t> kFlags[] = {
+      {Descriptor::kHasJumped, Function::kHasJumped},
+      {Descriptor::kSwitchesStack, Function::kSwitchesStack},
+      {Descriptor::kLight, Function::kLight},
+      {Descriptor::kLibrary, Function::kLibrary},
+      {Descriptor::kJump, Function::kJump},
+      {Descriptor::kCountsLibraryCalls, Function::kCountsLibraryCalls},
+      {Descriptor::kMath, Function::kMath}};
+  std::uint16_t flags = 0;
+  for (const auto& [in_line, in_record] : kFlags) {
+    if ((line & in_line) != 0) flags |= in_record;
+  }
+  return flags;
+}
+
+// Replaces the stub's module with the library's. A static executable holds both.
+CodeRange find_library(const GlobalLock& guard, const char* symbol, Loaded& loaded) {
+  const LibraryFunction function = find_library_function(symbol);
+  if (function.start != 0 && find_loaded(guard, function.start, Hold::kRunning, loaded))
+    return {function.start, function.start + function.size};
+  if (_r_debug.r_ldbase != 0) loaded.mapping.object = 0;
+  return {loaded.mapping.bias, loaded.mapping.bias};
 }
 
 }  // namespace
@@ -68,19 +101,22 @@ Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std:
 
   const std::size_t symbol_size = length_of(symbol) + 1;
   const std::size_t file_size = length_of(file) + 1;
+  const std::uint32_t line = read_once(descriptor.line);
+  const bool is_library = (line & abi::Descriptor::kLibrary) != 0;
+  const CodeRange range =
+      is_library ? find_library(guard, symbol, loaded) : function_around(loaded.unwind_index, code);
   auto* function = allocate<format::Function>(guard, symbol_size + file_size);
   if (function == nullptr) return 0;
-  const CodeRange range = function_around(loaded.unwind_index, code);
+  function->record.flags = flags_in(line);
   function->object = loaded.mapping.object;
   function->number = number;
-  function->start = (range.end != 0 ? range.start : code) - loaded.mapping.bias;
+  function->start = (is_library || range.end != 0 ? range.start : code) - loaded.mapping.bias;
   function->size = static_cast<std::uint32_t>(range.end - range.start);
-  const std::uint32_t line = read_once(descriptor.line);
   function->line = line & abi::Descriptor::kLineMask;
-  if ((line & abi::Descriptor::kHasJumped) != 0)
-    function->record.flags |= format::Function::kHasJumped;
-  if ((line & abi::Descriptor::kSwitchesStack) != 0)
-    function->record.flags |= format::Function::kSwitchesStack;
+  if ((line & abi::Descriptor::kLight) != 0 && !is_library &&
+      (line & abi::Descriptor::kJump) == 0 && range.end != 0) {
+    remember_light_function(guard, range.start, ref_of(function));
+  }
   copy_bytes(copy_bytes(tail_of(*function), symbol, symbol_size), file, file_size);
   intern(guard, {InternKind::kFunction, 0, number}, ref_of(function));
   return ref_of(function);

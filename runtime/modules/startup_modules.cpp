@@ -32,8 +32,8 @@ const char* name_of_plt_entry(const link_map& executable, std::uint64_t address)
   return nullptr;
 }
 
-// 0 if the module does not define it.
-std::uint64_t find_function(const link_map& module, const char* name) {
+// Null if the module does not define it. Versions that are kept for old programs do not count.
+const Elf64_Sym* find_function(const link_map& module, const char* name) {
   struct HashTable {
     std::uint32_t buckets;
     std::uint32_t first_symbol;
@@ -41,24 +41,25 @@ std::uint64_t find_function(const link_map& module, const char* name) {
     std::uint32_t filter_shift;
   };
   const auto* table = dynamic_table<HashTable>(module, DT_GNU_HASH);
-  if (table == nullptr || table->buckets == 0) return 0;
+  if (table == nullptr || table->buckets == 0) return nullptr;
   const auto* buckets =
       reinterpret_cast<const std::uint32_t*>(table + 1) + std::size_t{2} * table->filter_words;
   const std::uint32_t* chains = buckets + table->buckets;
   const auto* symbols = dynamic_table<Elf64_Sym>(module, DT_SYMTAB);
   const auto* names = dynamic_table<char>(module, DT_STRTAB);
+  const auto* versions = dynamic_table<std::int16_t>(module, DT_VERSYM);
   std::uint32_t hash = 5381;
   for (const char* next = name; *next != '\0'; ++next)
     hash = hash * 33 + static_cast<unsigned char>(*next);
   for (std::uint32_t index = buckets[hash % table->buckets]; index != 0; ++index) {
     const Elf64_Sym& symbol = symbols[index];
-    if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+    if (symbol.st_shndx != SHN_UNDEF && (versions == nullptr || versions[index] >= 0) &&
         equal(names + symbol.st_name, name)) {
-      return module.l_addr + symbol.st_value;
+      return &symbol;
     }
     if ((chains[index - table->first_symbol] & 1) != 0) break;
   }
-  return 0;
+  return nullptr;
 }
 
 }  // namespace
@@ -77,16 +78,27 @@ void record_startup_objects(const GlobalLock& guard) {
   });
 }
 
+LibraryFunction find_library_function(const char* name) {
+  LibraryFunction function;
+  any_startup_module([&](const link_map& module) {
+    // The loader lists the vDSO, but binds no call to it.
+    const Elf64_Sym* symbol =
+        starts_with(module.l_name, "linux-vdso") ? nullptr : find_function(module, name);
+    if (symbol == nullptr) return false;
+    function.start = module.l_addr + symbol->st_value;
+    if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC) function.size = symbol->st_size;
+    return true;
+  });
+  return function;
+}
+
 std::uint64_t behind_plt_entry(std::uint64_t address) {
   const link_map* executable = _r_debug.r_map;
   if (executable == nullptr || executable->l_addr != 0) return address;
   const char* name = name_of_plt_entry(*executable, address);
-  std::uint64_t function = 0;
-  const auto defines = [&](const link_map& module) {
-    function = find_function(module, name);
-    return function != 0;
-  };
-  return name != nullptr && any_startup_module(defines) ? function : address;
+  const LibraryFunction function =
+      name != nullptr ? find_library_function(name) : LibraryFunction();
+  return function.size != 0 ? function.start : address;
 }
 
 }  // namespace arcprof::runtime

@@ -2,6 +2,9 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <utility>
+
+#include "runtime/arcs/arc_table.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/hooks/borrowed_context.h"
 #include "runtime/modules/objects.h"
@@ -27,6 +30,7 @@ void fill(abi::Link& link, std::uint32_t version) {
     link.may_keep_frame = arcprof_may_keep_frame_hook;
     link.note_jump = arcprof_note_jump_hook;
     link.swap_context = swap_context;
+    link.count = arcprof_count_hook;
   }
   const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
   __atomic_store_n(&link.tls_offset, offset, __ATOMIC_RELEASE);
@@ -53,6 +57,19 @@ int fill_links_of(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) 
   return 0;
 }
 
+// A new module may lie where another was.
+void notice_unloads() {
+  static std::uint64_t unloads_seen = 0;
+  std::uint64_t unloads = 0;
+  const auto count = [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
+    *static_cast<std::uint64_t*>(result) = module->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(count, &unloads);
+  if (std::exchange(unloads_seen, unloads) != unloads && fork_wiped->same_process)
+    forget_return_addresses(GlobalLock());
+}
+
 // dl_iterate_phdr lists only the runtime's own namespace, and dlmopen may have put `link` in
 // another.
 void fill_links_beside(abi::Link& link) {
@@ -76,6 +93,7 @@ extern "C" __attribute__((visibility("default"))) void arcprof_attach(arcprof::a
                                                                       std::uint32_t version) {
   using namespace arcprof::runtime;
   if (!ensure_started()) return;
+  notice_unloads();
   dl_iterate_phdr(fill_links_of, nullptr);
   fill_links_beside(*link);
   fill(*link, version);  // a linker script may have dropped its note

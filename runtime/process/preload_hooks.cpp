@@ -11,7 +11,7 @@
 #include "runtime/threads/current_context.h"
 
 extern "C" void arcprof_library_call(arcprof::abi::LibraryCall kind, std::uint64_t argument,
-                                     std::uint64_t code);
+                                     std::uint64_t code, std::uint64_t stack);
 
 namespace arcprof::runtime {
 namespace {
@@ -72,7 +72,7 @@ bool is_adopted() {
 
 void library_call(abi::LibraryCall kind, std::uint64_t argument) {
   if (!is_adopted()) return;
-  arcprof_library_call(kind, argument, 0);
+  arcprof_library_call(kind, argument, 0, 0);
   if (is_signal_kept_open() && is_own_process()) close_signal_if_taken();
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runtime/arcs/arc_table.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/base/intern_table.h"
 #include "runtime/base/own_stack.h"
@@ -164,6 +165,7 @@ void recover_from_fork() {
   fork_wiped->same_process = true;
   clear_intern_table(guard);
   forget_threads(guard);
+  forget_arc_tables(guard);
   forget_samples(guard);
   wait_with_perf_events();
   const bool has_profile = header != nullptr && create_profile(guard, was_paused);

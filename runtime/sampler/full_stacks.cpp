@@ -11,6 +11,8 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
 #include "runtime/modules/code_ranges.h"
+#include "runtime/modules/light_functions.h"
+#include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -71,10 +73,19 @@ bool are_pages_readable(std::uint64_t low, std::uint64_t top) {
   return true;
 }
 
+// Only `arcprof record` is told a thread's stack. Otherwise it is found as the thread goes down it.
+bool is_on_own_stack(std::uint64_t pointer) {
+  if (own.holds(pointer)) return true;
+  OwnStack& stack = own_stack();
+  if (own.top > stack.top() || !stack.holds(pointer)) return false;
+  set_stack_bounds(stack.top(), stack.top() - pointer + kPoppedBytes);
+  return true;
+}
+
 Span find_span(std::uint64_t pointer) {
   std::uint64_t low = pointer / 8 * 8 - kPoppedBytes;
   if (!is_readable(low)) low += kPoppedBytes;
-  if (own.holds(pointer) && is_readable(low) && are_pages_readable(low, own.top))
+  if (is_on_own_stack(pointer) && is_readable(low) && are_pages_readable(low, own.top))
     return {low, own.top, reinterpret_cast<const std::uint64_t*>(low)};
 
   // A fiber's or an alternate stack. Its end is unknown, and what follows it may be unmapped at any
@@ -134,6 +145,8 @@ class StackWriter {
   Sample* finish(const Node& node, Ref object, std::uint64_t address) {
     const InternKey key{InternKind::kSample, ref_of(&node), mix(mix(hash_, object), address)};
     if (const Ref known = find_interned(guard_, key)) return &at<Sample>(known);
+    import_light_functions(count_);
+    import_light_function_at(guard_, registers_[cpu::kProgramCounter]);
     auto* sample = allocate<Sample>(guard_, sizeof(StackTip) + count_ * sizeof(StackWord));
     if (sample == nullptr) return nullptr;
     sample->node = ref_of(&node);
@@ -163,6 +176,13 @@ class StackWriter {
     if (code.object != 0) add({place, code.object, code.address});
   }
 
+  void import_light_functions(std::uint32_t words) const {
+    for (const StackWord& word : std::span(pending, words)) {
+      if (word.object != 0)
+        import_light_function_at(guard_, at<format::Object>(word.object).bias + word.value - 1);
+    }
+  }
+
   // The chunks of a deep stack mostly lie in a row, and that is quicker to read than the index.
   [[nodiscard]] Ref following_chunk() const {
     const Ref next = outer_ + sizeof(StackChunk) / format::kUnit;
@@ -185,6 +205,7 @@ class StackWriter {
       outer_ = known;
       return true;
     }
+    import_light_functions(StackChunk::kWords);
     auto* chunk = has_room_for_stacks() ? allocate<StackChunk>(guard_) : nullptr;
     if (chunk == nullptr) return false;
     chunk->outer = outer_;
@@ -212,6 +233,8 @@ void keep_full_stacks() {
   wanted = true;
 }
 
+void keep_stacks_of_light_code() { wanted = true; }
+
 bool keeps_full_stacks() { return wanted; }
 
 bool has_room_for_stacks() {
@@ -226,18 +249,13 @@ void set_stack_bounds(std::uint64_t top, std::uint64_t size) {
 }
 
 bool is_worth_full_stack(const Registers& registers) {
-  if (wanted) return true;
-  OwnStack& stack = own_stack();
-  const std::uint64_t pointer = registers[cpu::kStackPointer];
-  if (!stack.holds(pointer)) return false;
-  set_stack_bounds(stack.top(), stack.top() - pointer + kPoppedBytes);
-  return true;
+  return wanted || is_on_own_stack(registers[cpu::kStackPointer]);
 }
 
 // The share that is kept and the weight of those make up for each other, so no kind of stack gains.
 std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns) {
   const std::uint64_t pointer = registers[cpu::kStackPointer];
-  const std::uint64_t size = own.holds(pointer) ? own.top - pointer : sizeof foreign_copy;
+  const std::uint64_t size = is_on_own_stack(pointer) ? own.top - pointer : sizeof foreign_copy;
   std::uint64_t least_ns = size * own.ns_for_a_byte;
   if (const std::uint64_t times = halvings())
     least_ns = std::max<std::uint64_t>(least_ns, 1'000'000'000 / settings.sample_hz) << times;
@@ -246,6 +264,28 @@ std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns) {
   if (own.credit < kWholeCredit) return 0;
   own.credit -= kWholeCredit;
   return least_ns;
+}
+
+std::uint64_t thin_out_wait(const Registers& registers, std::uint64_t wait_ns) {
+  constexpr std::uint64_t kWaitNsForARunNs = 16;
+  const std::uint64_t run_ns = wait_ns / kWaitNsForARunNs;
+  const std::uint64_t kept_ns = settings.sample_hz != 0 ? thin_out(registers, run_ns) : run_ns;
+  return kept_ns == run_ns ? wait_ns : kept_ns * kWaitNsForARunNs;
+}
+
+void store_wait(const GlobalLock& guard, const Node& site, const Registers& registers,
+                std::uint64_t wait_ns) {
+  Loaded loaded{};
+  if (!has_room_for_stacks() ||
+      !find_loaded(guard, registers[cpu::kProgramCounter], Hold::kRunning, loaded)) {
+    return;
+  }
+  if (Sample* sample = sample_with_stack(guard, site, registers, loaded.mapping)) {
+    sample->flags |= Sample::kBlocked;
+    sample->count += 1;
+    sample->weight_ns += wait_ns;
+  }
+  publish(guard);
 }
 
 Sample* sample_with_stack(const GlobalLock& guard, const Node& node, const Registers& registers,

@@ -1,5 +1,5 @@
-// Samples that keep all of their stack. `arcprof record` needs them for code without hooks, where
-// nothing else tells who the callers are. Stacks share their outer parts, as
+// Samples that keep all of their stack. Code without hooks and light code need them, since
+// nothing else tells who their callers are. Stacks share their outer parts, as
 // arcprof/internal/stack_format.h shows.
 //
 // As the room for them runs low, or for a very large stack, fewer samples are kept and each stands
@@ -14,6 +14,8 @@ using Registers = decltype(format::Excerpt::registers);
 
 // Call once, at the start.
 void keep_full_stacks();
+// The same once light code has run. Safe in a hook.
+void keep_stacks_of_light_code();
 bool keeps_full_stacks();
 bool has_room_for_stacks();
 
@@ -25,6 +27,11 @@ bool is_worth_full_stack(const Registers& registers);
 
 // The time that this sample is to stand for; 0 if it is to be passed over.
 std::uint64_t thin_out(const Registers& registers, std::uint64_t weight_ns);
+
+// The same for a wait, whose stack is read at the expense of running time.
+std::uint64_t thin_out_wait(const Registers& registers, std::uint64_t wait_ns);
+void store_wait(const GlobalLock& guard, const Node& site, const Registers& registers,
+                std::uint64_t wait_ns);
 
 // The record for this stack, made if need be. Null if there is no room.
 format::Sample* sample_with_stack(const GlobalLock& guard, const Node& node,

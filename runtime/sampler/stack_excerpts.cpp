@@ -154,6 +154,11 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, bool in_kernel,
   const bool in_hook =
       !in_kernel && around.holds(pc) && cpu::is_in_hook(pc, around.start, around.end);
 
+  const std::uint32_t arc_hook_flag =
+      !in_kernel && around.holds(pc) && cpu::is_in_arc_hook(pc, around.start, around.end)
+          ? Sample::kInArcHook
+          : 0;
+
   const bool needs_stack = in_module && !in_hook && !own.holds(pc);
   const bool shows_callbacks = in_module && !in_hook && is_below_callback(*tls.thread, node) &&
                                is_worth_full_stack(excerpt.registers);
@@ -164,6 +169,7 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, bool in_kernel,
                            ? sample_with_stack(guard, node, excerpt.registers, loaded.mapping)
                            : nullptr;
       if (sample != nullptr && shows_callbacks) sample->flags |= Sample::kShowsCallbacks;
+      if (sample != nullptr) sample->flags |= arc_hook_flag;
       return sample;
     }
     if (node.parent == 0) return nullptr;  // an excerpt would pass for all of the stack
@@ -185,6 +191,7 @@ Sample* sample_for(const GlobalLock& guard, const Node& node, bool in_kernel,
   sample->object = loaded.mapping.object;
   sample->address = address;
   if (in_hook) sample->flags = Sample::kInHook;
+  sample->flags |= arc_hook_flag;
   if (in_kernel) sample->flags |= Sample::kInKernel;
   sample_bytes += format::kUnit;
   intern(guard, key, ref_of(sample));

@@ -3,6 +3,7 @@
 namespace arcprof::runtime {
 
 Thread unattached;
-constinit thread_local ThreadLocal tls{&unattached, 0, 0, false, false, false, false};
+EmptyArcTable no_arcs;
+constinit thread_local ThreadLocal tls{.thread = &unattached, .arcs = &no_arcs.table};
 
 }  // namespace arcprof::runtime

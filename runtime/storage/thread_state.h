@@ -9,7 +9,7 @@
 
 #include <cstdint>
 
-#include "arcprof/internal/format.h"
+#include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/timeline.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/global_lock.h"
@@ -71,6 +71,11 @@ struct Thread : format::Thread {
   bool has_outer_callers;       // uninstrumented code above its root matters: see tree/callbacks.h
   bool tracks_fibers;           // see hooks/fibers.h
 
+  // For the arc hook.
+  format::ArcTable* arcs;       // its newest; may be null
+  std::uint64_t lent_function;  // that a library is to call back; or 0
+  std::uint64_t lender;         // the code that has handed it over
+
   // For the sampler.
   enum class Source : std::uint8_t { kNone, kTimer, kPerf };
   Source source;
@@ -99,30 +104,57 @@ struct Thread : format::Thread {
 };
 
 struct ThreadLocal {
-  Thread* thread;           // the hooks read this; `unattached` until the thread's first call
-  std::uint64_t tail_base;  // the hooks keep this: see abi.h
+  Thread* thread;               // the hooks read this; `unattached` until the thread's first call
+  std::uint64_t tail_base = 0;  // the hooks keep this: see abi.h
+  format::ArcTable* arcs;       // the arc hook reads this; `no_arcs` until the thread's first arc
+  std::uint64_t arc_mask = 0;   // a copy of that table's
+  // The place and value of the return address of its latest light call from the root.
+  std::uint64_t root_call = 0;
+  std::uint64_t root_return_address = 0;
   // The originals are in the shared file, where the parent changes them before a child can look.
-  std::uint64_t current_at_fork;
-  bool paused_at_fork;
-  bool in_fork;
-  bool in_exec;
-  bool in_libc;  // on the runtime's behalf: calls back into the program are not the program's
+  std::uint64_t current_at_fork = 0;
+  bool paused_at_fork = false;
+  bool in_fork = false;
+  bool in_exec = false;
+  bool in_libc =
+      false;  // on the runtime's behalf: calls back into the program are not the program's
 };
 
 static_assert(offsetof(ThreadLocal, tail_base) == abi::kTailBase);
+static_assert(offsetof(ThreadLocal, arcs) == abi::kArcTable &&
+              offsetof(ThreadLocal, arc_mask) == abi::kArcMask);
+
+// It makes every arc hook take its slow path.
+struct EmptyArcTable {
+  format::ArcTable table;
+  format::ArcCounter counter;
+};
+extern EmptyArcTable no_arcs;
 
 extern Thread unattached;
 extern constinit thread_local ThreadLocal tls asm("arcprof_tls");
+
+// The mask must never be too large for the table, since a signal handler may have a hook.
+inline void use_arc_table(format::ArcTable& table) {
+  tls.arc_mask = 0;
+  compiler_barrier();
+  tls.arcs = &table;
+  compiler_barrier();
+  tls.arc_mask = table.mask;
+}
 
 // Calls into libc from a hook. The program may have replaced the function with an instrumented one.
 template <typename Function>
 void call_libc(const GlobalLock& /*guard*/, Function function) {
   Thread* thread = tls.thread;
+  format::ArcTable* arcs = tls.arcs;
   tls.thread = &unattached;
+  use_arc_table(no_arcs.table);
   tls.in_libc = true;
   cpu::keeping_vector_state([](void* call) { (*static_cast<Function*>(call))(); }, &function);
   tls.in_libc = false;
   tls.thread = thread;
+  use_arc_table(*arcs);
 }
 
 }  // namespace arcprof::runtime

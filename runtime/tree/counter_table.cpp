@@ -139,11 +139,14 @@ void count_without_row(const GlobalLock& guard, const Thread& thread, Edge& firs
 
 }  // namespace
 
-void stop_counting_inline(const GlobalLock& /*guard*/, const Thread& thread) {
+void stop_counting_inline(const GlobalLock& /*guard*/, const Thread& thread, Ref caller) {
   live_file().for_each<Node>([&](const Node& node) {
     if (node.thread != thread.self) return;
-    for (std::uint32_t slot = node.slots; slot != 0; slot = slot_at(slot).link)
-      slot_at(slot).key |= kCheckedKey;
+    for (std::uint32_t slot = node.slots; slot != 0; slot = slot_at(slot).link) {
+      const auto& from = at<Node>(at<Edge>(slot_at(slot).target).caller);
+      if (caller == kEveryCaller || frame_of(from).function == caller)
+        slot_at(slot).key |= kCheckedKey;
+    }
   });
 }
 

@@ -50,8 +50,10 @@ inline Node* node_at(Handle handle) {
 // A slot's key has this bit if the inline hook must always miss it: see hooks/fibers.h.
 inline constexpr std::uint64_t kCheckedKey = std::uint64_t{1} << 61;
 
-// Sets that bit in all of the thread's slots.
-void stop_counting_inline(const GlobalLock& guard, const Thread& thread);
+// Sets that bit in the thread's slots: in all, or in those of one function's calls. None stands for
+// the root.
+inline constexpr Ref kEveryCaller = ~Ref{0};
+void stop_counting_inline(const GlobalLock& guard, const Thread& thread, Ref caller = kEveryCaller);
 
 // A slot's key has this bit while the inline hook is to miss it: see retiming.h.
 inline constexpr std::uint64_t kSuspendedKey = std::uint64_t{1} << 62;

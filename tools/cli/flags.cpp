@@ -12,21 +12,24 @@ class Flags : public Command {
   [[nodiscard]] std::string summary() const override { return "Print the compiler flag"; }
 
   std::vector<Option> options() override {
-    return {{"--ccache", "", "Add a digest of the plugin, so that ccache notices a new one",
+    return {{"--light", "", "For a light build, which counts calls by caller and samples all time",
+             set_true(light_)},
+            {"--ccache", "", "Add a digest of the plugin, so that ccache notices a new one",
              set_true(with_stamp_)}};
   }
 
   int run() override {
     const auto plugin = installed_file("the compiler plugin", "lib/arcprof/pass.so");
     std::string flags = "-fpass-plugin=" + plugin.string();
-    if (with_stamp_) {
-      for (const std::string& word : wrapper::quietly({wrapper::stamp_flag(plugin.parent_path())}))
-        flags += " " + word;
-    }
+    wrapper::Words settings;
+    if (light_) settings.emplace_back(wrapper::kLightFlag);
+    if (with_stamp_) settings.push_back(wrapper::stamp_flag(plugin.parent_path()));
+    for (const std::string& word : wrapper::quietly(settings)) flags += " " + word;
     write_output(kStandardOutput, flags + "\n");
     return kSuccess;
   }
 
+  bool light_ = false;
   bool with_stamp_ = false;
 };
 

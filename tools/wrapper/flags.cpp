@@ -30,6 +30,10 @@ Words plugin_flags(const Job& job, const Invocation& invocation) {
   Words flags = {"-fpass-plugin=" + (plugins / "pass.so").string()};
   std::vector<fs::path> lists;
   for (const auto& [name, value] : invocation.settings) {
+    if (name == "light") {
+      flags.emplace_back(kLightFlag);
+      continue;
+    }
     if (name != "list") {
       flags.push_back(std::string("-fplugin-arg-arcprof-").append(name).append("=").append(value));
       continue;

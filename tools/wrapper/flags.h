@@ -16,6 +16,8 @@ struct Job {
   int clang = 0;  // its major version; 0 for GCC
 };
 
+inline constexpr char kLightFlag[] = "-fplugin-arg-arcprof-light";
+
 enum class Hooks : std::uint8_t { kPlugin, kPg };
 
 struct LinkFlags {

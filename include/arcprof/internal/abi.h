@@ -31,6 +31,18 @@
 //                                     tail_base = stack pointer, call, tail_base = outer, exit
 //   else                              tail_base = the caller's stack pointer + 1, jump
 //
+// A function of a light build has none of that, but only the arc hook. So has the stub through
+// which a library is called. It counts in the thread's own hash table (arc_format.h):
+//
+//   if (link.tls_offset != 0)
+//     mask    = the thread-local word at kArcMask           // first, since tables only grow
+//     table   = the thread-local word at kArcTable
+//     key     = descriptor.key + return address
+//     key    += thread->current * kContextFactor            // only in a default build's stub
+//     counter = table's counters + 8 * (key & mask)
+//     if (counter->key == key)  counter->calls++
+//     else                      link.count(&descriptor, &return address)
+//
 // On x86-64 the Link's entry points take their arguments in r10 and r11 and answer in r11. They
 // keep every other register except the flags, and need no stack alignment. On aarch64 they take
 // them in x16 and x17, answer in x17, and keep all but those, x30 and the flags. A function that
@@ -60,6 +72,7 @@ struct Link {
   // With C's convention. Makes a context of any thread current, unless it is 0, and returns the one
   // that was current.
   std::uint64_t (*swap_context)(std::uint64_t context);
+  void (*count)();  // (descriptor, place of the return address), for the arc hook
 };
 
 // Each module has an ELF note of this name, whose type is the ABI version and whose content is the
@@ -81,15 +94,27 @@ inline constexpr char kRuntimeName[] = "libarcprof.so";
 // The start of the symbols of the functions that the pass adds to run work in a borrowed context.
 inline constexpr char kLauncherName[] = "__llvm_arcprof_launcher";
 
+// The start of the symbols of the stubs that count calls of a library.
+inline constexpr char kStubPrefix[] = "__llvm_arcprof_stub";
+
 // One for each instrumented function. Strings are given by their distance from the descriptor, so
 // that the loader has nothing to relocate.
 struct Descriptor {
   // Flags in the top bits of `line`.
   static constexpr std::uint32_t kHasJumped = 1U << 31;      // set by note_jump
   static constexpr std::uint32_t kSwitchesStack = 1U << 30;  // it has a resume hook for that
-  static constexpr std::uint32_t kLineMask = kSwitchesStack - 1;
+  static constexpr std::uint32_t kLight = 1U << 29;          // its hook needs no context
+  // With one of these two, `symbol` names a callee: that of a stub, or of a light function's jumps.
+  static constexpr std::uint32_t kLibrary = 1U << 28;
+  static constexpr std::uint32_t kJump = 1U << 27;
+  static constexpr std::uint32_t kCountsLibraryCalls = 1U << 26;
+  // A stub's callee is in libm; or a function may call libm where no stub counts it.
+  static constexpr std::uint32_t kMath = 1U << 25;
+  static constexpr std::uint32_t kLineMask = kMath - 1;
+  // The arc hook's first key. With 0, a return address of 0 would match an empty counter.
+  static constexpr std::uint64_t kNoArcKey = 1;
 
-  std::uint64_t key;  // 0 until the function has proved hot
+  std::uint64_t key;  // for the entry hook, 0 until the function has proved hot
   std::int32_t symbol;
   std::int32_t file;
   std::uint32_t line;
@@ -112,13 +137,19 @@ enum class LibraryCall : std::uint8_t {
   kThreadNamed,     // after a thread may have been named; the argument is its pthread_t, or 0
   kMaskAccess,      // before the signal mask is read or changed; kMaskChanged follows
   kSpawn,           // as kSystemCall, before one that starts a program with this thread's mask
+  kLend,            // before one that calls back the function in the argument; with 0, after it
 };
 
 // Byte offsets that the inline hooks use.
-inline constexpr int kTailBase = 8;  // from the thread-local pointer
+inline constexpr int kTailBase = 8;   // from the thread-local pointer
+inline constexpr int kArcTable = 16;  // from there too
+inline constexpr int kArcMask = 24;   // a load from the table would add 5% to an interpreter's time
+inline constexpr int kArcTableCounters = 32;
 inline constexpr int kThreadCurrent = 8;
 inline constexpr int kSlotKey = 0;
 inline constexpr int kSlotCalls = 8;
 inline constexpr int kSlotNext = 16;
+
+inline constexpr std::uint32_t kContextFactor = 0x61c88647;
 
 }  // namespace arcprof::abi

@@ -21,6 +21,7 @@
 
 #include <cstdint>
 
+#include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/heap_format.h"
 #include "arcprof/internal/snapshot.h"
 
@@ -85,6 +86,9 @@ void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
       sum(site->allocations);
       sum(site->bytes);
       sum(site->short_lived);
+    } else if (auto* table = bytes.at<ArcTable>(offset); table != nullptr && table->is_whole()) {
+      for (std::uint64_t index = 0; index < table->size(); ++index)
+        sum(table->counters()[index].calls);
     } else if (kind == Kind::kSlots) {
       auto* slots = reinterpret_cast<Slot*>(bytes.start + offset);
       for (std::uint32_t slot = 1; slot < size / sizeof(Slot); ++slot) sum(slots[slot].calls);

@@ -173,6 +173,15 @@ struct Function {
   // Not a function, but the runtime's code that stands between the program and OpenMP's library.
   static constexpr std::uint16_t kLauncher = 16;
   static constexpr std::uint16_t kSwitchesStack = 8;  // runtime only
+  static constexpr std::uint16_t kLight = 32;         // it has no contexts: see arc_format.h
+  // It is not instrumented, but a stub counts calls of it. It has no object if that is unknown, and
+  // no size if the loader chooses its code by the processor.
+  static constexpr std::uint16_t kLibrary = 64;
+  // Not a function, but the jumps to one with this symbol from the function at `start`.
+  static constexpr std::uint16_t kJump = 128;
+  static constexpr std::uint16_t kCountsLibraryCalls = 256;
+  static constexpr std::uint16_t kMath = 512;         // as abi::Descriptor::kMath
+  static constexpr std::uint16_t kCallsLight = 1024;  // runtime only
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it
@@ -291,6 +300,9 @@ struct Sample {
   // These two have a count of 0. Their weight is a part of Node::wait_ns.
   static constexpr std::uint32_t kPreempted = 512;    // the thread was ready to run
   static constexpr std::uint32_t kPlacedWait = 1024;  // it blocked in this very node of its span
+  // It has a full stack, and its weight is a part of Node::wait_ns, spent blocked there.
+  static constexpr std::uint32_t kBlocked = 2048;
+  static constexpr std::uint32_t kInArcHook = 4096;
   static constexpr std::uint64_t kGeneratedCode = 1;  // the address, if it lay in no object
 
   Record record;

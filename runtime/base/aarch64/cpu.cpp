@@ -29,6 +29,8 @@ const Instruction* end_of_hook(const Instruction* test) {
   return is_hook ? test + (test[0] >> 5 & 0x7ffff) : nullptr;
 }
 
+constexpr std::uint64_t kKernelHalf = std::uint64_t{1} << 55;
+
 }  // namespace
 
 void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
@@ -37,7 +39,16 @@ void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
   }
   registers[kStackPointer] = context.uc_mcontext.sp;
   registers[kProgramCounter] = context.uc_mcontext.pc;
-  constexpr std::uint64_t kKernelHalf = std::uint64_t{1} << 55;
+  registers[kSignatureBits] = ~without_signature(~kKernelHalf);
+}
+
+// The entry point has a frame of its own between the two.
+void read_registers_at_hook(std::uint64_t code, std::uint64_t stack, const void* frame,
+                            std::uint64_t (&registers)[17]) {
+  for (volatile std::uint64_t& each : registers) each = 0;
+  registers[kFramePointer] = **static_cast<const std::uint64_t* const*>(frame);
+  registers[kStackPointer] = stack;
+  registers[kProgramCounter] = code;
   registers[kSignatureBits] = ~without_signature(~kKernelHalf);
 }
 
@@ -50,6 +61,17 @@ bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
        --test) {
     if (code_at(end) - test < 3) continue;
     if (const Instruction* last = end_of_hook(test)) return here <= last;
+  }
+  return false;
+}
+
+// The hook lies around the two instructions that read the thread's mask and table.
+bool is_in_arc_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
+  constexpr int kBefore = 7;
+  constexpr int kAfter = 12;
+  const Instruction* here = code_at(pc);
+  for (const Instruction* at = here + kBefore; at >= code_at(start) && here - at <= kAfter; --at) {
+    if (code_at(end) - at >= 2 && at[0] == 0xb9401a0f && at[1] == 0xf9400a10) return true;
   }
   return false;
 }

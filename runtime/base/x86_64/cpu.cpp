@@ -84,6 +84,14 @@ void read_registers(const ucontext_t& context, std::uint64_t (&registers)[17]) {
   }
 }
 
+void read_registers_at_hook(std::uint64_t code, std::uint64_t stack, const void* frame,
+                            std::uint64_t (&registers)[17]) {
+  for (volatile std::uint64_t& each : registers) each = 0;
+  registers[kFramePointer] = *static_cast<const std::uint64_t*>(frame);
+  registers[kStackPointer] = stack;
+  registers[kProgramCounter] = code;
+}
+
 // A sample names the instruction after the one that took the time. So the hook's first instruction
 // is not its own, and the one that follows it is.
 bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
@@ -94,6 +102,18 @@ bool is_in_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
     if (size == 0) continue;
     const bool entry = test - start >= 7 && code[-6] == 0x8b && (code[-5] & 0xc7) == 0x05;
     if (pc > test || entry) return pc <= test + size;
+  }
+  return false;
+}
+
+// The hook lies around the one instruction that reads the thread's mask.
+bool is_in_arc_hook(std::uint64_t pc, std::uint64_t start, std::uint64_t end) {
+  constexpr std::uint64_t kBefore = 21;
+  constexpr std::uint64_t kAfter = 22;
+  for (std::uint64_t at = pc - start > kAfter ? pc - kAfter : start;
+       at <= pc + kBefore && at + 5 <= end; ++at) {
+    const auto* code = reinterpret_cast<const Byte*>(at);
+    if (code[0] == 0x64 && code[1] == 0x41 && code[2] == 0x23 && code[3] == 0x43) return true;
   }
   return false;
 }

@@ -52,6 +52,7 @@
 entry_point arcprof_enter_hook, arcprof_enter, pass_descriptor
 entry_point arcprof_leave_hook, arcprof_leave
 entry_point arcprof_resume_hook, arcprof_resume
+entry_point arcprof_count_hook, arcprof_count, pass_descriptor
 entry_point arcprof_library_call_hook, arcprof_library_call
 entry_point arcprof_may_keep_frame_hook, arcprof_may_keep_frame
 entry_point arcprof_note_jump_hook, arcprof_note_jump

@@ -188,7 +188,11 @@ begin arcprof_resume_hook
         leaq    48(%rsp), %rcx                          // the caller's stack pointer
         finish_in arcprof_resume_hook, arcprof_resume
 
+begin arcprof_count_hook
+        finish_in arcprof_count_hook, arcprof_count
+
 begin arcprof_library_call_hook
+        leaq    48(%rsp), %rcx                          // the caller's stack pointer
         finish_in arcprof_library_call_hook, arcprof_library_call
 
 begin arcprof_may_keep_frame_hook

@@ -8,8 +8,8 @@ import shutil
 import aarch64
 import pytest
 from aarch64 import OLDEST_CPU, TARGET, CrossWorkspace, qemu
-from harness import CHECKOUT, MODES, PREFIX, PROGRAMS, Workspace
-from hazard_cases import BUILDS, CASES, check_run, shell
+from harness import CHECKOUT, LIGHT_FLAG, MODES, PREFIX, PROGRAMS, Workspace
+from hazard_cases import BUILDS, CASES, as_light, check_run, shell
 from toolchains import CLANGS
 
 full = pytest.mark.full
@@ -31,7 +31,7 @@ def cross(tmp_path, prefix):
 def check_case(name, folder, prefix, flags, clang=19, emulator=None, hooks=None):
     """`hooks` is a key of HOOKS, to build with that and not with the plugin."""
     source = CHECKOUT / "tests" / "cases" / name
-    case = CASES[source]
+    case = as_light(CASES[source]) if LIGHT_FLAG in flags else CASES[source]
     built = CrossWorkspace(shutil.copytree(source, folder / "built"), prefix, clang)
     env = {
         "CC": f"{built.cc} {TARGET}",
@@ -80,6 +80,17 @@ def test_case(name, level, version, prefix, tmp_path):
 )
 def test_signed_return_addresses(name, prefix, tmp_path):
     check_case(name, tmp_path, prefix, "-O2 -mbranch-protection=pac-ret+leaf+bti")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if name in ("qsort_callback", "sibling_calls") else pytest.param(name, marks=full)
+        for name in (source.name for source in CASES)
+    ],
+)
+def test_light_build(name, prefix, tmp_path):
+    check_case(name, tmp_path, prefix, f"-O2 -mbranch-protection=pac-ret+leaf+bti {LIGHT_FLAG}")
 
 
 def hooked_cases():

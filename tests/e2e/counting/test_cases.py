@@ -6,26 +6,37 @@ tests/cases/README.md describes a case.
 import shutil
 
 import pytest
-from harness import MODES, PLUGIN_FLAG, PREFIX, Workspace
-from hazard_cases import BUILDS, CASES, check_run, shell
+from harness import LIGHT_FLAG, MODES, PLUGIN_FLAG, PREFIX, Workspace
+from hazard_cases import BUILDS, CASES, as_light, check_run, shell
 from toolchains import CLANGS, EVERY_CLANG, require_clang
 
 
-def builds_by_each_clang():
+def builds_by_each_clang(quick_levels=("-O0", "-O2")):
     """A quick run gives the builds to its clangs in turn, so that each case meets two of them."""
     for turn, build in enumerate(BUILDS):
         for clang in EVERY_CLANG:
-            marks = () if clang == CLANGS[turn % len(CLANGS)] else pytest.mark.full
+            is_quick = clang == CLANGS[turn % len(CLANGS)] and build.values[1] in quick_levels
+            marks = () if is_quick else pytest.mark.full
             yield pytest.param(*build.values, clang, marks=marks, id=f"{build.id}-clang{clang}")
+
+
+def build(source, flags, clang, folder):
+    require_clang(clang)
+    work = Workspace(shutil.copytree(source, folder / "case"), clang)
+    flags += f" -g {PLUGIN_FLAG} -I{PREFIX}/include"
+    env = {"CC": work.cc, "CXX": work.cxx, "CFLAGS": flags, "LDFLAGS": ""}
+    shell(work, CASES[source]["build"], env=env, timeout=300)
+    return work
 
 
 @pytest.mark.parametrize("source, level, clang", builds_by_each_clang())
 def test_case(source, level, clang, tmp_path):
-    require_clang(clang)
-    case = CASES[source]
-    work = Workspace(shutil.copytree(source, tmp_path / "case"), clang)
-    flags = f"{level} -g {PLUGIN_FLAG} -I{PREFIX}/include"
-    env = {"CC": work.cc, "CXX": work.cxx, "CFLAGS": flags, "LDFLAGS": ""}
-    shell(work, case["build"], env=env, timeout=300)
+    work = build(source, level, clang, tmp_path)
     for mode in MODES:
-        check_run(work, case, mode)
+        check_run(work, CASES[source], mode)
+
+
+@pytest.mark.parametrize("source, level, clang", builds_by_each_clang(quick_levels=["-O2"]))
+def test_case_in_a_light_build(source, level, clang, tmp_path):
+    work = build(source, f"{level} {LIGHT_FLAG}", clang, tmp_path)
+    check_run(work, as_light(CASES[source]), "auto")

@@ -26,6 +26,8 @@ if "ARCPROF_TEST_PREFIX" not in os.environ:
 PREFIX = Path(os.environ["ARCPROF_TEST_PREFIX"]).resolve()
 TOOL = PREFIX / "bin" / "arcprof"
 PLUGIN_FLAG = f"-fpass-plugin={PREFIX}/lib/arcprof/pass.so"
+LIGHT_FLAG = "-fplugin-arg-arcprof-light"
+UNKNOWN_CALLER = "[unknown caller]"
 
 # A sanitized tool must not report a fault with a status that a test may expect, nor refuse to run
 # behind a test's LD_PRELOAD.
@@ -95,6 +97,15 @@ class Profile:
                 ends = names[arc["caller"]], names[arc["callee"]]
                 counts[ends] = counts.get(ends, 0) + arc["calls"]
         return counts
+
+    def library_calls(self):
+        """Every counted arc into a library, as {(caller's name, callee's name): calls}."""
+        names = {function["id"]: function["name"] for function in self.functions}
+        return {
+            (names[arc["caller"]], names[arc["callee"]]): arc["library_calls"]
+            for arc in self.arcs
+            if arc["library_calls"]
+        }
 
     def _arcs_between(self, caller, callee):
         callers, callees = self._ids(caller), self._ids(callee)

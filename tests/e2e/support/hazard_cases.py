@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import CHECKOUT
+from harness import CHECKOUT, UNKNOWN_CALLER
 
 CASES = {
     path.parent: json.loads(path.read_text())
@@ -20,6 +20,16 @@ def shell(work, lines, **options):
     # With a last line of its own, bash reports a death by signal N as status 128 + N.
     script = "\n".join(["set -e", "ulimit -c 0", *lines, "exit 0"])
     return work.run("bash", "-c", script, **options)
+
+
+def as_light(case):
+    """What a light build must give: it cannot know who is above uninstrumented code."""
+    unknown = case.get("unknown_in_light", [])
+    arcs = [
+        [UNKNOWN_CALLER if [caller, callee] in unknown else caller, callee, calls]
+        for caller, callee, calls in case["arcs"]
+    ]
+    return case | {"arcs": arcs}
 
 
 def check_run(work, case, mode):

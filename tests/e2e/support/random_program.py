@@ -43,7 +43,7 @@ def function_name(number):
     return f"f{number}"
 
 
-def generate(seed):
+def generate(seed, plain_modules=1):
     """Returns the modules: the first belongs in the executable, and the last has no hooks."""
     dice = random.Random(seed)
     exported = range(MODULES * EXPORTED_PER_MODULE)
@@ -56,7 +56,7 @@ def generate(seed):
 
     modules = []
     for index in range(MODULES):
-        instrumented = index < MODULES - 1
+        instrumented = index < MODULES - plain_modules
         first_leaf = len(exported) + index * LEAVES_PER_MODULE
         leaves = range(first_leaf, first_leaf + LEAVES_PER_MODULE)
         parts = [header, table if index == 0 else ""]

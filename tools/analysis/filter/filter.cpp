@@ -84,6 +84,7 @@ class Steps {
     }
     keep_stacks_through(tree_, wanted);
     keep_timeline_stacks_through(profile_, wanted);
+    if (!profile::has_paths(profile_, kCalls)) forget_light_library_calls();
     filtered_.notes.push_back(
         fmt::format("Only stacks through {}, with {}. Callers above have only their calls in those "
                     "stacks, and no self time.",
@@ -119,6 +120,21 @@ class Steps {
   }
 
  private:
+  // Only those of the chosen function itself would be left, beside the time of all below it.
+  void forget_light_library_calls() {
+    for (Call& call : tree_.calls) call.library_calls = 0;
+    if (const MetricId metric = profile_.metrics.find(profile::kLibraryCalls); metric != kNone)
+      tree_.line_values.clear(metric);
+    for (profile::Process& process : profile_.processes)
+      process.metrics.erase(profile::kLibraryCalls);
+    derive(tree_);
+    profile_.warnings.emplace_back(
+        "A light build does not know the path of a call. So with --focus, only the chosen "
+        "functions "
+        "and their callers have counts, which are those of the whole run. Build without --light to "
+        "count the calls below a function.");
+  }
+
   [[nodiscard]] std::vector<bool> functions(const Patterns& patterns) const {
     std::vector<bool> marks(profile_.functions.size());
     for (const std::string& pattern : patterns)

@@ -22,7 +22,8 @@ enum Kind : std::uint8_t {
   kCall,
   kMetric,
   kLineValues,
-  kProcessMetrics
+  kProcessMetrics,
+  kLibraryCalls
 };
 
 constexpr std::size_t kMostInlinedFrames = 4 << 10;
@@ -118,8 +119,9 @@ void write_tree(profile::RecordWriter& records, const MergedTree& tree) {
     Fields out;
     out.number(plus_one(call.caller)).number(plus_one(call.callee)).number(plus_one(call.site));
     out.number(call.count ? *call.count + 1 : 0).number(amount_of(call.weight_ns));
-    records.write(kCall,
-                  out.number(amount_of(call.slowest_ns)).number(amount_of(call.slowest_at_ns)));
+    out.number(amount_of(call.slowest_ns)).number(amount_of(call.slowest_at_ns));
+    records.write(kCall, out);
+    if (call.library_calls != 0) records.write(kLibraryCalls, Fields().number(call.library_calls));
   }
 }
 
@@ -187,6 +189,8 @@ class Content {
         return take_line_values();
       case kCall:
         return take_call();
+      case kLibraryCalls:
+        return take_library_calls();
       default:  // a later release's
         return;
     }
@@ -256,6 +260,12 @@ class Content {
       const auto line = take_id<LineId>(in_, tree_.lines.size());
       tree_.line_values.add(line, metric, take_amount(in_));
     }
+  }
+
+  void take_library_calls() {
+    in_.require(!tree_.calls.empty() && !tree_.calls.back().count);
+    take(in_, tree_.calls.back().library_calls);
+    count(calls_, tree_.calls.back().library_calls);
   }
 
   void take_call() {

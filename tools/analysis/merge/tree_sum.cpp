@@ -70,13 +70,14 @@ void TreeSum::add(const MergedTree& tree) {
   });
 
   for (const Call& call : tree.calls) {
-    add_calls(calls_, call.count.value_or(0));
+    add_calls(calls_, call.count.value_or(call.library_calls));
     const NodeId caller = nodes.translate(call.caller);
     const auto [place, fresh] = call_ids_.try_emplace(
         {key_of(caller, nodes[call.callee]), call.site}, static_cast<Id>(sum_.calls.size()));
     if (fresh) sum_.calls.push_back({caller, nodes[call.callee], call.site, std::nullopt});
     Call& sum = sum_.calls[place->second];
     if (call.count) sum.count = sum.count.value_or(0) + *call.count;
+    sum.library_calls += call.library_calls;
     sum.weight_ns += rounded(call.weight_ns);
     std::tie(sum.slowest_ns, sum.slowest_at_ns) =
         std::max(std::pair(sum.slowest_ns, sum.slowest_at_ns),

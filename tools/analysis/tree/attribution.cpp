@@ -12,6 +12,8 @@
 namespace arcprof::analysis {
 namespace {
 
+constexpr double kNearlyAllWaits = 0.9;
+
 class Attributor {
  public:
   explicit Attributor(const profile::Profile& profile)
@@ -23,6 +25,9 @@ class Attributor {
     for (const profile::Edge& edge : profile.edges) {
       if (profile.contexts[edge.callee].system_site && edge.site != profile::kNone)
         site_calls_[edge.callee].push_back(&edge);
+    }
+    for (const profile::Sample& sample : profile.samples) {
+      if (sample.blocked_ns > 0) waits_[sample.context].push_back(&sample);
     }
     for (const profile::Probe& probe : profile.probes) {
       const Span* span = spans_.find(probe.callee);
@@ -110,7 +115,20 @@ class Attributor {
       add_unsampled(id, 0, own_ns);
       ns -= own_ns;
     }
-    add_unsampled(span.leader, 0, ns);
+    add_unsampled(span.leader, 0, ns - share_sampled_waits(span.leader, ns));
+  }
+
+  // Light code's waits have stacks. Returns how much of the time they have taken.
+  double share_sampled_waits(profile::ContextId site, double ns) {
+    const auto waits = waits_.find(site);
+    if (waits == waits_.end() || ns <= 0) return 0;
+    double sampled_ns = 0;
+    for (const profile::Sample* sample : waits->second) sampled_ns += sample->blocked_ns;
+    // Short waits are thinned out, so the sum is only near the whole. Much less is a part of it.
+    const double taken_ns = sampled_ns > kNearlyAllWaits * ns ? ns : sampled_ns;
+    for (const profile::Sample* sample : waits->second)
+      result_.shares.push_back({site, sample, 0, taken_ns * sample->blocked_ns / sampled_ns});
+    return taken_ns;
   }
 
   // One of the two times is 0. A system site's is split among the lines that made the calls.
@@ -135,6 +153,7 @@ class Attributor {
   HookCosts costs_;
   llvm::DenseMap<profile::Id, std::vector<const profile::Edge*>> site_calls_;  // by system site
   llvm::DenseMap<profile::Id, std::vector<const profile::Probe*>> probes_;     // by leader
+  llvm::DenseMap<profile::Id, std::vector<const profile::Sample*>> waits_;     // by system site
   Attribution result_;
 };
 

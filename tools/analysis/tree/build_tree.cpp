@@ -10,6 +10,7 @@
 #include "tools/analysis/tree/attribution.h"
 #include "tools/analysis/tree/callback_paths.h"
 #include "tools/analysis/tree/confidence.h"
+#include "tools/analysis/tree/counted_arcs.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -46,6 +47,7 @@ class Builder {
     derive_lines(tree_);  // the calls' weights need the totals
     add_counted_calls();
     add_sampled_calls();
+    add_arcs();
     derive_calls(tree_);
     drop_doubtful_slowest_calls(tree_);
     mark_overflow();
@@ -91,6 +93,8 @@ class Builder {
       child = tree_.add_node(thread, parent, function);
       tree_.nodes[child].self_estimated = tree_.nodes[child].total_estimated =
           function != outside_of(thread);
+      const profile::Function& shown = profile_.functions[function];
+      tree_.nodes[child].hides_tail_call = shown.light && shown.hides_tail_call;
     }
     return child;
   }
@@ -201,6 +205,16 @@ class Builder {
       location = (*counter.below)[depth].location;
     }
     return line_of(or_outside(node, thread, 0), location);
+  }
+
+  void add_arcs() {
+    const std::size_t nodes = tree_.nodes.size();
+    const auto child = [&](ThreadId thread, NodeId parent, FunctionId function) {
+      return sampled_child(thread, parent, function);
+    };
+    const auto line = [&](NodeId node, LocationId location) { return line_of(node, location); };
+    add_counted_arcs(profile_, {node_of_, child, line}, tree_);
+    if (!profile_.arcs.empty() || tree_.nodes.size() != nodes) derive_lines(tree_);
   }
 
   // Takes the edges by callee, then by caller. They are counted into place, which is much quicker

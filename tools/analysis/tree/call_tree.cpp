@@ -15,11 +15,12 @@ void derive_lines(CallTree& tree) {
 
 void derive_calls(CallTree& tree) {
   for (Node& node : tree.nodes) {
-    node.calls = 0;
+    node.calls = node.library_calls = 0;
     node.counted = false;
   }
   tree.self.clear(kCalls);
   for (const Call& call : tree.calls) {
+    tree.nodes[call.callee].library_calls += call.library_calls;
     if (!call.count) continue;
     tree.nodes[call.callee].calls += *call.count;
     tree.nodes[call.callee].counted = true;

@@ -24,8 +24,9 @@ struct Call {
   // A node's calls divide its totals in proportion to this, their part of its elapsed time. It is 0
   // unless the callee is outermost.
   double weight_ns = 0;
-  double slowest_ns = 0;     // 0 if none returned, or an untimed call may be slower
-  double slowest_at_ns = 0;  // when it began, from the start of its process
+  double slowest_ns = 0;            // 0 if none returned, or an untimed call may be slower
+  double slowest_at_ns = 0;         // when it began, from the start of its process
+  std::uint64_t library_calls = 0;  // instead of a count, if the callee is a library's
 };
 
 // A place in a node's own code. Several lines may name the same one.

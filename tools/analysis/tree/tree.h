@@ -43,10 +43,11 @@ using NodeId = profile::TypedId<struct NodeTag>;
 struct Tally {
   std::uint64_t calls = 0;        // recursive ones included
   std::uint64_t short_calls = 0;  // those that were timed, but are too short for the clock to tell
-  bool counted = false;           // otherwise only samples saw it, and its calls are unknown
-  bool self_estimated = false;    // its own sampled metrics rest on samples
-  bool total_estimated = false;   // their totals do too
-  bool hides_tail_call = false;   // its totals lack a callee that it has jumped to
+  std::uint64_t library_calls = 0;  // of an uninstrumented function, from instrumented ones
+  bool counted = false;             // otherwise only samples saw it, and its calls are unknown
+  bool self_estimated = false;      // its own sampled metrics rest on samples
+  bool total_estimated = false;     // their totals do too
+  bool hides_tail_call = false;     // its totals lack a callee that it has jumped to
 
   [[nodiscard]] std::optional<std::uint64_t> count() const {
     return counted ? std::optional(calls) : std::nullopt;
@@ -57,6 +58,7 @@ struct Tally {
   void add(const Tally& other, bool with_total = true) {
     calls += other.calls;
     short_calls += other.short_calls;
+    library_calls += other.library_calls;
     counted |= other.counted;
     self_estimated |= other.self_estimated;
     total_estimated |= with_total && other.total_estimated;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "tools/analysis/tree/counted_arcs.h"
+
 namespace arcprof::analysis {
 
 // A vertex, as LLVM's search for strongly connected components wants it.
@@ -54,7 +56,7 @@ void trust_divided_time(const CallTree& tree, CallGraph& graph) {
   }
 }
 
-void add_arcs(const CallTree& tree, CallGraph& graph) {
+void add_arcs(const profile::Profile& profile, const CallTree& tree, CallGraph& graph) {
   const auto vertex_of = [&](NodeId id) {
     return id == kNone ? VertexId() : graph.vertex_of[tree.nodes[id].function];
   };
@@ -65,6 +67,7 @@ void add_arcs(const CallTree& tree, CallGraph& graph) {
   std::vector<std::pair<std::size_t, ArcId>> shared_calls;
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Call& call = tree.calls[index];
+    if (is_only_a_link(profile, tree, call)) continue;
     const VertexId caller = vertex_of(call.caller);
     const VertexId callee = vertex_of(call.callee);
     Vertex& vertex = graph.vertices[callee];
@@ -80,6 +83,7 @@ void add_arcs(const CallTree& tree, CallGraph& graph) {
     } else if (shares[index] > 0) {
       shared_calls.emplace_back(index, id);
     }
+    arc.library_calls += call.library_calls;
     if (!call.count) continue;
     arc.calls = arc.calls.value_or(0) + *call.count;
     if (caller == callee) vertex.calls_to_self += *call.count;
@@ -107,6 +111,12 @@ void add_arcs(const CallTree& tree, CallGraph& graph) {
     tree.total.add_row_to(graph.arcs[id].total, callee, shares[index]);
     tree.self.add_row_to(graph.arcs[id].self, callee, shares[index]);
     nested.add_row_to(graph.arcs[id].self, callee, shares[index]);
+  }
+}
+
+void time_library_calls(CallGraph& graph) {
+  for (const Arc& arc : graph.arcs) {
+    if (arc.library_calls != 0) graph.vertices[arc.callee].library_ns += arc.total[kRunning];
   }
 }
 
@@ -158,7 +168,8 @@ CallGraph build_call_graph(const profile::Profile& profile, const CallTree& tree
   CallGraph graph;
   add_vertices(profile, tree, graph);
   trust_divided_time(tree, graph);
-  add_arcs(tree, graph);
+  add_arcs(profile, tree, graph);
+  time_library_calls(graph);
   find_cycles(graph);
   if (!graph.cycles.empty()) measure_cycles(tree, graph);
   for (const double ns : tree.overhead_ns) graph.overhead_ns += ns;

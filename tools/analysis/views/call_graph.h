@@ -18,6 +18,7 @@ using CycleId = profile::TypedId<struct CycleTag>;
 struct Vertex : Sum {
   FunctionId function = kNone;
   std::uint64_t calls_to_self = 0;
+  double library_ns = 0;  // the running time of its library calls, with their callees
   double slowest_ns = 0;  // 0 if no timed call returned
   double slowest_at_ns = 0;
   CycleId cycle = kNone;
@@ -32,6 +33,7 @@ struct Arc {
   std::optional<std::uint64_t> calls{};  // none if only sampled
   Values self{};                         // the part of `total` in the callee itself
   Values total{};
+  std::uint64_t library_calls = 0;
 };
 
 // Two or more functions that reach each other through counted calls.

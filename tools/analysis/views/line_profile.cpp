@@ -1,5 +1,7 @@
 #include "tools/analysis/views/line_profile.h"
 
+#include "tools/analysis/tree/counted_arcs.h"
+
 namespace arcprof::analysis {
 
 LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
@@ -20,10 +22,12 @@ LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
   const std::vector<double> shares = call_shares(tree);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Call& call = tree.calls[index];
+    if (is_only_a_link(profile, tree, call)) continue;
     const bool is_root = call.caller == kNone;
     Places& places = is_root ? lines.of_roots : lines.of_vertex[vertex_of(call.caller)];
     SiteCalls& sum = places.calls[{vertex_of(call.callee), is_root ? kNone : if_known(call.site)}];
     if (call.count) sum.count = sum.count.value_or(0) + *call.count;
+    if (call.library_calls != 0) sum.count = sum.count.value_or(0) + call.library_calls;
     tree.total.add_row_to(sum.total, call.callee, shares[index]);
   }
   return lines;

@@ -11,7 +11,7 @@
 namespace arcprof::analysis {
 
 struct SiteCalls {
-  std::optional<std::uint64_t> count;  // none if only sampled
+  std::optional<std::uint64_t> count;  // library calls too; none if only sampled
   Values total;
 
   void add(const SiteCalls& other) {

@@ -23,6 +23,12 @@ std::vector<HookCost> costs_by_symbol(const profile::Profile& profile, const Cal
     by_function[callee.function].ns += static_cast<double>(edge.calls) * each_ns;
   }
 
+  for (const profile::CountedArc& arc : profile.arcs) {
+    if (arc.kind != profile::CountedArc::Kind::kLight) continue;
+    by_function[arc.callee].calls += arc.calls;
+    by_function[arc.callee].ns += static_cast<double>(arc.calls) * kUntimedCallNs;
+  }
+
   // A merged file does not say which calls were timed.
   for (const Call& call : tree.calls) {
     const Node& callee = tree.nodes[call.callee];

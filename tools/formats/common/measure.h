@@ -43,6 +43,7 @@ struct Measure {
   MetricId id;
   profile::Metric metric;
   double whole = 0;
+  bool has_totals = true;  // see profile::has_paths()
 };
 
 }  // namespace arcprof::formats

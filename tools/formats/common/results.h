@@ -39,14 +39,20 @@ struct Results {
         chosen(metric.empty() ? kNone : profile::require_metric(profile, metric)),
         filtered(analysis::apply_filter(filter, profile, tree)),
         graph(analysis::build_call_graph(profile, tree)),
-        warnings(profile::sentences_of(profile.warnings)) {}
+        warnings(profile::sentences_of(profile.warnings)) {
+    if (chosen == kNone || profile::has_paths(profile, chosen)) return;
+    warnings.push_back("A light build knows the caller of each call, but not its path. So " +
+                       metric +
+                       " has no totals, and its tree is flat. Build without --light for those.");
+  }
 
   [[nodiscard]] const profile::Function& function(VertexId vertex) const {
     return profile.functions[graph.vertices[vertex].function];
   }
 
   [[nodiscard]] Measure measure(MetricId metric) const {
-    return {metric, profile.metrics[metric], graph.whole[metric]};
+    return {metric, profile.metrics[metric], graph.whole[metric],
+            profile::has_paths(profile, metric)};
   }
 
   // The metric that the user chose, or else the one that suits the output.

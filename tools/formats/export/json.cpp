@@ -61,6 +61,8 @@ class JsonExport {
         graph_(results.graph),
         metrics_(profile::shown_metrics(results.profile)),
         has_error_bars_(results.all_recorded(profile::kRunningVariance)) {
+    for (const MetricId metric : results.profile.metrics.ids())
+      has_paths_.push_back(profile::has_paths(results.profile, metric));
     const auto& nodes = results.tree.nodes;
     const auto arc_into = [&](NodeId id) {
       const NodeId parent = nodes[id].parent;
@@ -125,9 +127,10 @@ class JsonExport {
         } else {
           json.field("self", whole_number(vertex.self[metric]));
         }
-        json.field("total", whole_number(vertex.total[metric]));
+        json.field_if(has_paths_[metric], "total", whole_number(vertex.total[metric]));
       });
     });
+    json.field_if(vertex.library_calls != 0, "library_calls", vertex.library_calls);
   }
 
   void put_arc(Json& json, const analysis::Arc& arc) const {
@@ -137,8 +140,10 @@ class JsonExport {
     json.field("total_ns", whole_number(arc.total[kElapsed]));
     json.field_if(has_error_bars_, "total_error_ns",
                   whole_number(arc_errors_ns_.lookup(profile::key_of(arc.caller, arc.callee))));
-    put_by_metric(json, "metrics", results_.profile.metrics, metrics_,
-                  [&](MetricId metric) { json.put(whole_number(arc.total[metric])); });
+    put_by_metric(json, "metrics", results_.profile.metrics, metrics_, [&](MetricId metric) {
+      json.put(has_paths_[metric] ? std::optional(whole_number(arc.total[metric])) : std::nullopt);
+    });
+    json.field_if(arc.library_calls != 0, "library_calls", arc.library_calls);
   }
 
   void put_ranks(Json& json, const analysis::RankSummary& summary) const {
@@ -165,6 +170,7 @@ class JsonExport {
   const Results& results_;
   const analysis::CallGraph& graph_;
   std::vector<MetricId> metrics_;
+  profile::List<MetricId, bool> has_paths_;
   bool has_error_bars_;
   llvm::DenseMap<std::uint64_t, double> arc_errors_ns_;  // by caller and callee
 };

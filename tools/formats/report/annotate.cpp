@@ -70,7 +70,7 @@ Listings gather(const Results& results, VertexId vertex, const analysis::Places&
     const profile::SourceFrame site = frames_of(key.second).back();
     listing_for(listings, "", site.file).lines[site.line].calls[key.first].add(calls);
     // A line's calls are those that it makes.
-    if (results.chosen != kCalls) continue;
+    if (results.chosen != kCalls || !results.graph.vertices[key.first].counted) continue;
     Values made;
     made.add(kCalls, static_cast<double>(calls.count.value_or(0)));
     charge(listings, frames_of(key.second), made);

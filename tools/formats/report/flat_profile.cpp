@@ -37,6 +37,12 @@ std::string per_call(const Measure& measure, const Vertex& vertex, double value,
   return marks + measure.brief(value / static_cast<double>(vertex.calls));
 }
 
+// Only the time below those callers whose calls are counted.
+std::string per_library_call(const Measure& measure, const Vertex& vertex) {
+  if (vertex.library_ns <= 0 || (measure.id != kRunning && measure.id != kElapsed)) return "";
+  return "~" + duration(vertex.library_ns / static_cast<double>(vertex.library_calls));
+}
+
 std::string slowest(const Vertex& vertex) {
   return vertex.slowest_ns > 0 ? duration(vertex.slowest_ns) : "";
 }
@@ -128,7 +134,10 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
         {fmt::format("{:.2f}", share), self.plain(cumulative), marks.self(self, vertex),
          with_total ? marks.total(total, vertex) : "", self.id == kCalls ? "" : marks.calls(vertex),
          per_call(self, vertex, vertex.self[self.id], self.self_marks(vertex)),
-         marks.note(per_call(total, vertex, vertex.total[total.id], total.total_marks(vertex))),
+         !total.has_totals ? ""
+                           : marks.note(per_call(total, vertex, vertex.total[total.id],
+                                                 total.total_marks(vertex)) +
+                                        per_library_call(total, vertex)),
          marks.note(self.self_error(vertex)),
          with_total || vertex.calls > 0 ? marks.note(total.total_error(vertex)) : "",
          self.id == kWaiting ? "" : waiting(vertex.self[kWaiting]), slowest(vertex),

@@ -51,7 +51,9 @@ class GraphWriter {
     if (terminal_.present()) count_width_ = 3;
     time_width_ = std::max<std::size_t>(8, figure(measure_.whole).size());
     for (const Vertex& vertex : graph_.vertices) {
-      count_width_ = std::max(count_width_, std::to_string(vertex.calls).size());
+      count_width_ =
+          std::max(count_width_, std::max(std::to_string(vertex.calls).size(),
+                                          std::to_string(vertex.library_calls).size() + 1));
     }
   }
 
@@ -133,6 +135,9 @@ class GraphWriter {
   [[nodiscard]] std::string arc_line(const Arc& arc, VertexId other) const {
     if (other == kNone) return spontaneous();
     const std::string measured = times(arc.self[metric_], arc.total[metric_]);
+    if (arc.library_calls != 0)
+      return side_line(measured, {"*" + std::to_string(arc.library_calls), ""},
+                       reference(other, false));
     if (!arc.calls) return side_line(measured, {"?", ""}, reference(other, false));
 
     const Vertex& callee = graph_.vertices[arc.callee];
@@ -211,7 +216,8 @@ class GraphWriter {
 
   [[nodiscard]] std::vector<ArcId> by_falling_time(std::vector<ArcId> arcs) const {
     std::ranges::sort(arcs, std::greater{}, [&](ArcId arc) {
-      return std::pair(graph_.arcs[arc].total[metric_], graph_.arcs[arc].calls.value_or(0));
+      return std::pair(graph_.arcs[arc].total[metric_],
+                       graph_.arcs[arc].calls.value_or(graph_.arcs[arc].library_calls));
     });
     return arcs;
   }

@@ -122,6 +122,8 @@ std::string heading(const Results& results, const Terminal& terminal) {
   add("Recorded:", method(profile));
   if (is_only_sampled(results))
     add("Calls:", "unknown: no instrumented code ran, so all is sampled");
+  if (!profile::has_paths(profile, kCalls))
+    add("Calls:", "by caller, and not by path, in code of a light build; its times are sampled");
   if (std::ranges::any_of(profile.processes, &Process::windowed)) {
     add("Window:", "recording was stopped or reset, so this is only part of the run");
   }
@@ -132,7 +134,7 @@ std::string heading(const Results& results, const Terminal& terminal) {
                            results.filtered.notes.empty() ? "" : ", after filtering"));
   if (const std::string line = preemption(results); !line.empty()) add("Preempted: ", line);
   if (const std::vector<std::string> figures = further_metrics(results); !figures.empty())
-    add("Metrics:", fmt::format("{}; --metric NAME ranks by one", fmt::join(figures, ", ")));
+    add("Metrics:", fmt::format("{}; --metric NAME sorts by one", fmt::join(figures, ", ")));
   add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
                                duration(graph.overhead_ns),
                                results.filtered.filter.focus.empty() ? "" : ", before --focus"));

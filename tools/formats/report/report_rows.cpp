@@ -30,7 +30,7 @@ std::vector<Id> rank(std::vector<RowFigures> rows, SortKey key, std::size_t limi
 }
 
 std::string Marks::note(std::string cell) {
-  for (const char mark : cell.substr(0, cell.find_first_not_of("!~?+>"))) {
+  for (const char mark : cell.substr(0, cell.find_first_not_of("!~?+>*"))) {
     if (seen_.find(mark) == std::string::npos) seen_ += mark;
   }
   return cell;
@@ -42,18 +42,22 @@ std::string Marks::self(const Measure& measure, const analysis::Sum& sum) {
 }
 
 std::string Marks::total(const Measure& measure, const analysis::Sum& sum) {
+  if (!measure.has_totals) return note("?");
   return note(measure.total_marks(sum) + measure.plain(sum.total[measure.id]));
 }
 
 std::string Marks::calls(const analysis::Tally& tally) {
+  if (tally.library_calls != 0 && !tally.counted)
+    return note("*" + std::to_string(tally.library_calls));
   return note(tally.counted ? std::to_string(tally.calls) : "?");
 }
 
 std::string Marks::title(std::string_view text, const Terminal& terminal,
                          std::vector<std::string> meanings) const {
   for (const char* legend :
-       {"~ estimated from samples", "? not counted", "! calls too short for the clock",
-        "> total lacks a tail call", "+- 95% error bar, if over 10%"}) {
+       {"~ estimated from samples", "? not counted", "* only calls from instrumented code",
+        "! calls too short for the clock", "> total lacks a tail call",
+        "+- 95% error bar, if over 10%"}) {
     if (seen_.find(legend[0]) != std::string::npos) meanings.emplace_back(legend);
   }
   std::string lines = terminal.paint(Style::kTitle, text);

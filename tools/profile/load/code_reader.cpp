@@ -39,6 +39,21 @@ bool CodeReader::read(const format::Object& raw, RawRecord& record) {
   return true;
 }
 
+void CodeReader::note_hooks(std::uint16_t flags, bool has_code) {
+  Profile& profile = interner_.profile();
+  Process& process = profile.processes.back();
+  if ((flags & format::Function::kLight) != 0 && !process.has_light_code) {
+    process.has_light_code = true;
+    profile.unknown_caller =
+        interner_.placeholder(kUnknownCaller, interner_.object(kUnknownObject));
+  }
+  if ((flags & (format::Function::kCountsLibraryCalls | format::Function::kLibrary)) != 0) {
+    if (process.metrics.insert(kLibraryCalls).second) profile.metrics.declare({kLibraryCalls});
+  } else if (has_code && (flags & format::Function::kJump) == 0) {
+    process.lacks_library_calls = true;
+  }
+}
+
 bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   Function function;
   if (!record.content.take_text(function.symbol) || !record.content.take_text(function.file) ||
@@ -52,13 +67,30 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
     index_.add(record.ref, Kind::kFunction, kDropped);
     return true;
   }
+  const std::uint16_t flags = raw.record.flags;
+  const bool has_code = module != kNone && (flags & format::Function::kRegion) == 0;
+  const bool is_math = (flags & format::Function::kMath) != 0;
+  // The runtime's calibration has a function without a name.
+  if (!function.symbol.empty() || (flags & format::Function::kMcount) != 0)
+    note_hooks(flags, has_code);
+  if ((flags & (format::Function::kLibrary | format::Function::kJump)) != 0) {
+    Code code{kNone, {module, raw.start}, Code::Kind::kJump, is_math, raw.size, function.symbol};
+    if ((flags & format::Function::kLibrary) != 0) {
+      code.kind = Code::Kind::kLibrary;
+      code.function = resolver_.uninstrumented_named(function.symbol, code.start);
+    }
+    index_.add(record.ref, Kind::kFunction, code_.size());
+    code_.push_back(std::move(code));
+    return module != kNone || raw.object == 0;
+  }
+  hides_math_calls_ |= is_math;
+  function.light = (flags & format::Function::kLight) != 0;
   function.object =
       module != kNone ? resolver_.object_of(module) : interner_.object(kUnknownObject);
   function.line = raw.line;
   function.instrumented = true;
   function.region = (raw.record.flags & format::Function::kRegion) != 0;
   function.hides_tail_call = (raw.record.flags & format::Function::kHasJumped) != 0;
-  const bool has_code = module != kNone && !function.region;
   if (has_code) counted_modules_.insert(module);
   Code code{kNone, {module, raw.start}};
   if (has_code && (raw.record.flags & format::Function::kMcount) != 0) {
@@ -69,6 +101,8 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
     code.function = interner_.function(std::move(function), variant);
     if (has_code) resolver_.add_instrumented(code.start, raw.size, code.function);
   }
+  counted_symbols_.insert(
+      std::hash<std::string>()(interner_.profile().functions[code.function].symbol));
   index_.add(record.ref, Kind::kFunction, code_.size());
   code_.push_back(code);
   return module != kNone || raw.object == 0;

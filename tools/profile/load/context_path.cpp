@@ -25,7 +25,7 @@ class PathBuilder {
   }
 
   void add(const SampledFrame& frame) {
-    if (!profile_.functions[frame.function].instrumented) {
+    if (!profile_.functions[frame.function].has_contexts()) {
       gap_.push_back(frame);
       return;
     }

@@ -88,7 +88,10 @@ void diagnose_sampler(Profile& profile) {
   const bool only_sampled = std::ranges::all_of(profile.processes, &Process::run) &&
                             std::ranges::none_of(profile.functions, &Function::instrumented);
   const char* consequence =
-      only_sampled
+      profile.unknown_caller != kNone ? "Counts hold, but that time is shown as [not sampled]. "
+                                        "Build without --light to time it "
+                                        "by the clock."
+      : only_sampled
           ? "That time is shown as [not sampled]. Rebuild the program to time it by the clock."
           : "Counts hold, but short functions and uninstrumented code lack their share of the "
             "time. ARCPROF_MODE=exact times every call without samples.";
@@ -166,6 +169,38 @@ void diagnose_merged_paths(Profile& profile) {
                   names.empty() ? "" : " below ", fmt::join(names, ", ")));
 }
 
+void diagnose_light_code(Profile& profile) {
+  if (profile.unknown_caller == kNone) return;
+  if (std::ranges::count(profile.arcs, profile.unknown_caller, &CountedArc::caller) != 0) {
+    profile.warnings.emplace_back(fmt::format(
+        "Some calls came from uninstrumented code, as those of callbacks and signal handlers do. A "
+        "light build cannot tell which function led to them, so they come from {}. The default "
+        "build can.",
+        kUnknownCaller));
+  }
+  const auto wants_clock = [&](const Thread& thread) {
+    const Process& process = profile.processes[thread.process];
+    return process.has_light_code && (process.mode == Mode::kExact || thread.has_timeline);
+  };
+  if (std::ranges::any_of(profile.threads, wants_clock)) {
+    profile.warnings.emplace_back(
+        "A light build times no call, so ARCPROF_MODE=exact and ARCPROF_TIMELINE do nothing for "
+        "its "
+        "functions. Build without --light for those.");
+  }
+}
+
+void diagnose_library_calls(Profile& profile) {
+  if (std::ranges::any_of(profile.processes, [](const Process& process) {
+        return process.lacks_library_calls && process.metrics.contains(kLibraryCalls);
+      })) {
+    profile.warnings.emplace_back(
+        "Some instrumented functions count no library calls, so those counts are too low. They "
+        "were "
+        "built by an older arcprof, by GCC, or with a sanitizer.");
+  }
+}
+
 void diagnose_suspends(Profile& profile) {
   double ns = 0;
   for (const Process& process : profile.processes) ns = std::max(ns, process.suspended_ns);
@@ -196,6 +231,8 @@ void diagnose(Profile& profile) {
   }
   diagnose_endings(profile);
   warn_of_incomplete_stacks(profile);
+  diagnose_light_code(profile);
+  diagnose_library_calls(profile);
   diagnose_suspends(profile);
   diagnose_merged_paths(profile);
   if (std::ranges::any_of(profile.contexts, [](const Context& context) {

@@ -33,10 +33,13 @@ const FullStacks::Code& FullStacks::code_at(Address address) {
   if (resolver_.is_in_runtime(address)) return code = {Role::kRuntime, {}};
   if (resolver_.is_preload_library(address.module)) return code = {Role::kWrapper, {}};
   const LocationId location = resolver_.location_of(address);
-  if (const FunctionId function = resolver_.instrumented_at(address); function != kNone)
-    return code = {Role::kInstrumented, {function, location}};
+  if (const FunctionId function = resolver_.instrumented_at(address); function != kNone) {
+    const bool is_light = interner_.profile().functions[function].light;
+    return code = {is_light ? Role::kPlain : Role::kInstrumented, {function, location}, address};
+  }
   return code = {Role::kPlain,
-                 {resolver_.uninstrumented_at(address, Resolver::Nameless::kApart), location}};
+                 {resolver_.uninstrumented_at(address, Resolver::Nameless::kApart), location},
+                 address};
 }
 
 Id FullStacks::add_path(Id caller, const Code& code, bool repeats) {
@@ -112,10 +115,15 @@ bool FullStacks::list_frames(Id path, bool has_context, std::vector<SampledFrame
   frames.reserve(codes.size());
   bool is_whole = true;
   bool met_instrumented = false;
+  Address site;
   for (auto code = codes.rbegin(); code != codes.rend(); ++code) {
     const Role role = (*code)->role;
-    if (role == Role::kPlain || role == Role::kInstrumented) {
-      frames.push_back((*code)->frame);
+    const Address address = (*code)->address;
+    if (role == Role::kPlain && profile.functions[(*code)->frame.function].has_contexts()) {
+      // It is a PLT entry on the way to a context, and so still its caller's time.
+    } else if (role == Role::kPlain || role == Role::kInstrumented) {
+      sites_.append(address.module != kNone ? site : Address(), address, (*code)->frame, frames);
+      site = address;
       met_instrumented |= role == Role::kInstrumented;
     } else if (role == Role::kRuntime || (has_context && !met_instrumented)) {
       frames.clear();  // on a worker, what lies above the launcher is no caller of the region
@@ -130,18 +138,35 @@ bool FullStacks::list_frames(Id path, bool has_context, std::vector<SampledFrame
   return is_whole;
 }
 
+// As in the default build, a thread begins with its first instrumented function, unless the program
+// itself has code above that.
+void FullStacks::drop_start_up_frames(std::vector<SampledFrame>& frames) const {
+  const Profile& profile = interner_.profile();
+  const auto starts_up = [&](const SampledFrame& frame) {
+    const Function& function = profile.functions[frame.function];
+    const std::string& path = profile.objects[function.object].path;
+    return !function.instrumented && function.symbol != kIncompleteStack &&
+           (&frame == frames.data() || is_system_library(path) ||
+            function.symbol.starts_with("__libc_start") || function.symbol == "start_thread" ||
+            function.symbol == "execute_native_thread_routine");
+  };
+  const auto first = std::ranges::find_if_not(frames, starts_up);
+  if (first != frames.end() && profile.functions[first->function].light)
+    frames.erase(frames.begin(), first);
+}
+
 std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, bool crosses,
                                               Sample& sample) {
   const Code& code = code_at(sampled);
-  const bool in_plt = code.role == Role::kPlain &&
-                      interner_.profile().functions[code.frame.function].symbol.ends_with("@plt");
+  const bool in_plt = code.role == Role::kPlain && resolver_.instrumented_at(sampled) == kNone &&
+                      resolver_.is_in_plt(sampled);
   SparseStack stack(chunks_, sampled, in_plt);
   stack.machine = machine_;
   if (!stack.read(tail)) return std::nullopt;
   const Id path = walk(stack, code, crosses);
   const Profile& profile = interner_.profile();
   const auto is_instrumented = [&](const SampledFrame& frame) {
-    return profile.functions[frame.function].instrumented;
+    return profile.functions[frame.function].has_contexts();
   };
   Id top = path;
   while (top != kNone && !paths_[top].code->ends_walk(/*crosses=*/false)) top = paths_[top].caller;
@@ -154,6 +179,7 @@ std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, boo
   std::vector<SampledFrame> frames;
   const bool has_context = profile.contexts[frame_of(profile, sample.context)].parent != kNone;
   const bool is_whole = list_frames(path, has_context, frames);
+  if (profile.processes.back().has_light_code) drop_start_up_frames(frames);
   const auto below = std::find_if(frames.rbegin(), frames.rend(), is_instrumented).base();
   sample.below.assign(below, frames.end());
   if (below == frames.begin()) return FunctionId();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tools/profile/load/call_sites.h"
 #include "tools/profile/load/sparse_stack.h"
 
 namespace arcprof::profile {
@@ -13,10 +14,11 @@ inline constexpr char kIncompleteStack[] = "[incomplete stack]";
 
 class FullStacks {
  public:
-  FullStacks(const RecordIndex& index, Interner& interner, Resolver& resolver,
+  FullStacks(const RecordIndex& index, Interner& interner, Resolver& resolver, CallSites& sites,
              std::uint32_t machine)
       : interner_(interner),
         resolver_(resolver),
+        sites_(sites),
         machine_(machine),
         chunks_(index, resolver, resolver.unwinder()) {}
 
@@ -36,6 +38,7 @@ class FullStacks {
   struct Code {
     Role role;
     SampledFrame frame;
+    Address address{};  // none for a placeholder
 
     [[nodiscard]] bool ends_walk(bool crosses) const {
       return (role == Role::kInstrumented && !crosses) || role == Role::kRuntime;
@@ -70,9 +73,11 @@ class FullStacks {
   Id extend(Id caller, const Code& code, bool crosses);
   // Outermost first. Returns whether they are all the frames of the context's path.
   bool list_frames(Id path, bool has_context, std::vector<SampledFrame>& frames) const;
+  void drop_start_up_frames(std::vector<SampledFrame>& frames) const;
 
   Interner& interner_;
   Resolver& resolver_;
+  CallSites& sites_;
   std::uint32_t machine_;
   StackChunks chunks_;
   std::unordered_map<std::uint64_t, Code> code_;  // by lasting address

@@ -68,9 +68,10 @@ List<ProcessId, FunctionId> Loader::name_outside() {
   for (const Process& process : profile_.processes) {
     // Under `arcprof record` alone, all running time has a sample, so only waits are left.
     const bool only_sampled = process.run != 0 && !has_calls[placeholders.size()];
-    placeholders.push_back(
-        interner().placeholder(only_sampled ? "[waiting]" : "[outside instrumented code]",
-                               interner().object(process.program)));
+    const char* name = process.has_light_code ? "[not sampled]"
+                       : only_sampled         ? "[waiting]"
+                                              : "[outside instrumented code]";
+    placeholders.push_back(interner().placeholder(name, interner().object(process.program)));
   }
   profile_.outside = placeholders.front();
   return placeholders;
@@ -86,6 +87,8 @@ void Loader::forget_processes() {
   profile_.threads.clear();
   profile_.contexts.clear();
   profile_.edges.clear();
+  profile_.arcs.clear();
+  profile_.unknown_caller = kNone;
   profile_.samples.clear();
   profile_.counters.clear();
   profile_.timeline.clear();

@@ -54,6 +54,7 @@ Selection<ContextId> find_active(Profile& profile, const Mark& mark) {
     contexts.keep(sample.context);
     contexts.keep(sample.callee);
   }
+  for (const CountedArc& arc : from(profile.arcs, mark.arcs)) contexts.keep(arc.context);
   for (const Counter& counter : from(profile.counters, mark.counters))
     contexts.keep(counter.context);
   for (const ContextId id : profile.contexts.ids(mark.contexts).reversed()) {
@@ -103,6 +104,7 @@ void prune_idle(Profile& profile, const Mark& mark) {
     sample.context = contexts[sample.context];
     sample.callee = contexts[sample.callee];
   }
+  for (CountedArc& arc : from(profile.arcs, mark.arcs)) arc.context = contexts[arc.context];
   for (Counter& counter : from(profile.counters, mark.counters))
     counter.context = contexts[counter.context];
 }

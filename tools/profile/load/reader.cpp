@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/profile/file/snapshot.h"
+#include "tools/profile/load/arc_reader.h"
 #include "tools/profile/load/heap_reader.h"
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
@@ -109,7 +110,9 @@ void make_room(Profile& profile, RecordStream records) {
 
 // Returns whether the record made sense.
 bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader& tree,
-              Deferred& deferred) {
+              ArcReader& arcs, Deferred& deferred) {
+  if (record.kind == format::Arc::kKind) return read_as<format::Arc>(record, arcs);
+  if (record.kind == format::ArcTable::kKind) return read_as<format::ArcTable>(record, arcs);
   if (record.kind == format::StackChunk::kKind) deferred.samples.push_back(record);
   if (record.kind == format::Probe::kKind) deferred.probes.push_back(record);
   if (record.kind == format::Heap::kKind || record.kind == format::HeapSite::kKind)
@@ -189,17 +192,21 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   RecordIndex index(header.first_ref);
   CodeReader code(load.interner, resolver, index);
   TreeReader tree(header, time, code, profile, resolver, index);
+  CallSites sites(profile, resolver);
+  ArcReader arcs(code, load.interner, resolver, index, sites);
   RecordStream records({snapshot.bytes().start, snapshot.bytes().size}, header);
   make_room(profile, records);
   Deferred deferred;
   std::size_t damaged = 0;
   while (auto record = records.next())
-    damaged += dispatch(*record, process, code, tree, deferred) ? 0 : 1;
+    damaged += dispatch(*record, process, code, tree, arcs, deferred) ? 0 : 1;
   process.compilers = code.compilers();
   damaged += tree.finish(records.offset(), snapshot.furthest_end());
+  damaged +=
+      arcs.finish(static_cast<format::Ref>(header.first_ref + records.offset() / format::kUnit));
   if (snapshot.window()) deferred.probes.clear();  // they cover the whole run
   for (RawRecord& record : deferred.probes) damaged += read_as<format::Probe>(record, tree) ? 0 : 1;
-  SampleReader sample_reader(tree, index, load.interner, resolver, snapshot.bytes());
+  SampleReader sample_reader(tree, index, load.interner, resolver, sites, snapshot.bytes());
   for (RawRecord& record : deferred.samples) {
     const bool sound = record.kind == Kind::kSample
                            ? read_as<format::Sample>(record, sample_reader)
@@ -214,7 +221,7 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
     damaged += sound ? 0 : 1;
   }
   heap_reader.finish();
-  sample_reader.finish();
+  sample_reader.finish(arcs.hooks_run());
   damaged += load.validator.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
   if (snapshot.has_timelines()) {
     TimelineReader timeline_reader(snapshot, time, index, profile, mark);

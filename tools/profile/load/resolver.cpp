@@ -4,9 +4,29 @@
 
 #include <algorithm>
 
+#include "tools/profile/load/call_sites.h"
+#include "tools/profile/load/code_reader.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
+namespace {
+
+constexpr std::string_view kPltSuffix = "@plt";
+
+// glibc has variants of a function for several processors, such as __memcpy_avx_unaligned_erms.
+// Empty for any other symbol.
+std::string_view function_of_variant(std::string_view symbol) {
+  if (!symbol.starts_with("__")) return {};
+  symbol.remove_prefix(symbol.starts_with("__ieee754_") ? 10 : 2);
+  std::size_t end = std::string_view::npos;
+  for (const char* kind : {"_sse2", "_ssse3", "_sse4", "_avx", "_evex", "_erms", "_fma", "_simd",
+                           "_asimd", "_sve", "_mops", "_generic"}) {
+    end = std::min(end, symbol.find(kind));
+  }
+  return end != std::string_view::npos ? symbol.substr(0, end) : std::string_view();
+}
+
+}  // namespace
 
 Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   // Nothing of the runtime is ever shown, and upgrading it must not raise a warning.
@@ -98,18 +118,58 @@ FunctionId Resolver::uninstrumented_at(Address address, Nameless nameless) {
     if (start && nameless == Nameless::kApart) place += fmt::format("+{:#x}", *start);
     return interner.placeholder(fmt::format("[unknown in {}]", place), module.object);
   }
+  FunctionId& known = named_.try_emplace(symbol, kNone).first->second;
+  if (known == kNone) known = function_for(*symbol, address.module);
+  return known;
+}
+
+FunctionId Resolver::function_for(const Symbol& symbol, Id module) {
+  if (symbol.name.ends_with(kPltSuffix)) {
+    const std::string name = symbol.name.substr(0, symbol.name.size() - kPltSuffix.size());
+    for (Id other = 0; other < modules_.size(); ++other) {
+      const ObjectId object = modules_[other].object;
+      if (object == kNone || load_->interner.profile().objects[object].path == "[vdso]") continue;
+      const auto start = modules_[other].binary->exported(name);
+      if (!start) continue;
+      const FunctionId counted = instrumented_at({other, *start});
+      return counted != kNone ? counted : uninstrumented_named(name, {other, *start});
+    }
+  } else if (const std::string name(function_of_variant(symbol.name)); !name.empty()) {
+    if (const auto start = modules_[module].binary->exported(name))
+      return uninstrumented_named(name, {module, *start});
+  }
+  return uninstrumented_named(symbol.name, {module, symbol.start});
+}
+
+FunctionId Resolver::uninstrumented_named(const std::string& symbol, Address start) {
+  Interner& interner = load_->interner;
   Function function;
-  function.symbol = symbol->name;
-  function.object = module.object;
-  if (const LocationId start = location_of({address.module, symbol->start}); start != kNone) {
-    function.file = interner.profile().locations[start].back().file;
-    function.line = interner.profile().locations[start].back().line;
+  function.symbol = symbol;
+  function.object =
+      start.module != kNone ? modules_[start.module].object : interner.object(kUnknownObject);
+  if (const LocationId place = start.offset != 0 ? location_of(start) : kNone; place != kNone) {
+    function.file = interner.profile().locations[place].back().file;
+    function.line = interner.profile().locations[place].back().line;
   }
   return interner.function(std::move(function));
 }
 
-FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, Sample& sample) {
+bool Resolver::is_in_plt(Address address) {
+  const Symbol* symbol = modules_[address.module].binary->symbol_at(address.offset);
+  return symbol != nullptr && symbol->name.ends_with(kPltSuffix);
+}
+
+bool Resolver::is_stub(Address address) {
+  const Symbol* symbol = modules_[address.module].binary->symbol_at(address.offset);
+  return symbol != nullptr &&
+         (symbol->name.ends_with(kPltSuffix) || symbol->name.starts_with(abi::kStubPrefix));
+}
+
+FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, CallSites& sites,
+                             Sample& sample) {
+  const Profile& profile = load_->interner.profile();
   std::vector<Address> frames;
+  Address site;
   FunctionId reached = kNone;
   const auto visit = [&](Address address) {
     if (is_launcher(address)) {
@@ -120,9 +180,11 @@ FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, Sampl
     if (sample.in_runtime) return false;
     if (modules_[address.module].is_preload) return true;
     reached = instrumented_at(address);
-    if (reached == kNone) {
+    if (reached == kNone || profile.functions[reached].light) {
+      reached = kNone;
       frames.push_back(address);
     } else {
+      site = address;
       sample.location = location_of(address);
     }
     return reached == kNone;
@@ -136,7 +198,12 @@ FunctionId Resolver::resolve(Address sampled, const StackExcerpt* excerpt, Sampl
   }
   if (sample.in_runtime) return kNone;
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-    sample.below.push_back({uninstrumented_at(*frame, Nameless::kTogether), location_of(*frame)});
+    FunctionId function = instrumented_at(*frame);
+    if (function == kNone) function = uninstrumented_at(*frame, Nameless::kTogether);
+    if (profile.functions[function].has_contexts())
+      return sample.below.empty() ? function : reached;
+    sites.append(std::exchange(site, *frame), *frame, {function, location_of(*frame)},
+                 sample.below);
   }
   return reached;
 }

@@ -41,6 +41,8 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+class CallSites;
+
 class Resolver {
  public:
   explicit Resolver(LoadContext& load) : load_(&load) {}
@@ -70,11 +72,19 @@ class Resolver {
 
   // How to show a binary's functions that have no symbol.
   enum class Nameless : std::uint8_t { kTogether, kApart };
+  // A PLT entry counts as the function that it leads to, even an instrumented one, and a variant
+  // for one processor as the function that it stands for.
   FunctionId uninstrumented_at(Address address, Nameless nameless);
+  // The module of `start` may be unknown, and so may its offset, which is then 0.
+  FunctionId uninstrumented_named(const std::string& symbol, Address start);
 
-  // Fills in the sample's location and the frames below its context. Returns the instrumented
-  // function that its stack leads to, or kNone.
-  FunctionId resolve(Address sampled, const StackExcerpt* excerpt, Sample& sample);
+  bool is_in_plt(Address address);
+  bool is_stub(Address address);  // in the PLT, or in a stub that counts library calls
+
+  // Fills in the sample's location and the frames below its context. Returns the function with
+  // contexts that its stack leads to, or kNone.
+  FunctionId resolve(Address sampled, const StackExcerpt* excerpt, CallSites& sites,
+                     Sample& sample);
 
  private:
   struct Module {
@@ -89,7 +99,10 @@ class Resolver {
     FunctionId function;
   };
 
+  FunctionId function_for(const Symbol& symbol, Id module);
+
   LoadContext* load_;
+  std::unordered_map<const Symbol*, FunctionId> named_;
   std::vector<Module> modules_;
   std::map<const Binary*, Id> module_of_;
   std::map<Address, Extent> instrumented_;

@@ -45,8 +45,9 @@ bool SampleReader::take_shared_excerpt(format::Ref owner, StackExcerpt& stack) {
 bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   Sample sample;
   sample.context = index_.find<ContextId>(raw.node, Kind::kNode);
-  sample.count = raw.count;
-  sample.weight_ns = static_cast<double>(raw.weight_ns);
+  const bool is_wait = (raw.flags & format::Sample::kBlocked) != 0;
+  sample.count = is_wait ? 0 : raw.count;
+  (is_wait ? sample.blocked_ns : sample.weight_ns) = static_cast<double>(raw.weight_ns);
   sample.in_hook = (raw.flags & format::Sample::kInHook) != 0;
   sample.in_runtime = (raw.flags & format::Sample::kInRuntime) != 0;
   const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0 || raw.excerpt != 0;
@@ -64,14 +65,17 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
     if (!reached) return false;
     place(sample, *reached);
   } else if (module != kNone) {
-    place(sample, resolver_.resolve({module, raw.address}, has_excerpt ? &stack : nullptr, sample));
+    place(sample,
+          resolver_.resolve({module, raw.address}, has_excerpt ? &stack : nullptr, sites_, sample));
   } else if (raw.address == format::Sample::kGeneratedCode) {
     const Profile& profile = interner_.profile();
-    if (is_recorded_run() && profile.contexts[frame_of(profile, sample.context)].parent == kNone)
+    if (has_full_stacks() && profile.contexts[frame_of(profile, sample.context)].parent == kNone)
       sample.below.push_back(stacks_.incomplete_frame());
     sample.below.push_back(
         {interner_.placeholder("[generated code]", interner_.object(kUnknownObject))});
   }
+  if ((raw.flags & format::Sample::kInArcHook) != 0 && !sample.in_runtime)
+    in_arc_hooks_.push_back(interner_.profile().samples.size());
   interner_.profile().samples.push_back(std::move(sample));
   return true;
 }
@@ -88,8 +92,30 @@ std::optional<Sample> SampleReader::stack_at(format::Ref ref) {
   return sample;
 }
 
-void SampleReader::finish() {
-  if (!is_recorded_run()) return;
+// A sample names the oldest unfinished instruction, so a call itself hides behind the hook that
+// follows it. Each gets back what a bare call costs, and the rest is the profiler's own time.
+void SampleReader::take_out_arc_hooks(double runs) {
+  Profile& profile = interner_.profile();
+  double all_ns = 0;
+  for (const std::size_t index : in_arc_hooks_) all_ns += profile.samples[index].weight_ns;
+  if (all_ns <= 0) return;
+  const double kept = std::min(runs * profile.processes.back().call_cost_ns / all_ns, 1.0);
+  for (const std::size_t index : in_arc_hooks_) {
+    Sample own;
+    Sample& sample = profile.samples[index];
+    own.context = sample.context;
+    own.in_runtime = true;
+    own.count = sample.count / 2;
+    own.weight_ns = sample.weight_ns * (1 - kept);
+    sample.count -= own.count;
+    sample.weight_ns -= own.weight_ns;
+    profile.samples.push_back(std::move(own));
+  }
+}
+
+void SampleReader::finish(double arc_hooks) {
+  take_out_arc_hooks(arc_hooks);
+  if (!has_full_stacks()) return;
   Profile& profile = interner_.profile();
   // The header counts the samples that the runtime passed over, too.
   std::uint64_t kept = 0;

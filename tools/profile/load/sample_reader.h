@@ -10,13 +10,14 @@ namespace arcprof::profile {
 class SampleReader {
  public:
   SampleReader(const TreeReader& tree, const RecordIndex& index, Interner& interner,
-               Resolver& resolver, const format::FileView& file)
+               Resolver& resolver, CallSites& sites, const format::FileView& file)
       : tree_(tree),
         index_(index),
         interner_(interner),
         resolver_(resolver),
+        sites_(sites),
         file_(file),
-        stacks_(index, interner, resolver, file.header().machine),
+        stacks_(index, interner, resolver, sites, file.header().machine),
         first_sample_(interner.profile().samples.size()) {}
 
   // Returns whether the record made sense.
@@ -28,23 +29,28 @@ class SampleReader {
   // The sample that a record names for its whole stack. None if that makes no sense.
   std::optional<Sample> stack_at(format::Ref ref);
 
-  void finish();
+  // `arc_hooks` is how often the process has run one.
+  void finish(double arc_hooks);
 
  private:
   bool take_shared_excerpt(format::Ref owner, StackExcerpt& stack);
   bool take_excerpt(Cursor& tail, StackExcerpt& stack);
-  [[nodiscard]] bool is_recorded_run() const {
-    return interner_.profile().processes.back().run != 0;
+  [[nodiscard]] bool has_full_stacks() const {
+    const Process& process = interner_.profile().processes.back();
+    return process.run != 0 || process.has_light_code;
   }
+  void take_out_arc_hooks(double runs);
   void place(Sample& sample, FunctionId reached) const;
 
   const TreeReader& tree_;
   const RecordIndex& index_;
   Interner& interner_;
   Resolver& resolver_;
+  CallSites& sites_;
   format::FileView file_;
   FullStacks stacks_;
   std::size_t first_sample_;
+  std::vector<std::size_t> in_arc_hooks_;  // among the profile's samples
   std::size_t excerpt_bytes_ = 0;
 };
 

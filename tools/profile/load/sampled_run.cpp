@@ -94,7 +94,7 @@ void add_unsampled_time(Interner& interner, std::size_t first_sample) {
   for (auto context = profile.contexts.rbegin();
        context != profile.contexts.rend() && profile.threads[context->thread].process == process;
        ++context) {
-    threads[context->thread].has_calls |= context->parent != kNone;
+    threads[context->thread].has_calls |= context->function != kNone;
   }
   for (std::size_t index = first_sample; index < profile.samples.size(); ++index) {
     const Sample& sample = profile.samples[index];

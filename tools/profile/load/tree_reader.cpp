@@ -61,7 +61,7 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
       return false;
     if (!context.system_site) {
       code = index_.find(raw.function, Kind::kFunction);
-      if (code >= kDropped) return false;
+      if (code >= kDropped || code_.code(code).kind != Code::Kind::kCounted) return false;
       context.function = code_.code(code).function;
     }
   }

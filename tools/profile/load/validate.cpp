@@ -63,9 +63,14 @@ std::size_t Validator::clear_impossible(Profile& profile, const Mark& mark, bool
     check(edge.slowest_at_ns, run_ns);
     calls_ += edge.calls;
   }
+  for (CountedArc& arc : std::span(profile.arcs).subspan(mark.arcs)) {
+    check(arc.calls, std::min(most_calls, static_cast<double>(kMostCalls - calls_) / 2));
+    calls_ += arc.calls;
+  }
   for (Sample& sample : std::span(profile.samples).subspan(mark.samples)) {
     check(sample.count, most_events);
     check(sample.weight_ns, run_ns);
+    check(sample.blocked_ns, run_ns);
   }
   return cleared;
 }

@@ -30,12 +30,14 @@ FunctionId Interner::function(Function function, std::uint64_t variant) {
                                 function.region, variant, function.symbol, '\0', function.file);
   const std::uint32_t line = function.line;
   const bool hides_tail_call = function.hides_tail_call;
+  const bool light = function.light;
   const FunctionId id = intern(functions_, profile_->functions, std::move(key), [&] {
     function.name = function.region ? function.symbol : names::full_name(function.symbol);
     variants_.push_back(variant);
     return std::move(function);
   });
   profile_->functions[id].hides_tail_call |= hides_tail_call;
+  profile_->functions[id].light |= light;
   // Where builds disagree, the order of the files must not decide.
   profile_->functions[id].line = std::min(profile_->functions[id].line, line);
   return id;

@@ -12,6 +12,7 @@ struct Mark {
       : threads(profile.threads.size()),
         contexts(profile.contexts.size()),
         edges(profile.edges.size()),
+        arcs(profile.arcs.size()),
         samples(profile.samples.size()),
         counters(profile.counters.size()),
         timeline(profile.timeline.size()) {}
@@ -19,6 +20,7 @@ struct Mark {
   std::size_t threads;
   std::size_t contexts;
   std::size_t edges;
+  std::size_t arcs;
   std::size_t samples;
   std::size_t counters;
   std::size_t timeline;

@@ -38,6 +38,9 @@ inline constexpr MetricId kRunningVariance{6};     // in ns squared, for error b
 inline constexpr MetricId kLibraryCallWaiting{7};  // the part of waiting in calls that may block
 inline constexpr std::size_t kStandardMetrics = 8;
 
+// The calls that a function makes into libraries. Only profiles that have counted them declare it.
+inline constexpr char kLibraryCalls[] = "library-calls";
+
 using MetricMap = List<MetricId, MetricId>;  // new ids by old ones
 
 class Metrics : public List<MetricId, Metric> {

@@ -16,6 +16,11 @@ std::set<std::string> compilers_of(const Profile& profile) {
   return all;
 }
 
+bool has_paths(const Profile& profile, MetricId metric) {
+  return (metric != kCalls && profile.metrics[metric].name != kLibraryCalls) ||
+         std::ranges::none_of(profile.functions, is_unknown_caller);
+}
+
 std::size_t processes_with(const Profile& profile, MetricId metric) {
   if (metric <= kElapsed) return profile.processes.size();
   return std::ranges::count_if(profile.processes, [&](const Process& process) {
@@ -35,6 +40,7 @@ std::vector<MetricId> shown_metrics(const Profile& profile) {
 }
 
 const char* how_to_record(std::string_view metric) {
+  if (metric == kLibraryCalls) return " To count them, build with clang and `arcprof flags`.";
   if (metric == "calls") return " To count calls, build with the flag that `arcprof flags` prints.";
   if (metric == "blocked" || metric == "preempted")
     return " An older arcprof recorded it: run the program again.";

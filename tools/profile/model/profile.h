@@ -33,7 +33,16 @@ struct Function {
   bool region = false;  // a part of the run that the program named; counted like a function
   // It has ended in a tail call whose callee is not shown under it, so its total may be too low.
   bool hides_tail_call = false;
+  bool light = false;  // its calls are counted by arc. Known only until the tree is built
+
+  [[nodiscard]] bool has_contexts() const { return instrumented && !light; }
 };
+
+// The placeholder that stands above a light build's calls, whose paths are unknown.
+inline constexpr char kUnknownCaller[] = "[unknown caller]";
+inline bool is_unknown_caller(const Function& function) {
+  return function.placeholder && function.symbol == kUnknownCaller;
+}
 
 struct SourceFrame {
   std::string function;  // its symbol, or else its plain name; may be empty
@@ -82,6 +91,8 @@ struct Process {
   bool signal_taken = false;   // the program has its own handler for the sampler's signal
   bool samples_cut = false;
   bool no_sample_source = false;  // a thread was refused both a timer and a perf event
+  bool has_light_code = false;
+  bool lacks_library_calls = false;  // some of its instrumented functions count none
   // The names of those that it has besides running, waiting and calls.
   std::set<std::string> metrics;
   std::set<std::string> compilers;  // of its counted code, as far as they are known
@@ -137,6 +148,23 @@ struct Edge {
   double wait_ns = 0;  // the part of duration_ns spent off the CPU; only known for a system site
 };
 
+// Calls that the arc hook has counted.
+struct CountedArc {
+  enum class Kind : std::uint8_t {
+    kLight,             // of a light function
+    kFromLight,         // among the context's edges to the callee, but made by light code below it
+    kLibraryByCaller,   // of a library's function, by a light one
+    kLibraryByContext,  // the same by the context's own function
+  };
+
+  ContextId context = kNone;  // for light code, its thread's root
+  FunctionId caller = kNone;  // kNone at a thread's root, and for the context itself
+  FunctionId callee = kNone;
+  LocationId site = kNone;
+  std::uint64_t calls = 0;
+  Kind kind = Kind::kLight;
+};
+
 struct SampledFrame {
   FunctionId function = kNone;
   LocationId location = kNone;  // where it was: the sampled line, or its call of the next frame
@@ -159,7 +187,8 @@ struct Sample {
   bool in_hook = false;
   bool in_runtime = false;
   std::uint64_t count = 0;
-  double weight_ns = 0;  // the CPU time that they stand for
+  double weight_ns = 0;   // the CPU time that they stand for
+  double blocked_ns = 0;  // instead of those two: a system site's waiting with this stack
 };
 
 // Short calls of an untimed context from its parent, which were timed at random after all.
@@ -202,6 +231,7 @@ struct Profile {
   List<ThreadId, Thread> threads;
   List<ContextId, Context> contexts;
   std::vector<Edge> edges;
+  std::vector<CountedArc> arcs;
   std::vector<Sample> samples;
   std::vector<Probe> probes;  // none of a windowed process
   std::vector<Counter> counters;
@@ -209,7 +239,11 @@ struct Profile {
   std::vector<Warning> warnings;
   FunctionId outside =
       kNone;  // the placeholder function for time outside instrumented code, unsampled
+  FunctionId unknown_caller = kNone;  // if a process has light code
 };
+
+// False for a count of calls in a light build, which has no total and belongs to no path.
+bool has_paths(const Profile& profile, MetricId metric);
 
 // Those of all its processes.
 std::set<std::string> compilers_of(const Profile& profile);

@@ -80,6 +80,12 @@ const Symbol* Binary::symbol_at(std::uint64_t address) {
   return symbols_->find(address);
 }
 
+std::optional<std::uint64_t> Binary::exported(const std::string& function) {
+  if (!file_) return std::nullopt;
+  if (!symbols_) symbols_.emplace(file_, debug_file());
+  return symbols_->exported(function);
+}
+
 std::string_view Binary::memory_at(std::uint64_t address) const {
   for (const Segment& segment : segments_) {
     if (address - segment.address < segment.bytes.size())

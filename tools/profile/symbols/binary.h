@@ -30,6 +30,7 @@ class Binary {
 
   // Null if unknown.
   const Symbol* symbol_at(std::uint64_t address);
+  std::optional<std::uint64_t> exported(const std::string& function);
   // The file with its DWARF, if any has.
   const ElfFile& dwarf_file() { return debug_file() ? debug_file() : file_; }
   // The bytes from this address to the end of its segment; empty if unknown.

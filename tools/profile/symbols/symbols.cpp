@@ -132,10 +132,18 @@ std::vector<PltEntry> aarch64_plt(const GElf_Shdr& section, std::string_view cod
   return entries;
 }
 
+// Beside a function with variants, a library may keep an older one for old programs.
+void add_export(const GElf_Sym& symbol, const char* name, SymbolTable::Exports& exports) {
+  const int type = GELF_ST_TYPE(symbol.st_info);
+  if (name == nullptr || symbol.st_shndx == SHN_UNDEF) return;
+  if (type == STT_GNU_IFUNC) exports[name] = symbol.st_value;
+  if (type == STT_FUNC) exports.try_emplace(name, symbol.st_value);
+}
+
 // A PLT entry has no symbol, but the slot that it jumps through tells what it leads to. This also
 // adds the exported functions, which libdw skips if `strip --keep-symbol` has left other symbols.
-void add_dynamic_symbols(Elf* elf, std::vector<Symbol>& symbols,
-                         std::vector<Candidate>& candidates) {
+void add_dynamic_symbols(Elf* elf, std::vector<Symbol>& symbols, std::vector<Candidate>& candidates,
+                         SymbolTable::Exports& exports) {
   GElf_Ehdr header;
   std::size_t names = 0;
   if (gelf_getehdr(elf, &header) == nullptr || elf_getshdrstrndx(elf, &names) != 0) return;
@@ -148,8 +156,11 @@ void add_dynamic_symbols(Elf* elf, std::vector<Symbol>& symbols,
     if (section.data == nullptr || section.data->d_buf == nullptr || name == nullptr) continue;
     if (section.header.sh_type == SHT_RELA) add_imports(elf, section, imports);
     GElf_Sym symbol;
-    for (int index = 0; gelf_getsym(section.data, index, &symbol) != nullptr; ++index)
-      add_function(symbol, elf_strptr(elf, section.header.sh_link, symbol.st_name), candidates);
+    for (int index = 0; gelf_getsym(section.data, index, &symbol) != nullptr; ++index) {
+      const char* symbol_name = elf_strptr(elf, section.header.sh_link, symbol.st_name);
+      add_function(symbol, symbol_name, candidates);
+      if (section.header.sh_type == SHT_DYNSYM) add_export(symbol, symbol_name, exports);
+    }
     if (!std::string_view(name).starts_with(".plt")) continue;
     const std::string_view code(static_cast<const char*>(section.data->d_buf),
                                 section.data->d_size);
@@ -168,7 +179,7 @@ SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile& debug_file) {
   std::vector<Candidate> candidates;
   add_functions(session.get(), "debug file", debug_file, candidates);
   add_functions(session.get(), "binary", binary, candidates);
-  add_dynamic_symbols(binary.get(), symbols_, candidates);
+  add_dynamic_symbols(binary.get(), symbols_, candidates, exports_);
   std::ranges::sort(candidates, {}, rank);
   const auto aliases = std::ranges::unique(candidates, {}, &Candidate::start);
   candidates.erase(aliases.begin(), aliases.end());
@@ -176,6 +187,11 @@ SymbolTable::SymbolTable(const ElfFile& binary, const ElfFile& debug_file) {
     symbols_.push_back({symbol.start, symbol.size, std::string(symbol.name)});
   }
   std::ranges::sort(symbols_, {}, &Symbol::start);
+}
+
+std::optional<std::uint64_t> SymbolTable::exported(const std::string& name) const {
+  const auto found = exports_.find(name);
+  return found != exports_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 const Symbol* SymbolTable::find(std::uint64_t address) const {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "tools/profile/symbols/elf_file.h"
@@ -22,9 +24,14 @@ class SymbolTable {
 
   // Null if no function covers the address. The nearest one would be a wrong name.
   [[nodiscard]] const Symbol* find(std::uint64_t address) const;
+  // The start of a function that other modules can call, or of the code that chooses its variant.
+  [[nodiscard]] std::optional<std::uint64_t> exported(const std::string& name) const;
+
+  using Exports = std::unordered_map<std::string, std::uint64_t>;
 
  private:
   std::vector<Symbol> symbols_;
+  Exports exports_;
 };
 
 }  // namespace arcprof::profile

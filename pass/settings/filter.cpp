@@ -1,10 +1,10 @@
-#include "pass/filter.h"
+#include "pass/settings/filter.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "pass/regex_signs.h"
+#include "pass/settings/regex_signs.h"
 
 #include "arcprof/internal/typed_text.h"
 
@@ -53,6 +53,10 @@ void Filter::take_setting(StringRef setting) {
   const auto [word, value] = setting.split('=');
   if (word == "stamp") return;  // only there to change a compiler cache's key
   if (word == "list") return read_list(value);
+  if (setting == "light") {
+    light_ = true;
+    return;
+  }
   const std::string fault = add_rule(word, value.trim(), "");
   if (!fault.empty()) errors_.push_back("bad setting " + quoted(setting) + ": " + fault + ".");
 }
@@ -86,20 +90,25 @@ std::string Filter::add_rule(StringRef word, StringRef value, const llvm::Twine&
   if (word == "min-size") {
     return value.getAsInteger(10, min_size_) ? "min-size needs a whole number of instructions" : "";
   }
-  const bool include = word.consume_front("include");
-  if ((!include && !word.consume_front("exclude")) || !(word.empty() || word == "-file")) {
-    return "it must start with include, exclude, include-file, exclude-file or min-size";
+  const bool include = word == "include" || word == "include-file";
+  const bool names_files = word == "include-file" || word == "exclude-file";
+  FunctionPatterns& functions = word == "count-calls" ? libraries_
+                                : include             ? included_
+                                                      : excluded_;
+  if (!include && !names_files && word != "exclude" && word != "count-calls") {
+    return "it must start with include, exclude, include-file, exclude-file, min-size or "
+           "count-calls";
   }
   if (value.empty()) return "the pattern is missing";
   if (llvm::any_of(value, [](unsigned char c) { return c < ' ' && c != '\t'; })) {
     return "the pattern holds a control character";
   }
-  if (!word.empty()) {
+  if (names_files) {
     (include ? included_files_ : excluded_files_).add(value);
-  } else if (std::string fault = (include ? included_ : excluded_).add(value); !fault.empty()) {
+  } else if (std::string fault = functions.add(value); !fault.empty()) {
     return fault;
   }
-  const StringRef sign = word.empty() ? regex_sign_in_function(value) : regex_sign_in_file(value);
+  const StringRef sign = names_files ? regex_sign_in_file(value) : regex_sign_in_function(value);
   if (!sign.empty() && warnings_.size() < kMostErrors) {
     warnings_.push_back(place.str() + quoted(value) + " may match nothing: " + quoted(sign) +
                         " looks like a regular expression, but only * and ? are special here.");

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "pass/patterns.h"
+#include "pass/settings/patterns.h"
 
 namespace arcprof::pass {
 
@@ -22,6 +22,10 @@ class Filter {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   [[nodiscard]] bool admits(llvm::StringRef symbol, llvm::StringRef file) const;
   [[nodiscard]] std::uint32_t min_size() const { return min_size_; }
+  [[nodiscard]] bool is_light() const { return light_; }
+  [[nodiscard]] bool counts_calls_of(llvm::StringRef symbol) const {
+    return libraries_.matches(symbol);
+  }
 
  private:
   void take_setting(llvm::StringRef setting);
@@ -31,9 +35,11 @@ class Filter {
 
   FunctionPatterns included_;
   FunctionPatterns excluded_;
+  FunctionPatterns libraries_;
   FilePatterns included_files_;
   FilePatterns excluded_files_;
   std::uint32_t min_size_ = 0;
+  bool light_ = false;
   std::vector<std::string> errors_;
   std::vector<std::string> warnings_;
 };

@@ -1,4 +1,4 @@
-#include "pass/command_line.h"
+#include "pass/settings/command_line.h"
 
 #include <fcntl.h>
 #include <llvm/Support/CommandLine.h>

@@ -1,4 +1,4 @@
-#include "pass/patterns.h"
+#include "pass/settings/patterns.h"
 
 #include <fnmatch.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,4 +1,4 @@
-#include "pass/regex_signs.h"
+#include "pass/settings/regex_signs.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Regex.h>

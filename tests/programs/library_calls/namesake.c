@@ -1,0 +1,1 @@
+long random(void) { return 4; }
