@@ -36,9 +36,6 @@ void* map_unshared(std::size_t size) {
   return memory;
 }
 
-bool lock(Word& word) { return try_lock(word) || wait_for_lock(word); }
-void unlock(Word& word, Word value) { __atomic_store_n(&word, value, __ATOMIC_RELEASE); }
-
 Pool& pool_for(const Word* region) {
   return pools[address_of(region) / sizeof *region / 1024 % std::size(pools)];
 }

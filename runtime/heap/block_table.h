@@ -33,7 +33,8 @@ struct Block {
 // libc's malloc, too, spares a single thread the atomic instructions.
 inline bool has_one_thread() { return __libc_single_threaded != 0; }
 
-// The layout, which only this and block_table.cpp use.
+// The layout, and the locks. A thread that holds one may be sampled, and then waits for the global
+// lock. So never wait for one of these while holding that.
 namespace regions {
 
 using Word = std::uint64_t;
@@ -83,6 +84,9 @@ inline bool try_lock(Word& word) {
   return (__atomic_fetch_or(&word, kLocked, __ATOMIC_SEQ_CST) & kLocked) == 0;
 }
 
+inline bool lock(Word& word) { return try_lock(word) || wait_for_lock(word); }
+inline void unlock(Word& word, Word value) { __atomic_store_n(&word, value, __ATOMIC_RELEASE); }
+
 // These return the region's new word. It has kLocked only if memory has run out.
 Word put_slowly(const Word* region, Word key, Block block, Block& replaced);
 Word take_slowly(Word word, Word key, Block& taken);
@@ -100,12 +104,12 @@ class LockedRegion {
       leaf = add_leaf(place);
     if (leaf == nullptr) return;
     Word& word = leaf[bits(address, kRegionBits, kLeafBits)];
-    if (!has_one_thread() && !try_lock(word) && !wait_for_lock(word)) return;
+    if (!has_one_thread() && !lock(word)) return;
     place_ = &word;
     word_ = read_once(word) & ~kLocked;
   }
   ~LockedRegion() {
-    if (place_ != nullptr) __atomic_store_n(place_, word_, __ATOMIC_RELEASE);
+    if (place_ != nullptr) regions::unlock(*place_, word_);
   }
   LockedRegion(const LockedRegion&) = delete;
   LockedRegion& operator=(const LockedRegion&) = delete;

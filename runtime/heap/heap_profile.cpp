@@ -26,6 +26,7 @@ struct OwnHeap {
 bool wanted = false;
 Heap* heap = nullptr;  // null while it is not recorded
 std::uint32_t lasting_flags = 0;
+regions::Word reset_lock = 0;
 struct alignas(format::kUnit) {
   std::int64_t bytes;
 } live;
@@ -43,29 +44,37 @@ bool is_reset_due(const Heap& record) {
 
 // Whatever changes a held figure has a region's lock, and has seen no reset due. So once the table
 // is clear, no other thread is at work.
-[[gnu::noinline]] void carry_out_reset(Heap& record) {
-  const GlobalLock guard;
+bool forget_held_blocks(Heap& record) {
   const std::uint32_t resets = __atomic_load_n(&record.resets, __ATOMIC_SEQ_CST);
-  if (resets == record.resets_done) return;
-  if (!clear_block_table()) stop(record);
+  if (resets == record.resets_done) return true;
+  if (!clear_block_table()) return false;
   live_file().for_each<HeapSite>([](HeapSite& site) {
     site.held_blocks = site.held = site.held_at_peak = site.noted_peak = 0;
   });
   record.peak = 0;
   live.bytes = 0;
   __atomic_store_n(&record.resets_done, resets, __ATOMIC_RELEASE);
+  return true;
+}
+
+[[gnu::noinline]] bool carry_out_reset(Heap& record) {
+  if (!regions::lock(reset_lock)) return false;
+  const bool is_done = forget_held_blocks(record);
+  regions::unlock(reset_lock, 0);
+  return is_done;
 }
 
 // `work` returns false if memory has run out.
 template <typename Work>
 void in_region(Heap& record, std::uint64_t address, Work work) {
-  for (;; carry_out_reset(record)) {
+  do {
     LockedRegion region(address);
     if (region.is_locked() && is_reset_due(record)) [[unlikely]]
       continue;
     if (!region.is_locked() || !work(region)) stop(record);
     return;
-  }
+  } while (carry_out_reset(record));
+  stop(record);
 }
 
 // If it fails, `expected` gets the present value.
@@ -213,6 +222,7 @@ void restart_heap_profile(const GlobalLock& guard) {
   if (!wanted) return;
   abandon_block_table();
   restart_heap_sampling(guard);
+  reset_lock = 0;
   live.bytes = 0;
   own_heap.kept_back = 0;
   add_heap_record(guard);

@@ -75,6 +75,13 @@ def test_a_gate_fails_if_a_side_lacks_its_metric(runs):
     assert "'alocs'" in runs.tool("diff", "old", "old", "--fail", "alocs=5", status=1).stderr
 
 
+def test_a_process_without_its_heap_lets_nothing_pass(runs):
+    record_heap(runs, "sh", "-c", "env -u LD_PRELOAD ./old.app; true", folder="partial")
+    errors = runs.tool("diff", "partial", "partial", "--fail", "allocations=5", status=1).stderr
+    assert "has a run without the metric" in errors
+    assert "have not recorded" in check(runs, "at most 9999 allocations", "partial", 1).stderr
+
+
 def test_calls_and_times_keep_their_own_rules(runs):
     assert "FAILED" in runs.tool("diff", "inline", "old", "--fail", "calls=5", status=1).stderr
     runs.tool("diff", "old", "inline", "--fail", "calls=0")

@@ -2,11 +2,13 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 
 import pytest
-from harness import PREFIX, PROGRAMS, TOOL
+from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Workspace
+from hazard_cases import CASES, shell
 from heap_programs import METRICS, figures, line_of, record_heap, whole
 
 HEADERS = f"-I{PREFIX}/include"
@@ -135,6 +137,13 @@ def test_a_window_has_the_blocks_that_were_allocated_in_it(work, lives):
     assert figures(profile, "take_late") == (2, 100, 0, 100)
 
 
+def test_resets_among_busy_threads_lose_no_free(work, lives):
+    record_heap(work, lives, "resets", env={"ARCPROF_SAMPLE_HZ": 10000})
+    profile = work.profile()
+    assert whole(profile, "leaked-bytes") == whole(profile, "leaked-blocks") == 0
+    assert not any("damaged" in warning for warning in profile.warnings)
+
+
 def test_a_running_process_can_be_reset_and_watched(work, lives):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     environment = {key: value for key, value in os.environ.items() if "ARCPROF" not in key}
@@ -242,3 +251,18 @@ def test_other_kinds_of_build_have_the_same_figures(work, flags, plugin):
     record_heap(work, work.compile("heap/lives.c", flags=[HEADERS, *flags], plugin=plugin), "peak")
     profile = work.profile()
     assert {name: figures(profile, name) for name in PEAK} == PEAK
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", CASES, ids=lambda source: source.name)
+def test_a_hazard_keeps_its_output_and_its_counts(tmp_path, source):
+    case = CASES[source]
+    work = Workspace(shutil.copytree(source, tmp_path / "case"))
+    flags = f"-O2 -g {PLUGIN_FLAG} {HEADERS}"
+    shell(work, case["build"], env={"CC": work.cc, "CXX": work.cxx, "CFLAGS": flags, "LDFLAGS": ""})
+    command = f"{case['run']}; exit"
+    done = record_heap(work, "bash", "-c", command, status=case["exit"])
+    assert done.stdout == case["stdout"]
+    profile = work.profile()
+    assert {key: profile.calls(key) for key in case["calls"]} == case["calls"]
+    assert not any("broke off" in warning or "damaged" in warning for warning in profile.warnings)

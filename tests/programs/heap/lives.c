@@ -2,6 +2,7 @@
 #include <arcprof/arcprof.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,31 @@ static void windows(void) {
   take_late(late, 2, 50);
 }
 
+static _Atomic(void*) shared[50000];
+static atomic_int is_over;
+
+void* shuffle(void* seed) {
+  for (unsigned random = *(long*)seed; !is_over; random = random * 1664525 + 1013904223)
+    free(atomic_exchange(&shared[(random >> 8) % 50000], malloc(1 + (random >> 26))));
+  return NULL;
+}
+
+// Samples and resets meet threads at any point of their work.
+static void resets(void) {
+  pthread_t ids[kThreads];
+  long seeds[kThreads] = {1, 2, 3, 4};
+  for (int index = 0; index < kThreads; ++index)
+    pthread_create(&ids[index], NULL, shuffle, &seeds[index]);
+  for (int round = 0; round < 100; ++round) {
+    usleep(3000);
+    arcprof_reset();
+  }
+  usleep(20000);
+  is_over = 1;
+  for (int index = 0; index < kThreads; ++index) pthread_join(ids[index], NULL);
+  for (int index = 0; index < 50000; ++index) free(shared[index]);
+}
+
 static void serve(void) {
   take_early(early, 100, 1000);
   for (char line[8]; write(1, "ready\n", 6) == 6 && read(0, line, sizeof line) > 0;)
@@ -139,6 +165,7 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "short_threads") == 0) short_threads();
   if (strcmp(argv[1], "forks") == 0) forks();
   if (strcmp(argv[1], "windows") == 0) windows();
+  if (strcmp(argv[1], "resets") == 0) resets();
   if (strcmp(argv[1], "serve") == 0) serve();
   if (strcmp(argv[1], "memory") == 0) memory();
   if (strcmp(argv[1], "crowd") == 0) crowd();

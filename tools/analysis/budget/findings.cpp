@@ -31,6 +31,10 @@ class RuleChecker {
   Finding run() && {
     finding_.metric =
         profile::require_metric(profile_, rule_.metric.empty() ? "calls" : rule_.metric);
+    if (profile::is_incomplete(profile_, finding_.metric))
+      throw Error(
+          fmt::format("some processes have not recorded {}. Name only the profiles of the others",
+                      metric().name));
     check_unit();
     if (!rule_.subject.empty()) find_subject();
     if (finding_.metric == kCalls) {

@@ -123,7 +123,9 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   const profile::MetricMap metric_ids = metrics.declare_all(reading.profile.metrics);
   tree.self.renumber(metric_ids);
   tree.total.renumber(metric_ids);
-  for (const MetricId id : profile::shown_metrics(reading.profile)) ++runs_with[metric_ids[id]];
+  for (const MetricId id : profile::shown_metrics(reading.profile)) {
+    if (!profile::is_incomplete(reading.profile, id)) ++runs_with[metric_ids[id]];
+  }
 
   Command& command = commands[command_of(first_process(reading.profile))];
   if (keep_frames_) {

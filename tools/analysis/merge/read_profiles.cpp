@@ -1,6 +1,6 @@
 #include "tools/analysis/merge/read_profiles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -167,12 +167,15 @@ class Reader {
   // A metric that only some processes recorded must not pass for the figure of them all.
   void check_coverage() {
     const std::size_t all = profile_.processes.size();
-    for (const MetricId metric : profile::shown_metrics(profile_)) {
-      const std::size_t some = profile::processes_with(profile_, metric);
-      if (some == all) continue;
+    std::map<std::size_t, std::vector<std::string>> names;  // by their number of processes
+    for (const MetricId metric : profile::shown_metrics(profile_))
+      names[profile::processes_with(profile_, metric)].push_back(profile_.metrics[metric].name);
+    names.erase(all);
+    for (const auto& [some, lacking] : names) {
       profile_.warnings.emplace_back(
-          fmt::format("Only {} of the {} processes recorded the metric {}, so it is too low.", some,
-                      all, profile_.metrics[metric].name));
+          fmt::format("Only {} of the {} processes recorded the metric{} {}, so {} too low.", some,
+                      all, lacking.size() > 1 ? "s" : "", fmt::join(lacking, ", "),
+                      lacking.size() > 1 ? "they are" : "it is"));
     }
     const std::size_t with_variance = profile::processes_with(profile_, profile::kRunningVariance);
     if (with_variance == all || with_variance == 0) return;

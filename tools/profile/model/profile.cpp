@@ -28,6 +28,11 @@ std::size_t processes_with(const Profile& profile, MetricId metric) {
   });
 }
 
+bool is_incomplete(const Profile& profile, MetricId metric) {
+  return is_heap_metric(profile.metrics[metric].name) &&
+         processes_with(profile, metric) != profile.processes.size();
+}
+
 std::vector<MetricId> shown_metrics(const Profile& profile) {
   std::vector<MetricId> shown;
   for (const MetricId metric : profile.metrics.ids()) {

@@ -251,6 +251,9 @@ std::set<std::string> compilers_of(const Profile& profile);
 // How many of the profile's processes have recorded the metric.
 std::size_t processes_with(const Profile& profile, MetricId metric);
 
+// Whether some process has not recorded the metric, though it must have had some of it.
+bool is_incomplete(const Profile& profile, MetricId metric);
+
 // The metrics that a user can see. Elapsed time is left out, since it only adds up two others.
 std::vector<MetricId> shown_metrics(const Profile& profile);
 
