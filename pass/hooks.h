@@ -22,8 +22,8 @@ class Hooks {
  public:
   // Emits the entry hook.
   Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor);
-  // For a function that is not counted, and may use only library_call(). `is_on` is an i64, 0 while
-  // recording is off.
+  // For a function without a context, which may use library_call(). `is_on` is an i64, 0 while
+  // recording is off. If it is a context, the exit hooks make that current.
   Hooks(llvm::Constant* link, llvm::Value* is_on);
 
   void exit(llvm::Instruction* before) const;

@@ -12,6 +12,7 @@
 #include "pass/arcs/library_names.h"
 #include "pass/arcs/library_stubs.h"
 #include "pass/arcs/light.h"
+#include "pass/context_swap.h"
 #include "pass/descriptors.h"
 #include "pass/hooks.h"
 #include "pass/library_calls.h"
@@ -89,6 +90,13 @@ llvm::Value* named_thread(llvm::CallBase& call) {
   return is_given ? call.getArgOperand(0) : llvm::ConstantInt::get(word, 0);
 }
 
+// Where a call such as setjmp has come back by a jump.
+Instruction* after_jump(llvm::CallBase& call, Instruction* next) {
+  llvm::Value* jumped = llvm::IRBuilder<>(next).CreateIsNotNull(&call);
+  llvm::MDNode* rarely = llvm::MDBuilder(call.getContext()).createBranchWeights(1, 1000);
+  return llvm::SplitBlockAndInsertIfThen(jumped, next, /*Unreachable=*/false, rarely);
+}
+
 void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) {
   if (needs.before == abi::LibraryCall::kSignalAction) {
     if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isIntegerTy()) return;
@@ -104,11 +112,7 @@ void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) 
   } else if (needs.after != abi::LibraryCall::kNone) {
     hooks.library_call(next, call, needs.after);
   }
-  if (needs.resume == CallNeeds::Resume::kIfNonZero) {
-    llvm::Value* jumped = llvm::IRBuilder<>(next).CreateIsNotNull(&call);
-    llvm::MDNode* rarely = llvm::MDBuilder(call.getContext()).createBranchWeights(1, 1000);
-    next = llvm::SplitBlockAndInsertIfThen(jumped, next, /*Unreachable=*/false, rarely);
-  }
+  if (needs.resume == CallNeeds::Resume::kIfNonZero) next = after_jump(call, next);
   if (needs.resume != CallNeeds::Resume::kNever) hooks.resume(next);
 }
 
@@ -223,17 +227,32 @@ void announce_callbacks(llvm::Function& function, llvm::Constant* link) {
   }
 }
 
+// A jump or a switch to light code may leave frames with the default hooks behind.
+void keep_context_across(llvm::CallBase& call, CallNeeds::Resume resume, llvm::Constant* link) {
+  if (resume == CallNeeds::Resume::kNever || call.doesNotReturn() || call.isMustTailCall()) return;
+  llvm::IRBuilder<> builder(&call);
+  const Hooks hooks(link, swap_context(builder, link, builder.getInt64(0)));
+  if (resume == CallNeeds::Resume::kIfNonZero) {
+    hooks.exit_out_of_line(after_jump(call, after(call)));
+  } else {
+    hooks.exit(after(call));
+  }
+}
+
 void instrument_lightly(llvm::Function& function, llvm::Constant* link, const Jumps& jumps,
                         Descriptors& descriptors) {
   const UndoNotes notes(function);
   prevent_inlining(function);
-  const Places places = find_library_calls(function);
+  const Places places = find_places(function, TailCalls());
   const std::uint32_t flags =
       prepare_light_function(function, jumps) | library_call_flags(function);
   add_light_hooks(gather_allocas(function.getEntryBlock()), link,
                   descriptors.describe(function, flags), jumps, descriptors);
-  for (const auto& [call, needs] : places.calls)
-    surround(*call, needs, hooks_without_context(call, link));
+  for (const auto& [call, needs] : places.calls) {
+    keep_context_across(*call, needs.resume, link);
+    if (const CallNeeds rest{needs.before, needs.after}; rest.any())
+      surround(*call, rest, hooks_without_context(call, link));
+  }
   announce_callbacks(function, link);
 }
 

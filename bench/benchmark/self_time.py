@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterable, Iterator, Sequence
 
 from . import callgrind_file
-from .builder import ARCPROF, GPROF, PLAIN
+from .builder import ARCPROF, GPROF, PLAIN, Variant
 from .lab import Lab
 from .process import BenchmarkError, Command, output_of
 from .workloads import Workload
@@ -80,8 +80,8 @@ class SelfTime:
     def by_perf(self, seconds: float) -> Shares:
         return self._rows.by_perf(self._lab.command(self._workload, PLAIN, seconds))
 
-    def by_arcprof(self, seconds: float, mode: str) -> Shares:
-        command = self._lab.command(self._workload, ARCPROF, seconds)
+    def by_arcprof(self, seconds: float, mode: str, variant: Variant = ARCPROF) -> Shares:
+        command = self._lab.command(self._workload, variant, seconds)
         return self._rows.by_arcprof(command.with_env(ARCPROF_MODE=mode))
 
     def by_gprof(self, seconds: float) -> Shares:

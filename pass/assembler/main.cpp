@@ -32,6 +32,8 @@ int fail(const llvm::Twine& message) {
   return 1;
 }
 
+void warn(const llvm::Twine& message) { llvm::errs() << "arcprof: warning: " << message << "\n"; }
+
 // The one that GCC would have run without this program's folder. Empty if it does not say.
 std::string real_assembler(llvm::StringSaver& saver) {
   const char* driver = std::getenv("COLLECT_GCC");
@@ -81,8 +83,10 @@ bool replace_standard_input(StringRef text) {
 
 // Makes the command read the filtered assembly. Returns the exit status if that fails, or else 0.
 int apply(const Filter& filter, Arguments& command, llvm::StringSaver& saver) {
-  for (const std::string& warning : filter.warnings())
-    llvm::errs() << "arcprof: warning: " << warning << "\n";
+  for (const std::string& warning : filter.warnings()) warn(warning);
+  if (filter.is_light()) warn("only clang makes a light build, so GCC adds its usual hooks.");
+  if (filter.names_libraries())
+    warn("only clang counts library calls, so GCC ignores count-calls.");
   for (const std::string& error : filter.errors()) fail(error);
   if (!filter.errors().empty()) return 1;
 

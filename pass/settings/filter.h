@@ -23,6 +23,7 @@ class Filter {
   [[nodiscard]] bool admits(llvm::StringRef symbol, llvm::StringRef file) const;
   [[nodiscard]] std::uint32_t min_size() const { return min_size_; }
   [[nodiscard]] bool is_light() const { return light_; }
+  [[nodiscard]] bool names_libraries() const { return !libraries_.empty(); }
   [[nodiscard]] bool counts_calls_of(llvm::StringRef symbol) const {
     return libraries_.matches(symbol);
   }

@@ -4,7 +4,7 @@ import statistics
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..builder import ARCPROF, PLAIN
+from ..builder import ARCPROF, LIGHT, PLAIN
 from ..lab import Lab
 from ..paths import PROGRAMS
 from ..process import Command, output_of, progress, run
@@ -28,9 +28,9 @@ def measure(lab: Lab) -> None:
         ["start-up and exit", "target"],
         [[START_UP.judge(_start_up_seconds(lab) * 1e3), str(START_UP)]],
     )
-    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF])
-    header = ["workload", "compile time", "code size", "code and data", "report", "disk"]
-    targets = ["target", str(COMPILE_TIME), str(CODE_SIZE), "", str(REPORT_TIME), str(DISK)]
+    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, LIGHT])
+    header = ["workload", "compile time", "code size", "light", "code and data", "report", "disk"]
+    targets = ["target", *map(str, (COMPILE_TIME, CODE_SIZE, CODE_SIZE, "", REPORT_TIME, DISK))]
     print_table(
         "Building each workload's library, and reading the profile of a run of"
         f" {SECONDS * lab.scale:g} s.\nCode size is that of the `.text` sections; code and data is"
@@ -59,6 +59,7 @@ def _row(lab: Lab, workload: Workload) -> list[str]:
         workload.name,
         COMPILE_TIME.judge(_compile_time_ratio(lab, workload) - 1),
         CODE_SIZE.judge(_code_bytes(profiled) / _code_bytes(plain) - 1),
+        CODE_SIZE.judge(_code_bytes(lab.builder.library(workload, LIGHT)) / _code_bytes(plain) - 1),
         CODE_SIZE.judge(_loaded_bytes(profiled) / _loaded_bytes(plain) - 1, applies=False),
         REPORT_TIME.judge(report),
         DISK.judge(disk / MEGABYTE),

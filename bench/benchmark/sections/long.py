@@ -5,7 +5,7 @@ from functools import partial
 from typing import Callable, Mapping
 
 from .. import applications
-from ..builder import ARCPROF, GPROF, PLAIN, Variant
+from ..builder import ARCPROF, GPROF, LIGHT, PLAIN, Variant
 from ..lab import Lab
 from ..process import Command, progress
 from ..table import Target, print_table
@@ -17,7 +17,8 @@ CALL_DENSE = ("duk", "json", "lua")
 AUTO = "arcprof, `auto`"
 HOOKS_ALONE = "the same without samples"
 OFF = "arcprof, `off`"
-TARGETS = {OFF: Target("{:.3f}x", at_most=1.05)}
+LIGHT_BUILD = "arcprof, light"
+TARGETS = {OFF: Target("{:.3f}x", at_most=1.05), LIGHT_BUILD: Target("{:.3f}x", at_most=1.10)}
 NO_TARGET = Target("{:.3f}x")
 SAMPLER = Target("{:+.1f}", at_most=2)
 
@@ -27,7 +28,7 @@ Ratios = Mapping[str, float]
 
 def measure(lab: Lab) -> None:
     workloads = [workload for workload in lab.workloads if workload.name in CALL_DENSE]
-    lab.builder.prepare(workloads, [PLAIN, ARCPROF, GPROF])
+    lab.builder.prepare(workloads, [PLAIN, ARCPROF, LIGHT, GPROF])
     builds: dict[str, Build] = {
         workload.name: partial(lab.command, workload, seconds=SECONDS) for workload in workloads
     }
@@ -53,6 +54,8 @@ def _ratios(lab: Lab, name: str, build: Build) -> Ratios:
         HOOKS_ALONE: profiled.with_env(ARCPROF_SAMPLE_HZ="0"),
         "arcprof, paused": profiled.with_env(ARCPROF_START="paused"),
         OFF: profiled.with_env(ARCPROF_MODE="off"),
+        LIGHT_BUILD: build(LIGHT),
+        "arcprof, light, `off`": build(LIGHT).with_env(ARCPROF_MODE="off"),
         "`arcprof record` (no counts)": lab.recorded(plain),
         "gprof": build(GPROF),
         "`perf record -g` (no counts)": plain.under(

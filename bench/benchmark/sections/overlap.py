@@ -2,7 +2,7 @@
 
 from typing import Callable
 
-from ..builder import ARCPROF, GPROF, PLAIN
+from ..builder import ARCPROF, GPROF, LIGHT, PLAIN
 from ..lab import DataLost, Lab
 from ..process import output_of, progress
 from ..self_time import SelfTime, Shares, overlap
@@ -13,7 +13,8 @@ SECONDS = 5.0
 TARGET = Target("{:.3f}", at_least=0.92)
 DIFFERENCES_SHOWN = 6
 
-AUTO = "arcprof, `auto`"
+AUTO, LIGHT_BUILD = "arcprof, `auto`", "arcprof, light"
+TARGETS = {AUTO: TARGET, LIGHT_BUILD: Target("{:.3f}", at_least=0.94)}
 OTHERS: dict[str, Callable[[SelfTime], Shares]] = {
     "a second perf run": lambda self_time: self_time.by_perf(SECONDS),
     "gprof, library linked in": lambda self_time: self_time.by_gprof(SECONDS / 2),
@@ -25,16 +26,17 @@ OTHERS: dict[str, Callable[[SelfTime], Shares]] = {
 
 
 def measure(lab: Lab) -> None:
-    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, GPROF])
+    lab.builder.prepare(lab.real_workloads, [PLAIN, ARCPROF, LIGHT, GPROF])
     rows: dict[str, list[str]] = {}
     worst = []
     for workload in lab.real_workloads:
         progress(f"profiling {workload.name}")
         self_time = SelfTime(lab, workload)
         reference = self_time.by_perf(SECONDS)
-        auto = self_time.by_arcprof(SECONDS, "auto")
-        rows.setdefault(AUTO, []).append(TARGET.judge(overlap(reference, auto)))
-        worst += [[workload.name, *row] for row in differences(reference, auto)]
+        for name, variant in (AUTO, ARCPROF), (LIGHT_BUILD, LIGHT):
+            shares = self_time.by_arcprof(SECONDS, "auto", variant)
+            rows.setdefault(name, []).append(TARGETS[name].judge(overlap(reference, shares)))
+            worst += [[workload.name, name, *row] for row in differences(reference, shares)]
         for name, profile in OTHERS.items():
             try:
                 cell = TARGET.judge(overlap(reference, profile(self_time)), applies=False)
@@ -47,9 +49,10 @@ def measure(lab: Lab) -> None:
         " sum over rows of the smaller share of self time.\nA row is a function of the workload, or"
         " a whole system library. The slower tools get shorter runs.",
         ["profiler", *(workload.name for workload in lab.real_workloads), "target"],
-        ([name, *cells, str(TARGET) if name == AUTO else ""] for name, cells in rows.items()),
+        ([name, *cells, str(TARGETS.get(name, ""))] for name, cells in rows.items()),
     )
-    print_table("Where `auto` differs most from perf.", ["workload", "row", "perf", "auto"], worst)
+    header = ["workload", "profiler", "row", "perf", "arcprof"]
+    print_table("Where arcprof differs most from perf.", header, worst)
 
 
 def differences(reference: Shares, shares: Shares) -> list[list[str]]:

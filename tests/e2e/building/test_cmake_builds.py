@@ -153,6 +153,12 @@ def test_filters(project, body, kept):
     assert built(project, body) == {name: ALL_CALLS[name] for name in kept}
 
 
+def test_a_target_may_be_light(project):
+    body = "arcprof_instrument(app step LIGHT)\narcprof_instrument(twice)"
+    assert built(project, body) == ALL_CALLS
+    assert project.work.profile().function("main")["metrics"]["calls"]["total"] is None
+
+
 @pytest.mark.parametrize("generator", [GENERATORS[0], pytest.param(GENERATORS[1], marks=full)])
 def test_ccache_and_the_build_follow_lists_patterns_and_the_plugin(project, generator):
     cache = Ccache(project.work)

@@ -35,6 +35,7 @@ def test_runtime_uses_no_vector_register_and_little_of_libc(work, built_by):
     assert names - for_libgomp <= {
         "__environ",
         "__errno_location",
+        "__libc_single_threaded",
         "__register_atfork",
         "_dl_find_object",
         "_r_debug",

@@ -75,6 +75,21 @@ def test_calls_stand_on_the_library_function_and_its_arcs(work, kind):
     assert work.profile("merged.arcprof").library_calls() == calls
 
 
+def test_a_budget_may_limit_them(work, kind):
+    def check(rule, status):
+        return work.tool("check", work.write("budget", rule), status=status)
+
+    work.run(work.compile("library_calls/copies.cpp", flags=kind))
+    check("at most 1000 strlen calls below other_sizes", 0)
+    check("no malloc calls below other_sizes", 0)
+    broken = check("at most 999 strlen calls below other_sizes", 1).stdout
+    assert re.search(r"1000 .*other_sizes.* > strlen", broken)
+    if kind:
+        assert "Build without --light" in check("no malloc calls below main", 1).stderr
+    else:
+        assert "(found 1000)" in check("no malloc calls below main", 1).stdout
+
+
 def test_math_that_the_code_generator_may_call_has_no_count(work):
     exact = work.write("exact.c", "#include <math.h>\ndouble exact(double x) { return sin(x); }")
     loose = "#include <math.h>\ndouble exact(double);\n"

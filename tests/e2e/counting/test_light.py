@@ -1,7 +1,9 @@
 """Light builds: calls by arc, and times from whole stacks. test_cases.py has their hazards."""
 
+import os
 import platform
 import re
+import subprocess
 
 import pytest
 import readers
@@ -135,7 +137,47 @@ def test_the_profile_grows_with_neither_calls_nor_ended_threads(work, app):
 def test_what_needs_the_clock_names_the_build_that_has_it(work, app):
     for name, value in [("ARCPROF_MODE", "exact"), ("ARCPROF_TIMELINE", "1M")]:
         work.run(app, "ticks", 1, env={name: value, "ARCPROF_DIR": name})
-        assert any("Build without --light" in warning for warning in work.profile(name).warnings)
+    assert any("without --light" in warning for warning in work.profile("ARCPROF_MODE").warnings)
+    trace = work.tool("export", "trace", "ARCPROF_TIMELINE", "-o", "trace.json")
+    assert "Build without --light" in trace.stderr
+
+
+def test_a_running_process_can_be_steered(work, app):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environment = {key: value for key, value in os.environ.items() if "ARCPROF" not in key}
+    with subprocess.Popen(
+        [app, "serve"], cwd=work.folder, env=environment, bufsize=0, **pipes
+    ) as server:
+
+        def serve_after(command):
+            work.tool("control", command, server.pid)
+            server.stdin.write(b".")
+            server.stdout.readline()
+            return work.profile().calls("tick")
+
+        server.stdout.readline()
+        counts = [serve_after(command) for command in ("stop", "start", "reset")]
+    assert counts == [100, 200, 100]
+
+
+def test_top_shows_calls_and_times(work, app):
+    environment = {key: value for key, value in os.environ.items() if "ARCPROF" not in key}
+    options = {"cwd": work.folder, "env": environment, "stdout": subprocess.PIPE}
+    with subprocess.Popen([app, "busy"], **options) as busy:
+        try:
+            busy.stdout.readline()
+            top = work.tool("top", busy.pid, "-n", "1", "-d", "0.3").stdout
+        finally:
+            busy.kill()
+    assert re.search(r"^ *~?[\d.]+ .* [\d.]+[kMG] .* tick$", top, re.MULTILINE)
+
+
+def test_gcc_says_that_it_has_no_light_build(work):
+    flags = ["--arcprof-light", "--arcprof-count-calls=deflate*", *SOURCES, "-o", "app"]
+    errors = work.run(PREFIX / "bin/arcprof-cc", *flags, env={"ARCPROF_CC": "gcc"}).stderr
+    assert "only clang makes a light build" in errors and "GCC ignores count-calls" in errors
+    work.run("./app", "ticks", 7)
+    assert work.profile().calls("tick") == 7
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the sample is x86-64 assembly")

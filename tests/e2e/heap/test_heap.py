@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Workspace
+from harness import LIGHT_FLAG, PLUGIN_FLAG, PREFIX, PROGRAMS, TOOL, Workspace
 from hazard_cases import CASES, shell
 from heap_programs import METRICS, figures, line_of, record_heap, whole
 
@@ -160,8 +160,10 @@ def test_a_running_process_can_be_reset_and_watched(work, lives):
     assert [whole(work.profile(), metric) for metric in METRICS] == [3, 30, 30, 30, 0]
 
 
-def test_a_plain_program_gets_exact_totals_and_estimates_with_whole_stacks(work, plain_lives):
-    record_heap(work, plain_lives, "crowd")
+@pytest.mark.parametrize("is_light", [False, True], ids=["plain", "light"])
+def test_code_without_contexts_gets_exact_totals_and_estimates(work, plain_lives, is_light):
+    program = work.compile("heap/lives.c", flags=[HEADERS, LIGHT_FLAG]) if is_light else plain_lives
+    record_heap(work, program, "crowd")
     profile = work.profile()
     assert not is_exact(profile)
     assert whole(profile, "allocations") == pytest.approx(300001, abs=2)

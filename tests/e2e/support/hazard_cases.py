@@ -1,6 +1,7 @@
 """The programs of tests/cases, and the check of a run against its case.json."""
 
 import json
+from collections import Counter
 
 import pytest
 from harness import CHECKOUT, UNKNOWN_CALLER
@@ -25,11 +26,10 @@ def shell(work, lines, **options):
 def as_light(case):
     """What a light build must give: it cannot know who is above uninstrumented code."""
     unknown = case.get("unknown_in_light", [])
-    arcs = [
-        [UNKNOWN_CALLER if [caller, callee] in unknown else caller, callee, calls]
-        for caller, callee, calls in case["arcs"]
-    ]
-    return case | {"arcs": arcs}
+    arcs = Counter()
+    for caller, callee, calls in case["arcs"]:
+        arcs[UNKNOWN_CALLER if [caller, callee] in unknown else caller, callee] += calls
+    return case | {"arcs": [[*pair, calls] for pair, calls in arcs.items()]}
 
 
 def check_run(work, case, mode):

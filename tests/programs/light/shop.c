@@ -84,6 +84,12 @@ int main(int argc, char** argv) {
     ticks(30);
     arcprof_start();
     ticks(4);
+  } else if (strcmp(scene, "serve") == 0) {
+    char request = 0;
+    do ticks(100);
+    while (write(1, "done\n", 5) == 5 && read(0, &request, 1) == 1);
+  } else if (strcmp(scene, "busy") == 0 && write(1, "busy\n", 5) == 5) {
+    for (;;) ticks(1000);
   } else if (strcmp(scene, "fork") == 0) {
     split();
   } else if (strcmp(scene, "threads") == 0) {

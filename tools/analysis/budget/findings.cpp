@@ -47,8 +47,9 @@ class RuleChecker {
     finding_.is_broken = finding_.value > most * (1 + 1e-14);
     if (finding_.is_broken) {
       add_paths();
-    } else if (!rule_.subject.empty()) {
-      refuse_doubtful_pass();
+    } else {
+      refuse_uncounted_library_calls();
+      if (!rule_.subject.empty()) refuse_doubtful_pass();
     }
     return std::move(finding_);
   }
@@ -124,27 +125,37 @@ class RuleChecker {
     if (!rule_.callee.empty()) {
       for (const VertexId id : require_functions(rule_.callee)) {
         is_wanted[graph_.vertices[id].function] = true;
-        if (graph_.vertices[id].counted) continue;
+        needs_library_calls_ |= !graph_.vertices[id].counted;
+        if (graph_.vertices[id].counted || graph_.vertices[id].library_calls != 0) continue;
         throw Error(
-            fmt::format("the calls of '{}' were not counted. Build it with the flag that `arcprof "
-                        "flags` prints",
+            fmt::format("no call of '{}' was counted. Build it with the flag that `arcprof flags` "
+                        "prints, or its callers with the setting count-calls",
                         rule_.callee));
       }
     }
     for (const Call& call : tree_.calls) {
       const bool is_below = rule_.subject.empty() || is_in_inlined_subject(call.site) ||
                             (call.caller != kNone && is_inside_[call.caller]);
-      if (is_below && is_wanted[tree_.nodes[call.callee].function])
-        add(call.callee, call.site, static_cast<double>(call.count.value_or(0)));
+      if (!is_below || !is_wanted[tree_.nodes[call.callee].function]) continue;
+      const std::uint64_t library_calls = rule_.callee.empty() ? 0 : call.library_calls;
+      add(call.callee, call.site, static_cast<double>(call.count.value_or(library_calls)));
     }
+  }
+
+  void refuse_uncounted_library_calls() const {
+    if (!needs_library_calls_ && metric().name != profile::kLibraryCalls) return;
+    if (std::ranges::none_of(profile_.processes, &profile::Process::lacks_library_calls)) return;
+    throw Error(
+        "some of the program's functions count no library calls. Build all of them with clang and "
+        "this release of arcprof, and without sanitizers");
   }
 
   void refuse_doubtful_pass() const {
     for (const Call& call : tree_.calls) {
       if (call.caller == kNone || !is_inside_[call.caller] || is_inside_[call.callee]) continue;
       throw Error(fmt::format(
-          "the profile does not keep apart all that runs below '{}'. Record it with calling "
-          "contexts, and if it warns of merged paths, with ARCPROF_MODE=exact",
+          "the profile does not keep apart all that runs below '{}'. Build without --light, "
+          "and if it warns of merged paths, record with ARCPROF_MODE=exact",
           rule_.subject));
     }
     const auto is_only_sampled = [&](const Vertex& vertex) {
@@ -188,6 +199,7 @@ class RuleChecker {
   List<FunctionId, bool> is_subject_;
   List<LocationId, std::optional<bool>> is_inlined_;
   std::vector<std::pair<Place, double>> parts_;
+  bool needs_library_calls_ = false;
   Finding finding_;
 };
 

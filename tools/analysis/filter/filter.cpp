@@ -130,8 +130,8 @@ class Steps {
     derive(tree_);
     profile_.warnings.emplace_back(
         "A light build does not know the path of a call. So with --focus, only the chosen "
-        "functions "
-        "and their callers have counts, which are those of the whole run. Build without --light to "
+        "functions and their callers have counts, which are those of the whole run. Build without "
+        "--light to "
         "count the calls below a function.");
   }
 

@@ -140,10 +140,10 @@ class JsonExport {
     json.field("total_ns", whole_number(arc.total[kElapsed]));
     json.field_if(has_error_bars_, "total_error_ns",
                   whole_number(arc_errors_ns_.lookup(profile::key_of(arc.caller, arc.callee))));
+    json.field_if(arc.library_calls != 0, "library_calls", arc.library_calls);
     put_by_metric(json, "metrics", results_.profile.metrics, metrics_, [&](MetricId metric) {
       json.put(has_paths_[metric] ? std::optional(whole_number(arc.total[metric])) : std::nullopt);
     });
-    json.field_if(arc.library_calls != 0, "library_calls", arc.library_calls);
   }
 
   void put_ranks(Json& json, const analysis::RankSummary& summary) const {

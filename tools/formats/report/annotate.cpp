@@ -193,7 +193,9 @@ class AnnotationWriter {
                self > 0 ? measure_.brief(self) : "", wait_ns > 0 ? duration(wait_ns) : "", number,
                text});
     const std::string indent(std::min(text.find_first_not_of(' '), text.size()), ' ');
-    for (const auto& [callee, calls] : line.calls) {
+    std::vector<std::pair<VertexId, SiteCalls>> by_name(line.calls.begin(), line.calls.end());
+    std::ranges::sort(by_name, {}, [&](const auto& call) { return names_[call.first].qualified; });
+    for (const auto& [callee, calls] : by_name) {
       const double total = calls.total[measure_.id];
       table.add(
           {"", "", "", "",

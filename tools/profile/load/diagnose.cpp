@@ -89,8 +89,7 @@ void diagnose_sampler(Profile& profile) {
                             std::ranges::none_of(profile.functions, &Function::instrumented);
   const char* consequence =
       profile.unknown_caller != kNone ? "Counts hold, but that time is shown as [not sampled]. "
-                                        "Build without --light to time it "
-                                        "by the clock."
+                                        "Build without --light to time it by the clock."
       : only_sampled
           ? "That time is shown as [not sampled]. Rebuild the program to time it by the clock."
           : "Counts hold, but short functions and uninstrumented code lack their share of the "
@@ -162,10 +161,9 @@ void diagnose_merged_paths(Profile& profile) {
   }
   profile.warnings.emplace_back(
       fmt::format("There were too many call paths to keep apart, so later ones were merged{}{}. "
-                  "Counts and self "
-                  "times hold, but totals there may be far off, and are marked as estimates. "
-                  "ARCPROF_MODE=exact "
-                  "keeps every path, and a larger ARCPROF_MAX_MEMORY keeps more.",
+                  "Counts and self times hold, but totals there may be far off, and are marked as "
+                  "estimates. ARCPROF_MODE=exact keeps every path, and a larger "
+                  "ARCPROF_MAX_MEMORY keeps more.",
                   names.empty() ? "" : " below ", fmt::join(names, ", ")));
 }
 
@@ -185,8 +183,7 @@ void diagnose_light_code(Profile& profile) {
   if (std::ranges::any_of(profile.threads, wants_clock)) {
     profile.warnings.emplace_back(
         "A light build times no call, so ARCPROF_MODE=exact and ARCPROF_TIMELINE do nothing for "
-        "its "
-        "functions. Build without --light for those.");
+        "its functions. Build without --light for those.");
   }
 }
 
@@ -196,8 +193,7 @@ void diagnose_library_calls(Profile& profile) {
       })) {
     profile.warnings.emplace_back(
         "Some instrumented functions count no library calls, so those counts are too low. They "
-        "were "
-        "built by an older arcprof, by GCC, or with a sanitizer.");
+        "were built by an older arcprof, by GCC, or with a sanitizer.");
   }
 }
 
