@@ -96,7 +96,8 @@ void replace_with_call(llvm::MemIntrinsic& operation, llvm::StringRef name) {
 void make_memory_calls_explicit(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
     auto* operation = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction);
-    const llvm::StringRef name = operation != nullptr ? function_for(*operation) : "";
+    if (operation == nullptr) continue;
+    const llvm::StringRef name = function_for(*operation);
     if (name.empty() || needs_no_call(*operation)) continue;
     // The file that defines the function must not be made to call it where it did not.
     const llvm::GlobalValue* namesake = function.getParent()->getNamedValue(name);

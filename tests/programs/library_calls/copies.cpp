@@ -14,6 +14,8 @@ volatile std::size_t length = 100;
 volatile double number = 0.5;
 void* volatile block;
 volatile long sink;
+
+__attribute__((always_inline)) inline void keep(long value) { sink = value; }
 }  // namespace
 
 template <int... kSizes>
@@ -22,8 +24,8 @@ __attribute__((always_inline)) inline void move_each_size() {
   ((std::memcpy(to, from, kSizes), barrier()), ...);
   ((std::memmove(to, to + length % 2, kSizes), barrier()), ...);
   ((std::memset(to, 0, kSizes), barrier()), ...);
-  ((sink = std::memcmp(to, from, kSizes), barrier()), ...);
-  ((sink = std::memcmp(to, from, kSizes) == 0 ? 1 : 2, barrier()), ...);
+  ((keep(std::memcmp(to, from, kSizes)), barrier()), ...);
+  ((keep(std::memcmp(to, from, kSizes) == 0 ? 1 : 2), barrier()), ...);
 }
 
 FRAME void fixed_sizes() {
