@@ -78,6 +78,13 @@ BOOST_AUTO_TEST_CASE(samples_in_long_calls_overrule_probes) {
   BOOST_TEST(running_seconds("second") == 1.0);
 }
 
+BOOST_AUTO_TEST_CASE(long_calls_get_only_what_the_probed_ones_leave) {
+  probe(first_edge, 1000, 0);
+  probe(second_edge, 1000, 0);
+  BOOST_TEST(running_seconds("first") == 0.4);
+  BOOST_TEST(running_seconds("second") == 0.6);
+}
+
 BOOST_AUTO_TEST_CASE(a_suspend_leaves_the_rate_alone) {
   format::set_latest_clock(header, {3602 * kSecond, 2 * kSecond});
   BOOST_TEST(header.clock_lead_ns[header.latest] == 3600 * std::int64_t{kSecond});

@@ -21,17 +21,14 @@ struct Branch {
   const profile::Probe* probe = nullptr;
   double sampled_ns = 0;
   double probed_ns = 0;
+  double long_ns = 0;  // in calls that are too long for a probe
   double probe_error_ns = 0;
   double sample_error_ns = 0;
   double guessed_ns = 0;
   bool has_samples = false;
   bool replaced = false;
 
-  // Samples in long calls stand for time that the probes know nothing of.
-  [[nodiscard]] double corrected_ns() const {
-    const double long_ns = sampled_ns * (1 - probe->short_share);
-    return sampled_ns < probed_ns ? probed_ns : std::min(sampled_ns, probed_ns + long_ns);
-  }
+  [[nodiscard]] double corrected_ns() const { return probed_ns + long_ns; }
 
   [[nodiscard]] double gap_ns() const { return std::abs(corrected_ns() - sampled_ns); }
 
@@ -92,6 +89,21 @@ void estimate(const Spans& spans, const Span& span, Branch& branch) {
       span.weights.samples > 0 ? std::sqrt(branch.probed_ns * (1 - share) * sample_ns) : 0;
 }
 
+// Samples in long calls stand for time that the probes know nothing of. It cannot be more than the
+// short calls of all branches leave of the span.
+void add_long_calls(const Span& span, std::vector<Branch>& branches) {
+  double left_ns = span.running_ns;
+  double claimed_ns = 0;
+  for (Branch& branch : branches) {
+    branch.long_ns = std::clamp(branch.sampled_ns - branch.probed_ns, 0.0,
+                                branch.sampled_ns * (1 - branch.probe->short_share));
+    left_ns -= branch.probed_ns;
+    claimed_ns += branch.long_ns;
+  }
+  if (claimed_ns <= std::max(left_ns, 0.0)) return;
+  for (Branch& branch : branches) branch.long_ns *= std::max(left_ns, 0.0) / claimed_ns;
+}
+
 }  // namespace
 
 void check_against_probes(const Spans& spans, Span& span,
@@ -109,6 +121,7 @@ void check_against_probes(const Spans& spans, Span& span,
   const profile::Profile& profile = spans.profile();
   const bool paced = profile.threads[profile.contexts[span.leader].thread].paced;
   for (Branch& branch : branches.all) estimate(spans, span, branch);
+  add_long_calls(span, branches.all);
   if (std::ranges::none_of(branches.all, [&](const Branch& one) { return one.disagrees(paced); }))
     return;
 
