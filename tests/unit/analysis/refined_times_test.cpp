@@ -85,6 +85,12 @@ BOOST_AUTO_TEST_CASE(long_calls_get_only_what_the_probed_ones_leave) {
   BOOST_TEST(running_seconds("second") == 0.6);
 }
 
+BOOST_AUTO_TEST_CASE(probes_do_not_overrule_a_perf_event) {
+  header.perf_samples = 250;
+  probe(second_edge, 100, 100);
+  BOOST_TEST(running_seconds("second") == 1.0);
+}
+
 BOOST_AUTO_TEST_CASE(a_suspend_leaves_the_rate_alone) {
   format::set_latest_clock(header, {3602 * kSecond, 2 * kSecond});
   BOOST_TEST(header.clock_lead_ns[header.latest] == 3600 * std::int64_t{kSecond});

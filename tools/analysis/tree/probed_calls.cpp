@@ -15,6 +15,7 @@ constexpr double kDeviationsIfPaced = 2;
 constexpr double kDeviationsOtherwise = 4;
 constexpr double kFactorOtherwise = 2;
 constexpr double kUsualTickNs = 4e6;
+constexpr double kWellSampledShare = 0.8;
 
 // One callee of the leader, with all that lies below it in the span.
 struct Branch {
@@ -73,6 +74,14 @@ class Branches {
   llvm::DenseMap<profile::Id, std::size_t> index_;  // by context
 };
 
+// A perf event cannot keep step with a program, so it errs only by the time that it does not see.
+// Beside one, probes run only now and then, and may know just one phase of the run.
+bool needs_check(const Spans& spans, const Span& span) {
+  const profile::Process& process = spans.process_of(span.leader);
+  return process.perf_samples <= process.timer_samples ||
+         span.weights.all() < kWellSampledShare * span.busy_ns();
+}
+
 void estimate(const Spans& spans, const Span& span, Branch& branch) {
   const profile::Probe& probe = *branch.probe;
   const double calls = spans.timed_calls(probe.callee) + spans.untimed_calls(probe.callee);
@@ -108,7 +117,7 @@ void add_long_calls(const Span& span, std::vector<Branch>& branches) {
 
 void check_against_probes(const Spans& spans, Span& span,
                           std::span<const profile::Probe* const> probes) {
-  if (span.running_ns <= 0) return;
+  if (span.running_ns <= 0 || !needs_check(spans, span)) return;
   Branches branches(spans, span, probes);
   const double ns_per_weight = span.running_ns / span.claimed();
   for (Claim& claim : span.claims) {
