@@ -66,6 +66,9 @@ class Rows:
     def _row(self, object_name: str, symbol: str) -> str:
         if object_name in self._own_objects:
             return self._first_alias.get(symbol, symbol)
+        # arcprof gives the vDSO's code the name of the C library's function that was called.
+        if object_name == "[vdso]":
+            return "libc.so"
         # Tools differ in whether they follow a library's version links.
         return re.sub(r"\.so\..*", ".so", object_name)
 
