@@ -266,7 +266,7 @@ class Builder {
         profile_.processes[profile_.threads[context.thread].process].interval_cost_ns;
     double calls = 0;
     double duration_ns = 0;
-    bool all_timed = !context.overflow && !attribution_.blurred[callee];
+    bool all_timed = !context.overflow;
     std::size_t sites = 0;
     const Edge* never_returned = nullptr;
     for (const Edge* edge : edges) {
@@ -277,8 +277,13 @@ class Builder {
       ++sites;
       if (edge->calls != 0 && edge->duration_ns == 0) never_returned = edge;
     }
+    // A blur is too brief to spoil the slowest call, unless that seems no slower than the mean.
+    const bool has_slowest = all_timed;
+    all_timed &= !attribution_.blurred[callee];
     node.total_estimated = node.outermost() ? !all_timed : node.self_estimated;
-    node.longest_untimed_ns = longest_untimed_ns(node, total_ns);
+    node.longest_untimed_ns = has_slowest && !all_timed && calls > 0
+                                  ? static_cast<float>(total_ns / calls)
+                                  : longest_untimed_ns(node, total_ns);
     const double own_ns = total_ns - tree_.total.at(node_of_[callee], profile::kPreempted);
     const bool too_short =
         all_timed && calls > 0 && own_ns / calls < kResolutionInIntervalCosts * cost;
@@ -299,7 +304,7 @@ class Builder {
                         : 1;
         call.weight_ns = std::min(total_ns * share, unclaimed_ns);
         unclaimed_ns -= call.weight_ns;
-        if (all_timed && edge->slowest_ns > 0) {
+        if (has_slowest && edge->slowest_ns > 0) {
           call.slowest_ns = std::min(std::max(edge->slowest_ns - cost, 0.0), call.weight_ns);
           call.slowest_at_ns = edge->slowest_at_ns;
         }
