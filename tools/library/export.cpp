@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <exception>
 #include <memory>
 
@@ -63,7 +64,7 @@ class NotCancellable {
 };
 
 int fail(int error, const char* reason) {
-  *fmt::format_to_n(last_error, sizeof last_error - 1, "{}", reason).out = '\0';
+  std::snprintf(last_error, sizeof last_error, "%s", reason);
   return -error;
 }
 

@@ -29,9 +29,10 @@ std::string_view first_character(std::string_view text) {
   return text.substr(0, std::max(1, std::countl_one(static_cast<unsigned char>(text.front()))));
 }
 
-// fmt knows which characters are wide, and shows it in how it pads them.
+// fmt knows which characters are wide, and shows it in how it pads them. fmt::formatted_size and
+// fmt::format_to do not link with clang 19, which mangles a name in fmt 9 differently from GCC.
 std::size_t character_columns(std::string_view character) {
-  return character.size() == 1 ? 1 : 2 + character.size() - fmt::formatted_size("{:2}", character);
+  return character.size() == 1 ? 1 : 2 + character.size() - fmt::format("{:2}", character).size();
 }
 
 // The longest start of `text` that fits.
