@@ -35,6 +35,7 @@ class Rows:
         self._lab = lab
         self._own_objects = {path.name for path in plain}
         self._first_alias = dict(alias for path in plain for alias in _aliases(path))
+        self._library_of = dict(export for path in plain for export in _library_exports(path))
 
     def by_perf(self, command: Command, with_kernel: bool = False) -> Shares:
         """Leaves out the command's child processes."""
@@ -64,6 +65,11 @@ class Rows:
         return {row: cost / total for row, cost in rows.items()}
 
     def _row(self, object_name: str, symbol: str) -> str:
+        # arcprof counts a stub of the PLT as part of the function that it leads to.
+        if symbol.endswith("@plt"):
+            symbol = symbol.removesuffix("@plt")
+            if symbol not in self._first_alias:
+                object_name = self._library_of.get(symbol, object_name)
         if object_name in self._own_objects:
             return self._first_alias.get(symbol, symbol)
         # arcprof gives the vDSO's code the name of the C library's function that was called.
@@ -121,3 +127,10 @@ def _aliases(binary: Path) -> Iterator[tuple[str, str]]:
     for line in output_of("nm", "--defined-only", binary).splitlines():
         address, _, symbol = line.split(maxsplit=2)
         yield symbol, first_at.setdefault(address, symbol)
+
+
+def _library_exports(binary: Path) -> Iterator[tuple[str, str]]:
+    """Pairs each symbol that the binary's libraries define with the name of its library."""
+    for name, path in re.findall(r"(\S+) => (/\S+)", output_of("ldd", binary)):
+        for line in output_of("nm", "--dynamic", "--defined-only", path).splitlines():
+            yield line.split()[-1].partition("@")[0], name
