@@ -39,7 +39,9 @@ def measure(lab: Lab) -> None:
 def _row(lab: Lab, depth: int) -> list[str]:
     leaves = f"{10**depth:,}"
     progress(f"a page of {leaves} leaf contexts")
-    lab.run(Command([lab.builder.program(PROGRAMS / "contexts.c", ARCPROF), depth]))
+    program = Command([lab.builder.program(PROGRAMS / "contexts.c", ARCPROF), depth])
+    # With the default budget, most of the paths would be merged.
+    lab.run(program.with_env(ARCPROF_MAX_MEMORY="2G"))
     page, empty = lab.scratch / "profile.html", lab.scratch / "empty.html"
     export_seconds = run(lab.tool("export", "html", "-o", page)).seconds
     empty.write_text("<!DOCTYPE html>")
