@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/clock_rate.h"
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
@@ -89,6 +90,19 @@ BOOST_AUTO_TEST_CASE(probes_do_not_overrule_a_perf_event) {
   header.perf_samples = 250;
   probe(second_edge, 100, 100);
   BOOST_TEST(running_seconds("second") == 1.0);
+}
+
+// The samples weigh two seconds: one in the program, and one in hooks that hide 0.1 s of it.
+BOOST_AUTO_TEST_CASE(an_arc_hook_gives_back_a_call_but_no_return) {
+  header.call_cost = 2 * 256;
+  format::Arc arc{};
+  arc.callee = function("light");
+  const format::Ref counted = add(arc);
+  format::ArcTable table{};
+  table.thread = thread;
+  add(table, bytes_of(format::ArcCounter{1, kSecond / 10}) + bytes_of(counted));
+  sample(second, 250, kSecond, format::Sample::kInArcHook);
+  BOOST_TEST(running_seconds("second") == 0.55);
 }
 
 BOOST_AUTO_TEST_CASE(a_suspend_leaves_the_rate_alone) {

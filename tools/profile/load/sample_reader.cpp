@@ -93,13 +93,14 @@ std::optional<Sample> SampleReader::stack_at(format::Ref ref) {
 }
 
 // A sample names the oldest unfinished instruction, so a call itself hides behind the hook that
-// follows it. Each gets back what a bare call costs, and the rest is the profiler's own time.
+// follows it. Its return does not, as no arc hook runs at an exit. So each call gets back half of
+// what a bare call and return cost, and the rest is the profiler's own time.
 void SampleReader::take_out_arc_hooks(double runs) {
   Profile& profile = interner_.profile();
   double all_ns = 0;
   for (const std::size_t index : in_arc_hooks_) all_ns += profile.samples[index].weight_ns;
   if (all_ns <= 0) return;
-  const double kept = std::min(runs * profile.processes.back().call_cost_ns / all_ns, 1.0);
+  const double kept = std::min(runs * profile.processes.back().call_cost_ns / 2 / all_ns, 1.0);
   for (const std::size_t index : in_arc_hooks_) {
     Sample own;
     Sample& sample = profile.samples[index];
