@@ -40,6 +40,7 @@ static_assert(offsetof(Edge, caller) == EDGE_CALLER && offsetof(Edge, callee) ==
               offsetof(Edge, slowest_ticks) == EDGE_SLOWEST &&
               offsetof(Edge, slowest_at) == EDGE_SLOWEST_AT);
 static_assert(offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
+static_assert(kSamplerCheckBit == SAMPLER_CHECK_BIT);
 static_assert(offsetof(EdgeCache, entries) == CACHE_ENTRIES && sizeof(EdgeCache::Entry) == 32);
 
 void make_cache(Thread& thread) {

@@ -53,4 +53,10 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   end_overhead(thread, &node);
 }
 
+void check_sampler(Thread& thread, Node& node) {
+  if (!thread.may_sample) return;
+  if (is_sample_overdue(thread, thread_cpu_ns(thread.tid))) review_sampling(GlobalLock(), thread);
+  end_overhead(thread, &node);
+}
+
 }  // namespace arcprof::runtime

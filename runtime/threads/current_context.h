@@ -34,13 +34,20 @@ inline Node* find_node(Thread& thread, Handle handle) {
 // After a long interval: finds out how much of it was waiting, and sees to the sampler and clock.
 void look_for_wait(Thread& thread, Node& node, std::uint64_t now);
 
+// Finds out whether the program has taken the sampler's signal, if samples have stopped coming.
+void check_sampler(Thread& thread, Node& node);
+
 // Charges the time since the last clock reading to `node`, and returns the clock's new reading.
 inline std::uint64_t charge_interval(Thread& thread, Node& node) {
   const Interval interval = end_interval(thread);
   charge(node, interval);
-  if (interval.ticks <= thresholds.long_interval) [[likely]]
+  if (interval.ticks > thresholds.long_interval) [[unlikely]] {
+    look_for_wait(thread, node, interval.end);
+  } else if ((interval.end ^ (interval.end - interval.ticks)) >> kSamplerCheckBit != 0) {
+    check_sampler(thread, node);
+  } else {
     return interval.end;
-  look_for_wait(thread, node, interval.end);
+  }
   return read_once(thread.last_tick);
 }
 

@@ -21,6 +21,10 @@ struct Thresholds {
   std::uint64_t between_comparisons;  // at most, so that a sampler that has gone quiet is noticed
 };
 
+// In mode exact a thread may have no long interval for minutes. So its sampler is also checked
+// whenever this bit of the clock changes, which takes some milliseconds.
+inline constexpr int kSamplerCheckBit = 24;
+
 extern Thresholds thresholds asm("arcprof_thresholds");
 void set_thresholds();
 

@@ -77,14 +77,19 @@
         orq     %rax, %rdx
 .endm
 
-// rdi = the interval's length. Gives up on a long interval, and if a signal handler has ended one
-// since read_clock, which also proves that everything read since then still holds.
+// rdi = the interval's length. Gives up where charge_interval() has more to do, and if a signal
+// handler has ended an interval since read_clock, which also proves that everything read since then
+// still holds.
 .macro end_interval otherwise
         movq    %rdi, %rax
         negq    %rdi
         addq    %rdx, %rdi
         cmpq    arcprof_thresholds+THRESHOLDS_LONG_INTERVAL(%rip), %rdi
         ja      \otherwise
+        xorq    %rdx, %rax
+        btq     $SAMPLER_CHECK_BIT, %rax
+        jc      \otherwise
+        xorq    %rdx, %rax
         cmpxchgq %rdx, THREAD_LAST_TICK(%rcx)
         jne     \otherwise
 .endm
