@@ -44,6 +44,9 @@ constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
 constexpr std::size_t kLeastSignalStack = 16 << 10;
 constexpr std::size_t kRoomForHandlers = 6 << 10;
 constexpr std::uint64_t kMostPausesForMask = 64;
+// On a busy machine a thread can miss every tick for long. So after the first few pauses of the
+// process, it does not wait for a timer's sample to get its perf event back.
+constexpr std::uint64_t kMostQuickResumes = 16;
 constexpr unsigned long kHasRestorer = 0x04000000;
 
 struct KernelAction {
@@ -62,6 +65,7 @@ std::size_t signal_stack_size = kSignalStackSize;
 std::size_t least_signal_stack = kLeastSignalStack;
 bool has_used_perf = false;
 std::uint64_t threads_started = 0;
+std::uint64_t resumes = 0;
 
 SignalHandler current_handler() {
   KernelAction action{};
@@ -391,9 +395,12 @@ void review_sampling(const GlobalLock& guard, Thread& thread) {
   if (installed && overdue && (blocked || thread.was_blocked || !thread.stack_fits))
     thread.flags |= Thread::kUnsampled;
   if (thread.stack_fits) {
+    const bool resumes_quickly = !blocked && thread.source == Source::kNone && has_used_perf &&
+                                 thread.program_stack == nullptr && ++resumes <= kMostQuickResumes;
     // Restarting a timer that runs would only put off its sample.
     if (!blocked && (overdue || thread.source == Source::kNone)) resume_sampling(guard, thread);
-    if (!blocked && (overdue || thread.timer < 0)) tune_source(guard, thread, cpu_ns);
+    if (!blocked && (overdue || resumes_quickly || thread.timer < 0))
+      tune_source(guard, thread, cpu_ns);
     if (has_new_stack && thread.source == Source::kTimer) set_timer(thread, kernel_tick_ns);
   } else {
     pause_sampling(guard, thread);

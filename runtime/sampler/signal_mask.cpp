@@ -126,12 +126,13 @@ bool keep_for_program(const siginfo_t& info, void* context) {
   if (!kept_open || info.si_code == SI_TIMER || info.si_code == POLL_IN || !is_nearly_all(mask))
     return false;
   mask |= kOurs;
-  send_again(info);
+  // First, or the program would find a sample that has just fallen due beside its own signal.
   if (tls.thread != &unattached && fork_wiped->same_process && is_own_process()) {
     const GlobalLock guard;
     tls.thread->was_blocked = true;
-    pause_sampling(guard, *tls.thread);
+    hide_sampler(guard, *tls.thread);
   }
+  send_again(info);
   return true;
 }
 
