@@ -86,6 +86,13 @@ BOOST_AUTO_TEST_CASE(long_calls_get_only_what_the_probed_ones_leave) {
   BOOST_TEST(running_seconds("second") == 0.6);
 }
 
+BOOST_AUTO_TEST_CASE(probes_that_exceed_their_span_keep_their_proportions) {
+  probe(first_edge, 1250, 100);
+  probe(second_edge, 2500, 100);
+  BOOST_TEST(running_seconds("first") == 1.0 / 3);
+  BOOST_TEST(running_seconds("second") == 2.0 / 3);
+}
+
 BOOST_AUTO_TEST_CASE(probes_do_not_overrule_a_perf_event) {
   header.perf_samples = 250;
   probe(second_edge, 100, 100);

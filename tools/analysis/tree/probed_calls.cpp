@@ -90,6 +90,20 @@ void estimate(const Spans& spans, const Span& span, Branch& branch) {
   branch.probed_ns = calls * std::max(0.0, probe.mean_ns - cost_ns) * without_hooks;
   branch.probe_error_ns = std::hypot(calls * probe.deviation_ns / std::sqrt(probe.calls),
                                      calls * cost_ns / 2, kProbeBias * branch.probed_ns);
+}
+
+// A timed call cannot overlap its neighbours in the processor, so all may seem too long.
+void fit_into_span(const Span& span, std::vector<Branch>& branches) {
+  double probed_ns = 0;
+  for (const Branch& branch : branches) probed_ns += branch.probed_ns;
+  if (probed_ns <= span.running_ns) return;
+  for (Branch& branch : branches) {
+    branch.probed_ns *= span.running_ns / probed_ns;
+    branch.probe_error_ns *= span.running_ns / probed_ns;
+  }
+}
+
+void estimate_sample_error(const Span& span, Branch& branch) {
   const double sample_ns =
       span.weights.samples > 0 ? span.weights.all() / span.weights.samples : kUsualTickNs;
   const double share = std::min(branch.probed_ns / span.running_ns, 1.0);
@@ -130,6 +144,8 @@ void check_against_probes(const Spans& spans, Span& span,
   const profile::Profile& profile = spans.profile();
   const bool paced = profile.threads[profile.contexts[span.leader].thread].paced;
   for (Branch& branch : branches.all) estimate(spans, span, branch);
+  fit_into_span(span, branches.all);
+  for (Branch& branch : branches.all) estimate_sample_error(span, branch);
   add_long_calls(span, branches.all);
   if (std::ranges::none_of(branches.all, [&](const Branch& one) { return one.disagrees(paced); }))
     return;
