@@ -44,8 +44,8 @@ constexpr std::size_t kSignalStackUnderLimit = 128 << 10;  // of address space
 constexpr std::size_t kLeastSignalStack = 16 << 10;
 constexpr std::size_t kRoomForHandlers = 6 << 10;
 constexpr std::uint64_t kMostPausesForMask = 64;
-// On a busy machine a thread can miss every tick for long. So after the first few pauses of the
-// process, it does not wait for a timer's sample to get its perf event back.
+// On a busy machine a thread can miss every tick for long, so it gets its perf event back as soon
+// as a pause ends. That costs 0.1 ms, and so is done only this often in a process.
 constexpr std::uint64_t kMostQuickResumes = 16;
 constexpr unsigned long kHasRestorer = 0x04000000;
 
