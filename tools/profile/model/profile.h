@@ -30,7 +30,8 @@ struct Function {
   bool instrumented = false;
   // Stands for time that belongs to no known function, under a name in square brackets.
   bool placeholder = false;
-  bool region = false;  // a part of the run that the program named; counted like a function
+  bool region = false;   // a part of the run that the program named; counted like a function
+  bool inlined = false;  // it stands for the copies of a function inside others
   // It has ended in a tail call whose callee is not shown under it, so its total may be too low.
   bool hides_tail_call = false;
   bool light = false;  // its calls are counted by arc. Known only until the tree is built
