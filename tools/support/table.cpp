@@ -1,6 +1,7 @@
 #include "tools/support/table.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace arcprof {
 namespace {
@@ -10,6 +11,7 @@ constexpr std::size_t kGap = 2;
 constexpr std::size_t kReadableName = 28;
 constexpr std::size_t kReadableLabel = 15;
 constexpr std::size_t kShortestText = 8;
+constexpr std::size_t kLeadingRows = 2;
 
 std::size_t line_width(const std::vector<std::size_t>& widths) {
   std::size_t sum = 0;
@@ -18,13 +20,29 @@ std::size_t line_width(const std::vector<std::size_t>& widths) {
 }
 
 // A tree's indentation stays.
-std::string fit_cell(const std::string& cell, std::size_t width) {
-  if (cell.size() <= width) return cell;
-  const std::size_t indent = std::min(cell.find_first_not_of(' '), width);
-  return cell.substr(0, indent) + fit_name(std::string_view(cell).substr(indent), width - indent);
+void fit_column(std::vector<Table::Row>& rows, std::size_t column, std::size_t width) {
+  const auto indent_of = [&](const Table::Row& row) {
+    return std::min({row[column].find_first_not_of(' '), row[column].size(), width});
+  };
+  std::vector<NameToFit> names;
+  names.reserve(rows.size());
+  for (const Table::Row& row : rows)
+    names.push_back({std::string_view(row[column]).substr(indent_of(row)), width - indent_of(row)});
+  const std::vector<std::string> fitted = fit_names(names);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i][column].replace(indent_of(rows[i]), std::string::npos, fitted[i]);
 }
 
 }  // namespace
+
+void Table::clear_if_sparse(std::size_t column) {
+  const auto is_filled = [&](const Row& row) { return !row[column].empty(); };
+  if (std::ranges::any_of(rows_ | std::views::take(kLeadingRows), is_filled) ||
+      3 * std::ranges::count_if(rows_, is_filled) >= std::ssize(rows_)) {
+    return;
+  }
+  for (Row& row : rows_) row[column].clear();
+}
 
 std::string Table::text(const Terminal& terminal) const {
   std::string text;
@@ -44,7 +62,15 @@ std::vector<std::string> Table::lines(const Terminal& terminal) const {
     upper_titles.push_back(column.upper_title);
     titles.push_back(column.title);
   }
+  const Widths wanted = widths;
   const std::string gone = terminal.present() ? narrow(widths, terminal.width) : "";
+  std::vector<Row> fitted;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    if (widths[i] == 0 || widths[i] == wanted[i]) continue;
+    if (fitted.empty()) fitted = rows_;
+    fit_column(fitted, i, widths[i]);
+  }
+  const std::vector<Row>& rows = fitted.empty() ? rows_ : fitted;
 
   std::vector<std::string> all;
   const auto append = [&](std::string row) {
@@ -52,9 +78,8 @@ std::vector<std::string> Table::lines(const Terminal& terminal) const {
   };
   append(terminal.paint(Style::kFaint, line(upper_titles, widths, terminal, Style::kPlain)));
   append(terminal.paint(Style::kFaint, line(titles, widths, terminal, Style::kPlain)));
-  for (std::size_t i = 0; i < rows_.size(); ++i)
-    append(line(rows_[i], widths, terminal, styles_[i]));
-  if (!gone.empty()) {
+  for (std::size_t i = 0; i < rows.size(); ++i) append(line(rows[i], widths, terminal, styles_[i]));
+  if (!gone.empty() && dropped_ == Dropped::kNamed) {
     append(terminal.paragraph("(a wider window adds: " + gone + ")"));
     all.back().pop_back();
   }
@@ -94,7 +119,7 @@ std::string Table::line(const Row& row, const Widths& widths, const Terminal& te
   std::size_t blanks = 0;  // written only if something follows them
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (widths[i] == 0) continue;
-    std::string cell = fit_cell(row[i], widths[i]);
+    std::string cell = fit_name(row[i], widths[i]);  // a title may still be too long
     cell.erase(cell.find_last_not_of(' ') + 1);
     const std::size_t padding = widths[i] - columns_of(cell);
     const bool right = columns_[i].align == Align::kRight;

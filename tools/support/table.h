@@ -21,13 +21,20 @@ class Table {
   };
   using Row = std::vector<std::string>;
 
-  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  // Whether a note names the columns that had to go.
+  enum class Dropped : std::uint8_t { kNamed, kSilently };
+
+  explicit Table(std::vector<Column> columns, Dropped dropped = Dropped::kNamed)
+      : columns_(std::move(columns)), dropped_(dropped) {}
 
   // The style is for the first and the last cell.
   void add(Row row, Style style = Style::kPlain) {
     rows_.push_back(std::move(row));
     styles_.push_back(style);
   }
+
+  // Empties the column if most of its cells are, unless one of the first rows has something in it.
+  void clear_if_sparse(std::size_t column);
 
   // To fit a terminal, spare columns go and left-aligned cells are shortened. Figures never are.
   [[nodiscard]] std::string text(const Terminal& terminal = {}) const;
@@ -43,6 +50,7 @@ class Table {
                                  Style style) const;
 
   std::vector<Column> columns_;
+  Dropped dropped_;
   std::vector<Row> rows_;
   std::vector<Style> styles_;
 };

@@ -13,7 +13,6 @@
 namespace arcprof {
 namespace {
 
-constexpr std::string_view kDots = "...";
 constexpr std::size_t kUsualWidth = 80;
 constexpr std::size_t kUsualHeight = 24;
 constexpr std::size_t kLeastTextWidth = 10;
@@ -35,44 +34,10 @@ std::size_t character_columns(std::string_view character) {
   return character.size() == 1 ? 1 : 2 + character.size() - fmt::format("{:2}", character).size();
 }
 
-// The longest start of `text` that fits.
-std::string_view head(std::string_view text, std::size_t columns) {
-  std::size_t size = 0;
-  while (size < text.size()) {
-    const std::string_view character = first_character(text.substr(size));
-    if (character_columns(character) > columns) break;
-    columns -= character_columns(character);
-    size += character.size();
-  }
-  return text.substr(0, size);
-}
-
-std::string_view tail(std::string_view text, std::size_t columns) {
-  for (std::size_t left = columns_of(text); left > columns;) {
-    const std::string_view character = first_character(text);
-    left -= character_columns(character);
-    text.remove_prefix(character.size());
-  }
-  return text;
-}
-
-std::string without_parameters(std::string_view name) {
-  const std::size_t close = name.rfind(')');
-  int depth = 0;
-  for (std::size_t i = close + 1; i-- > 0;) {
-    depth += static_cast<int>(name[i] == ')') - static_cast<int>(name[i] == '(');
-    if (depth > 0) continue;
-    // After a blank, they hold the file that tells namesakes apart.
-    if (i == 0 || name[i - 1] == ' ' || close - i - 1 <= kDots.size()) break;
-    return fmt::format("{}{}{}", name.substr(0, i + 1), kDots, name.substr(close));
-  }
-  return std::string(name);
-}
-
 }  // namespace
 
 std::string Terminal::paint(Style style, std::string_view text) const {
-  constexpr std::array<std::string_view, 5> kCodes{"", "1", "2", "33", "1;31"};
+  constexpr std::array<std::string_view, 6> kCodes{"", "1", "2", "33", "1;31", "36"};
   if (!colour || style == Style::kPlain || text.empty()) return std::string(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(style)], text);
 }
@@ -81,8 +46,8 @@ std::string Terminal::paragraph(std::string_view text, std::string_view label,
                                 Style label_style) const {
   std::string lines = paint(label_style, label);
   const std::size_t room = std::max(width, label.size() + kLeastTextWidth) - label.size();
-  while (present() && head(text, room).size() < text.size()) {
-    const std::size_t fitting = head(text, room).size();
+  while (present() && head_of(text, room).size() < text.size()) {
+    const std::size_t fitting = head_of(text, room).size();
     const std::size_t blank = text.rfind(' ', fitting);
     const bool between_words = blank != std::string_view::npos && blank > 0;
     lines += text.substr(0, between_words ? blank : fitting);
@@ -121,20 +86,24 @@ std::size_t columns_of(std::string_view text) {
   return columns;
 }
 
-std::string fit_name(std::string_view name, std::size_t columns) {
-  if (columns_of(name) <= columns) return std::string(name);
-  std::string shorter = without_parameters(name);
-  if (columns_of(shorter) <= columns) return shorter;
-  if (const std::size_t at = shorter.rfind('@'); at != std::string::npos && at > 0) {
-    shorter.replace(at, shorter.find(' ', at) - at, "@...");
-    if (columns_of(shorter) <= columns) return shorter;
-    shorter.erase(at, 1 + kDots.size());
-    if (columns_of(shorter) <= columns) return shorter;
+std::string_view head_of(std::string_view text, std::size_t columns) {
+  std::size_t size = 0;
+  while (size < text.size()) {
+    const std::string_view character = first_character(text.substr(size));
+    if (character_columns(character) > columns) break;
+    columns -= character_columns(character);
+    size += character.size();
   }
-  if (columns <= kDots.size()) return std::string(kDots.substr(0, columns));
-  // The end of a C++ name says more than its scopes.
-  const std::size_t room = columns - kDots.size();
-  return fmt::format("{}{}{}", head(shorter, room / 3), kDots, tail(shorter, room - room / 3));
+  return text.substr(0, size);
+}
+
+std::string_view tail_of(std::string_view text, std::size_t columns) {
+  for (std::size_t left = columns_of(text); left > columns;) {
+    const std::string_view character = first_character(text);
+    left -= character_columns(character);
+    text.remove_prefix(character.size());
+  }
+  return text;
 }
 
 }  // namespace arcprof

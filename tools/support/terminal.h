@@ -5,10 +5,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace arcprof {
 
-enum class Style : std::uint8_t { kPlain, kTitle, kFaint, kWarm, kHot };
+enum class Style : std::uint8_t { kPlain, kTitle, kFaint, kWarm, kHot, kCommand };
 
 // The default is a file or a pipe, for which nothing is changed.
 struct Terminal {
@@ -31,7 +32,20 @@ Style heat(double percent);
 
 std::size_t columns_of(std::string_view text);
 
-// Puts "..." for what does not fit: a name's parameters first, then its object, then its middle.
+// The longest start and the longest end of `text` that fit.
+std::string_view head_of(std::string_view text, std::size_t columns);
+std::string_view tail_of(std::string_view text, std::size_t columns);
+
+// A name that does not fit loses its object, its namespaces, and then its parameters and template
+// arguments. Its class and its function stay the longest.
 std::string fit_name(std::string_view name, std::size_t columns);
+
+struct NameToFit {
+  std::string_view name;
+  std::size_t columns;
+};
+
+// The same, but names that differ keep whatever tells them apart.
+std::vector<std::string> fit_names(const std::vector<NameToFit>& names);
 
 }  // namespace arcprof

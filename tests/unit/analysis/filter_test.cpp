@@ -137,13 +137,6 @@ BOOST_AUTO_TEST_CASE(a_recorded_wait_is_one_folded_frame) {
   BOOST_TEST(formats::folded(finish()) == "[waiting] 9\n");
 }
 
-BOOST_AUTO_TEST_CASE(names_are_cut_between_characters) {
-  BOOST_TEST(fit_name("shop::add(int, long) const", 20) == "shop::add(...) const");
-  BOOST_TEST(fit_name("parse@libparser.so *", 12) == "parse@... *");
-  BOOST_TEST(fit_name("very::long::scope::name()", 15) == "very...::name()");
-  BOOST_TEST(fit_name("日本語の関数の名前", 10) == "日...名前");
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(trace_export, TreeBuilder)

@@ -5,6 +5,10 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
+
+#include "names/names.h"
+#include "tools/support/terminal.h"
 
 namespace arcprof::formats {
 namespace {
@@ -65,6 +69,23 @@ std::vector<std::string> distinct_names(const Results& results, analysis::NameLe
     distinct.push_back(uses[name.name] > 1 ? name.qualified : name.name);
   }
   return distinct;
+}
+
+std::vector<std::string> brief_names(const std::vector<std::string>& distinct,
+                                     const std::vector<std::string>& symbols, std::size_t columns) {
+  // A number tells namesakes apart, but not what they are. So those start from their whole lists.
+  std::vector<std::string> texts = distinct;
+  std::unordered_map<std::string, int> uses;
+  for (Id id = 0; id < texts.size(); ++id) {
+    if (texts[id].find(" #") != std::string::npos)
+      texts[id] = printable(names::short_name(symbols[id]));
+    ++uses[texts[id]];
+  }
+  std::vector<NameToFit> names;
+  names.reserve(texts.size());
+  for (Id id = 0; id < texts.size(); ++id)
+    names.push_back({uses[texts[id]] > 1 ? distinct[id] : std::as_const(texts)[id], columns});
+  return fit_names(names);
 }
 
 std::string command_line(const profile::Process& process) {

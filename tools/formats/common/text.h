@@ -21,6 +21,10 @@ std::vector<analysis::FunctionName> printable_names(const Results& results,
 // The same, as one distinct string each: only namesakes in different objects have "@object".
 std::vector<std::string> distinct_names(const Results& results, analysis::NameLength length);
 
+// Such names, fitted into so many columns. Each has its function's symbol in `symbols`.
+std::vector<std::string> brief_names(const std::vector<std::string>& distinct,
+                                     const std::vector<std::string>& symbols, std::size_t columns);
+
 std::string command_line(const profile::Process& process);
 
 // "1 thread", "2 threads".
