@@ -9,8 +9,10 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/output_name.h"
 #include "tools/formats/common/source_files.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/report/annotate_asm.h"
 #include "tools/support/error.h"
 
 namespace arcprof::cli {
@@ -69,6 +71,8 @@ class Annotate : public Command {
     return with_filter_options(
         {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
           store(function_), /*required=*/true},
+         {"--asm", "", "Print its instructions instead, by running time; needs objdump",
+          set_true(asm_)},
          metric_option(input_.metric, "elapsed time"),
          full_names_option(names_),
          profiles_option(input_.profiles),
@@ -78,6 +82,7 @@ class Annotate : public Command {
   }
 
   int run() override {
+    if (asm_) input_.code = &code_;
     const formats::Results results = read_input(input_, Detail::kLines, {output_});
     print_warnings(results);
     const auto lines = analysis::sum_by_line(results.profile, results.tree, results.graph);
@@ -85,13 +90,17 @@ class Annotate : public Command {
 
     formats::SourceFiles sources(input_.search_paths, results.profile.processes.at(0).start_unix_ns,
                                  print_warning);
+    const formats::ReadSource read = std::bind_front(&formats::SourceFiles::lines, &sources);
     write_output(output_,
-                 formats::annotate(results, vertex, lines.of_vertex[vertex], names_,
-                                   std::bind_front(&formats::SourceFiles::lines, &sources)));
+                 asm_ ? formats::annotate_asm(results, vertex, code_, names_, read)
+                      : formats::annotate(results, vertex, lines.of_vertex[vertex], names_, read));
+    check_output_name(output_, "text");
     return kSuccess;
   }
 
   std::string function_;
+  bool asm_ = false;
+  profile::MachineCode code_;
   Input input_;
   std::string output_{kStandardOutput};
   analysis::NameLength names_ = analysis::NameLength::kShort;

@@ -46,6 +46,11 @@ Option full_names_option(analysis::NameLength& length) {
           [&length](const std::string& /*none*/) { length = analysis::NameLength::kFull; }};
 }
 
+Option inlined_option(bool& inlined) {
+  return {"--inlined", "", "Give inlined functions frames of their own; needs a build with -g",
+          set_true(inlined)};
+}
+
 Option metric_option(std::string& metric, const std::string& usual) {
   return {"--metric", "NAME",
           "What to show and sort by: running, waiting, elapsed, calls or another metric of the "

@@ -16,6 +16,7 @@ Option search_path_option(std::vector<std::string>& folders);
 Option output_option(std::string& output,
                      const std::string& help = "Write to this file instead of standard output");
 Option full_names_option(analysis::NameLength& length);
+Option inlined_option(bool& inlined);
 Option metric_option(std::string& metric, const std::string& usual);
 Option sort_option(formats::SortKey& key, bool by_name, const std::string& help);
 

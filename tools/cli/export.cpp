@@ -4,6 +4,7 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/output_name.h"
 #include "tools/cli/progress.h"
 #include "tools/formats/export/exports.h"
 
@@ -22,6 +23,7 @@ class Export : public Command {
     return with_filter_options(
         {format,
          metric_option(input_.metric, "what suits the format"),
+         inlined_option(input_.inlined),
          full_names_option(options_.names),
          {"--top", "N", "For dot: draw the N heaviest functions instead of 100",
           store_positive(top_)},
@@ -44,6 +46,8 @@ class Export : public Command {
     if (top_ != 0 && format_ != "dot") throw UsageError("--top is only for dot; try --focus");
     if (format.needs_timeline && !input_.metric.empty())
       throw UsageError("a trace shows when calls ran, and has no place for --metric");
+    if (input_.inlined && format_ != "html" && format_ != "folded" && format_ != "dot")
+      throw UsageError("--inlined is only for html, folded and dot");
     if (top_ != 0) options_.top = top_;
     const Detail detail = format.needs_timeline ? Detail::kTimeline
                           : format.needs_lines  ? Detail::kLines
@@ -53,6 +57,7 @@ class Export : public Command {
     options_.search_paths = input_.search_paths;
     options_.warn = print_warning;
     formats::save_export(format, contents(format, results), output_);
+    if (format.file_names.empty()) check_output_name(output_, format_);
     return kSuccess;
   }
 

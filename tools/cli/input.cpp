@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "tools/analysis/filter/inlined_frames.h"
 #include "tools/analysis/filter/patterns.h"
 #include "tools/analysis/merge/read_profiles.h"
 #include "tools/cli/command.h"
@@ -43,6 +44,7 @@ formats::Results read_input(const Input& input, Detail detail,
                             const std::vector<fs::path>& outputs) {
   const std::vector<fs::path> files = choose_files(input);
   for (const fs::path& output : outputs) refuse_overwriting(files, output);
+  if (input.inlined) detail = Detail::kLines;
   Progress progress(detail == Detail::kLines ? "reading profiles and debug information"
                                              : "reading profiles");
   std::atomic<std::size_t> begun = 0;
@@ -50,7 +52,9 @@ formats::Results read_input(const Input& input, Detail detail,
       files, {.lines = detail == Detail::kLines,
               .timeline = detail == Detail::kTimeline,
               .search_paths = {input.search_paths.begin(), input.search_paths.end()},
-              .on_file = [&](const fs::path& /*file*/) { progress.count(++begun, files.size()); }});
+              .on_file = [&](const fs::path& /*file*/) { progress.count(++begun, files.size()); },
+              .code = input.code});
+  if (input.inlined) analysis::add_inlined_frames(reading.profile, reading.tree);
   progress.step("summing by function");
   try {
     return {std::move(reading.profile), std::move(reading.tree), input.filter, input.metric};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tools/formats/common/results.h"
+#include "tools/profile/load/load.h"
 
 namespace arcprof::cli {
 
@@ -13,7 +14,9 @@ struct Input {
   std::vector<std::string> profiles;  // files or folders; none for the newest run
   std::vector<std::string> search_paths;
   analysis::Filter filter{};
-  std::string metric{};  // empty for the usual one
+  std::string metric{};                  // empty for the usual one
+  bool inlined = false;                  // inlined functions get frames of their own
+  profile::MachineCode* code = nullptr;  // see LoadOptions
 };
 
 enum class Detail : std::uint8_t { kFunctions, kLines, kTimeline };

@@ -5,6 +5,7 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/output_name.h"
 #include "tools/cli/progress.h"
 #include "tools/profile/model/heap_metrics.h"
 
@@ -14,17 +15,22 @@ namespace {
 class Report : public Command {
   [[nodiscard]] std::string name() const override { return "report"; }
   [[nodiscard]] std::string summary() const override {
-    return "Print the summary by object, the flat profile and the call graph";
+    return "Print what to look at, or to a pipe the flat profile and the call graph";
   }
 
   std::vector<Option> options() override {
     return with_filter_options(
-        {{"--objects", "", "Print the summary by object", set_true(options_.objects)},
-         {"--threads", "", "Print the summary by thread", set_true(options_.threads)},
+        {{"--summary", "", "Print the findings and the hottest paths, as on a terminal",
+          set_true(options_.summary)},
+         {"--objects", "", "Print the summary by object", set_true(options_.objects)},
+         {"--threads", "", "Print the summary by thread, and each function's spread over them",
+          set_true(options_.threads)},
          {"--ranks", "", "Print each function's spread over the ranks of a job",
           set_true(options_.ranks)},
          {"--flat", "", "Print the flat profile", set_true(options_.flat)},
          {"--tree", "", "Print the tree of calling contexts", set_true(options_.tree)},
+         {"--bottom-up", "", "Print the hottest functions, with their callers below them",
+          set_true(options_.bottom_up)},
          {"--graph", "", "Print the call graph", set_true(options_.graph)},
          {"--heap", "", "Print the lines that allocate most, from `arcprof record --heap`",
           set_true(options_.heap)},
@@ -33,6 +39,7 @@ class Report : public Command {
          metric_option(input_.metric, "running time"),
          sort_option(options_.sort, /*by_name=*/true,
                      "Order the rows of every part but the call graph"),
+         inlined_option(input_.inlined),
          full_names_option(options_.names),
          profiles_option(input_.profiles),
          output_option(output_),
@@ -53,8 +60,23 @@ class Report : public Command {
     } else {
       print_warnings(results);  // the heading has them, but nobody sees that in a file
     }
+    options_.arguments = input_arguments();
     write_output(output_, lay_out(results));
+    check_output_name(output_, "text");
     return kSuccess;
+  }
+
+  [[nodiscard]] std::vector<std::string> input_arguments() const {
+    std::vector<std::string> words = input_.profiles;
+    const auto add = [&](const char* option, const std::vector<std::string>& values) {
+      for (const std::string& value : values) words.insert(words.end(), {option, value});
+    };
+    if (!input_.metric.empty()) add("--metric", {input_.metric});
+    add("--thread", input_.filter.threads);
+    add("--focus", input_.filter.focus);
+    add("--hide", input_.filter.hide);
+    add("--search-path", input_.search_paths);
+    return words;
   }
 
   [[nodiscard]] std::string lay_out(const formats::Results& results) const {

@@ -53,6 +53,7 @@ std::string spell(const Function& function, NameLength length, std::size_t width
                          : function.name;
   if (length == NameLength::kShort && name.size() > kLongestShortName)
     name.replace(kLongestShortName, std::string::npos, "...");
+  if (function.inlined) return name_inlined(function.symbol, length, width) + " (inlined)";
   return name.empty() ? "[unnamed]" : name;
 }
 

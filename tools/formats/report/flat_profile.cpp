@@ -15,8 +15,9 @@ using analysis::Vertex;
 
 constexpr std::size_t kWaitsListed = 5;
 constexpr double kNotableWaitPercent = 2;
-constexpr std::size_t kHottestListed = 3;
-constexpr double kNotableHotPercent = 1;
+constexpr double kVisibleWaitPercent = 0.5;
+constexpr std::size_t kFirstRareColumn = 7;  // the error bars, the waiting and the slowest call
+constexpr std::size_t kRareColumns = 5;
 
 std::vector<Id> rank_functions(const Results& results, const Names& names, MetricId metric,
                                std::size_t limit, SortKey key = SortKey::kSelf) {
@@ -51,11 +52,6 @@ std::string slowest_at(const Vertex& vertex) {
   return vertex.slowest_ns > 0 ? duration(vertex.slowest_at_ns) : "";
 }
 
-// Preemption is the machine's doing, so no function is listed for it.
-Measure own_waits(const Results& results) {
-  return results.measure(results.all_recorded(profile::kBlocked) ? profile::kBlocked : kWaiting);
-}
-
 // Ranking by running time sends these to the bottom, although they may explain a slow run.
 std::string longest_waits(const Results& results, const Names& names,
                           const ReportOptions& options) {
@@ -79,29 +75,9 @@ std::string longest_waits(const Results& results, const Names& names,
 
 }  // namespace
 
-std::string hottest(const Results& results, const Names& names, const Terminal& terminal) {
-  const analysis::CallGraph& graph = results.graph;
-  const Measure measure = results.chosen_or(kRunning);
-  std::string text;
-  const auto add = [&](std::string_view label, const std::string& figure, Style style, Id id) {
-    const std::string start = fmt::format("{:>6} in ", figure);
-    const std::size_t used = label.size() + start.size();
-    text += terminal.paint(Style::kTitle, label) + terminal.paint(style, start) +
-            fit_name(names[id].qualified, terminal.width - std::min(terminal.width, used)) + "\n";
-  };
-  for (const Id id : rank_functions(results, names, measure.id, kHottestListed)) {
-    const Vertex& vertex = graph.vertices[id];
-    const double share = measure.share(vertex.self[measure.id]);
-    if (share < kNotableHotPercent && !text.empty()) break;
-    add(text.empty() ? "Hottest:  " : "          ",
-        fmt::format("{}{:.1f}%", measure.self_marks(vertex), share), heat(share), id);
-  }
-  if (const Measure waits = own_waits(results);
-      results.chosen == kNone && waits.whole > measure.whole) {
-    const Id id = rank_functions(results, names, waits.id, 1).front();
-    add("Waiting:  ", duration(graph.vertices[id].self[waits.id]), Style::kPlain, id);
-  }
-  return text;
+// Preemption is the machine's doing, so no function is listed for it.
+Measure own_waits(const Results& results) {
+  return results.measure(results.all_recorded(profile::kBlocked) ? profile::kBlocked : kWaiting);
 }
 
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options) {
@@ -109,7 +85,18 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
   Measure total = results.chosen_or(kElapsed);
   total.whole = self.whole;  // so that both have the same decimals
   const bool with_total = options.sort == SortKey::kTotal || results.chosen != kNone;
-  const std::vector<Id> ids = rank_functions(results, names, self.id, options.top, options.sort);
+  std::vector<Id> ids = rank_functions(results, names, self.id, options.top, options.sort);
+  // A screen shows what has content. Its object column may go, so namesakes need their objects.
+  const bool on_screen = options.terminal.present();
+  const std::vector<std::string> on_screen_names =
+      on_screen ? distinct_names(results, options.names) : std::vector<std::string>();
+  if (on_screen && options.top == ReportOptions::kUnlimited &&
+      (options.sort == SortKey::kUsual || options.sort == SortKey::kSelf)) {
+    std::erase_if(ids, [&](Id id) { return is_negligible(self, results.graph.vertices[id]); });
+  }
+  const double least_wait_ns = on_screen && options.sort != SortKey::kWait
+                                   ? results.graph.whole[kElapsed] * kVisibleWaitPercent / 100
+                                   : 0;
   Table table({{"%", self.metric.is_time() ? "time" : "all"},
                {"cumul.", self.unit(), kRight, 9},
                {"self", self.unit()},
@@ -130,20 +117,25 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
     const Vertex& vertex = results.graph.vertices[id];
     const double share = self.share(vertex.self[self.id]);
     cumulative += vertex.self[self.id];
-    table.add(
-        {fmt::format("{:.2f}", share), self.plain(cumulative), marks.self(self, vertex),
-         with_total ? marks.total(total, vertex) : "", self.id == kCalls ? "" : marks.calls(vertex),
-         per_call(self, vertex, vertex.self[self.id], self.self_marks(vertex)),
-         !total.has_totals ? ""
-                           : marks.note(per_call(total, vertex, vertex.total[total.id],
-                                                 total.total_marks(vertex)) +
-                                        per_library_call(total, vertex)),
-         marks.note(self.self_error(vertex)),
-         with_total || vertex.calls > 0 ? marks.note(total.total_error(vertex)) : "",
-         self.id == kWaiting ? "" : waiting(vertex.self[kWaiting]), slowest(vertex),
-         slowest_at(vertex), names[id].object, names[id].name},
-        heat(share));
+    table.add({fmt::format("{:.2f}", share), on_screen ? "" : self.plain(cumulative),
+               marks.self(self, vertex), with_total ? marks.total(total, vertex) : "",
+               self.id == kCalls ? "" : marks.calls(vertex),
+               per_call(self, vertex, vertex.self[self.id], self.self_marks(vertex)),
+               !total.has_totals ? ""
+                                 : marks.note(per_call(total, vertex, vertex.total[total.id],
+                                                       total.total_marks(vertex)) +
+                                              per_library_call(total, vertex)),
+               marks.note(self.self_error(vertex)),
+               with_total || vertex.calls > 0 ? marks.note(total.total_error(vertex)) : "",
+               self.id == kWaiting || vertex.self[kWaiting] < least_wait_ns
+                   ? ""
+                   : waiting(vertex.self[kWaiting]),
+               slowest(vertex), slowest_at(vertex), names[id].object,
+               on_screen ? on_screen_names[id] : names[id].name},
+              heat(share));
   }
+  for (std::size_t rare = 0; on_screen && rare < kRareColumns; ++rare)
+    table.clear_if_sparse(kFirstRareColumn + rare);
 
   const bool with_waits = options.sort != SortKey::kWait && self.id == kRunning;
   std::string text = with_waits ? longest_waits(results, names, options) : "";
@@ -154,9 +146,10 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
   text += table.text(options.terminal);
   if (ids.size() < names.size()) {
     text += options.terminal.paragraph(fmt::format(
-        "({} with {:.2f}% of the {})",
+        "({} with {:.2f}% of the {}{})",
         count_of(names.size() - ids.size(), "more function", "more functions"),
-        self.share(self.whole - cumulative), self.metric.is_time() ? "time" : self.noun()));
+        self.share(self.whole - cumulative), self.metric.is_time() ? "time" : self.noun(),
+        ids.size() < options.top ? "; --top N or a pipe shows them" : ""));
   }
   return text;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/formats/common/notices.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_sections.h"
 
@@ -99,14 +100,9 @@ std::vector<std::string> further_metrics(const Results& results) {
   return figures;
 }
 
-bool is_only_sampled(const Results& results) {
-  return !results.graph.vertices.empty() &&
-         std::ranges::none_of(results.profile.functions, &profile::Function::instrumented);
-}
-
 }  // namespace
 
-std::string heading(const Results& results, const Terminal& terminal) {
+std::string heading(const Results& results, const Terminal& terminal, bool brief) {
   const profile::Profile& profile = results.profile;
   const analysis::CallGraph& graph = results.graph;
   std::string text;
@@ -117,23 +113,18 @@ std::string heading(const Results& results, const Terminal& terminal) {
   for (const std::string& line : programs(profile.processes, terminal)) {
     add(text.empty() ? "Program:" : "", line);
   }
-  if (const std::set<std::string> compilers = profile::compilers_of(profile); !compilers.empty())
+  if (const std::set<std::string> compilers = profile::compilers_of(profile);
+      !brief && !compilers.empty())
     add("Compiler:", printable(fmt::format("{}", fmt::join(compilers, ", "))));
-  add("Recorded:", method(profile));
-  if (is_only_sampled(results))
-    add("Calls:", "unknown: no instrumented code ran, so all is sampled");
-  if (!profile::has_paths(profile, kCalls))
-    add("Calls:", "by caller, and not by path, in code of a light build; its times are sampled");
-  if (std::ranges::any_of(profile.processes, &Process::windowed)) {
-    add("Window:", "recording was stopped or reset, so this is only part of the run");
-  }
+  if (!brief) add("Recorded:", method(profile));
+  for (const auto& [label, notice] : notices_of(results)) add(label, notice);
   for (const std::string& note : results.filtered.notes) add("Filter:", printable(note));
   add("Time:", fmt::format("{} running, {} waiting{}{}", duration(graph.whole[kRunning]),
                            duration(graph.whole[kWaiting]),
                            profile.threads.size() > 1 ? ", summed over threads" : "",
                            results.filtered.notes.empty() ? "" : ", after filtering"));
   if (const std::string line = preemption(results); !line.empty()) add("Preempted: ", line);
-  if (const std::vector<std::string> figures = further_metrics(results); !figures.empty())
+  if (const std::vector<std::string> figures = further_metrics(results); !brief && !figures.empty())
     add("Metrics:", fmt::format("{}; --metric NAME sorts by one", fmt::join(figures, ", ")));
   add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
                                duration(graph.overhead_ns),

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "tools/analysis/views/names.h"
 #include "tools/formats/common/results.h"
@@ -18,11 +19,13 @@ enum class SortKey : std::uint8_t { kUsual, kSelf, kTotal, kCallCount, kWait, kN
 struct ReportOptions {
   static constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
 
-  // Choosing no section chooses the first three, and the ranks.
+  // Choosing no section chooses the summary on a terminal, and else the next three and the ranks.
+  bool summary = false;
   bool objects = false;
   bool flat = false;
   bool graph = false;
   bool tree = false;
+  bool bottom_up = false;
   bool threads = false;
   bool ranks = false;
   bool heap = false;
@@ -30,6 +33,7 @@ struct ReportOptions {
   SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;
   Terminal terminal{};
+  std::vector<std::string> arguments{};  // what another command needs to read the same figures
 };
 
 std::string report(const Results& results, const ReportOptions& options);

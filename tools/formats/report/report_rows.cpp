@@ -10,6 +10,8 @@
 namespace arcprof::formats {
 namespace {
 
+constexpr double kNegligiblePercent = 0.1;
+
 bool comes_before(const RowFigures& a, const RowFigures& b, SortKey key) {
   if (key == SortKey::kName && a.name != b.name) return a.name < b.name;
   if (key == SortKey::kCallCount && a.calls != b.calls) return a.calls > b.calls;
@@ -36,14 +38,14 @@ std::string Marks::note(std::string cell) {
   return cell;
 }
 
-std::string Marks::self(const Measure& measure, const analysis::Sum& sum) {
+std::string Marks::self(const Measure& measure, const analysis::Sum& sum, Spell spell) {
   if (!measure.knows_self(sum)) return note("?");
-  return note(measure.self_marks(sum) + measure.plain(sum.self[measure.id]));
+  return note(measure.self_marks(sum) + (measure.*spell)(sum.self[measure.id]));
 }
 
-std::string Marks::total(const Measure& measure, const analysis::Sum& sum) {
+std::string Marks::total(const Measure& measure, const analysis::Sum& sum, Spell spell) {
   if (!measure.has_totals) return note("?");
-  return note(measure.total_marks(sum) + measure.plain(sum.total[measure.id]));
+  return note(measure.total_marks(sum) + (measure.*spell)(sum.total[measure.id]));
 }
 
 std::string Marks::calls(const analysis::Tally& tally) {
@@ -71,6 +73,10 @@ std::string Marks::title(std::string_view text, const Terminal& terminal,
     column += 2 + meaning.size();
   }
   return lines + "\n\n";
+}
+
+bool is_negligible(const Measure& measure, const analysis::Sum& sum) {
+  return measure.share(sum.self[measure.id]) < kNegligiblePercent;
 }
 
 std::string waiting(double wait_ns) { return wait_ns > 0 ? duration(wait_ns) : ""; }

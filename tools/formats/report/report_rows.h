@@ -36,8 +36,10 @@ std::vector<Id> rank(std::vector<RowFigures> rows, SortKey key,
 // Writes marked figures, and remembers which marks need explaining.
 class Marks {
  public:
-  std::string self(const Measure& measure, const analysis::Sum& sum);
-  std::string total(const Measure& measure, const analysis::Sum& sum);
+  using Spell = std::string (Measure::*)(double) const;
+  std::string self(const Measure& measure, const analysis::Sum& sum, Spell spell = &Measure::plain);
+  std::string total(const Measure& measure, const analysis::Sum& sum,
+                    Spell spell = &Measure::plain);
   std::string calls(const analysis::Tally& tally);
   // Passes on a cell that may start with marks, or be an error bar.
   std::string note(std::string cell);
@@ -48,6 +50,9 @@ class Marks {
  private:
   std::string seen_;
 };
+
+// Its self value is too small a part of the whole to be worth a line of a screen.
+bool is_negligible(const Measure& measure, const analysis::Sum& sum);
 
 // Empty for none.
 std::string waiting(double wait_ns);

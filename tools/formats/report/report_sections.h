@@ -12,9 +12,13 @@ namespace arcprof::formats {
 
 using Names = std::vector<analysis::FunctionName>;  // from printable_names
 
-std::string heading(const Results& results, const Terminal& terminal);
-// Where the time went, in a few lines.
-std::string hottest(const Results& results, const Names& names, const Terminal& terminal);
+// A brief one leaves out how the profile was recorded.
+std::string heading(const Results& results, const Terminal& terminal, bool brief = false);
+// It fills what is left of the screen.
+std::string summary_report(const Results& results, const Names& names, const ReportOptions& options,
+                           std::size_t lines_above);
+// The waiting for which functions are listed.
+Measure own_waits(const Results& results);
 std::string objects_report(const Results& results, const Names& names,
                            const ReportOptions& options);
 // One paragraph for the heading, which names the slowest rank. Empty outside a job.
@@ -23,10 +27,15 @@ std::string ranks_heading(const Results& results, const Terminal& terminal);
 std::string ranks_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string threads_report(const Results& results, const Names& names,
                            const ReportOptions& options);
+// Empty unless some function ran in two threads.
+std::string thread_spread_report(const Results& results, const Names& names,
+                                 const ReportOptions& options);
 // Throws Error if the heap was not recorded.
 std::string heap_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options);
 std::string tree_report(const Results& results, const Names& names, const ReportOptions& options);
+std::string bottom_up_report(const Results& results, const Names& names,
+                             const ReportOptions& options);
 std::string graph_report(const Results& results, const Names& names, const ReportOptions& options);
 
 }  // namespace arcprof::formats

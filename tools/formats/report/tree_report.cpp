@@ -8,15 +8,11 @@
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
+#include "tools/formats/report/tree_layout.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {
 namespace {
-
-// Without --top.
-constexpr std::size_t kContextsOnTerminal = 100;
-constexpr std::size_t kContextsInFile = 10'000;
-constexpr std::size_t kDeepestIndentInFile = 200;
 
 struct TreeLine {
   NodeId node;
@@ -34,6 +30,7 @@ class TreeWriter {
         key_(options.sort == SortKey::kUsual ? SortKey::kTotal : options.sort),
         tree_(analysis::merge_threads(results.tree, &merged_ids_)),
         children_(tree_),
+        recursive_(find_recursive(results.tree, merged_ids_)),
         table_({{"%", measure_.metric.is_time() ? "time" : "all"},
                 {measure_.metric.name, "total"},
                 {measure_.metric.name, "self", kRight, key_ == SortKey::kSelf ? 0 : 1},
@@ -41,22 +38,18 @@ class TreeWriter {
                 {"", "calls"},
                 {"total", "error", kRight, 3},
                 {"", "name", kLeft}}) {
-    const std::size_t usual = terminal_.present() ? kContextsOnTerminal : kContextsInFile;
-    choose(options.top == ReportOptions::kUnlimited ? usual : options.top);
+    choose(contexts_to_show(options));
   }
 
   std::string write() {
     const std::vector<TreeLine> lines = lay_out();
-    const std::size_t depth = std::ranges::max(lines, {}, &TreeLine::depth).depth;
-    deepest_indent_ = terminal_.present() ? terminal_.width / 5 : kDeepestIndentInFile;
-    step_ = terminal_.present() && 2 * depth > deepest_indent_ ? 1 : 2;
-    for (const TreeLine& line : lines) line.rest ? add_rest(line) : add_context(line);
+    const Indenter indent(terminal_, std::ranges::max(lines, {}, &TreeLine::depth).depth);
+    for (const TreeLine& line : lines)
+      line.rest ? add_rest(line, indent) : add_context(line, indent);
 
     std::string text = marks_.title(fmt::format("Call tree, in {}:", measure_.unit()), terminal_) +
                        table_.text(terminal_);
-    if (any_recursive_) {
-      text += terminal_.paragraph("(* recursive: one line may hold the calls at every depth)");
-    }
+    if (any_recursive_) text += terminal_.paragraph(kRecursionNote);
     if (const auto left = tree_.nodes.size() - shown_.size(); left > 0) {
       text +=
           terminal_.paragraph(fmt::format("({} not shown; --top N shows more, --focus RE chooses)",
@@ -89,15 +82,6 @@ class TreeWriter {
     const auto key = [&](NodeId id) { return chosen[id] ? id : analysis::kLeaveOut; };
     for (analysis::Sum& sum : analysis::sum_by(tree_, key, analysis::Totals::kOfNode))
       shown_[sum.first] = std::move(sum);
-
-    recursive_.resize(tree_.nodes.size());
-    for (const analysis::Call& call : results_.tree.calls) {
-      const analysis::Node& callee = results_.tree.nodes[call.callee];
-      NodeId above = callee.parent;  // a callback's calls come from above the sampled frames
-      while (above != call.caller && above != kNone && !results_.tree.nodes[above].counted)
-        above = results_.tree.nodes[above].parent;
-      if (!callee.outermost() || call.caller != above) recursive_[merged_ids_[call.callee]] = true;
-    }
   }
 
   [[nodiscard]] const analysis::FunctionName& name_of(NodeId id) const {
@@ -131,12 +115,6 @@ class TreeWriter {
     return lines;
   }
 
-  // Where there is no more room, the depth is given as a number.
-  [[nodiscard]] std::string indent(std::size_t depth) const {
-    if (depth * step_ <= deepest_indent_) return fmt::format("{:{}}", "", depth * step_);
-    return fmt::format("{:{}}[{}] ", "", deepest_indent_, depth);
-  }
-
   // A terminal has little room, so there only a change of object is named.
   [[nodiscard]] std::string name(NodeId id) const {
     const analysis::FunctionName& own = name_of(id);
@@ -145,7 +123,7 @@ class TreeWriter {
     return own.object == name_of(caller).object ? own.name : own.name + "@" + own.object;
   }
 
-  void add_context(const TreeLine& line) {
+  void add_context(const TreeLine& line, const Indenter& indent) {
     const analysis::Sum& sum = shown_.at(line.node);
     any_recursive_ = any_recursive_ || recursive_[line.node];
     table_.add({fmt::format("{:.2f}", measure_.share(sum.total[measure_.id])),
@@ -155,7 +133,7 @@ class TreeWriter {
                heat(measure_.share(sum.self[measure_.id])));
   }
 
-  void add_rest(const TreeLine& line) {
+  void add_rest(const TreeLine& line, const Indenter& indent) {
     analysis::Sum rest;
     std::size_t count = 0;
     for (NodeId id = children_.first(line.node); id != kNone; id = children_.next[id]) {
@@ -183,11 +161,9 @@ class TreeWriter {
   analysis::Tree tree_;
   analysis::Children children_;
   std::unordered_map<NodeId, analysis::Sum> shown_;
-  List<NodeId, bool> recursive_;  // some of its calls found its function on the stack
+  List<NodeId, bool> recursive_;
   Table table_;
   Marks marks_;
-  std::size_t deepest_indent_ = 0;
-  std::size_t step_ = 2;
   bool any_recursive_ = false;
 };
 

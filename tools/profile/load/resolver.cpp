@@ -6,6 +6,7 @@
 
 #include "tools/profile/load/call_sites.h"
 #include "tools/profile/load/code_reader.h"
+#include "tools/profile/symbols/machine_code.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -69,10 +70,13 @@ LocationId Resolver::location_of(Address address) {
     return kNone;
   const auto [place, fresh] =
       modules_[address.module].locations->try_emplace(address.offset, kNone);
-  if (fresh) {
-    place->second = load_->interner.location(
-        load_->lines->locate(*modules_[address.module].binary, address.offset));
-  }
+  if (!fresh) return place->second;
+  Binary& binary = *modules_[address.module].binary;
+  Location location = load_->lines->locate(binary, address.offset);
+  if (load_->code == nullptr) return place->second = load_->interner.location(std::move(location));
+  if (location.empty()) location.emplace_back();
+  place->second = load_->interner.profile().locations.add(std::move(location));
+  load_->code->add(place->second, binary, address.offset);
   return place->second;
 }
 

@@ -20,12 +20,13 @@ namespace arcprof::profile {
 // What the files of one load share.
 struct LoadContext {
   LoadContext(Profile& profile, const LoadOptions& options)
-      : interner(profile), binaries(options.search_paths) {
+      : interner(profile), binaries(options.search_paths), code(options.code) {
     if (options.lines) lines.emplace();
   }
 
   Interner interner;
   Binaries binaries;
+  MachineCode* code;
   std::optional<LineTable> lines;
   using Locations = std::unordered_map<std::uint64_t, LocationId>;
   std::unordered_map<const Binary*, Locations> locations;

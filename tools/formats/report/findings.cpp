@@ -1,0 +1,178 @@
+#include "tools/formats/report/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "names/names.h"
+#include "tools/analysis/views/find_function.h"
+#include "tools/analysis/views/library_costs.h"
+#include "tools/analysis/views/object_summary.h"
+#include "tools/formats/common/text.h"
+#include "tools/profile/load/code_reader.h"
+#include "tools/profile/model/heap_metrics.h"
+
+namespace arcprof::formats {
+namespace {
+
+constexpr std::size_t kMostFindings = 3;
+constexpr std::size_t kNameInSentence = 48;
+constexpr double kFindingPercent = 10;
+
+class FindingWriter {
+ public:
+  FindingWriter(const Results& results, const Names& names)
+      : results_(results),
+        graph_(results.graph),
+        names_(names),
+        measure_(results.chosen_or(kRunning)) {}
+
+  std::vector<ReportFinding> write() && {
+    if (measure_.whole > 0) {
+      add_library_costs();
+      add_plain_objects();
+      add_hottest_function();
+    }
+    std::vector<ReportFinding> findings;
+    for (auto& [share, finding] : by_share_) findings.push_back(std::move(finding));
+    findings.resize(std::min(findings.size(), kMostFindings));
+    add_waits(findings);
+    return findings;
+  }
+
+ private:
+  [[nodiscard]] std::string name(VertexId id) const {
+    return fit_name(names_[id].name, kNameInSentence);
+  }
+
+  [[nodiscard]] std::string part(double value, bool estimated) const {
+    return fmt::format("{}{:.0f}%{}", estimated && measure_.metric.sampled ? "~" : "",
+                       measure_.share(value),
+                       measure_.id == kRunning ? "" : " of the " + measure_.noun());
+  }
+
+  // As short as it can be and still name only that function.
+  [[nodiscard]] std::string argument(VertexId id) const {
+    const std::string& symbol = results_.function(id).symbol;
+    const std::string bare = printable(names::bare_name(symbol));
+    const std::string in_object = names_[id].name + "@" + names_[id].object;
+    for (const std::string& each : {bare, names_[id].name, in_object}) {
+      if (analysis::find_functions(results_.profile, graph_, names_, each) == std::vector{id})
+        return each;
+    }
+    return printable(symbol);
+  }
+
+  [[nodiscard]] std::vector<std::string> callers_command(VertexId id) const {
+    // A second --focus would widen the user's own.
+    if (!results_.filtered.filter.focus.empty() || results_.function(id).inlined)
+      return {"report", "--bottom-up"};
+    const std::string bare = printable(names::bare_name(results_.function(id).symbol));
+    const bool is_plain = bare.find_first_of("\\.+*?()|[]{}^$<@") == std::string::npos;
+    return {"report", "--bottom-up", "--focus", is_plain ? "^" + bare + "$" : names_[id].name};
+  }
+
+  [[nodiscard]] std::vector<std::string> lines_command(VertexId id) const {
+    const profile::Function& function = results_.function(id);
+    if (!function.instrumented || function.region || function.file.empty())
+      return callers_command(id);
+    return {"annotate", argument(id)};
+  }
+
+  void add(double value, ReportFinding finding) {
+    by_share_.emplace(measure_.share(value), std::move(finding));
+  }
+
+  void add_library_costs() {
+    for (const analysis::LibraryCost& cost :
+         analysis::find_library_costs(results_.profile, results_.tree, graph_, measure_.id,
+                                      measure_.whole * kFindingPercent / 100)) {
+      ReportFinding finding{
+          fmt::format("{} is in {}{}.", part(cost.value, cost.estimated), cost.kind, cause(cost)),
+          callers_command(cost.entry)};
+      if (cost.kind == analysis::kAllocator) {
+        finding.reads_profile = results_.profile.metrics.find(profile::kAllocations) != kNone;
+        finding.command = finding.reads_profile
+                              ? std::vector<std::string>{"report", "--heap"}
+                              : std::vector<std::string>{"record", "--heap", "--", "COMMAND"};
+      }
+      add(cost.value, std::move(finding));
+    }
+  }
+
+  [[nodiscard]] std::string cause(const analysis::LibraryCost& cost) const {
+    if (cost.cause == kNone) return "";
+    if (cost.caused > cost.value / 2) return ", mostly under " + name(cost.cause);
+    return fmt::format(", for many callers. {} causes {:.0f}% of that", name(cost.cause),
+                       percent(cost.caused, cost.value));
+  }
+
+  void add_plain_objects() {
+    const profile::Profile& profile = results_.profile;
+    const std::vector<std::string> objects = analysis::name_objects(profile);
+    for (const analysis::ObjectSummary& summary :
+         analysis::summarize_objects(profile, results_.tree, graph_, measure_.id)) {
+      const double value = summary.self[measure_.id];
+      if (summary.object == kNone || measure_.share(value) < kFindingPercent) continue;
+      const profile::Object& object = profile.objects[summary.object];
+      if (object.instrumented || summary.main_caller == kNone ||
+          object.path == profile::kUnknownObject || profile::is_system_library(object.path)) {
+        continue;
+      }
+      add(value,
+          {fmt::format(
+               "{} is in {}, whose heaviest caller is {}. To count its calls, rebuild it with the "
+               "flag that this prints:",
+               part(value, summary.self_estimated), printable(objects[summary.object]),
+               name(summary.main_caller)),
+           {"flags"},
+           false});
+    }
+  }
+
+  // Even a small one is where to start, if nothing else stands out.
+  void add_hottest_function() {
+    VertexId hottest = kNone;
+    double most = 0;
+    for (const VertexId id : graph_.vertices.ids()) {
+      const double value = graph_.vertices[id].self[measure_.id];
+      if (value <= most || !analysis::is_programs_own(results_.profile, results_.function(id)))
+        continue;
+      hottest = id;
+      most = value;
+    }
+    if (hottest == kNone || (measure_.share(most) < kFindingPercent && !by_share_.empty())) return;
+    add(most, {fmt::format("{} is in the code of {} itself.",
+                           part(most, graph_.vertices[hottest].self_estimated), name(hottest)),
+               lines_command(hottest)});
+  }
+
+  // It comes first, since the rest then explains only the smaller part of the run.
+  void add_waits(std::vector<ReportFinding>& findings) const {
+    const Measure waits = own_waits(results_);
+    if (results_.chosen != kNone || waits.whole <= measure_.whole) return;
+    const auto longest = std::ranges::max_element(
+        graph_.vertices, {}, [&](const analysis::Vertex& vertex) { return vertex.self[waits.id]; });
+    findings.insert(
+        findings.begin(),
+        {fmt::format("It waits longer than it runs: {} in {}.", duration(longest->self[waits.id]),
+                     name(VertexId(longest - graph_.vertices.begin()))),
+         {"report", "--bottom-up", "--metric", waits.metric.name}});
+  }
+
+  const Results& results_;
+  const analysis::CallGraph& graph_;
+  const Names& names_;
+  Measure measure_;
+  std::multimap<double, ReportFinding, std::greater<>> by_share_;
+};
+
+}  // namespace
+
+std::vector<ReportFinding> find_findings(const Results& results, const Names& names) {
+  return FindingWriter(results, names).write();
+}
+
+}  // namespace arcprof::formats
