@@ -33,7 +33,8 @@ Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   // Nothing of the runtime is ever shown, and upgrading it must not raise a warning.
   Binary& binary = load_->binaries.get(identity);
   const bool is_preload = identity.path.ends_with("/lib/arcprof/preload.so") ||
-                          identity.path.ends_with("/lib/arcprof/heap.so");
+                          identity.path.ends_with("/lib/arcprof/heap.so") ||
+                          identity.path.ends_with("/lib/arcprof/locks.so");
   if (is_runtime || is_preload) binary.expect_changes();
   // A forked child may record a file twice: as it inherited it, and as it found it.
   const auto [known, fresh] = module_of_.try_emplace(&binary, static_cast<Id>(modules_.size()));

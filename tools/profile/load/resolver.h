@@ -49,7 +49,7 @@ class Resolver {
   explicit Resolver(LoadContext& load) : load_(&load) {}
 
   Id add_module(const BinaryIdentity& identity, bool is_runtime);
-  [[nodiscard]] const Binary& binary_of(Id module) const { return *modules_[module].binary; }
+  [[nodiscard]] Binary& binary_of(Id module) const { return *modules_[module].binary; }
   [[nodiscard]] ObjectId object_of(Id module) const { return modules_[module].object; }
   [[nodiscard]] bool is_preload_library(Id module) const { return modules_[module].is_preload; }
   [[nodiscard]] Unwinder& unwinder() const { return load_->unwinder; }
