@@ -98,11 +98,15 @@ Instruction* after_jump(llvm::CallBase& call, Instruction* next) {
 }
 
 void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) {
+  llvm::Value* wait = needs.wait == abi::Wait::kUnknown
+                          ? nullptr
+                          : llvm::ConstantInt::get(llvm::Type::getInt64Ty(call.getContext()),
+                                                   abi::kWaitArgument + std::uint64_t(needs.wait));
   if (needs.before == abi::LibraryCall::kSignalAction) {
     if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isIntegerTy()) return;
     hooks.library_call(&call, call, needs.before, call.getArgOperand(0));
   } else if (needs.before != abi::LibraryCall::kNone) {
-    hooks.library_call(&call, call, needs.before);
+    hooks.library_call(&call, call, needs.before, wait);
   }
   if (call.doesNotReturn()) return;
 
@@ -110,7 +114,8 @@ void surround(llvm::CallBase& call, const CallNeeds& needs, const Hooks& hooks) 
   if (needs.after == abi::LibraryCall::kThreadNamed) {
     hooks.library_call(next, call, needs.after, named_thread(call));
   } else if (needs.after != abi::LibraryCall::kNone) {
-    hooks.library_call(next, call, needs.after);
+    hooks.library_call(next, call, needs.after,
+                       needs.after == abi::LibraryCall::kMayHaveWaited ? wait : nullptr);
   }
   if (needs.resume == CallNeeds::Resume::kIfNonZero) next = after_jump(call, next);
   if (needs.resume != CallNeeds::Resume::kNever) hooks.resume(next);
@@ -250,7 +255,8 @@ void instrument_lightly(llvm::Function& function, llvm::Constant* link, const Ju
                   descriptors.describe(function, flags), jumps, descriptors);
   for (const auto& [call, needs] : places.calls) {
     keep_context_across(*call, needs.resume, link);
-    if (const CallNeeds rest{needs.before, needs.after}; rest.any())
+    if (const CallNeeds rest{needs.before, needs.after, CallNeeds::Resume::kNever, needs.wait};
+        rest.any())
       surround(*call, rest, hooks_without_context(call, link));
   }
   announce_callbacks(function, link);

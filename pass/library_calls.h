@@ -18,6 +18,7 @@ struct CallNeeds {
   abi::LibraryCall before = abi::LibraryCall::kNone;
   abi::LibraryCall after = abi::LibraryCall::kNone;
   Resume resume = Resume::kNever;  // the call may come back by a jump, or from another stack
+  abi::Wait wait = abi::Wait::kUnknown;
 
   [[nodiscard]] bool any() const {
     return before != abi::LibraryCall::kNone || after != abi::LibraryCall::kNone ||

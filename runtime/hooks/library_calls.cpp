@@ -18,18 +18,18 @@ namespace arcprof::runtime {
 namespace {
 
 // The edge to the system site, for the hook at `code`. Null if the file is full.
-Edge* site_edge(Thread& thread, Node& current, std::uint64_t code) {
-  Ref first = find_edge(current, kSystemSiteNumber);
+Edge* site_edge(Thread& thread, Node& current, std::uint64_t code, abi::Wait wait) {
+  Ref first = find_edge(current, system_site_number(wait));
   if (Edge* edge = edge_for_site(first, code); edge != nullptr || is_out_of_space()) return edge;
   run_as_overhead(thread, current, [&](const GlobalLock& guard) {
-    first = connect(guard, thread, current, 0, code);
+    first = connect(guard, thread, current, 0, code, wait);
   });
   return edge_for_site(first, code);
 }
 
-void enter_system_site(Thread& thread, Node& current, std::uint64_t code) {
+void enter_system_site(Thread& thread, Node& current, std::uint64_t code, abi::Wait wait) {
   if (is_system_site(current)) return;
-  if (Edge* edge = site_edge(thread, current, code)) {
+  if (Edge* edge = site_edge(thread, current, code, wait)) {
     thread.site_entered_at = charge_interval(thread, current);
     thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
     thread.site_preempted_ns = 0;
@@ -60,13 +60,13 @@ void leave_system_site(Thread& thread, Node& site) {
 }
 
 // The call was not timed, but a wait since the last clock reading is almost surely its own.
-void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code) {
+void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code, abi::Wait wait) {
   if (read_clock() - read_once(thread.last_tick) <= thresholds.long_interval) return;
   Interval interval = end_interval(thread);
   const CpuTime time = compare_clocks(thread);
   Node* waiter = &current;
   if (Edge* edge = time.blocked_ns != 0 && !is_system_site(current)
-                       ? site_edge(thread, current, code)
+                       ? site_edge(thread, current, code, wait)
                        : nullptr) {
     const std::uint64_t wait_ns = time.blocked_ns + time.preempted_ns;
     const std::uint64_t waited = std::min(ticks_in(wait_ns), interval.ticks);
@@ -149,27 +149,29 @@ void protect_program(Thread& thread, abi::LibraryCall kind, std::uint64_t argume
   }
 }
 
-void time_library_call(Thread& thread, Node& current, abi::LibraryCall kind, std::uint64_t code) {
+void time_library_call(Thread& thread, Node& current, abi::LibraryCall kind, std::uint64_t code,
+                       abi::Wait wait) {
   using abi::LibraryCall;
   if (kind == LibraryCall::kSystemCall || kind == LibraryCall::kSignalWait ||
       kind == LibraryCall::kExec || kind == LibraryCall::kSpawn) {
-    enter_system_site(thread, current, code);
+    enter_system_site(thread, current, code, wait);
   } else if (kind == LibraryCall::kReturned) {
     leave_system_site(thread, current);
   } else if (kind == LibraryCall::kMayHaveWaited) {
-    look_back_for_wait(thread, current, code);
+    look_back_for_wait(thread, current, code, wait);
   }
 }
 
 // The time for which the function's system site has waited so far.
-std::uint64_t waiting_below(const Node& frame) {
-  const Ref edge = find_edge(frame, kSystemSiteNumber);
+std::uint64_t waiting_below(const Node& frame, abi::Wait wait) {
+  const Ref edge = find_edge(frame, system_site_number(wait));
   return edge != 0 ? at<Node>(at<Edge>(edge).callee).wait_ns : 0;
 }
 
 // Light code has no context of its own to take a wait, so the stack must tell whose it was.
-void sample_wait(Thread& thread, Node& frame, const Registers& registers, std::uint64_t wait_ns) {
-  const auto& site = at<Node>(at<Edge>(find_edge(frame, kSystemSiteNumber)).callee);
+void sample_wait(Thread& thread, Node& frame, abi::Wait wait, const Registers& registers,
+                 std::uint64_t wait_ns) {
+  const auto& site = at<Node>(at<Edge>(find_edge(frame, system_site_number(wait))).callee);
   wait_ns = thin_out_wait(registers, wait_ns);
   if (wait_ns == 0) return;
   run_as_overhead(thread, frame,
@@ -192,17 +194,18 @@ extern "C" void arcprof_library_call(abi::LibraryCall kind, std::uint64_t argume
   const Handle open = close_stale_frames(*thread, address_of(__builtin_dwarf_cfa()), code);
   Node* current = find_node(*thread, open);
   if (current == nullptr) return;
-  if (!has_light_code || code == 0) return time_library_call(*thread, *current, kind, code);
+  const abi::Wait wait = is_system_site(*current) ? wait_of(*current) : abi::wait_in(argument);
+  if (!has_light_code || code == 0) return time_library_call(*thread, *current, kind, code, wait);
 
   Node& frame = is_system_site(*current) ? at<Node>(current->parent) : *current;
   const std::uint64_t before_ns =
-      is_system_site(*current) ? thread->site_wait_before_ns : waiting_below(frame);
-  time_library_call(*thread, *current, kind, code);
-  const std::uint64_t wait_ns = format::excess(waiting_below(frame), before_ns);
+      is_system_site(*current) ? thread->site_wait_before_ns : waiting_below(frame, wait);
+  time_library_call(*thread, *current, kind, code, wait);
+  const std::uint64_t wait_ns = format::excess(waiting_below(frame, wait), before_ns);
   if (wait_ns == 0 || is_paused() || code_of(frame.function).holds(code)) return;
   Registers registers;
   cpu::read_registers_at_hook(code, stack, __builtin_frame_address(0), registers);
-  sample_wait(*thread, frame, registers, wait_ns);
+  sample_wait(*thread, frame, wait, registers, wait_ns);
 }
 
 }  // namespace arcprof::runtime

@@ -12,7 +12,7 @@
 namespace arcprof::runtime {
 namespace {
 
-std::uint32_t last_number = kSystemSiteNumber;
+std::uint32_t last_number = abi::kWaitKinds;
 
 std::uint64_t plus(const void* base, std::int32_t distance) {
   return address_of(base) + static_cast<std::uint64_t>(std::int64_t{distance});

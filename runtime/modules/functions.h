@@ -8,8 +8,10 @@
 
 namespace arcprof::runtime {
 
-// Numbers start after this one, which stands for a system site.
-inline constexpr std::uint32_t kSystemSiteNumber = 1;
+// The first numbers stand for the system sites of each kind of wait.
+constexpr std::uint32_t system_site_number(abi::Wait wait) {
+  return 1 + static_cast<std::uint32_t>(wait);
+}
 
 // `code` is any address inside the function. Returns its record, or none if the file is full.
 Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std::uint64_t code);

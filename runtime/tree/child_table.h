@@ -20,6 +20,10 @@ inline bool is_system_site(const Node& node) {
   return (node.record.flags & Node::kSystemSite) != 0;
 }
 
+inline abi::Wait wait_of(const Node& site) {
+  return static_cast<abi::Wait>(site.record.flags >> Node::kWaitShift);
+}
+
 // Whether it stands for the outermost activations of a function on one path.
 inline bool is_outermost(const Node& node) {
   return (node.record.flags & (Node::kSystemSite | Node::kRecursive | Node::kOverflow)) == 0;

@@ -36,8 +36,8 @@ const char* check_edges(const Node& node, const ChildTable::Entry& entry) {
   }
   const auto& callee = at<Node>(first.callee);
   if (callee.thread != node.thread) return "an edge leaves its thread";
-  const std::uint32_t number =
-      callee.function != 0 ? at<format::Function>(callee.function).number : kSystemSiteNumber;
+  const std::uint32_t number = callee.function != 0 ? at<format::Function>(callee.function).number
+                                                    : system_site_number(wait_of(callee));
   if (number != entry.function) return "a child is listed under another function";
   const bool keeps_path = callee.parent == first.caller || has_flag(callee, Node::kOverflow) ||
                           group_of(first.callee) == group_of(first.caller);

@@ -85,8 +85,12 @@ const Node* merging_scope(const GlobalLock& guard, const Thread& thread, const N
   return recursion == nullptr && merged ? root : recursion;
 }
 
+Node* make_system_site(const GlobalLock& guard, Thread& thread, Node& caller, abi::Wait wait) {
+  const unsigned flags = Node::kSystemSite | static_cast<unsigned>(wait) << Node::kWaitShift;
+  return make_node(guard, thread, ref_of(&caller), 0, static_cast<std::uint16_t>(flags));
+}
+
 Node* choose_callee(const GlobalLock& guard, Thread& thread, Node& caller, Ref function) {
-  if (function == 0) return make_node(guard, thread, ref_of(&caller), 0, Node::kSystemSite);
   functions_seen = std::max<std::uint64_t>(functions_seen, at<format::Function>(function).number);
   Node& group = group_of(caller);
   const std::uint16_t shared = group.record.flags & (Node::kOverflow | Node::kMerged);
@@ -152,9 +156,9 @@ bool make_root(const GlobalLock& guard, Thread& thread) {
 }
 
 Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
-            std::uint64_t return_address) {
+            std::uint64_t return_address, abi::Wait wait) {
   const std::uint32_t number =
-      function != 0 ? at<format::Function>(function).number : kSystemSiteNumber;
+      function != 0 ? at<format::Function>(function).number : system_site_number(wait);
   if (const Ref first = find_edge(caller, number)) {
     if (return_address != kAnySite && edge_for_site(first, return_address) == nullptr) {
       add_site(guard, caller, first, return_address);
@@ -162,7 +166,8 @@ Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
     }
     return first;
   }
-  Node* callee = choose_callee(guard, thread, caller, function);
+  Node* callee = function != 0 ? choose_callee(guard, thread, caller, function)
+                               : make_system_site(guard, thread, caller, wait);
   if (callee != nullptr && return_address != kAnySite)
     note_call_site(guard, thread, caller, *callee, return_address);
   const Edge* edge =
@@ -184,7 +189,7 @@ Node* own_node(const GlobalLock& guard, Thread& thread, Handle handle) {
 
     const Ref function = foreign->function != 0 ? import_function(guard, foreign->function) : 0;
     if (function == 0 && foreign->function != 0) return nullptr;
-    const Ref edge = connect(guard, thread, *own, function, kAnySite);
+    const Ref edge = connect(guard, thread, *own, function, kAnySite, wait_of(*foreign));
     const InternKey key{InternKind::kAdopted, thread.self, ref_of(foreign)};
     if (edge == 0 || !intern(guard, key, at<Edge>(edge).callee)) return nullptr;
   }

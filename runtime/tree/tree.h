@@ -33,10 +33,10 @@ inline constexpr std::uint32_t kAnySite = 0;
 bool make_root(const GlobalLock& guard, Thread& thread);
 
 // Returns the first edge from `caller` to `function`, and makes it and its node if need be. With no
-// function, the edge leads to the caller's system site. The edges of further call sites hang off
-// the first, and one is added for `return_address`. Returns 0 if the file is full.
+// function, the edge leads to the caller's system site for `wait`. The edges of further call sites
+// hang off the first, and one is added for `return_address`. Returns 0 if the file is full.
 Ref connect(const GlobalLock& guard, Thread& thread, Node& caller, Ref function,
-            std::uint64_t return_address);
+            std::uint64_t return_address, abi::Wait wait = abi::Wait::kUnknown);
 
 // The node of a handle, or, if that belongs to another thread or process, the node at the same path
 // in this thread's tree. Null for nowhere(), and if the file is full.

@@ -140,6 +140,18 @@ enum class LibraryCall : std::uint8_t {
   kLend,            // before one that calls back the function in the argument; with 0, after it
 };
 
+// What a call may wait for. kIdle is work, or another thread or process.
+enum class Wait : std::uint8_t { kUnknown, kLock, kInputOutput, kSleep, kIdle };
+inline constexpr std::uint32_t kWaitKinds = 5;
+
+// The hook that times a wait has this plus the kind as its argument. Older code passes none, and so
+// leaves any value there.
+inline constexpr std::uint64_t kWaitArgument = 0x57a17e00;
+
+inline Wait wait_in(std::uint64_t argument) {
+  return static_cast<Wait>(argument - kWaitArgument < kWaitKinds ? argument - kWaitArgument : 0);
+}
+
 // Byte offsets that the inline hooks use.
 inline constexpr int kTailBase = 8;   // from the thread-local pointer
 inline constexpr int kArcTable = 16;  // from there too

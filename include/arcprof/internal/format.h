@@ -222,6 +222,7 @@ struct Node {
   static constexpr std::uint16_t kSwitched = 32;
   // With kOverflow: shared because paths were too many, and only by callers under one ancestor.
   static constexpr std::uint16_t kMerged = 256;
+  static constexpr int kWaitShift = 13;  // a system site's abi::Wait is in the bits from here
 
   Record record;
   Ref thread;

@@ -183,6 +183,8 @@ class Builder {
     if (!knows_preemption_[profile_.threads[context.thread].process]) return;
     values.add(line, profile::kPreempted, share.preempted_ns);
     values.add(line, profile::kBlocked, share.wait_ns - share.preempted_ns);
+    if (context.wait_kind != kNone)
+      values.add(line, context.wait_kind, share.wait_ns - share.preempted_ns);
   }
 
   void add_counters() {

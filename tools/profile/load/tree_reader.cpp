@@ -1,6 +1,7 @@
 #include "tools/profile/load/tree_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -17,6 +18,13 @@ using format::Ref;
 constexpr double kSlackAtExitNs = 1e9;
 constexpr double kMostAgeOverCalibration = 4;
 constexpr double kLongestUnnoticedNs = 24 * 3600e9;
+
+MetricId wait_metric(const format::Node& site) {
+  constexpr std::array<MetricId, abi::kWaitKinds> kMetrics{kNone, kLockWaiting, kInputOutputWaiting,
+                                                           kSleeping, kIdle};
+  const unsigned kind = site.record.flags >> format::Node::kWaitShift;
+  return kind < kMetrics.size() ? kMetrics[kind] : kNone;
+}
 
 }  // namespace
 
@@ -47,6 +55,7 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
   if (context.thread >= kDropped) return context.thread == kDropped && drop(record);
   const ContextId id(profile_.contexts.size());
   context.system_site = (raw.record.flags & format::Node::kSystemSite) != 0;
+  if (context.system_site) context.wait_kind = wait_metric(raw);
   context.overflow = (raw.record.flags & format::Node::kOverflow) != 0;
   context.called_back = (raw.record.flags & format::Node::kCalledBack) != 0;
   context.switched = (raw.record.flags & format::Node::kSwitched) != 0;

@@ -14,7 +14,11 @@ Metrics::Metrics()
            {"blocked", Unit::kNanoseconds},
            {"preempted", Unit::kNanoseconds, /*sampled=*/true},
            {.name = "running-variance", .internal = true},
-           {.name = "library-call-waiting", .unit = Unit::kNanoseconds, .internal = true}} {}
+           {.name = "library-call-waiting", .unit = Unit::kNanoseconds, .internal = true},
+           {.name = "lock-waiting", .unit = Unit::kNanoseconds, .internal = true},
+           {.name = "io-waiting", .unit = Unit::kNanoseconds, .internal = true},
+           {.name = "sleeping", .unit = Unit::kNanoseconds, .internal = true},
+           {.name = "idle", .unit = Unit::kNanoseconds, .internal = true}} {}
 
 MetricId Metrics::find(std::string_view name) const {
   for (const MetricId id : ids()) {

@@ -36,7 +36,12 @@ inline constexpr MetricId kBlocked{4};  // this and the next are the two parts o
 inline constexpr MetricId kPreempted{5};
 inline constexpr MetricId kRunningVariance{6};     // in ns squared, for error bars
 inline constexpr MetricId kLibraryCallWaiting{7};  // the part of waiting in calls that may block
-inline constexpr std::size_t kStandardMetrics = 8;
+// The parts of blocked time whose kind is known. tools/analysis/views/wait_kinds.h presents them.
+inline constexpr MetricId kLockWaiting{8};
+inline constexpr MetricId kInputOutputWaiting{9};
+inline constexpr MetricId kSleeping{10};
+inline constexpr MetricId kIdle{11};
+inline constexpr std::size_t kStandardMetrics = 12;
 
 // The calls that a function makes into libraries. Only profiles that have counted them declare it.
 inline constexpr char kLibraryCalls[] = "library-calls";

@@ -29,7 +29,8 @@ std::size_t processes_with(const Profile& profile, MetricId metric) {
 }
 
 bool is_incomplete(const Profile& profile, MetricId metric) {
-  return is_heap_metric(profile.metrics[metric].name) &&
+  const std::string& name = profile.metrics[metric].name;
+  return (is_heap_metric(name) || name == kLockBlame) &&
          processes_with(profile, metric) != profile.processes.size();
 }
 
@@ -50,6 +51,7 @@ const char* how_to_record(std::string_view metric) {
   if (metric == "blocked" || metric == "preempted")
     return " An older arcprof recorded it: run the program again.";
   if (is_heap_metric(metric)) return " To record it, run `arcprof record --heap -- COMMAND`.";
+  if (metric == kLockBlame) return " To record it, run `arcprof record --locks -- COMMAND`.";
   return "";
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tools/profile/model/ids.h"
+#include "tools/profile/model/locks.h"
 #include "tools/profile/model/metrics.h"
 #include "tools/profile/model/warnings.h"
 
@@ -97,6 +98,7 @@ struct Process {
   // The names of those that it has besides running, waiting and calls.
   std::set<std::string> metrics;
   std::set<std::string> compilers;  // of its counted code, as far as they are known
+  Locks locks;
 };
 
 struct Thread {
@@ -124,6 +126,7 @@ struct Context {
   bool called_back = false;     // by uninstrumented code of the program
   bool switched = false;  // on a fiber that was switched unseen: its time may be another such one's
   bool merged = false;    // an overflow for having too many paths, within one recursion
+  MetricId wait_kind = kNone;  // for a system site's blocked time, if its calls tell
   // The intervals between clock readings that ended here. They include the time of any context
   // that is joined to this one by untimed calls.
   std::uint64_t intervals = 0;
