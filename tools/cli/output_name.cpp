@@ -54,7 +54,7 @@ void check_output_name(const std::string& output, std::string_view format) {
     return each.extension == extension && each.format == format;
   };
   if (known == kKnownExtensions.end() || std::ranges::any_of(kKnownExtensions, suits)) return;
-  print_warning(fmt::format("{} is in the format {}, and not {}, as its name suggests. {}.", output,
+  print_warning(fmt::format("{} was written as {}, though its name suggests {}. {}.", output,
                             format, extension, remedy(*known, format)));
 }
 

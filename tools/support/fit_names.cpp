@@ -1,12 +1,11 @@
-// Shortens names to fit a column. This works on text, since a cell may hold any name with marks
-// around it. A name that it takes apart wrongly is only shortened less well.
+#include "tools/support/fit_names.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "tools/support/terminal.h"
@@ -26,12 +25,12 @@ enum NamePart : std::uint16_t {
   kParameterList = 16,
   kArgumentList = 32,
   kElidedLists = 64,  // "(...)" for a list that is left out, and qualifiers such as const
-  kOwnerPart = 128,
-  kWholeName = 255,
+  kOuterClass = 128,  // around a nested one
+  kOwnerPart = 256,
 };
 
-// From the longest form to the shortest, each without one more of the parts above.
-constexpr std::array<unsigned, 8> kUsualForms{255, 254, 252, 248, 240, 224, 192, 128};
+// Each is the one before, less the first of the parts above that it has.
+constexpr std::array<unsigned, 9> kUsualForms{511, 510, 508, 504, 496, 480, 448, 384, 256};
 
 bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$';
@@ -113,6 +112,7 @@ class NameParts {
       owner_.remove_suffix(std::min<std::size_t>(owner_.size(), 2));
       if (is_lambda) lambda_ = take_end(owner_, starts.end()[-2] - starts.end()[-3] - 2);
       owner_arguments_ = take_end(owner_, std::min(find_list(owner_, '<'), find_list(owner_, '(')));
+      if (starts.size() > 2 && !is_lambda) take_outer_class(text, starts.end()[-3]);
     }
     namespaces_ = take_end(text, starts.front());
     lead_ = text;
@@ -122,11 +122,12 @@ class NameParts {
     const auto part = [&](NamePart which, std::string_view text) {
       return (form & which) != 0 ? text : "";
     };
-    std::string owner;
-    if ((form & kOwnerPart) != 0 && !owner_.empty()) {
-      owner = fmt::format(
-          "{}{}{}{}::", part(kNamespacePart, namespaces_), owner_,
-          list(form, kOwnerArguments, owner_arguments_),
+    std::string owner(part(kNamespacePart, namespaces_));
+    if ((form & (kOuterClass | kNamespacePart)) != 0 && !outer_.empty())
+      owner += fmt::format("{}{}::", outer_, list(form, kOwnerArguments, outer_arguments_));
+    if ((form & (kOwnerPart | kOuterClass | kNamespacePart)) != 0 && !owner_.empty()) {
+      owner += fmt::format(
+          "{}{}{}::", owner_, list(form, kOwnerArguments, owner_arguments_),
           (form & kOwnerArguments) != 0 ? lambda_ : lambda_.substr(0, lambda_.find('(')));
     }
     return fmt::format("{}{}{}{}{}{}{}{}{}", lead_, owner, function_,
@@ -154,6 +155,15 @@ class NameParts {
   [[nodiscard]] std::string_view function() const { return function_; }
 
  private:
+  // Only a capital or a template's arguments suggest that a scope is a class.
+  void take_outer_class(std::string_view& text, std::size_t start) {
+    const bool is_capital = std::isupper(static_cast<unsigned char>(text[start])) != 0;
+    if (!is_capital && !text.ends_with(">::")) return;
+    outer_ = take_end(text, start);
+    outer_.remove_suffix(2);
+    outer_arguments_ = take_end(outer_, std::min(find_list(outer_, '<'), find_list(outer_, '(')));
+  }
+
   // What tells namesakes apart, such as " (a.c)" or " #2".
   void take_note(std::string_view& text) {
     std::size_t start = text.size();
@@ -180,6 +190,8 @@ class NameParts {
 
   std::string_view lead_;
   std::string_view namespaces_;
+  std::string_view outer_;
+  std::string_view outer_arguments_;
   std::string_view owner_;  // the class, or else the innermost namespace
   std::string_view owner_arguments_;
   std::string_view lambda_;
@@ -197,8 +209,8 @@ std::vector<unsigned> telling_forms() {
   std::vector<unsigned> forms;
   for (const unsigned base : {unsigned{kOwnerPart}, 0U}) {
     for (const unsigned part : std::initializer_list<unsigned>{
-             kArgumentList, kParameterList, kOwnerArguments, kNamespacePart, kObjectPart,
-             kArgumentList | kListScopes, kParameterList | kListScopes}) {
+             kOuterClass, kArgumentList, kParameterList, kOwnerArguments, kNamespacePart,
+             kObjectPart, kArgumentList | kListScopes, kParameterList | kListScopes}) {
       forms.push_back(base | part | kElidedLists);
       forms.push_back(base | part);
     }
@@ -260,6 +272,8 @@ class ClashSolver {
 };
 
 }  // namespace
+
+std::string class_and_function(std::string_view name) { return NameParts(name).spell(kOwnerPart); }
 
 std::string fit_name(std::string_view name, std::size_t columns) {
   return columns_of(name) <= columns ? std::string(name) : NameParts(name).fit(columns);

@@ -44,8 +44,12 @@ class Table {
  private:
   using Widths = std::vector<std::size_t>;
 
+  [[nodiscard]] Widths widths_for(const std::vector<Row>& rows) const;
+  // Narrows the text columns as far as it must: the last down to `name`, and others to `label`.
+  [[nodiscard]] Widths shortened(Widths widths, std::size_t room, std::size_t label,
+                                 std::size_t name) const;
   // Returns the titles of the columns that had to go.
-  std::string narrow(Widths& widths, std::size_t room) const;
+  std::string fit(std::vector<Row>& rows, Widths& widths, std::size_t room) const;
   [[nodiscard]] std::string line(const Row& row, const Widths& widths, const Terminal& terminal,
                                  Style style) const;
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace arcprof {
 
@@ -35,17 +34,5 @@ std::size_t columns_of(std::string_view text);
 // The longest start and the longest end of `text` that fit.
 std::string_view head_of(std::string_view text, std::size_t columns);
 std::string_view tail_of(std::string_view text, std::size_t columns);
-
-// A name that does not fit loses its object, its namespaces, and then its parameters and template
-// arguments. Its class and its function stay the longest.
-std::string fit_name(std::string_view name, std::size_t columns);
-
-struct NameToFit {
-  std::string_view name;
-  std::size_t columns;
-};
-
-// The same, but names that differ keep whatever tells them apart.
-std::vector<std::string> fit_names(const std::vector<NameToFit>& names);
 
 }  // namespace arcprof

@@ -44,6 +44,24 @@ def test_an_uninstrumented_function_has_lines_too(mixed):
     assert hottest_line(text) == line("vendor.c", "1000003")
 
 
+def test_instructions_stand_under_their_lines_and_share_the_self_time(mixed):
+    text = mixed.tool("annotate", "--asm", "churn").stdout
+    shares = {}
+    for part in re.split(r"^ +(?=\S+:\d+  )", text, flags=re.MULTILINE)[1:]:
+        figures = re.findall(r"^ *(\d+\.\d) +~\S+ +[0-9a-f]+ +\w", part, re.MULTILINE)
+        shares[part.split()[0]] = shares.get(part.split()[0], 0) + sum(map(float, figures))
+    assert max(shares, key=shares.get) == f"mix.h:{line_of('mix.h', 'hot inlined')}"
+    assert 90 < sum(shares.values()) < 102
+    failed = mixed.tool("annotate", "--asm", "churn", env={"PATH": "/nowhere"}, status=1)
+    assert "install binutils" in failed.stderr
+
+
+def test_inlined_functions_get_frames_on_request(mixed):
+    assert "mix" not in mixed.tool("export", "folded").stdout
+    assert ";churn;mix (inlined) " in mixed.tool("export", "folded", "--inlined").stdout
+    assert "mix (inlined)" in mixed.tool("report", "--tree", "--inlined").stdout
+
+
 def test_no_match(mixed):
     result = mixed.tool("annotate", "absent", status=1)
     assert "no function in the profile matches 'absent'" in result.stderr

@@ -45,6 +45,13 @@ def test_version_and_help(work):
     assert "--top" in work.tool("report", "--help").stdout
 
 
+def test_an_output_whose_name_promises_another_format_gets_a_warning(work, recorded):
+    assert "dot -Tsvg" in work.tool("export", "dot", recorded, "-o", "x.SVG").stderr
+    assert "arcprof export html" in work.tool("report", recorded, "-o", "r.html").stderr
+    assert "x.gv" not in work.tool("export", "dot", recorded, "-o", "x.gv").stderr
+    assert "r.txt" not in work.tool("report", recorded, "-o", "r.txt").stderr
+
+
 def test_flags_follow_a_moved_tree(work):
     assert work.tool("flags").stdout == PLUGIN_FLAG + "\n"
     moved = work.folder / "moved"

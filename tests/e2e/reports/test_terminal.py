@@ -5,6 +5,7 @@ import fcntl
 import os
 import pty
 import re
+import shlex
 import struct
 import subprocess
 import termios
@@ -16,7 +17,7 @@ from harness import TOOL
 from report_programs import record_mixed, record_single
 from server import eventually
 
-EVERY_PART = ("--objects", "--threads", "--flat", "--tree", "--graph")
+EVERY_PART = ("--objects", "--threads", "--flat", "--tree", "--bottom-up", "--graph")
 PROGRESS_DELAY = 0.5
 
 
@@ -77,10 +78,17 @@ def test_colour_is_only_for_a_terminal_that_wants_it(mixed):
     assert (mixed.folder / "report.txt").read_text() == mixed.tool("report").stdout
 
 
-def test_the_first_and_the_last_screen_say_where_the_time_went(mixed):
-    lines = uncoloured(on_terminal(mixed, "report")).splitlines()
-    for screen in lines[:24], lines[-24:]:
-        assert re.search(r"^Hottest: .*% in (churn|crunch)@", "\n".join(screen), re.MULTILINE)
+def test_a_bare_report_is_one_screen_whose_commands_work(mixed):
+    text = uncoloured(on_terminal(mixed, "report", columns=160))
+    assert len(text.splitlines()) < 24
+    assert re.search(r"^Hottest: .*% +main > .*(churn|crunch)$", text, re.MULTILINE)
+    assert re.search(r"% is in libvendor.so, whose heaviest caller is main", text)
+    commands = re.findall(r"^ {12}arcprof (.*)", text.replace("\\\n", ""), re.MULTILINE)
+    assert any(command.startswith("annotate churn") for command in commands)
+    for command in commands:
+        assert mixed.tool(*shlex.split(command)).stdout
+    assert "Findings:" in mixed.tool("report", "--summary").stdout
+    assert "Findings:" not in mixed.tool("report").stdout
 
 
 def test_a_binary_export_is_kept_off_the_terminal(mixed):

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "names/names.h"
 #include "tools/analysis/views/sites.h"
 #include "tools/profile/load/code_reader.h"
+#include "tools/profile/model/heap_metrics.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -57,125 +60,103 @@ List<FunctionId, Id> classify_functions(const profile::Profile& profile, const C
   return kinds;
 }
 
-class CostFinder {
- public:
-  CostFinder(const profile::Profile& profile, const Tree& tree, const CallGraph& graph,
-             MetricId metric)
-      : profile_(profile),
-        tree_(tree),
-        graph_(graph),
-        metric_(metric),
-        kinds_(classify_functions(profile, graph)) {
-    // What realloc copies is the allocator's. What printf writes is not the cost of converting.
-    for (const NodeId id : tree.nodes.ids()) {
-      const Node& node = tree.nodes[id];
-      const NodeId above = entries_.translate(node.parent);
-      const Id own = kinds_[node.function];
-      const bool is_entry =
-          own != kNone &&
-          (above == kNone || (own == kInputAndOutput && kind_of(node.parent) != own));
-      entries_.push_back(is_entry ? id : above);
-      if (kind_of(id) != kNone) values_[kind_of(id)] += tree.self.at(id, metric);
+// For each node, the frame on its stack that gives it a kind, or kNone. What realloc copies is the
+// allocator's, so that is the outermost one. But what printf writes is not the cost of converting.
+List<NodeId, NodeId> find_kind_entries(const Tree& tree, const List<FunctionId, Id>& kinds) {
+  List<NodeId, NodeId> entries;
+  for (const NodeId id : tree.nodes.ids()) {
+    const NodeId above = entries.translate(tree.nodes[id].parent);
+    const Id own = kinds[tree.nodes[id].function];
+    const bool is_entry = above == kNone
+                              ? own != kNone
+                              : own == kInputAndOutput && kinds[tree.nodes[above].function] != own;
+    entries.push_back(is_entry ? id : above);
+  }
+  return entries;
+}
+
+Cause largest(const List<VertexId, double>& values) {
+  const auto most = std::ranges::max_element(values);
+  if (most == values.end() || *most <= 0) return {};
+  return {VertexId(most - values.begin()), *most};
+}
+
+// Many programs wrap the allocator, in functions such as xmalloc. Those only pass the blame on.
+List<VertexId, bool> possible_causes(const profile::Profile& profile, const CallGraph& graph,
+                                     bool of_allocating) {
+  const RE2 wrapper("(?i)alloc|free");
+  List<VertexId, bool> possible;
+  for (const Vertex& vertex : graph.vertices) {
+    const profile::Function& function = profile.functions[vertex.function];
+    possible.push_back(
+        is_programs_own(profile, function) &&
+        !(of_allocating && RE2::PartialMatch(names::bare_name(function.symbol), wrapper)));
+  }
+  return possible;
+}
+
+// `costs` are each node's own part of the metric that is to be explained.
+Cause cause_of(List<NodeId, double> costs, const Tree& tree, const CallGraph& graph,
+               MetricId metric, const List<VertexId, bool>& is_possible) {
+  const double all = std::accumulate(costs.begin(), costs.end(), 0.0);
+  List<NodeId, double> unclaimed = costs;
+  List<VertexId, double> direct(graph.vertices.size());
+  List<VertexId, double> below(graph.vertices.size());
+  for (const NodeId id : tree.nodes.ids().reversed()) {
+    const Node& node = tree.nodes[id];
+    if (const VertexId vertex = graph.vertex_of[node.function]; is_possible[vertex]) {
+      direct[vertex] += std::exchange(unclaimed[id], 0);
+      if (node.outermost()) below[vertex] += costs[id];
     }
+    if (node.parent == kNone) continue;
+    costs[node.parent] += costs[id];
+    unclaimed[node.parent] += unclaimed[id];
   }
-
-  [[nodiscard]] double value(Id kind) const { return values_[kind]; }
-
-  [[nodiscard]] LibraryCost explain(Id kind) const {
-    LibraryCost cost{.kind = kCostKinds[kind].name, .value = values_[kind]};
-    const List<VertexId, bool> may_be_cause = possible_causes(cost.kind);
-    // For each node, its subtree's part of the cost, and the part that no possible cause is nearer.
-    List<NodeId, double> below(tree_.nodes.size());
-    List<NodeId, double> unclaimed(tree_.nodes.size());
-    List<VertexId, double> entered(graph_.vertices.size());
-    List<VertexId, double> direct(graph_.vertices.size());
-    List<VertexId, double> total(graph_.vertices.size());
-    for (const NodeId id : tree_.nodes.ids().reversed()) {
-      const Node& node = tree_.nodes[id];
-      if (const double self = tree_.self.at(id, metric_); kind_of(id) == kind && self > 0) {
-        below[id] += self;
-        unclaimed[id] += self;
-        entered[vertex_of(entries_[id])] += self;
-        cost.estimated |= node.self_estimated;
-      }
-      if (kind_of(id) == kNone && may_be_cause[vertex_of(id)]) {
-        direct[vertex_of(id)] += std::exchange(unclaimed[id], 0);
-        if (node.outermost()) total[vertex_of(id)] += below[id];
-      }
-      if (node.parent == kNone) continue;
-      below[node.parent] += below[id];
-      unclaimed[node.parent] += unclaimed[id];
-    }
-    cost.entry = largest(entered);
-    cost.cause = largest(direct);
-    if (cost.cause == kNone) return cost;
-    cost.caused = direct[cost.cause];
-    if (const VertexId outer = smallest_with_most(total, cost.value);
-        cost.caused <= cost.value / 2 && outer != kNone) {
-      cost.cause = outer;
-      cost.caused = total[outer];
-    }
-    return cost;
+  Cause cause = largest(direct);
+  if (cause.value > all / 2) return cause;
+  double least_total = kTrunkShare * graph.whole[metric];
+  for (const VertexId id : below.ids()) {
+    if (below[id] <= all / 2 || graph.vertices[id].total[metric] > least_total) continue;
+    cause = {id, below[id]};
+    least_total = graph.vertices[id].total[metric];
   }
-
- private:
-  [[nodiscard]] Id kind_of(NodeId id) const {
-    return entries_[id] != kNone ? kinds_[tree_.nodes[entries_[id]].function] : Id{kNone};
-  }
-
-  [[nodiscard]] VertexId vertex_of(NodeId id) const {
-    return graph_.vertex_of[tree_.nodes[id].function];
-  }
-
-  // Many programs wrap the allocator, in functions such as xmalloc. Those only pass the blame on.
-  [[nodiscard]] List<VertexId, bool> possible_causes(std::string_view kind) const {
-    const RE2 wrapper("(?i)alloc|free");
-    List<VertexId, bool> possible;
-    for (const Vertex& vertex : graph_.vertices) {
-      const profile::Function& function = profile_.functions[vertex.function];
-      possible.push_back(
-          is_programs_own(profile_, function) &&
-          (kind != kAllocator || !RE2::PartialMatch(names::bare_name(function.symbol), wrapper)));
-    }
-    return possible;
-  }
-
-  static VertexId largest(const List<VertexId, double>& values) {
-    const auto most = std::ranges::max_element(values);
-    return *most > 0 ? VertexId(most - values.begin()) : VertexId(kNone);
-  }
-
-  [[nodiscard]] VertexId smallest_with_most(const List<VertexId, double>& parts, double all) const {
-    VertexId found = kNone;
-    double least = kTrunkShare * graph_.whole[metric_];
-    for (const VertexId id : parts.ids()) {
-      if (parts[id] <= all / 2 || graph_.vertices[id].total[metric_] > least) continue;
-      found = id;
-      least = graph_.vertices[id].total[metric_];
-    }
-    return found;
-  }
-
-  const profile::Profile& profile_;
-  const Tree& tree_;
-  const CallGraph& graph_;
-  MetricId metric_;
-  List<FunctionId, Id> kinds_;
-  List<NodeId, NodeId> entries_;  // the frame on each node's stack that gives it its kind
-  std::array<double, kCostKinds.size()> values_{};
-};
+  return cause;
+}
 
 }  // namespace
 
 std::vector<LibraryCost> find_library_costs(const profile::Profile& profile, const Tree& tree,
                                             const CallGraph& graph, MetricId metric, double least) {
-  const CostFinder finder(profile, tree, graph, metric);
-  std::vector<LibraryCost> costs;
+  const List<FunctionId, Id> kinds = classify_functions(profile, graph);
+  const List<NodeId, NodeId> entries = find_kind_entries(tree, kinds);
+  std::vector<LibraryCost> found;
   for (Id kind = 0; kind < kCostKinds.size(); ++kind) {
-    if (finder.value(kind) > 0 && finder.value(kind) >= least)
-      costs.push_back(finder.explain(kind));
+    LibraryCost cost{.kind = kCostKinds[kind].name};
+    List<NodeId, double> costs(tree.nodes.size());
+    List<VertexId, double> entered(graph.vertices.size());
+    for (const NodeId id : tree.nodes.ids()) {
+      if (entries[id] == kNone || kinds[tree.nodes[entries[id]].function] != kind) continue;
+      costs[id] = tree.self.at(id, metric);
+      cost.value += costs[id];
+      cost.estimated |= costs[id] > 0 && tree.nodes[id].self_estimated;
+      entered[graph.vertex_of[tree.nodes[entries[id]].function]] += costs[id];
+    }
+    if (cost.value <= 0 || cost.value < least) continue;
+    cost.entry = largest(entered).vertex;
+    cost.cause = cause_of(std::move(costs), tree, graph, metric,
+                          possible_causes(profile, graph, cost.kind == kAllocator));
+    found.push_back(cost);
   }
-  return costs;
+  return found;
+}
+
+Cause find_cause(const profile::Profile& profile, const Tree& tree, const CallGraph& graph,
+                 MetricId metric) {
+  List<NodeId, double> costs;
+  for (const NodeId id : tree.nodes.ids()) costs.push_back(tree.self.at(id, metric));
+  const bool of_allocating = profile::is_heap_metric(profile.metrics[metric].name);
+  return cause_of(std::move(costs), tree, graph, metric,
+                  possible_causes(profile, graph, of_allocating));
 }
 
 bool is_programs_own(const profile::Profile& profile, const profile::Function& function) {

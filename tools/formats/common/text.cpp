@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "names/names.h"
-#include "tools/support/terminal.h"
+#include "tools/support/fit_names.h"
 
 namespace arcprof::formats {
 namespace {

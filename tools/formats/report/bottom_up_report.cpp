@@ -146,6 +146,7 @@ class BottomUpWriter {
       rest.add(branches_[id].sum);
       rest.self.add(branches_[id].sum.self);
     }
+    if (is_cut_short() && is_negligible(measure_, rest)) return;
     table_.add(
         {fmt::format("{:.2f}", measure_.share(rest.self[measure_.id])), marks_.self(measure_, rest),
          "", fmt::format("{}({} more)", indent(branches_[branch.callers[0]].depth), count)},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 
@@ -13,6 +14,7 @@
 #include "tools/formats/common/text.h"
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/model/heap_metrics.h"
+#include "tools/support/fit_names.h"
 
 namespace arcprof::formats {
 namespace {
@@ -20,6 +22,19 @@ namespace {
 constexpr std::size_t kMostFindings = 3;
 constexpr std::size_t kNameInSentence = 48;
 constexpr double kFindingPercent = 10;
+
+// What a profile may have besides times. Each gets a finding, since someone has asked to record it.
+struct FurtherMetric {
+  std::string_view name;
+  const char* phrase;  // follows its sum
+  const char* part;    // of the report that goes deeper
+  double least = 1;
+};
+
+constexpr std::array<FurtherMetric, 2> kFurtherMetrics{{
+    {profile::kAllocations, "allocations", "--heap"},
+    {profile::kLeakedBytes, "is still allocated at the end", "--heap", 1e6},
+}};
 
 class FindingWriter {
  public:
@@ -36,15 +51,19 @@ class FindingWriter {
       add_hottest_function();
     }
     std::vector<ReportFinding> findings;
-    for (auto& [share, finding] : by_share_) findings.push_back(std::move(finding));
+    for (auto& [share, finding] : by_share_) {
+      finding.is_minor = !findings.empty();
+      findings.push_back(std::move(finding));
+    }
     findings.resize(std::min(findings.size(), kMostFindings));
     add_waits(findings);
+    if (results_.chosen == kNone) add_further_metrics(findings);
     return findings;
   }
 
  private:
   [[nodiscard]] std::string name(VertexId id) const {
-    return fit_name(names_[id].name, kNameInSentence);
+    return fit_name(class_and_function(names_[id].name), kNameInSentence);
   }
 
   [[nodiscard]] std::string part(double value, bool estimated) const {
@@ -58,7 +77,7 @@ class FindingWriter {
     const std::string& symbol = results_.function(id).symbol;
     const std::string bare = printable(names::bare_name(symbol));
     const std::string in_object = names_[id].name + "@" + names_[id].object;
-    for (const std::string& each : {bare, names_[id].name, in_object}) {
+    for (const std::string& each : {class_and_function(bare), bare, names_[id].name, in_object}) {
       if (analysis::find_functions(results_.profile, graph_, names_, each) == std::vector{id})
         return each;
     }
@@ -89,24 +108,36 @@ class FindingWriter {
     for (const analysis::LibraryCost& cost :
          analysis::find_library_costs(results_.profile, results_.tree, graph_, measure_.id,
                                       measure_.whole * kFindingPercent / 100)) {
-      ReportFinding finding{
-          fmt::format("{} is in {}{}.", part(cost.value, cost.estimated), cost.kind, cause(cost)),
-          callers_command(cost.entry)};
-      if (cost.kind == analysis::kAllocator) {
-        finding.reads_profile = results_.profile.metrics.find(profile::kAllocations) != kNone;
-        finding.command = finding.reads_profile
-                              ? std::vector<std::string>{"report", "--heap"}
-                              : std::vector<std::string>{"record", "--heap", "--", "COMMAND"};
+      const bool has_main_cause = cost.cause.value > cost.value / 2;
+      std::string sentence = fmt::format("{} is in {}{}.", part(cost.value, cost.estimated),
+                                         cost.kind, blame(cost.cause, cost.value));
+      if (cost.kind == analysis::kAllocator &&
+          results_.profile.metrics.find(profile::kAllocations) == kNone) {
+        sentence += " `arcprof record --heap` counts the allocations of each line.";
       }
-      add(cost.value, std::move(finding));
+      add(cost.value, {std::move(sentence), has_main_cause ? lines_command(cost.cause.vertex)
+                                                           : callers_command(cost.entry)});
     }
   }
 
-  [[nodiscard]] std::string cause(const analysis::LibraryCost& cost) const {
-    if (cost.cause == kNone) return "";
-    if (cost.caused > cost.value / 2) return ", mostly under " + name(cost.cause);
-    return fmt::format(", for many callers. {} causes {:.0f}% of that", name(cost.cause),
-                       percent(cost.caused, cost.value));
+  [[nodiscard]] std::string blame(const analysis::Cause& cause, double all) const {
+    if (cause.vertex == kNone) return "";
+    if (cause.value > all / 2) return ", mostly under " + name(cause.vertex);
+    return fmt::format(", of which {} causes the most, {:.0f}%", name(cause.vertex),
+                       percent(cause.value, all));
+  }
+
+  void add_further_metrics(std::vector<ReportFinding>& findings) const {
+    for (const FurtherMetric& further : kFurtherMetrics) {
+      const MetricId id = results_.profile.metrics.find(further.name);
+      if (id == kNone || graph_.whole[id] < further.least) continue;
+      const Measure measure = results_.measure(id);
+      const analysis::Cause cause =
+          analysis::find_cause(results_.profile, results_.tree, graph_, id);
+      findings.push_back({fmt::format("{} {}{}.", measure.brief(measure.whole), further.phrase,
+                                      blame(cause, measure.whole)),
+                          {"report", further.part, "--metric", measure.metric.name}});
+    }
   }
 
   void add_plain_objects() {
@@ -144,7 +175,7 @@ class FindingWriter {
       most = value;
     }
     if (hottest == kNone || (measure_.share(most) < kFindingPercent && !by_share_.empty())) return;
-    add(most, {fmt::format("{} is in the code of {} itself.",
+    add(most, {fmt::format("{} is in {} itself.",
                            part(most, graph_.vertices[hottest].self_estimated), name(hottest)),
                lines_command(hottest)});
   }

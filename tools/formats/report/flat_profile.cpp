@@ -60,7 +60,7 @@ std::string longest_waits(const Results& results, const Names& names,
                {"", "calls"},
                {"slowest", "call", kRight, 2},
                {"", "at", kRight, 3},
-               {"", "object", kLeft, 1},
+               {"", "object", kLeft, 4},
                {"", "name", kLeft}});
   for (const Id id :
        rank_functions(results, names, waits.id, std::min(options.top, kWaitsListed))) {
@@ -86,10 +86,8 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
   total.whole = self.whole;  // so that both have the same decimals
   const bool with_total = options.sort == SortKey::kTotal || results.chosen != kNone;
   std::vector<Id> ids = rank_functions(results, names, self.id, options.top, options.sort);
-  // A screen shows what has content. Its object column may go, so namesakes need their objects.
+  // A screen shows only what has content.
   const bool on_screen = options.terminal.present();
-  const std::vector<std::string> on_screen_names =
-      on_screen ? distinct_names(results, options.names) : std::vector<std::string>();
   if (on_screen && options.top == ReportOptions::kUnlimited &&
       (options.sort == SortKey::kUsual || options.sort == SortKey::kSelf)) {
     std::erase_if(ids, [&](Id id) { return is_negligible(self, results.graph.vertices[id]); });
@@ -102,14 +100,14 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
                {"self", self.unit()},
                {"total", self.unit()},
                {"", "calls"},
-               {"self", "/call", kRight, 5},
-               {"total", "/call", kRight, 2},
+               {"self", "/call", kRight, 2},
+               {"total", "/call", kRight, 1},
                {"self", "error", kRight, 3},
                {"total", "error", kRight, 8},
                {"", "waiting", kRight, options.sort == SortKey::kWait ? 0 : 4},
                {"slowest", "call", kRight, 6},
                {"", "at", kRight, 7},
-               {"", "object", kLeft, 1},
+               {"", "object", kLeft, 5},
                {"", "name", kLeft}});
   Marks marks;
   double cumulative = 0;
@@ -130,8 +128,7 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
                self.id == kWaiting || vertex.self[kWaiting] < least_wait_ns
                    ? ""
                    : waiting(vertex.self[kWaiting]),
-               slowest(vertex), slowest_at(vertex), names[id].object,
-               on_screen ? on_screen_names[id] : names[id].name},
+               slowest(vertex), slowest_at(vertex), names[id].object, names[id].name},
               heat(share));
   }
   for (std::size_t rare = 0; on_screen && rare < kRareColumns; ++rare)

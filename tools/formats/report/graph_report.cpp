@@ -8,6 +8,7 @@
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_sections.h"
+#include "tools/support/fit_names.h"
 
 namespace arcprof::formats {
 namespace {

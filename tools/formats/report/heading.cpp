@@ -43,8 +43,8 @@ std::string describe(const Process& process, bool with_host, const Terminal& ter
   if (terminal.present()) {
     const std::size_t used = kLabelWidth + columns_of(rest);
     const std::size_t room = std::max(terminal.width, used + kShortestCommand) - used;
-    if (columns_of(command) > room)
-      command = fit_name(command.substr(program.rfind('/') + 1), room);
+    if (columns_of(command) > room) command.erase(0, program.rfind('/') + 1);
+    if (columns_of(command) > room) command = fmt::format("{}...", head_of(command, room - 3));
   }
   return command + rest;
 }
@@ -80,13 +80,13 @@ std::string method(const profile::Profile& profile) {
 }
 
 // Empty unless it is worth a line.
-std::string preemption(const Results& results) {
+std::string preemption(const Results& results, bool brief) {
   const Values& whole = results.graph.whole;
   const double share = percent(whole[profile::kPreempted], whole[kRunning]);
   if (share < kNotablePreemptionPercent) return "";
-  return fmt::format(
-      "{} of the waiting, {:.0f}% of the running time, was for a CPU that other work had",
-      duration(whole[profile::kPreempted]), share);
+  return fmt::format("{} of the waiting{} was for a CPU that other work had",
+                     duration(whole[profile::kPreempted]),
+                     brief ? "" : fmt::format(", {:.0f}% of the running time,", share));
 }
 
 // Those that have no line of their own.
@@ -123,12 +123,14 @@ std::string heading(const Results& results, const Terminal& terminal, bool brief
                            duration(graph.whole[kWaiting]),
                            profile.threads.size() > 1 ? ", summed over threads" : "",
                            results.filtered.notes.empty() ? "" : ", after filtering"));
-  if (const std::string line = preemption(results); !line.empty()) add("Preempted: ", line);
+  if (const std::string line = preemption(results, brief); !line.empty()) add("Preempted: ", line);
   if (const std::vector<std::string> figures = further_metrics(results); !brief && !figures.empty())
     add("Metrics:", fmt::format("{}; --metric NAME sorts by one", fmt::join(figures, ", ")));
-  add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
-                               duration(graph.overhead_ns),
-                               results.filtered.filter.focus.empty() ? "" : ", before --focus"));
+  if (!brief) {
+    add("Overhead:", fmt::format("{} in the profiler itself{}, left out of the other figures",
+                                 duration(graph.overhead_ns),
+                                 results.filtered.filter.focus.empty() ? "" : ", before --focus"));
+  }
   text += ranks_heading(results, terminal);
   for (const std::string& warning : results.warnings) {
     add("Warning:", printable(warning), Style::kWarm);

@@ -10,8 +10,6 @@
 namespace arcprof::formats {
 namespace {
 
-constexpr double kNegligiblePercent = 0.1;
-
 bool comes_before(const RowFigures& a, const RowFigures& b, SortKey key) {
   if (key == SortKey::kName && a.name != b.name) return a.name < b.name;
   if (key == SortKey::kCallCount && a.calls != b.calls) return a.calls > b.calls;

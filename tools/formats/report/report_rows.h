@@ -51,7 +51,10 @@ class Marks {
   std::string seen_;
 };
 
-// Its self value is too small a part of the whole to be worth a line of a screen.
+// A smaller part of the whole is not worth a line of a screen.
+inline constexpr double kNegligiblePercent = 0.1;
+
+// Whether its self value is such a part.
 bool is_negligible(const Measure& measure, const analysis::Sum& sum);
 
 // Empty for none.

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <functional>
 #include <iterator>
+#include <span>
 
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/findings.h"
+#include "tools/formats/report/hot_paths.h"
 #include "tools/formats/report/report_rows.h"
-#include "tools/profile/model/heap_metrics.h"
 #include "tools/support/table.h"
 
 namespace arcprof::formats {
@@ -17,13 +17,12 @@ namespace {
 
 constexpr std::string_view kNoLabel = "          ";
 constexpr Terminal kWindowOfFile{.width = 100, .height = 36};
-constexpr std::size_t kPathsListed = 3;
-constexpr double kNotablePathPercent = 1;
-constexpr std::size_t kFewestSummaryRows = 5;
+constexpr std::size_t kPathFigureWidth = 9;
+constexpr std::size_t kFewestSummaryRows = 3;
 constexpr std::size_t kMostSummaryRows = 20;
-constexpr std::size_t kLinesAroundTable = 5;  // its titles, its note, and the shell's prompt
-constexpr std::size_t kCallerInPath = 24;
-constexpr std::string_view kSameArguments = "...";
+constexpr std::size_t kPromptLines = 1;
+constexpr std::size_t kArgumentIndent = 16;         // with the backslash at the end of their line
+constexpr std::string_view kSameArguments = "...";  // for those that would not fit on a line
 
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
@@ -42,22 +41,33 @@ class SummaryWriter {
         names_(names),
         options_(options),
         terminal_(options.terminal.present() ? options.terminal : kWindowOfFile),
-        measure_(results.chosen_or(kRunning)) {
+        measure_(results.chosen_or(kRunning)),
+        distinct_(distinct_names(results, options.names)),
+        ranked_(ranked_functions()) {
     std::ranges::transform(options.arguments, std::back_inserter(arguments_), for_shell);
     const std::string all = fmt::format("{}", fmt::join(arguments_, " "));
-    if (options.terminal.present() && columns_of(all) > terminal_.width / 2)
+    if (options.terminal.present() && columns_of(all) + kArgumentIndent > terminal_.width)
       arguments_ = {std::string(kSameArguments)};
   }
 
   [[nodiscard]] std::string write(std::size_t lines_above) const {
-    const std::string above = findings() + hottest_paths();
+    std::vector<ReportFinding> found = find_findings(results_, names_);
+    const std::string paths = hottest_paths();
     const std::string below = further_commands();
-    const std::size_t used =
-        lines_above + std::ranges::count(above + below, '\n') + kLinesAroundTable;
-    const std::size_t rows = std::clamp(terminal_.height - std::min(terminal_.height, used),
-                                        kFewestSummaryRows, kMostSummaryRows);
-    return above + functions(options_.top == ReportOptions::kUnlimited ? rows : options_.top) +
-           below;
+    const auto spare_lines = [&](std::size_t rows) {
+      const std::string text = findings(found) + paths + functions(rows) + below;
+      return static_cast<std::ptrdiff_t>(terminal_.height - lines_above - kPromptLines) -
+             std::ranges::count(text, '\n');
+    };
+    // What scrolls off the top is not read, so the last findings and functions give way.
+    for (std::size_t i = found.size(); i-- > 0;) {
+      if (found[i].is_minor && spare_lines(kFewestSummaryRows) < 0)
+        found.erase(found.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    std::size_t rows = kMostSummaryRows;
+    while (rows > kFewestSummaryRows && spare_lines(rows) < 0) --rows;
+    if (options_.top != ReportOptions::kUnlimited) rows = options_.top;
+    return findings(found) + paths + functions(rows) + below;
   }
 
  private:
@@ -77,62 +87,41 @@ class SummaryWriter {
     return text + indent + terminal_.paint(Style::kCommand, line) + "\n";
   }
 
-  [[nodiscard]] std::string findings() const {
+  [[nodiscard]] std::string findings(const std::vector<ReportFinding>& found) const {
     std::string text;
-    for (const ReportFinding& finding : find_findings(results_, names_)) {
-      text += terminal_.paragraph(finding.sentence, text.empty() ? "Findings: " : kNoLabel);
-      text += command(finding);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      text += terminal_.paragraph(found[i].sentence, i == 0 ? "Findings: " : kNoLabel);
+      if (i + 1 == found.size() || found[i + 1].command != found[i].command)
+        text += command(found[i]);
     }
     return text.empty() ? "" : text + "\n";
-  }
-
-  // The innermost callers say the most, so the outer ones give way.
-  [[nodiscard]] std::string path(const analysis::Tree& tree, NodeId id, std::size_t room) const {
-    constexpr std::string_view kCut = "... > ";
-    const auto name_of = [&](NodeId node) {
-      return names_[results_.graph.vertex_of[tree.nodes[node].function]].name;
-    };
-    std::string text = fit_name(name_of(id), room / 2);
-    for (id = tree.nodes[id].parent; id != kNone; id = tree.nodes[id].parent) {
-      const std::string caller = fit_name(name_of(id), kCallerInPath) + " > ";
-      if (columns_of(caller + text) + (tree.nodes[id].parent != kNone ? kCut.size() : 0) > room)
-        return std::string(kCut) + text;
-      text.insert(0, caller);
-    }
-    return text;
   }
 
   [[nodiscard]] std::string hottest_paths() const {
-    if (!measure_.has_totals) return "";
-    const analysis::Tree tree = analysis::merge_threads(results_.tree);
-    const auto self = [&](NodeId id) { return tree.self.at(id, measure_.id); };
-    std::vector<NodeId> ids;
-    for (const NodeId id : tree.nodes.ids()) {
-      if (measure_.share(self(id)) >= kNotablePathPercent) ids.push_back(id);
-    }
-    std::ranges::sort(ids, {}, [&](NodeId id) { return std::pair(-self(id), id); });
-    ids.resize(std::min(ids.size(), kPathsListed));
+    const std::size_t used = std::min(terminal_.width, kNoLabel.size() + kPathFigureWidth);
     std::string text;
-    for (const NodeId id : ids) {
-      const double share = measure_.share(self(id));
-      const std::string figure = fmt::format(
-          "{:>6}  ", fmt::format("{}{:.1f}%", measure_.self_marks(tree.nodes[id]), share));
-      const std::size_t used = std::min(terminal_.width, kNoLabel.size() + figure.size());
+    for (const HotPath& path : find_hot_paths(results_, options_.names, terminal_.width - used)) {
+      const double share = measure_.share(path.value);
+      const std::string figure = fmt::format("{}{:.1f}%  ", path.estimated ? "~" : "", share);
       text += terminal_.paint(Style::kTitle, text.empty() ? "Hottest:  " : kNoLabel) +
-              terminal_.paint(heat(share), figure) + path(tree, id, terminal_.width - used) + "\n";
+              terminal_.paint(heat(share), fmt::format("{:>{}}", figure, kPathFigureWidth)) +
+              path.text + "\n";
     }
-    return text.empty() ? "" : text + "\n";
+    return text.empty() ? "" : text + command({"", {"report", "--tree"}}) + "\n";
   }
 
-  [[nodiscard]] std::string functions(std::size_t limit) const {
-    const std::vector<std::string> names = distinct_names(results_, options_.names);
+  [[nodiscard]] std::vector<Id> ranked_functions() const {
     const bool by_value = options_.sort == SortKey::kUsual || options_.sort == SortKey::kSelf;
     std::vector<RowFigures> rows;
     for (const VertexId id : results_.graph.vertices.ids()) {
       const analysis::Vertex& vertex = results_.graph.vertices[id];
       if (by_value && is_negligible(measure_, vertex)) continue;
-      rows.emplace_back(id, vertex, names[id], measure_.id, measure_.id);
+      rows.emplace_back(id, vertex, distinct_[id], measure_.id, measure_.id);
     }
+    return rank(std::move(rows), options_.sort);
+  }
+
+  [[nodiscard]] std::string functions(std::size_t limit) const {
     Table table({{"", "%"},
                  {"", "self"},
                  {"", "total", kRight, 1},
@@ -141,14 +130,15 @@ class SummaryWriter {
                  {"", "function", kLeft}},
                 Table::Dropped::kSilently);
     Marks marks;
-    for (const Id id : rank(std::move(rows), options_.sort, limit)) {
+    for (const Id id : std::span(ranked_).first(std::min(limit, ranked_.size()))) {
       const analysis::Vertex& vertex = results_.graph.vertices[id];
       const double share = measure_.share(vertex.self[measure_.id]);
-      table.add({fmt::format("{:.1f}", share), marks.self(measure_, vertex, &Measure::brief),
-                 marks.total(measure_, vertex, &Measure::brief),
-                 measure_.id == kCalls ? "" : marks.calls(vertex),
-                 options_.sort == SortKey::kWait ? waiting(vertex.self[kWaiting]) : "", names[id]},
-                heat(share));
+      table.add(
+          {fmt::format("{:.1f}", share), marks.self(measure_, vertex, &Measure::brief),
+           marks.total(measure_, vertex, &Measure::brief),
+           measure_.id == kCalls ? "" : marks.calls(vertex),
+           options_.sort == SortKey::kWait ? waiting(vertex.self[kWaiting]) : "", distinct_[id]},
+          heat(share));
     }
     const std::string text = table.text(terminal_);
     if (text.empty()) return "No function has any " + measure_.noun() + ".\n\n";
@@ -158,15 +148,15 @@ class SummaryWriter {
   }
 
   [[nodiscard]] std::string further_commands() const {
-    std::string text = "arcprof report --flat, --tree, --bottom-up, --graph, --objects";
+    std::string text = "arcprof report --flat, --bottom-up, --graph, --objects";
     const profile::Profile& profile = results_.profile;
     if (profile.threads.size() > 1) text += ", --threads";
     if (profile.processes.size() > 1 && profile.processes.front().rank) text += ", --ranks";
-    if (profile.metrics.find(profile::kAllocations) != kNone) text += ", --heap";
-    text += ", --metric NAME; arcprof export html -o profile.html";
-    if (arguments_ == std::vector{std::string(kSameArguments)})
-      text += ". In a command, ... stands for the profiles and filters that you gave.";
-    return terminal_.paragraph(text, "More:     ");
+    text = terminal_.paragraph(text, "More:     ") +
+           terminal_.paragraph("arcprof export html -o profile.html", kNoLabel);
+    if (arguments_ != std::vector{std::string(kSameArguments)}) return text;
+    return text +
+           terminal_.paragraph("In a command, ... stands for your profiles and filters.", kNoLabel);
   }
 
   const Results& results_;
@@ -174,6 +164,8 @@ class SummaryWriter {
   const ReportOptions& options_;
   Terminal terminal_;
   Measure measure_;
+  std::vector<std::string> distinct_;
+  std::vector<Id> ranked_;
   std::vector<std::string> arguments_;  // quoted
 };
 

@@ -59,17 +59,19 @@ class TreeWriter {
   }
 
  private:
-  // The heaviest contexts that hang together from the root. Beside running time, a long wait weighs
-  // too.
+  // As a percentage. Beside running time, a long wait weighs too.
+  [[nodiscard]] double weight(const Values& total) const {
+    const double wait_ns = results_.chosen == kNone ? total[kWaiting] : 0;
+    return std::max(measure_.share(total[measure_.id]),
+                    percent(wait_ns, results_.graph.whole[kElapsed]));
+  }
+
+  // The heaviest contexts that hang together from the root.
   void choose(std::size_t limit) {
     std::priority_queue<std::pair<double, NodeId>> offers;
     const auto offer_children = [&](NodeId parent) {
-      for (NodeId id = children_.first(parent); id != kNone; id = children_.next[id]) {
-        const double wait_ns = results_.chosen == kNone ? tree_.total.at(id, kWaiting) : 0;
-        offers.emplace(std::max(measure_.share(tree_.total.at(id, measure_.id)),
-                                percent(wait_ns, results_.graph.whole[kElapsed])),
-                       id);
-      }
+      for (NodeId id = children_.first(parent); id != kNone; id = children_.next[id])
+        offers.emplace(weight(tree_.total[id]), id);
     };
     List<NodeId, bool> chosen(tree_.nodes.size());
     offer_children(kNone);
@@ -142,6 +144,7 @@ class TreeWriter {
       tree_.total.add_row_to(rest.total, id);
       rest.total_estimated |= tree_.nodes[id].total_estimated;
     }
+    if (terminal_.present() && weight(rest.total) < kNegligiblePercent) return;
     table_.add({fmt::format("{:.2f}", measure_.share(rest.total[measure_.id])),
                 marks_.total(measure_, rest), "", waits_of(rest), "", "",
                 fmt::format("{}({} more)", indent(line.depth), count)},
