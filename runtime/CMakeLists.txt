@@ -80,14 +80,17 @@ add_runtime_folder(base
 add_runtime_folder(storage
   baseline.cpp child_area.cpp file_on_disk.cpp profile_file.cpp snapshot_file.cpp thread_state.cpp)
 add_runtime_folder(modules
-  code_ranges.cpp functions.cpp light_functions.cpp objects.cpp startup_modules.cpp)
+  code_ranges.cpp functions.cpp light_functions.cpp objects.cpp startup_modules.cpp
+  timed_names.cpp)
 add_runtime_folder(tree
-  callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp retiming.cpp timeline.cpp
-  timing.cpp tree.cpp waits.cpp)
+  call_sampling.cpp callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp journal.cpp
+  retiming.cpp timeline.cpp timing.cpp tree.cpp waits.cpp)
 add_runtime_folder(sampler
   full_stacks.cpp perf_event.cpp sample_rate.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads
   current_context.cpp thread.cpp thread_names.cpp)
+add_runtime_folder(latency
+  durations.cpp latency.cpp slow_calls.cpp)
 add_runtime_folder(arcs
   arc_table.cpp arcs.cpp)
 add_runtime_folder(hooks

@@ -123,6 +123,7 @@ bool read_settings() {
     if (equal(kMode.choices[*mode], "exact")) settings.mode = format::Mode::kExact;
   }
   settings.folder = variable(kDir.name);
+  settings.timed_names = variable(kTime.name);
   settings.force_monotonic_clock = is_chosen(kClock, "monotonic");
   const auto rate = given(kSampleHz);
   settings.sample_hz_given = rate.has_value();

@@ -41,7 +41,8 @@ struct Settings {
   std::uint64_t job = 0;
   std::uint32_t rank_plus_one = 0;
   std::uint32_t ranks = 0;
-  const char* folder = nullptr;  // null for the default; valid only during start-up
+  const char* folder = nullptr;       // null for the default; valid only during start-up
+  const char* timed_names = nullptr;  // the same
 };
 
 extern Settings settings;

@@ -1,6 +1,7 @@
 #include "runtime/hooks/edge_cache.h"
 
 #include "runtime/hooks/layout.h"
+#include "runtime/latency/durations.h"
 #include "runtime/tree/timing.h"
 
 namespace arcprof::runtime {
@@ -39,7 +40,17 @@ static_assert(offsetof(Edge, caller) == EDGE_CALLER && offsetof(Edge, callee) ==
               offsetof(Edge, calls) == EDGE_CALLS && offsetof(Edge, ticks) == EDGE_TICKS &&
               offsetof(Edge, slowest_ticks) == EDGE_SLOWEST &&
               offsetof(Edge, slowest_at) == EDGE_SLOWEST_AT);
-static_assert(offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
+static_assert(offsetof(Thresholds, short_call) == THRESHOLDS_SHORT_CALL &&
+              offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
+static_assert(offsetof(Thread, journal_due) == THREAD_JOURNAL_DUE &&
+              offsetof(Thread, durations) == THREAD_DURATIONS &&
+              offsetof(Node, function) == NODE_FUNCTION);
+static_assert(offsetof(format::DurationTable, shift) == DURATIONS_SHIFT &&
+              sizeof(format::DurationTable) == DURATIONS_COUNTERS &&
+              kDurationMultiplier == DURATIONS_MULTIPLIER &&
+              format::kBucketBits == DURATION_BUCKET_BITS &&
+              format::DurationKey::kFunctionShift == DURATION_FUNCTION_SHIFT &&
+              format::DurationKey::kMarkBit == DURATION_MARK_BIT);
 static_assert(kSamplerCheckBit == SAMPLER_CHECK_BIT);
 static_assert(offsetof(EdgeCache, entries) == CACHE_ENTRIES && sizeof(EdgeCache::Entry) == 32);
 

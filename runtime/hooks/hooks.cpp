@@ -11,6 +11,8 @@
 #include "runtime/hooks/layout.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/hooks/stale_frames.h"
+#include "runtime/latency/latency.h"
+#include "runtime/modules/timed_names.h"
 #include "runtime/threads/current_context.h"
 #include "runtime/tree/retiming.h"
 #include "runtime/tree/timeline.h"
@@ -36,7 +38,7 @@ std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& d
 void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descriptor& descriptor) {
   const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
   if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0 ||
-      is_region(at<Node>(edge.callee)) ||
+      is_region(at<Node>(edge.callee)) || is_always_timed(at<Node>(edge.callee)) ||
       (thread.regions != nullptr && begins_regions(at<Node>(edge.callee)))) {
     return;
   }
@@ -102,22 +104,23 @@ std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) 
   return enter_timed(thread, edge != nullptr ? *edge : at<Edge>(first));
 }
 
-void leave_timed(const Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t now) {
+void leave_timed(Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t now) {
   // The token's bits cover a minute. For longer calls the node has the rest, unless the function
   // was entered again meanwhile, on another stack.
-  const std::uint64_t end = now - thread.overhead_ticks;
+  const std::uint64_t end = program_clock(thread);
   const std::uint64_t entered_at = at<Node>(edge.callee).entered_at;
   const bool whole = ((entered_at ^ token) & kStartMask) == 0;
   const std::uint64_t ticks = whole ? end - entered_at : (end - token) & kStartMask;
   const bool negative = ticks > (whole ? kTimed : kStartMask / 2);  // a sample fell in between
   if (thread.timeline != nullptr)
     note_end(*thread.timeline, edge, token, negative ? 0 : ticks, now);
-  if (negative) return;
+  if (negative) return note_call(thread, edge, 0);
   cpu::add(edge.ticks, ticks);
   if (ticks > edge.slowest_ticks) {
     edge.slowest_ticks = ticks;
     edge.slowest_at = now - ticks;
   }
+  note_call(thread, edge, ticks);
 }
 
 // The node of a frame that is already open. Null if the file is full.
@@ -161,7 +164,7 @@ std::uint64_t enter_timed(Thread& thread, Edge& edge) {
   auto& callee = at<Node>(edge.callee);
   cpu::add(edge.calls, 1);
   const std::uint64_t now = charge_interval(thread, at<Node>(edge.caller));
-  const std::uint64_t start = now - thread.overhead_ticks;
+  const std::uint64_t start = program_clock(thread);
   if (thread.timeline != nullptr) note_begin(*thread.timeline, edge, start, now);
   if (callee.parent == edge.caller) callee.entered_at = start;
   thread.current = handle_of(callee);

@@ -4,6 +4,7 @@
 
 #include "runtime/arcs/arcs.h"
 #include "runtime/hooks/stale_frames.h"
+#include "runtime/latency/latency.h"
 #include "runtime/modules/startup_modules.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
@@ -31,6 +32,7 @@ void enter_system_site(Thread& thread, Node& current, std::uint64_t code, abi::W
   if (is_system_site(current)) return;
   if (Edge* edge = site_edge(thread, current, code, wait)) {
     thread.site_entered_at = charge_interval(thread, current);
+    at<Node>(edge->callee).entered_at = program_clock(thread);
     thread.site_wait_before_ns = at<Node>(edge->callee).wait_ns;
     thread.site_preempted_ns = 0;
     thread.site_edge = edge;
@@ -44,6 +46,7 @@ void leave_system_site(Thread& thread, Node& site) {
   if (!is_system_site(site)) return;
   const Interval interval = end_interval(thread);
   charge(site, interval);
+  keep_journal(thread, site, interval);
   // Short visits are checked once they add up, so that many short waits are not taken for work.
   thread.unchecked_site = ref_of(&site);
   thread.unchecked_site_ticks += interval.ticks;
@@ -55,6 +58,8 @@ void leave_system_site(Thread& thread, Node& site) {
     const std::uint64_t lost_ns = thread.site_preempted_ns;
     cpu::add(edge->ticks, format::excess(interval.end - thread.site_entered_at, ticks_in(lost_ns)));
     cpu::add(edge->wait_ns, format::excess(site.wait_ns - thread.site_wait_before_ns, lost_ns));
+    note_stall(thread, at<Node>(site.parent),
+               format::excess(program_clock(thread), site.entered_at));
   }
   thread.current = handle_of(at<Node>(site.parent));
 }
@@ -63,6 +68,7 @@ void leave_system_site(Thread& thread, Node& site) {
 void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code, abi::Wait wait) {
   if (read_clock() - read_once(thread.last_tick) <= thresholds.long_interval) return;
   Interval interval = end_interval(thread);
+  const std::uint64_t whole_ticks = interval.ticks;
   const CpuTime time = compare_clocks(thread);
   Node* waiter = &current;
   if (Edge* edge = time.blocked_ns != 0 && !is_system_site(current)
@@ -78,6 +84,11 @@ void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code, abi::
   }
   charge_wait(thread, *waiter, time);
   charge(current, interval);
+  if (waiter == &current) return;
+  // Earlier calls may have had the other waits, but only as long as this hook saw no need to look.
+  note_stall(thread, current,
+             format::excess(std::min(ticks_in(time.blocked_ns), whole_ticks),
+                            time.times_blocked > 1 ? thresholds.long_interval : 0));
 }
 
 // The program's handler must never see a sample, and must find the default action before its own.

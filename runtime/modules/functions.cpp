@@ -8,6 +8,7 @@
 #include "runtime/modules/light_functions.h"
 #include "runtime/modules/objects.h"
 #include "runtime/modules/startup_modules.h"
+#include "runtime/modules/timed_names.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -108,6 +109,7 @@ Ref register_function(const GlobalLock& guard, abi::Descriptor& descriptor, std:
   auto* function = allocate<format::Function>(guard, symbol_size + file_size);
   if (function == nullptr) return 0;
   function->record.flags = flags_in(line);
+  if (is_named_for_timing(guard, symbol)) function->record.flags |= format::Function::kAlwaysTimed;
   function->object = loaded.mapping.object;
   function->number = number;
   function->start = (is_library || range.end != 0 ? range.start : code) - loaded.mapping.bias;

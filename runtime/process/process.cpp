@@ -15,8 +15,10 @@
 #include "runtime/heap/heap_profile.h"
 #include "runtime/hooks/calibration.h"
 #include "runtime/hooks/regions.h"
+#include "runtime/latency/durations.h"
 #include "runtime/modules/code_ranges.h"
 #include "runtime/modules/objects.h"
+#include "runtime/modules/timed_names.h"
 #include "runtime/process/sample_signal.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
@@ -99,6 +101,7 @@ bool start_recording() {
   {
     const GlobalLock guard;
     if (!create_profile(guard, settings.start_paused)) return false;
+    store_timed_names(guard);
     install_sampler(guard, on_sample_signal);
   }
   set_thresholds();
@@ -170,6 +173,8 @@ void recover_from_fork() {
   wait_with_perf_events();
   const bool has_profile = header != nullptr && create_profile(guard, was_paused);
   restart_heap_profile(guard);
+  restart_latency_budget(guard);
+  if (has_profile) store_timed_names(guard);
   if (!has_profile || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/hooks/fibers.h"
+#include "runtime/latency/latency.h"
 #include "runtime/mcount/shadow_stack.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/sampler/sampler.h"
@@ -13,6 +14,7 @@
 #include "runtime/sampler/stack_excerpts.h"
 #include "runtime/storage/baseline.h"
 #include "runtime/threads/thread.h"
+#include "runtime/tree/call_sampling.h"
 #include "runtime/tree/retiming.h"
 #include "runtime/tree/waits.h"
 
@@ -72,6 +74,7 @@ Node& end_interval_with_sample(Thread& thread, const siginfo_t& info,
   charge_wait(guard, thread, node, time);
   if (info.si_code == SI_TIMER && is_in_span(node) && is_probe_due(thread, time.used_ns))
     start_probes(guard, thread, node, /*sampled=*/true);
+  start_run(guard, thread, node);
   if (is_clock_pair_stale(interval.end)) {
     store_clock_pair(guard);
     sys(SYS_prctl, PR_GET_NAME, thread.name);
@@ -92,7 +95,10 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (thread.left_to_hook) {
     take_sample(GlobalLock(InSampleHandler()), thread, *info, interrupted, 0);
   } else {
-    end_overhead(thread, &end_interval_with_sample(thread, *info, interrupted));
+    Node& node = end_interval_with_sample(thread, *info, interrupted);
+    note_sample(thread, node);
+    follow_timed_names();
+    end_overhead(thread, &node);
   }
 }
 

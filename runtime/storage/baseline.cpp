@@ -78,10 +78,13 @@ const Baseline* current_baseline() {
 
 }  // namespace
 
-std::uint64_t paused_since() {
+const format::WindowTimes& window_times() {
+  static constexpr format::WindowTimes kWholeRun{};
   const Baseline* baseline = current_baseline();
-  return baseline != nullptr ? read_once(baseline->times.changed) : 0;
+  return baseline != nullptr ? baseline->times : kWholeRun;
 }
+
+std::uint64_t paused_since() { return read_once(window_times().changed); }
 
 int change_window(format::Change change) {
   return with_baseline_lock([change](const GlobalLock& guard) {

@@ -12,6 +12,9 @@ inline bool is_paused() { return (read_once(header->baseline) & format::kPaused)
 // The tick of the stop that began this pause.
 std::uint64_t paused_since();
 
+// All 0 if the recording was never steered.
+const format::WindowTimes& window_times();
+
 int change_window(format::Change change);
 int write_snapshot(const char* path);
 

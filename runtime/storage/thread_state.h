@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "arcprof/internal/arc_format.h"
+#include "arcprof/internal/latency_format.h"
 #include "arcprof/internal/timeline.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/global_lock.h"
@@ -21,7 +22,9 @@ struct Thread : format::Thread {
   format::Ref self;
   format::Ref root;
   struct EdgeCache* edge_cache;  // may be null
-  Thread* next;                  // among the threads that may be alive, or among the free ones
+  std::uint64_t journal_due;  // the tick from which an interval makes an entry: see tree/journal.h
+  format::DurationTable* durations;  // its newest; may be null
+  Thread* next;                      // among the threads that may be alive, or among the free ones
 
   std::uint64_t thread_pointer;
   std::uint64_t outermost_call;  // where on the stack the last timed call from the root began
@@ -62,6 +65,25 @@ struct Thread : format::Thread {
   std::uint64_t cpu_at_probe_ns;
   std::uint8_t wakes[32];  // by their place between two ticks
   std::uint32_t wakes_counted;
+
+  // For timing a sample of untimed calls: see tree/call_sampling.h.
+  struct Run {
+    format::Ref edge;
+    std::uint32_t calls_left;
+    std::uint32_t draws_left;
+    format::Ref open_from;  // these two are the ends of the call that was drawn last
+    format::Ref open_callee;
+    std::uint64_t open_weight;
+    std::uint64_t weight;  // the calls that each drawn one stands for
+    std::uint64_t started_at;
+    std::uint64_t random;
+    struct SampledEdge* state;
+    bool is_warm;
+  };
+  Run run;
+  struct Journal* journal;  // may be null
+  bool lacks_durations;     // there was no room for a larger table
+  bool lacks_slow_calls;    // or for a further slow call
 
   format::Timeline* timeline;   // may be null
   struct OpenRegions* regions;  // null until it begins one

@@ -2,6 +2,7 @@
 
 #include "runtime/sampler/sampler.h"
 #include "runtime/threads/thread.h"
+#include "runtime/tree/call_sampling.h"
 #include "runtime/tree/retiming.h"
 
 namespace arcprof::runtime {
@@ -49,6 +50,7 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
   Node& frame = is_system_site(node) ? at<Node>(node.parent) : node;
   if (is_in_span(frame) && is_probe_due(thread, time.used_ns))
     start_probes(GlobalLock(), thread, frame, /*sampled=*/false);
+  follow_timed_names();
   thread.compared_at = now;
   end_overhead(thread, &node);
 }

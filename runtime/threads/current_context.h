@@ -3,6 +3,7 @@
 // new, the process may just have forked, or a fiber may have brought a node of another thread.
 #pragma once
 
+#include "runtime/tree/journal.h"
 #include "runtime/tree/tree.h"
 #include "runtime/tree/waits.h"
 
@@ -41,6 +42,7 @@ void check_sampler(Thread& thread, Node& node);
 inline std::uint64_t charge_interval(Thread& thread, Node& node) {
   const Interval interval = end_interval(thread);
   charge(node, interval);
+  keep_journal(thread, node, interval);
   if (interval.ticks > thresholds.long_interval) [[unlikely]] {
     look_for_wait(thread, node, interval.end);
   } else if ((interval.end ^ (interval.end - interval.ticks)) >> kSamplerCheckBit != 0) {

@@ -8,6 +8,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/tree/journal.h"
 #include "runtime/tree/timeline.h"
 #include "runtime/tree/tree.h"
 #include "runtime/tree/waits.h"
@@ -166,6 +167,7 @@ Thread* attach_thread(const GlobalLock& guard) {
   identify_thread(guard, *thread);
   thread->overhead_ticks += end_interval(*thread).ticks;
   thread->compared_at = thread->last_tick;
+  start_journal(guard, *thread);
   tls.thread = thread;
   return thread;
 }

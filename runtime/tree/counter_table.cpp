@@ -4,6 +4,7 @@
 
 #include "runtime/base/intern_table.h"
 #include "runtime/base/settings.h"
+#include "runtime/modules/timed_names.h"
 #include "runtime/tree/invariants.h"
 
 namespace arcprof::runtime {
@@ -62,7 +63,8 @@ void for_each_untimed(const Thread& thread, const Node& node, Visit visit) {
 void fill_slot(const Thread& thread, Slot* row, Edge& edge, std::uint32_t column) {
   auto& callee = at<Node>(edge.callee);
   const std::uint64_t checked = thread.tracks_fibers ? kCheckedKey : 0;
-  row[column] = {(key_of(column) + address_of(&thread)) | checked, 0, handle_of(callee),
+  const std::uint64_t suspended = edge.slot != 0 ? slot_at(edge.slot).key & kSuspendedKey : 0;
+  row[column] = {(key_of(column) + address_of(&thread)) | checked | suspended, 0, handle_of(callee),
                  ref_of(&edge), callee.slots};
   edge.slot = callee.slots = index_of(&row[column]);
   ++row->link;
@@ -161,7 +163,7 @@ void suspend_slots(const Edge& first) {
 
 void stop_timing(const GlobalLock& guard, Thread& thread, abi::Descriptor& descriptor, Edge& first,
                  std::uint64_t calls) {
-  if (first.slot != 0) return;
+  if (first.slot != 0 || is_always_timed(at<Node>(first.callee))) return;
   if (is_mcount_function(at<Node>(first.caller))) return count_without_row(guard, thread, first);
   if (!assign_column(guard, descriptor)) return;
   const std::uint32_t column = column_of(descriptor.key);

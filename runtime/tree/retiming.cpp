@@ -5,6 +5,7 @@
 
 #include "runtime/base/intern_table.h"
 #include "runtime/base/text.h"
+#include "runtime/tree/call_sampling.h"
 #include "runtime/tree/timing.h"
 
 namespace arcprof::runtime {
@@ -200,11 +201,12 @@ void note_wake(Thread& thread) {
   if (2 * pairs * kPlaces > 5 * kWakesToJudge * (kWakesToJudge - 1)) thread.flags |= Thread::kPaced;
 }
 
-bool should_time_again(Thread& thread, const Edge& first) {
+bool should_time_again(Thread& thread, Edge& first) {
   if (const std::uint64_t left = read_once(thread.watch.calls_left)) {
     thread.watch.calls_left = left - 1;
     return true;
   }
+  if (spend_credit(first)) return true;
   if (Probe* probe = running_probe(thread, first)) {
     if (const std::uint64_t sampled_at = std::exchange(probe->sampled_at, 0))
       probe->short_samples += read_clock() - sampled_at <= longest_probed_call() ? 1 : 0;
@@ -215,6 +217,7 @@ bool should_time_again(Thread& thread, const Edge& first) {
     if (left != 0) return true;
     place_of_probe(thread, first) = 0;
   }
+  if (const std::optional<bool> is_drawn = draw_call(thread, first)) return *is_drawn;
   resume_slot(first);
   return false;
 }

@@ -10,7 +10,7 @@
 //   punctual enough to keep step.
 //
 // Both suspend an edge's slots, so that the inline hook misses and asks the runtime. The first call
-// that nobody wants to time resumes the slot.
+// that nobody wants to time resumes the slot. call_sampling.h has further reasons to time one.
 #pragma once
 
 #include "runtime/tree/counter_table.h"
@@ -31,6 +31,6 @@ void start_probes(const GlobalLock& guard, Thread& thread, Node& node, bool samp
 void note_wake(Thread& thread);
 
 // For a call along an edge whose slot is suspended.
-bool should_time_again(Thread& thread, const Edge& first);
+bool should_time_again(Thread& thread, Edge& first);
 
 }  // namespace arcprof::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/tree/journal.h"
 #include "runtime/tree/node_samples.h"
 #include "runtime/tree/retiming.h"
 
@@ -61,6 +62,7 @@ void add_to_part(const GlobalLock& guard, const Node& node, std::uint32_t part, 
 
 // Returns the part of the blocked time that is left for `node`.
 std::uint64_t add_waits(Thread& thread, Node& node, const CpuTime& time) {
+  extend_journal(thread, node, time.blocked_ns, time.preempted_ns);
   std::uint64_t blocked_ns = time.blocked_ns;
   const std::uint64_t site_ticks = std::exchange(thread.unchecked_site_ticks, 0);
   if (site_ticks != 0 && !is_system_site(node)) {
@@ -125,6 +127,7 @@ void end_overhead(Thread& thread, Node* current) {
     ticks -= waited;
   }
   cpu::add(thread.overhead_ticks, ticks);
+  if (current != nullptr && preempted_ns != 0) extend_journal(thread, *current, 0, preempted_ns);
 }
 
 void charge_wait(const GlobalLock& guard, Thread& thread, Node& node, const CpuTime& time) {

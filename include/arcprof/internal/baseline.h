@@ -23,6 +23,7 @@
 
 #include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/heap_format.h"
+#include "arcprof/internal/latency_format.h"
 #include "arcprof/internal/snapshot.h"
 
 namespace arcprof::format {
@@ -89,6 +90,8 @@ void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
     } else if (auto* table = bytes.at<ArcTable>(offset); table != nullptr && table->is_whole()) {
       for (std::uint64_t index = 0; index < table->size(); ++index)
         sum(table->counters()[index].calls);
+    } else if (auto* durations = bytes.at<DurationTable>(offset)) {
+      for (DurationCounter& counter : *durations) sum(counter.value);
     } else if (kind == Kind::kSlots) {
       auto* slots = reinterpret_cast<Slot*>(bytes.start + offset);
       for (std::uint32_t slot = 1; slot < size / sizeof(Slot); ++slot) sum(slots[slot].calls);

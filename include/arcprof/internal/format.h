@@ -180,8 +180,9 @@ struct Function {
   // Not a function, but the jumps to one with this symbol from the function at `start`.
   static constexpr std::uint16_t kJump = 128;
   static constexpr std::uint16_t kCountsLibraryCalls = 256;
-  static constexpr std::uint16_t kMath = 512;         // as abi::Descriptor::kMath
-  static constexpr std::uint16_t kCallsLight = 1024;  // runtime only
+  static constexpr std::uint16_t kMath = 512;           // as abi::Descriptor::kMath
+  static constexpr std::uint16_t kCallsLight = 1024;    // runtime only
+  static constexpr std::uint16_t kAlwaysTimed = 16384;  // TimedNames has its name
   Record record;
   Ref object;
   std::uint32_t number;  // the runtime's name for it
@@ -254,7 +255,7 @@ struct alignas(sizeof(Slot)) Slots {
   Record record;
 };
 
-// The timed calls from one node to another, at one call site.
+// The timed calls from one node to another, at one call site. Its flags are the runtime's own.
 struct Edge {
   static constexpr Kind kKind = Kind::kEdge;
   Record record;

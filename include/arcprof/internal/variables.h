@@ -72,6 +72,14 @@ inline constexpr Variable kTimeline{
     .details = "With `0` there is no [timeline](timeline.md). `4M` is a good size to begin with.",
 };
 
+inline constexpr Variable kTime{
+    .name = "ARCPROF_TIME",
+    .summary = "Functions to time on every call, with commas between them",
+    .details =
+        "A name is qualified and has no parameters, such as `leveldb::DBImpl::Write`. "
+        "[`arcprof latency`](latency.md) then has its exact percentiles.",
+};
+
 inline constexpr Variable kSampleHz{
     .name = "ARCPROF_SAMPLE_HZ",
     .type = Type::kNumber,
@@ -130,8 +138,9 @@ inline constexpr Variable kCxx{
     .details = "If you set only one of the two, the other follows it: `gcc-12` gives `g++-12`.",
 };
 
-inline constexpr const Variable* kAll[] = {&kDir,       &kMode,  &kStart,   &kTimeline, &kSampleHz,
-                                           &kMaxMemory, &kClock, &kRuntime, &kCc,       &kCxx};
+inline constexpr const Variable* kAll[] = {&kDir,      &kMode,     &kStart,     &kTime,
+                                           &kTimeline, &kSampleHz, &kMaxMemory, &kClock,
+                                           &kRuntime,  &kCc,       &kCxx};
 
 // Says which values are valid, as in "auto, exact or off", by calling write(text) for each piece.
 // It says nothing for Type::kText.

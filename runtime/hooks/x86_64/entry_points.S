@@ -86,6 +86,8 @@
         addq    %rdx, %rdi
         cmpq    arcprof_thresholds+THRESHOLDS_LONG_INTERVAL(%rip), %rdi
         ja      \otherwise
+        cmpq    THREAD_JOURNAL_DUE(%rcx), %rdx
+        jae     \otherwise
         xorq    %rdx, %rax
         btq     $SAMPLER_CHECK_BIT, %rax
         jc      \otherwise
@@ -182,10 +184,47 @@ begin arcprof_leave_hook
         addq    %rax, EDGE_TICKS(%rsi)
         cmpq    EDGE_SLOWEST(%rsi), %rax
         ja      1f
-3:      return
+
+        // The same as note_call() in latency.h, for a short call whose counter is in its first place.
+4:      movq    %rax, %r11
+        movq    THREAD_DURATIONS(%rcx), %rdi
+        cmpq    arcprof_thresholds+THRESHOLDS_SHORT_CALL(%rip), %rax
+        jae     5f
+        testq   %rdi, %rdi
+        jz      5f
+        movl    %eax, %ecx
+        orl     $1 << DURATION_BUCKET_BITS, %ecx
+        bsrl    %ecx, %ecx
+        subl    $DURATION_BUCKET_BITS, %ecx
+        shrl    %cl, %eax
+        shll    $DURATION_BUCKET_BITS, %ecx
+        addl    %ecx, %eax                              // the bucket
+        movl    NODE_FUNCTION(%r10), %edx
+        shlq    $DURATION_FUNCTION_SHIFT, %rdx
+        btsq    $DURATION_MARK_BIT, %rdx
+        orq     %rax, %rdx                              // the key
+        movabsq $DURATIONS_MULTIPLIER, %rax
+        imulq   %rdx, %rax
+        movl    DURATIONS_SHIFT(%rdi), %ecx
+        shrq    %cl, %rax
+        shlq    $4, %rax
+        cmpq    %rdx, DURATIONS_COUNTERS(%rdi,%rax)
+        jne     5f
+        incq    DURATIONS_COUNTERS+8(%rdi,%rax)
+        return
+3:      xorl    %eax, %eax
+        jmp     4b
 1:      movq    %rax, EDGE_SLOWEST(%rsi)
         subq    %rax, %rdx
         movq    %rdx, EDGE_SLOWEST_AT(%rsi)
+        jmp     4b
+5:      save    %r8
+        save    %r9
+        movq    %rsi, %rdi
+        movq    %r11, %rsi
+        call    arcprof_note_call
+        restore %r9
+        restore %r8
         return
 2:      finish_in arcprof_leave_hook, arcprof_leave
 

@@ -30,6 +30,24 @@ def merge(work, name, *parts):
     return work.folder / name
 
 
+def named_latency(profile, function):
+    """Names in place of ids, which depend on the order of the functions."""
+    names = {None: None} | {each["id"]: each["name"] for each in profile.functions}
+    latency = function["latency"]
+    return latency and latency | {
+        "slowest": [
+            call
+            | {
+                "caller": names[call["caller"]],
+                "inside": {
+                    names[part["function"]]: part | {"function": None} for part in call["inside"]
+                },
+            }
+            for call in latency["slowest"]
+        ]
+    }
+
+
 def assert_same_figures(found, expected):
     assert found.counted_arcs() == expected.counted_arcs()
     assert sorted(map(str, found.processes)) == sorted(map(str, expected.processes))
@@ -44,6 +62,8 @@ def assert_same_figures(found, expected):
             if field.endswith("_error_ns"):
                 # A merge pools the samples of its processes, which gives another valid bar.
                 assert same[field] > 0 or value == 0, (function["name"], field)
+            elif field == "latency":
+                assert named_latency(found, same) == named_latency(expected, function)
             elif field == "metrics":
                 for name, values in value.items():
                     assert same[field][name] == pytest.approx(values, abs=1), function["name"]

@@ -58,9 +58,15 @@ def test_exact_holds_every_call(work, app):
 
 
 def test_auto_leaves_out_tiny_hot_functions(work, app):
-    counts = collections.Counter(Trace(work, app, "steady", mode="auto").paths())
+    trace = Trace(work, app, "steady", mode="auto")
+    counts = collections.Counter(c["path"] for c in trace.calls if "lower_bound" not in c["args"])
     assert counts["main>steady>batch"] == counts["main>steady>batch>nap"] == 40
     assert counts["main>steady>batch>tiny"] < 2000 == work.profile().calls("tiny")
+    left_out = 2000 - counts["main>steady>batch>tiny"]
+    assert {"name": "tiny", "calls": 2000, "untimed_calls": left_out} in (
+        trace.data["otherData"]["untimed_functions"]
+    )
+    assert f"leaves out {left_out} calls" in " ".join(trace.data["otherData"]["notes"])
 
 
 def test_the_last_moments_survive_a_crash(work, app):
@@ -68,8 +74,11 @@ def test_the_last_moments_survive_a_crash(work, app):
     assert trace.paths()[:3] == ["main", "main>crash", "main>crash>steady"]
     assert trace.paths()[-2:] == ["main>crash>steady>batch>nap", "main>crash>last_words"]
     assert trace.only("last_words")["args"] == {"caller": "crash", "unfinished": True}
-    assert trace.only("steady")["args"] == {"caller": "crash", "began_earlier": True}
-    assert 120 < len(trace.calls) < 140
+    assert trace.only("steady")["args"] == {"caller": "crash", "among_slowest": True}
+    assert trace.only("crash")["args"]["began_earlier"]
+    assert 120 < sum("among_slowest" not in call["args"] for call in trace.calls) < 140
+    # A ring of this size holds three naps.
+    assert sum(call["name"] == "nap" for call in trace.calls) >= 10
     assert trace.dropped + len(trace.calls) == sum(
         f["calls"] or 0 for f in work.profile().functions
     )

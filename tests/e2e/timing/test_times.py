@@ -67,8 +67,11 @@ def test_a_long_call_after_many_short_ones_keeps_its_time(play, mode):
 
 def test_the_slowest_call_is_never_only_the_slowest_of_a_few(play, mode):
     profile, clock = play("slow_only_when_untimed", mode)
-    slowest = profile.function("serve")["slowest_ns"]
-    assert slowest is None if mode == "auto" else slowest >= 0.95 * clock["serve"][0].cpu
+    serve = profile.function("serve")
+    assert serve["slowest_is_lower_bound"] == (mode == "auto")
+    # Only the time between its first and last sample is known of an untimed call.
+    least = (0.5 if mode == "auto" else 0.95) * clock["serve"][0].cpu
+    assert least <= serve["slowest_ns"] <= 1.05 * clock["serve"][0].elapsed
 
 
 def test_recursion_counts_once(play, mode):

@@ -18,6 +18,7 @@
 #include "tools/profile/load/diagnose.h"
 #include "tools/profile/load/loader.h"
 #include "tools/profile/load/sampled_run.h"
+#include "tools/profile/model/unmatched_names.h"
 #include "tools/support/error.h"
 
 namespace arcprof::analysis {
@@ -123,6 +124,7 @@ class Worker {
 
   void share_new_names() {
     const std::scoped_lock lock(shared_.mutex);
+    shared_.all.timed_names.merge(profile_.timed_names);
     shared_ids_.metrics = shared_.all.metrics.declare_all(profile_.metrics);
     for (const FunctionId id : profile_.functions.ids(shared_ids_.functions.size())) {
       profile::Function function = profile_.functions[id];
@@ -212,6 +214,8 @@ std::vector<std::string> merge(const std::vector<path>& files, const profile::Lo
   MergedTree tree = sum_in_parallel(shared, files, options);
   if (shared.processes == 0) profile::refuse_empty(shared.all);
   if (shared.duplicates.any()) shared.warn(counted_twice());
+  for (const std::string& text : profile::describe_unmatched(shared.all.timed_names, shared.all))
+    shared.warn(text);
   sort(tree, shared.names);
   shared.writer.finish(shared.names, tree);
   return profile::sentences_of(shared.all.warnings);

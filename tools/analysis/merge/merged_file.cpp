@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tools/analysis/merge/merged_fields.h"
+#include "tools/analysis/merge/merged_latency.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -23,7 +24,8 @@ enum Kind : std::uint8_t {
   kMetric,
   kLineValues,
   kProcessMetrics,
-  kLibraryCalls
+  kLibraryCalls,
+  kLatency = 32
 };
 
 constexpr std::size_t kMostInlinedFrames = 4 << 10;
@@ -123,6 +125,8 @@ void write_tree(profile::RecordWriter& records, const MergedTree& tree) {
     records.write(kCall, out);
     if (call.library_calls != 0) records.write(kLibraryCalls, Fields().number(call.library_calls));
   }
+  for (const profile::Latency& latency : tree.latencies)
+    records.write(kLatency, latency_fields(latency));
 }
 
 // All of a file but its processes and warnings, which are only checked.
@@ -191,6 +195,9 @@ class Content {
         return take_call();
       case kLibraryCalls:
         return take_library_calls();
+      case kLatency:
+        return tree_.latencies.push_back(
+            take_latency(in_, tree_.threads.size(), functions_.size()));
       default:  // a later release's
         return;
     }
@@ -275,7 +282,10 @@ class Content {
     if (const std::uint64_t count_plus_one = in_.number(kMostEvents + 1); count_plus_one != 0)
       call.count = count_plus_one - 1;
     call.weight_ns = take_amount(in_);
-    call.slowest_ns = std::min(take_amount(in_), call.weight_ns);
+    call.slowest_ns = take_amount(in_);
+    // Untimed calls share their time among sites by their number, so one may outlast its site's.
+    if (tree_.nodes[call.callee].longest_untimed_ns == 0)
+      call.slowest_ns = std::min(call.slowest_ns, call.weight_ns);
     call.slowest_at_ns = take_amount(in_);
     count(calls_, call.count.value_or(0));
     require_thread(call.caller, tree_.nodes[call.callee].thread);

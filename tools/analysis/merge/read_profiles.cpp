@@ -14,6 +14,7 @@
 #include "tools/profile/load/diagnose.h"
 #include "tools/profile/load/loader.h"
 #include "tools/profile/load/sampled_run.h"
+#include "tools/profile/model/unmatched_names.h"
 #include "tools/support/error.h"
 
 namespace arcprof::analysis {
@@ -38,6 +39,8 @@ class Reader {
     profile::find_execs(profile_.processes);
     profile::diagnose(profile_);
     loader_.warn_of_binaries();
+    for (std::string& text : profile::describe_unmatched(profile_.timed_names, profile_))
+      profile_.warnings.emplace_back(std::move(text));
     tree_ = build_call_tree(profile_, outside);
     samples_ = count_samples(profile_);
     for (const Process& process : profile_.processes) duplicates_.add_recorded(process);
@@ -48,7 +51,7 @@ class Reader {
     for (const Call& call : tree_.calls) add_calls(calls_, call.count.value_or(0));
     for (std::size_t number = 0; number < files.size(); ++number) add_merged(files[number], number);
     derive(tree_);
-    drop_doubtful_slowest_calls(tree_);
+    mark_doubtful_slowest_calls(tree_);
     add_merged_warnings();
   }
 
@@ -130,6 +133,10 @@ class Reader {
       call.caller = moved(call.caller);
       call.callee = moved(call.callee);
       tree_.calls.push_back(call);
+    }
+    for (profile::Latency& latency : more.latencies) {
+      latency.thread = ThreadId(first_thread + latency.thread);
+      tree_.latencies.push_back(std::move(latency));
     }
   }
 

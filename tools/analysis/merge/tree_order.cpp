@@ -87,7 +87,13 @@ void sort(MergedTree& tree, const profile::Interner& names) {
   move_to_places(tree.overhead_ns, threads);
   for (Node& node : tree.nodes) node.thread = threads[node.thread];
 
-  const auto nodes = place_nodes(tree.nodes, place_functions(names));
+  const auto functions = place_functions(names);
+  for (profile::Latency& latency : tree.latencies) latency.thread = threads[latency.thread];
+  std::ranges::sort(tree.latencies, {}, [&](const profile::Latency& latency) {
+    return std::pair(latency.thread, functions[latency.function]);
+  });
+
+  const auto nodes = place_nodes(tree.nodes, functions);
   move_to_places(tree.nodes, nodes);
   for (Node& node : tree.nodes) node.parent = nodes.translate(node.parent);
   for (Line& line : tree.lines) line.node = nodes[line.node];

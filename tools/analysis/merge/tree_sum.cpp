@@ -34,6 +34,7 @@ void Renumbering::apply_to(MergedTree& tree) const {
   for (Line& line : tree.lines) line.location = locations.translate(line.location);
   for (Call& call : tree.calls) call.site = locations.translate(call.site);
   tree.line_values.renumber(metrics);
+  for (profile::Latency& latency : tree.latencies) latency.renumber(functions);
 }
 
 void Renumbering::apply_to(ProcessFigures& figures) const {
@@ -82,6 +83,14 @@ void TreeSum::add(const MergedTree& tree) {
     std::tie(sum.slowest_ns, sum.slowest_at_ns) =
         std::max(std::pair(sum.slowest_ns, sum.slowest_at_ns),
                  std::pair(rounded(call.slowest_ns), rounded(call.slowest_at_ns)));
+  }
+
+  for (const profile::Latency& latency : tree.latencies) {
+    const ThreadId thread = threads[latency.thread];
+    const auto [place, fresh] = latency_ids_.try_emplace(key_of(thread, latency.function),
+                                                         static_cast<Id>(sum_.latencies.size()));
+    if (fresh) sum_.latencies.push_back({.thread = thread, .function = latency.function});
+    sum_.latencies[place->second].add(latency);
   }
 }
 

@@ -54,6 +54,7 @@ class TreeSum {
   PathMerger paths_;
   std::map<std::pair<std::string, std::string>, ThreadId> thread_ids_;
   llvm::DenseMap<std::uint64_t, LineId> line_ids_;
+  llvm::DenseMap<std::uint64_t, Id> latency_ids_;              // by thread and function
   llvm::DenseMap<std::pair<std::uint64_t, Id>, Id> call_ids_;  // by both ends and site
 };
 

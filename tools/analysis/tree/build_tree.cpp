@@ -11,6 +11,7 @@
 #include "tools/analysis/tree/callback_paths.h"
 #include "tools/analysis/tree/confidence.h"
 #include "tools/analysis/tree/counted_arcs.h"
+#include "tools/analysis/tree/sampled_durations.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -49,7 +50,7 @@ class Builder {
     add_sampled_calls();
     add_arcs();
     derive_calls(tree_);
-    drop_doubtful_slowest_calls(tree_);
+    mark_doubtful_slowest_calls(tree_);
     mark_overflow();
     return std::move(tree_);
   }
@@ -306,8 +307,10 @@ class Builder {
                         : 1;
         call.weight_ns = std::min(total_ns * share, unclaimed_ns);
         unclaimed_ns -= call.weight_ns;
-        if (has_slowest && edge->slowest_ns > 0) {
-          call.slowest_ns = std::min(std::max(edge->slowest_ns - cost, 0.0), call.weight_ns);
+        if (edge->slowest_ns > 0) {
+          // Only where all calls are timed does a site's weight hold its own calls.
+          call.slowest_ns = std::min(std::max(edge->slowest_ns - cost, 0.0),
+                                     has_slowest ? call.weight_ns : total_ns);
           call.slowest_at_ns = edge->slowest_at_ns;
         }
       }
@@ -394,7 +397,10 @@ class Builder {
 CallTree build_call_tree(Profile& profile, const List<ProcessId, FunctionId>& outside) {
   for (profile::Process& process : profile.processes)
     process.metrics.insert(profile.metrics[profile::kRunningVariance].name);
-  return Builder(profile, outside).run();
+  CallTree tree = Builder(profile, outside).run();
+  tree.latencies = std::exchange(profile.latencies, {});
+  limit_sampled_durations(tree);
+  return tree;
 }
 
 }  // namespace arcprof::analysis

@@ -24,9 +24,10 @@ struct Call {
   // A node's calls divide its totals in proportion to this, their part of its elapsed time. It is 0
   // unless the callee is outermost.
   double weight_ns = 0;
-  double slowest_ns = 0;            // 0 if none returned, or an untimed call may be slower
+  double slowest_ns = 0;            // 0 if none is known
   double slowest_at_ns = 0;         // when it began, from the start of its process
   std::uint64_t library_calls = 0;  // instead of a count, if the callee is a library's
+  bool slowest_is_bound = false;    // an untimed call may have been slower
 };
 
 // A place in a node's own code. Several lines may name the same one.
@@ -52,7 +53,8 @@ struct CallTree : Tree {
   std::vector<Call> calls;
   List<LineId, Line> lines;
   Columns<LineId> line_values;
-  List<ThreadId, double> overhead_ns;  // the profiler's own time, which is in no node
+  List<ThreadId, double> overhead_ns;       // the profiler's own time, which is in no node
+  std::vector<profile::Latency> latencies;  // no filter edits them: see views/latency.h
   // A merged file sums its processes' threads by program and name, so its nodes tell no rank. These
   // do. Whatever changes the nodes must clear them.
   std::vector<ProcessFigures> merged_ranks;

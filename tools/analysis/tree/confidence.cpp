@@ -10,6 +10,8 @@ namespace {
 constexpr std::uint64_t kSamplesToTrust = 100;
 // Untimed calls may last this long and meet no sample: one tick of the slowest kernel's clock.
 constexpr double kUnseenNs = 10e6;
+// An interrupt can make any call last this long.
+constexpr double kLeastBoundNs = 60e3;
 // Below this share of the running time, what samples found in uninstrumented code misleads nobody.
 constexpr double kNotableSampledShare = 0.05;
 
@@ -31,15 +33,17 @@ float longest_untimed_ns(const Node& node, double total_ns) {
   return node.outermost() && node.total_estimated ? static_cast<float>(total_ns + kUnseenNs) : 0;
 }
 
-void drop_doubtful_slowest_calls(CallTree& tree) {
+void mark_doubtful_slowest_calls(CallTree& tree) {
   List<FunctionId, float> untimed_ns;
   for (const Node& node : tree.nodes) {
     if (node.function >= untimed_ns.size()) untimed_ns.resize(node.function + 1);
     untimed_ns[node.function] = std::max(untimed_ns[node.function], node.longest_untimed_ns);
   }
   for (Call& call : tree.calls) {
-    if (call.slowest_ns > 0 && call.slowest_ns < untimed_ns[tree.nodes[call.callee].function])
-      call.slowest_ns = call.slowest_at_ns = 0;
+    if (call.slowest_ns == 0 || call.slowest_ns >= untimed_ns[tree.nodes[call.callee].function])
+      continue;
+    call.slowest_is_bound = call.slowest_ns >= kLeastBoundNs;
+    if (!call.slowest_is_bound) call.slowest_ns = call.slowest_at_ns = 0;
   }
 }
 

@@ -11,7 +11,8 @@ namespace arcprof::analysis {
 float longest_untimed_ns(const Node& node, double total_ns);
 
 // A function's slowest timed call is its slowest call only if no untimed one can have been longer.
-void drop_doubtful_slowest_calls(CallTree& tree);
+// Otherwise it is marked as a lower bound, or dropped if it is too short to be of interest.
+void mark_doubtful_slowest_calls(CallTree& tree);
 
 std::uint64_t count_samples(const profile::Profile& profile);
 

@@ -1,5 +1,7 @@
 #include "tools/analysis/merge/ranks.h"
+#include "tools/analysis/views/latency.h"
 #include "tools/formats/common/json_parts.h"
+#include "tools/formats/export/latency_json.h"
 #include "tools/formats/export/writers.h"
 
 namespace arcprof::formats {
@@ -60,10 +62,17 @@ class JsonExport {
       : results_(results),
         graph_(results.graph),
         metrics_(profile::shown_metrics(results.profile)),
+        latencies_(analysis::summarize_latency(results.profile, results.tree, graph_,
+                                               results.filtered.threads)),
         has_error_bars_(results.all_recorded(profile::kRunningVariance)) {
     for (const MetricId metric : results.profile.metrics.ids())
       has_paths_.push_back(profile::has_paths(results.profile, metric));
     const auto& nodes = results.tree.nodes;
+    for (const analysis::Call& call : results.tree.calls) {
+      const VertexId id = graph_.vertex_of[nodes[call.callee].function];
+      if (call.slowest_is_bound && call.slowest_ns == graph_.vertices[id].slowest_ns)
+        bounded_[id] = true;
+    }
     const auto arc_into = [&](NodeId id) {
       const NodeId parent = nodes[id].parent;
       return profile::key_of(parent != kNone ? graph_.vertex_of[nodes[parent].function] : kNone,
@@ -131,6 +140,9 @@ class JsonExport {
       });
     });
     json.field_if(vertex.library_calls != 0, "library_calls", vertex.library_calls);
+    json.field("slowest_is_lower_bound", bounded_[id]);
+    json.field_if(latencies_.contains(id), "latency",
+                  [&] { put_latency(json, latencies_.at(id), graph_); });
   }
 
   void put_arc(Json& json, const analysis::Arc& arc) const {
@@ -171,7 +183,9 @@ class JsonExport {
   const analysis::CallGraph& graph_;
   std::vector<MetricId> metrics_;
   profile::List<MetricId, bool> has_paths_;
+  analysis::Latencies latencies_;
   bool has_error_bars_;
+  List<VertexId, bool> bounded_ = List<VertexId, bool>(graph_.vertices.size());
   llvm::DenseMap<std::uint64_t, double> arc_errors_ns_;  // by caller and callee
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "names/names.h"
 #include "tools/analysis/filter/timeline_edits.h"
 #include "tools/analysis/views/common_clock.h"
 #include "tools/formats/common/text.h"
@@ -54,6 +55,43 @@ struct Span {
   }
 };
 
+// A function whose calls were counted, but not all timed.
+struct Untimed {
+  FunctionId function = kNone;
+  std::uint64_t calls = 0;
+  std::uint64_t untimed_calls = 0;
+};
+
+// The longest total first.
+std::vector<Untimed> untimed_functions(const Results& results) {
+  const profile::Profile& profile = results.profile;
+  List<VertexId, Untimed> all(results.graph.vertices.size());
+  for (const profile::Edge& edge : profile.edges) {
+    const profile::Context& callee = profile.contexts[edge.callee];
+    const VertexId vertex = results.graph.vertex_of.translate(callee.function);
+    if (vertex == kNone || !profile.threads[callee.thread].has_timeline ||
+        !results.filtered.has_thread(callee.thread)) {
+      continue;
+    }
+    all[vertex].function = callee.function;
+    all[vertex].calls += edge.calls;
+    if (!edge.timed) all[vertex].untimed_calls += edge.calls;
+  }
+  std::vector<Untimed> found;
+  std::ranges::copy_if(all, std::back_inserter(found), &Untimed::untimed_calls);
+  std::ranges::sort(found, {}, [&](const Untimed& each) {
+    const VertexId vertex = results.graph.vertex_of[each.function];
+    return std::pair(-results.graph.vertices[vertex].total[kElapsed], vertex);
+  });
+  return found;
+}
+
+std::uint64_t untimed_calls_in(const std::vector<Untimed>& functions) {
+  std::uint64_t sum = 0;
+  for (const Untimed& each : functions) sum += each.untimed_calls;
+  return sum;
+}
+
 class TraceWriter {
  public:
   TraceWriter(const Results& results, analysis::NameLength length)
@@ -75,7 +113,8 @@ class TraceWriter {
     }
   }
 
-  void write(Json& json, std::uint64_t dropped, const std::vector<std::string>& notes) const {
+  void write(Json& json, std::uint64_t dropped, const std::vector<Untimed>& untimed,
+             const std::vector<std::string>& notes) const {
     json.attributeArray("traceEvents", [&] {
       add_threads(json);
       const std::vector<Span> spans = nested_spans();
@@ -86,6 +125,12 @@ class TraceWriter {
     json.attributeObject("otherData", [&] {
       json.field("version", "arcprof " ARCPROF_VERSION);
       json.field("dropped_calls", dropped);
+      json.field("untimed_calls", untimed_calls_in(untimed));
+      json.lines("untimed_functions", untimed, [&](Json& line, const Untimed& each) {
+        line.field("name", names_[each.function]);
+        line.field("calls", each.calls);
+        line.field("untimed_calls", each.untimed_calls);
+      });
       json.field("notes", notes | std::views::transform(printable));
     });
   }
@@ -162,7 +207,7 @@ class TraceWriter {
     for (const TimedCall& call : profile_.timeline) {
       tracks.emplace(thread_of(call), tid_of(call));
       const TimedCall*& known = first[thread_of(call)];
-      if (known == nullptr || known->began_earlier) known = &call;
+      if (known == nullptr || known->began_earlier || known->kept) known = &call;
     }
     std::vector<bool> named(profile_.processes.size());
     for (const ThreadId id : profile_.threads.ids()) {
@@ -211,6 +256,8 @@ class TraceWriter {
       event.field("caller", caller_name(call.caller));
       if (call.began_earlier) event.field("began_earlier", true);
       if (call.unfinished) event.field("unfinished", true);
+      if (call.kept) event.field("among_slowest", true);
+      if (call.lower_bound) event.field("lower_bound", true);
     });
   }
 
@@ -222,14 +269,23 @@ class TraceWriter {
   List<FunctionId, std::string> objects_;
 };
 
-std::vector<std::string> caveats(const Results& results, std::uint64_t dropped) {
+std::vector<std::string> caveats(const Results& results, std::uint64_t dropped,
+                                 const std::vector<Untimed>& untimed) {
   const profile::Profile& profile = results.profile;
   std::vector<std::string> sentences;
   if (dropped > 0) {
     sentences.push_back(fmt::format(
-        "The timeline holds only the last calls: its rings dropped {}. Raise ARCPROF_TIMELINE to "
-        "keep more.",
+        "The timeline holds only the last calls, and each function's slowest: its rings dropped "
+        "{}. Raise ARCPROF_TIMELINE to keep more.",
         count_of(dropped, "earlier one", "earlier ones")));
+  }
+  if (!untimed.empty()) {
+    const Untimed& first = untimed.front();
+    sentences.push_back(fmt::format(
+        "The timeline leaves out {} that had proved short and were only counted, such as {} of the "
+        "{} of {}. Name a function in ARCPROF_TIME to have all of its calls.",
+        count_of(untimed_calls_in(untimed), "call", "calls"), first.untimed_calls, first.calls,
+        names::bare_name(profile.functions[first.function].symbol)));
   }
   std::uint64_t untraced = 0;
   for (const ThreadId id : profile.threads.ids()) {
@@ -263,12 +319,14 @@ std::string trace(const Results& results, const ExportOptions& options) {
   for (const ThreadId id : threads.ids()) {
     if (results.filtered.has_thread(id)) dropped += threads[id].dropped_calls;
   }
-  std::vector<std::string> notes = caveats(results, dropped);
+  const std::vector<Untimed> untimed = untimed_functions(results);
+  std::vector<std::string> notes = caveats(results, dropped, untimed);
   std::ranges::for_each(notes, options.warn);
   notes.insert(notes.end(), results.filtered.notes.begin(), results.filtered.notes.end());
   notes.insert(notes.end(), results.warnings.begin(), results.warnings.end());
-  return Json::document(
-      [&](Json& json) { TraceWriter(results, options.names).write(json, dropped, notes); });
+  return Json::document([&](Json& json) {
+    TraceWriter(results, options.names).write(json, dropped, untimed, notes);
+  });
 }
 
 }  // namespace arcprof::formats

@@ -92,6 +92,7 @@ void Loader::forget_processes() {
   profile_.samples.clear();
   profile_.counters.clear();
   profile_.timeline.clear();
+  profile_.latencies.clear();
   profile_.warnings.clear();
   load_->validator = {};
 }

@@ -90,6 +90,9 @@ void prune_idle(Profile& profile, const Mark& mark) {
     thread.root = contexts[thread.root];
     thread.open = contexts[thread.open];
   }
+  for (Latency& latency : from(profile.latencies, mark.latencies))
+    latency.thread = threads[latency.thread];
+  std::erase_if(profile.latencies, [](const Latency& latency) { return latency.thread == kNone; });
   for (Context& context : from(profile.contexts, mark.contexts)) {
     context.thread = threads[context.thread];
     context.parent = contexts[context.parent];

@@ -5,6 +5,7 @@
 #include "tools/profile/file/snapshot.h"
 #include "tools/profile/load/arc_reader.h"
 #include "tools/profile/load/heap_reader.h"
+#include "tools/profile/load/latency_reader.h"
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
@@ -78,6 +79,7 @@ struct Deferred {
   std::vector<RawRecord> probes;
   std::vector<RawRecord> timelines;
   std::vector<RawRecord> heap;
+  std::vector<RawRecord> latency;
 };
 
 bool take_sample(const RawRecord& record, TreeReader& tree, Deferred& deferred) {
@@ -117,6 +119,7 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
   if (record.kind == format::Probe::kKind) deferred.probes.push_back(record);
   if (record.kind == format::Heap::kKind || record.kind == format::HeapSite::kKind)
     deferred.heap.push_back(record);
+  if (LatencyReader::reads(record.kind)) deferred.latency.push_back(record);
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -223,8 +226,11 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   heap_reader.finish();
   sample_reader.finish(arcs.hooks_run());
   damaged += load.validator.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
+  LatencyReader latency_reader(snapshot, time, index, code, profile, mark);
+  for (RawRecord& record : deferred.latency) damaged += latency_reader.read(record) ? 0 : 1;
+  std::vector<TimedCall> slowest = std::move(latency_reader).finish();
   if (snapshot.has_timelines()) {
-    TimelineReader timeline_reader(snapshot, time, index, profile, mark);
+    TimelineReader timeline_reader(snapshot, time, index, profile, mark, std::move(slowest));
     for (RawRecord& record : deferred.timelines)
       damaged += read_as<format::Timeline>(record, timeline_reader) ? 0 : 1;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "tools/profile/model/kept_calls.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -12,14 +13,17 @@ using format::Event;
 using format::Kind;
 
 TimelineReader::TimelineReader(const Snapshot& snapshot, const Timebase& time,
-                               const RecordIndex& index, Profile& profile, const Mark& mark)
+                               const RecordIndex& index, Profile& profile, const Mark& mark,
+                               std::vector<TimedCall> slowest)
     : snapshot_(snapshot),
       time_(time),
       index_(index),
       profile_(profile),
       mark_(mark),
+      slowest_(std::move(slowest)),
       timed_calls_(profile.threads.size() - mark.threads),
       always_timed_(profile.contexts.size() - mark.contexts, true) {
+  std::ranges::sort(slowest_, {}, [&](const TimedCall& call) { return thread_of(call); });
   for (const Edge& edge : std::span(profile.edges).subspan(mark.edges)) {
     if (edge.timed) timed_calls_[profile.contexts[edge.callee].thread - mark.threads] += edge.calls;
     if (!edge.timed) always_timed_[edge.callee - mark.contexts] = false;
@@ -67,18 +71,19 @@ void TimelineReader::add_enclosing_frames(ThreadId thread, SliceBuilder& slices)
   }
 }
 
-// Returns how many of the calls began in the window.
+// Returns how many of the timed calls began in the window.
 std::uint64_t TimelineReader::cut_to_window(std::size_t first_call) {
   std::vector<TimedCall>& calls = profile_.timeline;
   const std::optional<Snapshot::Window>& window = snapshot_.window();
-  if (!window) return calls.size() - first_call;
+  if (!window)
+    return std::ranges::count(std::span(calls).subspan(first_call), false, &TimedCall::lower_bound);
   const std::uint64_t from_ns = ns_at(window->times.began);
   const std::uint64_t to_ns = ns_at(window->paused ? window->times.changed : format::kNever);
   std::uint64_t begun = 0;
   std::size_t kept = first_call;
   for (TimedCall call : std::span(calls).subspan(first_call)) {
     if (from_ns >= to_ns || call.end_ns <= from_ns || call.start_ns >= to_ns) continue;
-    begun += call.start_ns >= from_ns ? 1 : 0;
+    begun += call.start_ns >= from_ns && !call.lower_bound ? 1 : 0;
     call.began_earlier |= call.start_ns < from_ns;
     call.unfinished |= call.end_ns > to_ns;
     call.start_ns = std::max(call.start_ns, from_ns);
@@ -130,6 +135,10 @@ bool TimelineReader::read(const format::Timeline& raw, RawRecord& record) {
     add_enclosing_frames(thread, *slices);
     slices->finish(profile_.timeline);
   }
+  add_kept_calls(profile_.timeline, first_call,
+                 std::ranges::equal_range(slowest_, thread, {},
+                                          [&](const TimedCall& call) { return thread_of(call); }),
+                 first != 0 ? ns_at(first_tick) : 0);
   const std::uint64_t shown = cut_to_window(first_call);
   const std::uint64_t made = timed_calls_[thread - mark_.threads];
   if (first != 0 && made > shown) profile_.threads[thread].dropped_calls = made - shown;

@@ -15,7 +15,8 @@ struct Mark {
         arcs(profile.arcs.size()),
         samples(profile.samples.size()),
         counters(profile.counters.size()),
-        timeline(profile.timeline.size()) {}
+        timeline(profile.timeline.size()),
+        latencies(profile.latencies.size()) {}
 
   std::size_t threads;
   std::size_t contexts;
@@ -24,6 +25,7 @@ struct Mark {
   std::size_t samples;
   std::size_t counters;
   std::size_t timeline;
+  std::size_t latencies;
 };
 
 }  // namespace arcprof::profile

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tools/profile/model/ids.h"
+#include "tools/profile/model/latency.h"
 #include "tools/profile/model/locks.h"
 #include "tools/profile/model/metrics.h"
 #include "tools/profile/model/warnings.h"
@@ -224,6 +225,8 @@ struct TimedCall {
   std::uint64_t end_ns = 0;
   bool began_earlier = false;  // its start is not on the timeline
   bool unfinished = false;     // its return is not
+  bool kept = false;           // it is not from the ring, but one of its function's slowest calls
+  bool lower_bound = false;    // it was not timed, and this is the part of it that is known
 };
 
 struct Profile {
@@ -239,7 +242,9 @@ struct Profile {
   std::vector<Sample> samples;
   std::vector<Probe> probes;  // none of a windowed process
   std::vector<Counter> counters;
-  std::vector<TimedCall> timeline;  // empty unless loaded with it
+  std::vector<TimedCall> timeline;    // empty unless loaded with it
+  std::vector<Latency> latencies;     // until the call tree takes them over
+  std::set<std::string> timed_names;  // that ARCPROF_TIME or `control time` gave any process
   std::vector<Warning> warnings;
   FunctionId outside =
       kNone;  // the placeholder function for time outside instrumented code, unsampled

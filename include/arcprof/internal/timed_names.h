@@ -1,0 +1,183 @@
+// Matches the names of ARCPROF_TIME with symbols. The runtime does that in a hook, where it can use
+// no demangler. So this reads only the start of a symbol, which is enough for a qualified name:
+//
+//   _ZNK7leveldb5TableIiE3GetEv   is   leveldb::Table::Get
+//
+// The tool uses the same code, so that the two always agree.
+#pragma once
+
+#include <cstddef>
+
+namespace arcprof::timed_names {
+
+// Text that need not end in NUL.
+struct Name {
+  const char* begin;
+  const char* end;
+};
+
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+// Moves `text` past `prefix`, if it starts so.
+constexpr bool skip(const char*& text, const char* prefix) {
+  const char* rest = text;
+  for (; *prefix != '\0'; ++prefix, ++rest) {
+    if (*rest != *prefix) return false;
+  }
+  text = rest;
+  return true;
+}
+
+// Calls visit(name) for each name of a list. A comma inside brackets is part of its name.
+template <typename Visit>
+constexpr void for_each(Name list, Visit visit) {
+  int depth = 0;
+  for (const char* next = list.begin;; ++next) {
+    if (next == list.end || (*next == ',' && depth <= 0)) {
+      Name name{list.begin, next};
+      while (name.begin != name.end && is_blank(*name.begin)) ++name.begin;
+      while (name.begin != name.end && is_blank(name.end[-1])) --name.end;
+      if (name.begin != name.end) visit(name);
+      if (next == list.end) return;
+      list.begin = next + 1;
+      depth = 0;
+    } else {
+      depth += *next == '<' || *next == '(' ? 1 : *next == '>' || *next == ')' ? -1 : 0;
+    }
+  }
+}
+
+// Reads a name as a user has typed it, passing over parameters and template arguments.
+class TypedName {
+ public:
+  constexpr explicit TypedName(Name name) : rest_(name) { take("::"); }
+
+  // Moves past the part and the "::" after it, if that comes next.
+  constexpr bool take_part(Name part) {
+    if (has_ended_) return false;
+    for (const char* next = part.begin; next != part.end; ++next, ++rest_.begin) {
+      if (rest_.begin == rest_.end || *rest_.begin != *next) return false;
+    }
+    for (int depth = 0; rest_.begin != rest_.end; ++rest_.begin) {
+      const char letter = *rest_.begin;
+      if (depth == 0 && letter != '<' && letter != '(') break;
+      depth += letter == '<' || letter == '(' ? 1 : letter == '>' || letter == ')' ? -1 : 0;
+    }
+    take(" const");
+    has_ended_ = rest_.begin == rest_.end;
+    return has_ended_ || take("::");
+  }
+
+  constexpr bool take(const char* text) {
+    const char* next = rest_.begin;
+    for (; *text != '\0'; ++text, ++next) {
+      if (next == rest_.end || *next != *text) return false;
+    }
+    rest_.begin = next;
+    return true;
+  }
+
+  [[nodiscard]] constexpr bool has_ended() const { return has_ended_; }
+
+ private:
+  Name rest_;
+  bool has_ended_ = false;
+};
+
+// Reads an identifier that follows its length.
+constexpr Name take_identifier(const char*& symbol) {
+  std::size_t length = 0;
+  for (; is_digit(*symbol); ++symbol) length = length * 10 + (*symbol - '0');
+  const char* begin = symbol;
+  for (; length != 0 && *symbol != '\0'; --length) ++symbol;
+  return {begin, symbol};
+}
+
+// Moves from the I that opens template arguments past the E that closes them.
+constexpr void skip_template_arguments(const char*& symbol) {
+  int depth = 0;
+  do {
+    if (is_digit(*symbol)) {
+      take_identifier(symbol);
+      continue;
+    }
+    const char letter = *symbol++;
+    const bool is_lower = *symbol >= 'a' && *symbol <= 'z';
+    if (letter == 'E') {
+      --depth;
+    } else if (letter == 'I' || letter == 'N' || letter == 'X' || letter == 'J' || letter == 'F' ||
+               letter == 'Z' || (letter == 'U' && skip(symbol, "l"))) {
+      ++depth;
+    } else if (letter == 'L') {  // a literal, whose digits are no length
+      ++depth;
+      if (is_lower) ++symbol;
+      while (is_lower && (is_digit(*symbol) || *symbol == 'n')) ++symbol;
+    } else if ((letter == 'S' || letter == 'T' || letter == 'A') && !is_lower) {
+      while (*symbol != '\0' && *symbol++ != '_') {
+      }
+    }
+    // What follows an enumeration in a literal, or a lambda's parameters, is a number too.
+    const char* after = symbol;
+    while (is_digit(*after)) ++after;
+    if (letter == 'E' && depth > 0 &&
+        (*after == '_' ? is_digit(after[1]) || after[1] == 'E' || after[1] == 'I' : *after == 'E'))
+      symbol = after;
+  } while (depth > 0 && *symbol != '\0');
+}
+
+constexpr Name name_of(const char* text) {
+  Name name{text, text};
+  while (*name.end != '\0') ++name.end;
+  return name;
+}
+
+// `symbol` starts after its _Z.
+constexpr bool matches_cxx(TypedName typed, const char* symbol) {
+  const bool is_nested = skip(symbol, "N");
+  while (is_nested && (skip(symbol, "K") || skip(symbol, "V") || skip(symbol, "r") ||
+                       skip(symbol, "R") || skip(symbol, "O"))) {
+  }
+  if (skip(symbol, "St") && !typed.take("std::")) return false;
+  Name last{symbol, symbol};
+  do {
+    skip(symbol, "L");
+    Name part = last;
+    if (is_digit(*symbol)) {
+      part = last = take_identifier(symbol);
+      const char* start = part.begin;
+      if (skip(start, "_GLOBAL__N")) {
+        typed.take("(anonymous namespace)::");
+        continue;
+      }
+      if (skip(start, "__cxx11") || (skip(start, "__1") && start == part.end)) continue;
+    } else if ((*symbol == 'C' || *symbol == 'D') && is_digit(symbol[1])) {
+      if (*symbol == 'D' && !typed.take("~")) return false;
+      symbol += 2;
+    } else if (skip(symbol, "cl")) {
+      part = name_of("operator()");
+    } else if (skip(symbol, "ix")) {
+      part = name_of("operator[]");
+    } else {
+      return false;
+    }
+    if (!typed.take_part(part)) return false;
+    while (skip(symbol, "B")) take_identifier(symbol);
+    if (is_nested && *symbol == 'I') skip_template_arguments(symbol);
+  } while (is_nested && *symbol != 'E');
+  return typed.has_ended();
+}
+
+// A symbol also matches itself, with or without a suffix such as ".llvm.12".
+constexpr bool matches(Name name, const char* symbol) {
+  Name plain{symbol, symbol};
+  while (*plain.end != '\0' && *plain.end != '.') ++plain.end;
+  const Name spellings[] = {plain, name_of(symbol)};
+  for (const Name& spelling : spellings) {
+    TypedName typed(name);
+    if (typed.take_part(spelling) && typed.has_ended()) return true;
+  }
+  return skip(symbol, "_Z") && matches_cxx(TypedName(name), symbol);
+}
+
+}  // namespace arcprof::timed_names

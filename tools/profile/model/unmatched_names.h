@@ -1,0 +1,16 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tools/profile/model/profile.h"
+
+namespace arcprof::profile {
+
+// For each name of ARCPROF_TIME that no function of the profile answers to: sentences that say why
+// that may be, and give the nearest names.
+std::vector<std::string> describe_unmatched(const std::set<std::string>& names,
+                                            const Profile& profile);
+
+}  // namespace arcprof::profile
