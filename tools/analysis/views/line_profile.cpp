@@ -1,6 +1,7 @@
 #include "tools/analysis/views/line_profile.h"
 
 #include "tools/analysis/tree/counted_arcs.h"
+#include "tools/analysis/views/site_shares.h"
 
 namespace arcprof::analysis {
 
@@ -19,7 +20,7 @@ LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
     tree.line_values.add_row_to(lines.of_vertex[vertex_of(line.node)].self[if_known(line.location)],
                                 id);
   }
-  const std::vector<double> shares = call_shares(tree);
+  const std::vector<SiteShare> shares = site_shares(tree);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Call& call = tree.calls[index];
     if (is_only_a_link(profile, tree, call)) continue;
@@ -28,7 +29,7 @@ LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
     SiteCalls& sum = places.calls[{vertex_of(call.callee), is_root ? kNone : if_known(call.site)}];
     if (call.count) sum.count = sum.count.value_or(0) + *call.count;
     if (call.library_calls != 0) sum.count = sum.count.value_or(0) + call.library_calls;
-    tree.total.add_row_to(sum.total, call.callee, shares[index]);
+    sum.total.add(site_totals(tree, call.callee, shares[index]));
   }
   return lines;
 }
