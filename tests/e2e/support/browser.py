@@ -1,14 +1,16 @@
-"""Opens arcprof's pages in headless Chromium, and uses them as a reader would."""
+"""Opens arcprof's pages in a headless browser, and uses them as a reader would."""
 
 import contextlib
 import json
 import os
+import re
 
 from harness import require_program
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.service import Service as ChromiumService
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.by import By
+from selenium.webdriver.firefox.service import Service as FirefoxService
 
 FRAME_HEIGHT = 20
 _FLAGS = (
@@ -19,8 +21,16 @@ _FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--window-size=1400,1000",
 )
+_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "layout.css.prefers-color-scheme.content-override": 1,  # light
+    "devtools.console.stdout.content": True,
+    "general.smoothScroll": False,
+}
 
 
 @contextlib.contextmanager
@@ -32,36 +42,53 @@ def chromium(folder):
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    driver = webdriver.Chrome(service=Service(require_program("chromedriver")), options=options)
-    try:
-        yield Browser(driver)
-    finally:
-        driver.quit()
+    service = ChromiumService(require_program("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield Chromium(driver)
+
+
+@contextlib.contextmanager
+def firefox(folder):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = require_program("firefox-esr")
+    options.add_argument("--headless")
+    for name, value in _PREFERENCES.items():
+        options.set_preference(name, value)
+    log = folder / "geckodriver.log"
+    service = FirefoxService(
+        require_program("geckodriver"), log_path=log, env=os.environ | {"HOME": str(folder)}
+    )
+    with webdriver.Firefox(service=service, options=options) as driver:
+        yield Firefox(driver, log)
 
 
 class Browser:
     def __init__(self, driver):
         self.driver = driver
-        # A new profile starts on a page of Chromium's own, which has requests and messages too.
-        driver.get("about:blank")
-        self.requests()
-        self.complaints()
+        self.width = None
 
-    def open(self, path, scheme="light"):
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        self.driver.get(path.as_uri())
+    def open(self, path, width=1400, address=""):
+        if width != self.width:
+            self.driver.set_window_size(width, 1000)
+            self.width = width
+        # Going to the same file would keep the page, and only change its view.
+        self.driver.get("about:blank")
+        self.driver.get(path.as_uri() + address)
 
-    def requests(self):
-        """The addresses asked for since the last call."""
-        entries = self.driver.get_log("performance")
-        events = [json.loads(entry["message"])["message"] for entry in entries]
-        sent = [event for event in events if event["method"] == "Network.requestWillBeSent"]
-        return [event["params"]["request"]["url"] for event in sent]
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
 
-    def complaints(self):
-        """Errors in scripts and breaches of the page's policy, since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser")]
+    def settle(self):
+        """Waits until the page has followed a change of its size, or noted one in its address."""
+        self.driver.execute_async_script(
+            "setTimeout(() => requestAnimationFrame(() => setTimeout(arguments[0], 110)))"
+        )
+
+    def back(self):
+        self.driver.execute_async_script(
+            "addEventListener('popstate', () => setTimeout(arguments[0]), {once: true});"
+            "setTimeout(() => history.back());"
+        )
 
     def press(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)
@@ -72,7 +99,7 @@ class Browser:
 
     def texts(self, selector):
         """The text of each element that matches and shows."""
-        return self.driver.execute_script(
+        return self.run(
             "return [...document.querySelectorAll(arguments[0])]"
             ".filter(each => (each.closest('select') || each).checkVisibility())"
             ".map(each => each.textContent)",
@@ -82,6 +109,14 @@ class Browser:
     def text(self, selector):
         (only,) = self.texts(selector)
         return only
+
+    def cut(self, selector):
+        """The texts that do not fit their elements."""
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".filter(each => each.scrollWidth > each.clientWidth).map(each => each.textContent)",
+            selector,
+        )
 
     def rows(self, table):
         """A table's rows, each a dictionary by column title."""
@@ -94,23 +129,24 @@ class Browser:
         """A table's rows by their first cell."""
         return {next(iter(row.values())): row for row in self.rows(table)}
 
-    def frame_at(self, share, depth, click=False):
+    def frame_at(self, share, depth, clicks=0):
         """The name that the flame graph shows for a point, at a share of its width."""
         box = self.driver.find_element(By.CSS_SELECTOR, "#flame canvas").rect
         actions = ActionBuilder(self.driver, duration=0)
-        actions.pointer_action.move_to_location(
-            box["x"] + share * box["width"], box["y"] + (depth + 0.5) * FRAME_HEIGHT
-        )
+        x, y = box["x"] + share * box["width"], box["y"] + (depth + 0.5) * FRAME_HEIGHT
+        for step in (1, 0):  # Firefox tells a page nothing if the pointer is there already.
+            actions.pointer_action.move_to_location(x, y + step)
         actions.perform()
         names = self.texts("#tip b")
-        if click:
-            actions.pointer_action.click()
+        if clicks:
+            for _ in range(clicks):
+                actions.pointer_action.click()
             actions.perform()
         return names[0] if names else None
 
     def colour_at(self, share, depth):
         """The red, green, blue and opacity of a frame, from above its label."""
-        return self.driver.execute_script(
+        return self.run(
             "const canvas = document.querySelector('#flame canvas');"
             "const copy = new OffscreenCanvas(1, 1).getContext('2d');"
             "copy.drawImage(canvas, -Math.floor(arguments[0] * canvas.width), -arguments[1]);"
@@ -118,3 +154,38 @@ class Browser:
             share,
             depth * FRAME_HEIGHT + 2,
         )
+
+
+class Chromium(Browser):
+    def __init__(self, driver):
+        super().__init__(driver)
+        # A new profile starts on a page of Chromium's own, which has requests and messages too.
+        driver.get("about:blank")
+        self.complaints()
+
+    def prefer(self, scheme):
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+    def complaints(self):
+        """Errors in scripts, and requests for anything but a page, since the last call."""
+        entries = self.driver.get_log("performance")
+        events = [json.loads(entry["message"])["message"] for entry in entries]
+        sent = [event for event in events if event["method"] == "Network.requestWillBeSent"]
+        urls = [event["params"]["request"]["url"] for event in sent]
+        return [entry["message"] for entry in self.driver.get_log("browser")] + [
+            url for url in urls if not re.fullmatch(r"file://.*\.html", url)
+        ]
+
+
+class Firefox(Browser):
+    def __init__(self, driver, log):
+        super().__init__(driver)
+        self.log = log
+        self.lines_read = 0
+
+    def complaints(self):
+        """Errors in the scripts of a page, since the last call."""
+        lines = self.log.read_text(errors="replace").splitlines()
+        fresh, self.lines_read = lines[self.lines_read :], len(lines)
+        return [line for line in fresh if line.startswith("JavaScript error: file://")]

@@ -1,6 +1,7 @@
 // Threads with known counts, under names that would act if a page took them for markup.
 #define _GNU_SOURCE
 #include <pthread.h>
+#include <unistd.h>
 
 static volatile int sink;
 
@@ -12,6 +13,7 @@ __attribute__((noinline)) void shared(void) {
 static void* work(void* name) {
   pthread_setname_np(pthread_self(), name);
   for (int i = 0; i < 100; i++) shared();
+  usleep(100000);
   return 0;
 }
 

@@ -1,6 +1,18 @@
 // The page gets the call tree itself, and sums it for whichever threads its reader chooses.
 #include "tools/formats/html/html.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "tools/analysis/filter/inlined_frames.h"
+#include "tools/analysis/tree/counted_arcs.h"
+#include "tools/analysis/views/library_costs.h"
+#include "tools/analysis/views/site_shares.h"
+#include "tools/analysis/views/wait_kinds.h"
+#include "tools/formats/common/notices.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/html/html_page.h"
 #include "tools/formats/html/html_sources.h"
@@ -10,11 +22,14 @@ namespace {
 
 using analysis::Call;
 using analysis::Node;
+using analysis::SiteShare;
+using analysis::WaitKind;
 using page::index;
 using page::put_column;
 
 std::string_view kind_of(const profile::Function& function) {
   if (function.region) return "region";
+  if (function.inlined) return "inlined";
   if (function.placeholder) return "placeholder";
   return function.instrumented ? "counted" : "sampled";
 }
@@ -29,7 +44,36 @@ void put_page_process(Json& json, const profile::Process& process) {
   json.field("elapsed", whole_number(process.elapsed_ns));
   json.field("mode", process.mode == profile::Mode::kAuto ? "auto" : "exact");
   json.field("clock", process.clock == profile::Clock::kTsc ? "TSC" : "monotonic");
+  json.field("paused", process.paused);
+  json.field("snapshot", process.ending == profile::Ending::kSnapshot);
   json.field("samples", process.perf_samples + process.timer_samples);
+}
+
+std::vector<std::string> brief_names_of(const Results& results) {
+  std::vector<std::string> symbols;
+  for (const VertexId id : results.graph.vertices.ids())
+    symbols.push_back(results.function(id).symbol);
+  return brief_names(distinct_names(results, analysis::NameLength::kShort), symbols,
+                     page::kBriefName);
+}
+
+constexpr std::array<std::pair<MetricId, WaitKind>, 5> kWaitMetrics{{
+    {profile::kLockWaiting, WaitKind::kLock},
+    {profile::kInputOutputWaiting, WaitKind::kInputOutput},
+    {profile::kSleeping, WaitKind::kSleep},
+    {profile::kPreempted, WaitKind::kPreempted},
+    {profile::kIdle, WaitKind::kIdle},
+}};
+
+// A page can also show each kind of waiting by itself.
+std::vector<MetricId> page_metrics(const Results& results) {
+  std::vector<MetricId> metrics = profile::shown_metrics(results.profile);
+  for (const auto& [metric, kind] : kWaitMetrics) {
+    if (results.profile.metrics[metric].internal && results.graph.whole[metric] > 0)
+      metrics.push_back(metric);
+  }
+  std::ranges::sort(metrics);
+  return metrics;
 }
 
 class ProfilePage {
@@ -38,14 +82,23 @@ class ProfilePage {
       : results_(results),
         profile_(results.profile),
         tree_(results.tree),
+        length_(options.names),
         names_(analysis::name_functions(profile_, results.graph, options.names)),
-        metrics_(profile::shown_metrics(profile_)),
+        brief_names_(brief_names_of(results)),
+        metrics_(page_metrics(results)),
         sources_(profile_, options) {}
 
   void write(Json& json) {
     page::put_texts(json, "warnings", results_.warnings);
-    page::put_texts(json, "notes", results_.filtered.notes);
+    page::put_texts(json, "notes", notes());
+    page::put_texts(json, "pathless", pathless_metrics());
     page::put_metric_choice(json, profile_.metrics, metrics_, results_.chosen_or(kRunning).id);
+    json.attributeObject("waitKinds", [&] {
+      for (const auto& [metric, kind] : kWaitMetrics) {
+        if (std::ranges::binary_search(metrics_, metric))
+          json.field(profile_.metrics[metric].name, analysis::label_of(kind));
+      }
+    });
     json.lines("processes", profile_.processes, put_page_process);
     json.lines("threads", profile_.threads.ids(),
                [&](Json& line, ThreadId id) { put_thread(line, id); });
@@ -54,13 +107,31 @@ class ProfilePage {
     page::put_texts(json, "objects", objects);
     json.lines("functions", results_.graph.vertices.ids(),
                [&](Json& line, VertexId id) { put_function(line, id); });
-    page::put_group(json, "nodes", [&](Json& line) { put_nodes(line); });
+    page::put_group(json, "nodes", [&](Json& line) { put_nodes(line, tree_); });
+    put_inlined(json);
     page::put_group(json, "calls", [&](Json& line) { put_calls(line); });
     page::put_group(json, "lines", [&](Json& line) { put_lines(line); });
     page::put_group(json, "sources", [&](Json& line) { sources_.write(line); });
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> notes() const {
+    std::vector<std::string> all;
+    for (const auto& [label, text] : notices_of(results_))
+      all.push_back(fmt::format("{} {}.", label, text));
+    all.insert(all.end(), results_.filtered.notes.begin(), results_.filtered.notes.end());
+    if (tree_.nodes.empty()) all.emplace_back("No function was recorded.");
+    return all;
+  }
+
+  [[nodiscard]] std::vector<std::string> pathless_metrics() const {
+    std::vector<std::string> names;
+    for (const MetricId id : metrics_) {
+      if (!profile::has_paths(profile_, id)) names.push_back(profile_.metrics[id].name);
+    }
+    return names;
+  }
+
   void put_thread(Json& json, ThreadId id) const {
     const profile::Thread& thread = profile_.threads[id];
     json.field("process", Id{thread.process});
@@ -74,22 +145,61 @@ class ProfilePage {
   void put_function(Json& json, VertexId id) {
     const profile::Function& function = results_.function(id);
     json.field("name", printable(names_[id].name));
+    json.field("brief", brief_names_[id]);
     json.field("fullName", printable(function.name == names_[id].name ? "" : function.name));
-    json.field("object", function.object == kNone ? profile_.objects.size() : function.object);
+    json.field("object", object_of(function));
     json.field("kind", kind_of(function));
+    json.field("own", analysis::is_programs_own(profile_, function));
     json.field("start", sources_.start_of(function));
     json.field("selfError", whole_number(results_.graph.vertices[id].self_error_ns));
     json.field("totalError", whole_number(results_.graph.vertices[id].total_error_ns));
   }
 
-  void put_nodes(Json& json) const {
-    put_column(json, "parent", tree_.nodes, [](const Node& node) { return index(node.parent); });
-    put_column(json, "fn", tree_.nodes,
-               [&](const Node& node) { return Id{results_.graph.vertex_of[node.function]}; });
-    put_column(json, "thread", tree_.nodes, [](const Node& node) { return Id{node.thread}; });
-    put_column(json, "marks", tree_.nodes,
+  void put_nodes(Json& json, const analysis::Tree& tree) const {
+    put_column(json, "parent", tree.nodes, [](const Node& node) { return index(node.parent); });
+    put_column(json, "fn", tree.nodes, [&](const Node& node) -> std::size_t {
+      if (node.function < profile_.functions.size()) return results_.graph.vertex_of[node.function];
+      return results_.graph.vertices.size() + (node.function - profile_.functions.size());
+    });
+    put_column(json, "thread", tree.nodes, [](const Node& node) { return Id{node.thread}; });
+    put_column(json, "library", tree.nodes, [](const Node& node) { return node.library_calls; });
+    put_column(json, "marks", tree.nodes,
                [](const Node& node) { return page::marks_of(node, node.outermost()); });
-    page::put_values(json, profile_.metrics, metrics_, tree_.nodes.ids(), tree_.self);
+    page::put_values(json, profile_.metrics, metrics_, tree.nodes.ids(), tree.self);
+  }
+
+  // A second tree for the flame graph, unless --inlined has put such frames into the first.
+  void put_inlined(Json& json) const {
+    if (std::ranges::any_of(profile_.functions, &profile::Function::inlined) ||
+        std::ranges::all_of(profile_.locations, [](const auto& at) { return at.size() == 1; })) {
+      return;
+    }
+    profile::Profile profile = profile_;
+    profile.warnings.clear();
+    analysis::CallTree tree = tree_;
+    analysis::add_inlined_frames(profile, tree);
+    if (tree.nodes.size() == tree_.nodes.size()) return;
+    json.attributeObject("inlined", [&] {
+      page::put_texts(json, "warnings", profile::sentences_of(profile.warnings));
+      json.lines(
+          "functions", profile.functions.ids(profile_.functions.size()),
+          [&](Json& line, FunctionId id) { put_inlined_function(line, profile.functions[id]); });
+      page::put_group(json, "nodes", [&](Json& line) { put_nodes(line, tree); });
+    });
+  }
+
+  void put_inlined_function(Json& json, const profile::Function& function) const {
+    const std::string name = analysis::name_inlined(function.symbol, length_, page::kInlinedName);
+    json.field("name", printable(name));
+    json.field("brief", printable(analysis::name_inlined(
+                            function.symbol, analysis::NameLength::kShort, page::kBriefName)));
+    json.field("fullName", printable(function.name == name ? "" : function.name));
+    json.field("object", object_of(function));
+    json.field("kind", kind_of(function));
+  }
+
+  [[nodiscard]] std::size_t object_of(const profile::Function& function) const {
+    return function.object == kNone ? profile_.objects.size() : function.object;
   }
 
   std::int64_t place(NodeId node, LocationId location) {
@@ -98,20 +208,31 @@ class ProfilePage {
   }
 
   void put_calls(Json& json) {
-    const std::vector<Call>& calls = tree_.calls;
-    put_column(json, "caller", calls, [](const Call& call) { return index(call.caller); });
-    put_column(json, "callee", calls, [](const Call& call) { return Id{call.callee}; });
-    put_column(json, "count", calls, [](const Call& call) { return call.count; });
+    std::vector<std::size_t> shown;
+    for (std::size_t call = 0; call < tree_.calls.size(); ++call) {
+      if (!analysis::is_only_a_link(profile_, tree_, tree_.calls[call])) shown.push_back(call);
+    }
+    const auto put = [&](std::string_view key, auto figure) {
+      put_column(json, key, shown, [&](std::size_t call) { return figure(tree_.calls[call]); });
+    };
+    const std::vector<SiteShare> shares = analysis::site_shares(tree_);
     // Nearly all are 0 or 1, which are much quicker to write as integers.
-    put_column(json, "share", analysis::call_shares(tree_), [](double share) {
-      return share == 0 || share == 1 ? llvm::json::Value(static_cast<int>(share)) : share;
-    });
-    put_column(json, "site", calls,
-               [&](const Call& call) { return place(call.caller, call.site); });
-    put_column(json, "slowest", calls,
-               [](const Call& call) { return whole_number(call.slowest_ns); });
-    put_column(json, "at", calls,
-               [](const Call& call) { return whole_number(call.slowest_at_ns); });
+    const auto put_shares = [&](std::string_view key, double SiteShare::* kind) {
+      put_column(json, key, shown, [&](std::size_t call) {
+        const double share = shares[call].*kind;
+        return share == 0 || share == 1 ? llvm::json::Value(static_cast<int>(share)) : share;
+      });
+    };
+    put("caller", [](const Call& call) { return index(call.caller); });
+    put("callee", [](const Call& call) { return Id{call.callee}; });
+    put("count", [](const Call& call) { return call.count; });
+    put("library", [](const Call& call) { return call.library_calls; });
+    put_shares("share", &SiteShare::elapsed);
+    put_shares("blockedShare", &SiteShare::blocked);
+    put_shares("restShare", &SiteShare::rest);
+    put("site", [&](const Call& call) { return place(call.caller, call.site); });
+    put("slowest", [](const Call& call) { return whole_number(call.slowest_ns); });
+    put("at", [](const Call& call) { return whole_number(call.slowest_at_ns); });
   }
 
   void put_lines(Json& json) {
@@ -126,7 +247,9 @@ class ProfilePage {
   const Results& results_;
   const profile::Profile& profile_;
   const analysis::CallTree& tree_;
+  analysis::NameLength length_;
   std::vector<analysis::FunctionName> names_;
+  std::vector<std::string> brief_names_;
   std::vector<MetricId> metrics_;
   page::Sources sources_;
 };

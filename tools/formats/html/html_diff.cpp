@@ -1,5 +1,9 @@
 #include "tools/formats/html/html_diff.h"
 
+#include <algorithm>
+#include <iterator>
+#include <map>
+
 #include "tools/formats/common/text.h"
 #include "tools/formats/html/html_page.h"
 
@@ -30,20 +34,42 @@ void put_side(Json& json, const char* key, const Comparison& comparison, const C
   });
 }
 
+std::vector<std::string> brief_names_of(const Comparison& comparison) {
+  std::vector<std::string> names;
+  std::vector<std::string> symbols;
+  std::map<std::string_view, int> uses;
+  for (const ComparedFunction& function : comparison.functions) ++uses[function.name];
+  for (const ComparedFunction& function : comparison.functions) {
+    names.push_back(
+        printable(uses[function.name] > 1 ? function.name + "@" + function.object : function.name));
+    symbols.push_back(function.symbol);
+  }
+  return brief_names(names, symbols, page::kBriefName);
+}
+
 }  // namespace
 
 std::string html_diff(const Comparison& comparison, bool metric_chosen) {
   std::vector<std::string> warnings = comparison.obstacles;
   warnings.insert(warnings.end(), comparison.warnings.begin(), comparison.warnings.end());
   std::vector<std::string> notes = comparison.filtered.notes;
-  notes.insert(notes.end(), comparison.time_obstacles.begin(), comparison.time_obstacles.end());
+  // Too few runs matter only to a gate, and the page's heading gives their number.
+  std::ranges::copy_if(comparison.time_obstacles, std::back_inserter(notes), [&](const auto& text) {
+    return !text.starts_with(comparison.before.path + " has ") &&
+           !text.starts_with(comparison.after.path + " has ");
+  });
+  const std::vector<std::string> brief = brief_names_of(comparison);
   return page::with_data(page::kDiff, [&](Json& json) {
     page::put_texts(json, "warnings", warnings);
     page::put_texts(json, "notes", notes);
     page::put_metric_choice(json, comparison.metrics, comparison.shown,
                             metric_chosen ? comparison.metric : kRunning);
-    json.lines("functions", comparison.functions, [](Json& line, const ComparedFunction& function) {
+    json.lines("functions", comparison.functions.ids(), [&](Json& line, FunctionId id) {
+      const ComparedFunction& function = comparison.functions[id];
       line.field("name", printable(function.name));
+      line.field("brief", brief[id]);
+      line.field("fullName",
+                 printable(function.full_name == function.name ? "" : function.full_name));
       line.field("object", printable(function.object));
     });
     page::put_group(json, "nodes", [&](Json& line) {

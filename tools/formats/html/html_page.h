@@ -14,6 +14,10 @@ namespace arcprof::formats::page {
 extern const std::string_view kProfile;
 extern const std::string_view kDiff;
 
+// The page makes room for names of this length, so that no two rows read the same.
+inline constexpr std::size_t kBriefName = 42;
+inline constexpr std::size_t kInlinedName = 80;
+
 std::string with_data(std::string_view page, llvm::function_ref<void(Json&)> members);
 
 // -1 for none.

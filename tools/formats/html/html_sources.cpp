@@ -12,7 +12,6 @@ constexpr std::uint64_t kLinesBefore = 2;  // these two as in page/source_view.j
 constexpr std::uint64_t kLinesAfter = 8;
 constexpr std::uint64_t kLongestGapKept = 40;
 constexpr std::size_t kLongestLine = 500;
-constexpr std::size_t kInlinedNameWidth = 80;
 
 // Tabs stay, for the browser to lay out.
 std::string line_text(std::string_view line) {
@@ -61,7 +60,7 @@ Id Sources::add(const profile::Location& frames, bool instrumented) {
   for (const profile::SourceFrame& frame : frames) {
     std::string inlined;
     if (&frame != &frames.back())
-      inlined = analysis::name_inlined(frame.function, options_.names, kInlinedNameWidth);
+      inlined = analysis::name_inlined(frame.function, options_.names, kInlinedName);
     Id file_index = kNone;
     if (!frame.file.empty()) {
       const File fresh{.index = static_cast<Id>(files_.size())};

@@ -1,12 +1,31 @@
 // How a profile's tables show functions, objects, times and calls.
-/* global categoryColour, element, grouped, nameElement, neutralColour, percent,
-   share, swatch */
-/* exported Cells, callsText, amountCell */
+/* global categoryColour, element, grouped, nameElement, neutralColour, percent, share, swatch */
+/* exported Cells, amountCell, callsColumn, callsText */
 'use strict';
 
-/** @param {CallSum} sum */
+/** @typedef {{calls: number | null, libraryCalls: number, someUncounted?: boolean}} Counts */
+
+/** @param {Counts} sum */
 function callsText(sum) {
+  if (sum.calls === null && sum.libraryCalls > 0) return `*${grouped(sum.libraryCalls)}`;
   return grouped(sum.calls) + (sum.calls !== null && sum.someUncounted ? ' + ?' : '');
+}
+
+/**
+ * @template Row
+ * @param {(row: Row) => Counts} countsOf
+ * @returns {Column<Row>}
+ */
+function callsColumn(countsOf) {
+  return {
+    title: 'Calls',
+    hint: 'Exact. * only those from instrumented code; ? seen only in samples',
+    cell: row => callsText(countsOf(row)),
+    key: row => {
+      const {calls, libraryCalls} = countsOf(row);
+      return calls !== null ? calls : libraryCalls || -1;
+    },
+  };
 }
 
 /** @param {string} text @param {number} amount @param {number} whole */
@@ -20,6 +39,8 @@ class Cells {
     this.data = data;
     /** The one that is chosen. */
     this.metric = metric;
+    /** @type {FrameFunction[]} with those that only the flame graph has */
+    this.functions = [...data.functions, ...data.inlined ? data.inlined.functions : []];
     // By running time in all threads, so that no filter changes an object's colour.
     const running = data.objects.map(() => 0);
     data.nodes.fn.forEach((fn, node) => {
@@ -44,67 +65,67 @@ class Cells {
 
   /** @param {number} fn -1 for a thread's root */
   name(fn) {
-    return fn < 0 ? '[start of a thread]' : this.data.functions[fn].name;
+    return fn < 0 ? '[start of a thread]' : this.functions[fn].name;
   }
 
   /** @param {number} fn */
   objectName(fn) {
-    return this.data.objects[this.data.functions[fn].object];
+    return this.data.objects[this.functions[fn].object];
   }
 
-  /** @param {number} fn */
-  function(fn) {
+  /** @param {number} fn @param {boolean} isRoomy @param {Search} [search] */
+  nameCell(fn, isRoomy, search) {
     if (fn < 0) return [swatch(neutralColour()), this.name(fn)];
-    const {name, object, kind} = this.data.functions[fn];
+    const {name, brief, fullName, object, kind} = this.data.functions[fn];
+    const shown = isRoomy ? name : brief;
     const options = {
+      title: fullName || name,
       before: [swatch(this.objectColour(object))],
       tag: kind === 'region' ? kind : '',
-      italic: kind === 'sampled' || kind === 'placeholder',
+      italic: kind !== 'counted' && kind !== 'region',
+      match: search && search.explain(fn, shown),
     };
-    return [nameElement(name, options)];
+    return [nameElement(shown, options)];
   }
 
   /**
    * @template Row
    * @param {string} title
    * @param {(row: Row) => number} fnOf
+   * @param {Search} [search] whose matches it marks
    * @returns {Column<Row>}
    */
-  functionColumn(title, fnOf) {
-    const key = (/** @type {Row} */ row) => this.name(fnOf(row)).toLowerCase();
-    return {title, isText: true, cell: row => this.function(fnOf(row)),
-      key};
+  functionColumn(title, fnOf, search) {
+    return {
+      title,
+      isText: true,
+      cell: (row, isRoomy) => this.nameCell(fnOf(row), isRoomy, search),
+      key: row => this.name(fnOf(row)).toLowerCase(),
+    };
   }
 
   /** The title of the column of amounts in callColumns(). */
   get amountTitle() {
-      return this.metric.isTime ? 'Time' : 'Total';
-    }
-
-    /**
-     * @template {{sum: CallSum}} Row
-     * @param {() => number} whole
-     * @returns {Column<Row>[]}
-     */
-    callColumns(whole) {
-      return [
-        {
-          title: 'Time',
-          hint: 'With callees. A call that only re-enters a function has none.',
-          width: 17,
-          cell: ({sum}) => sum.amount > 0 ?
-              amountCell(this.metric.spell(sum.amount, sum.estimated), sum.amount, whole()) :
-              '',
-          key: ({sum}) => sum.amount,
-          bar: ({sum}) => share(sum.amount, whole()),
-        },
-        {
-          title: 'Calls',
-          hint: 'Exact; ? where they were seen only in samples',
-          width: 15,
-          cell: ({sum}) => callsText(sum),
-          key: ({sum}) => sum.calls === null ? -1 : sum.calls,
-        },
-      ];
-    }
+    return this.metric.isTime ? 'Time' : 'Total';
   }
+
+  /**
+   * @template {{sum: CallSum}} Row
+   * @param {() => number} whole
+   * @returns {Column<Row>[]}
+   */
+  callColumns(whole) {
+    return [
+      {
+        title: 'Time',
+        hint: 'With callees. A call that only re-enters a function has none.',
+        cell: ({sum}) => sum.amount > 0 ?
+            amountCell(this.metric.spell(sum.amount, sum.estimated), sum.amount, whole()) :
+            '',
+        key: ({sum}) => sum.amount,
+        bar: ({sum}) => share(sum.amount, whole()),
+      },
+      callsColumn(({sum}) => sum),
+    ];
+  }
+}

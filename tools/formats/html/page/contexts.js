@@ -15,7 +15,7 @@ const Mark = Object.freeze({
 });
 
 /** @typedef {{self: Float64Array, total: Float64Array}} Quantity for each context */
-/** @typedef {{amount: Quantity, waiting: Quantity, calls: Quantity, marks: Uint8Array}} Figures */
+/** @typedef {{amount: Quantity, calls: Quantity, marks: Uint8Array}} Figures */
 
 /**
  * @param {ArrayLike<number>} parent
@@ -34,10 +34,10 @@ function withTotals(parent, self) {
 class Contexts {
   /**
    * @param {{parent: number[], fn: number[]}} nodes
-   * @param {number} functionCount
    * @param {(node: number) => boolean} isIncluded true of a node's parent if true of the node
    */
-  constructor(nodes, functionCount, isIncluded) {
+  constructor(nodes, isIncluded) {
+    const functionCount = nodes.fn.reduce((most, fn) => Math.max(most, fn), 0) + 1;
     this.parent = [-1];
     this.fn = [-1];
     this.ofNode = new Int32Array(nodes.fn.length).fill(-1);
@@ -81,6 +81,26 @@ class Contexts {
     return functions.reverse();
   }
 
+  /** For each context, whether none of its callers is of the same function. */
+  outermost() {
+    const marks = new Uint8Array(this.fn.length);
+    /** @type {Set<number>} */
+    const open = new Set();
+    // A negative id stands for leaving that context.
+    const pending = this.children(0);
+    for (let id = pending.pop(); id; id = pending.pop()) {
+      if (id < 0) {
+        open.delete(this.fn[-id]);
+        continue;
+      }
+      marks[id] = Number(!open.has(this.fn[id]));
+      if (marks[id]) pending.push(-id);
+      open.add(this.fn[id]);
+      for (const child of this.children(id)) pending.push(child);
+    }
+    return marks;
+  }
+
   /** @param {ArrayLike<number>} byNode */
   sum(byNode) {
     const self = new Float64Array(this.fn.length);
@@ -102,7 +122,6 @@ class Contexts {
     });
     return {
       amount: this.sum(valuesOf(columns.values, metric.name)),
-      waiting: this.sum(columns.values.waiting),
       calls: this.sum(valuesOf(columns.values, 'calls')),
       marks,
     };

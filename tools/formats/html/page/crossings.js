@@ -3,7 +3,15 @@
 /* exported sumCrossings */
 'use strict';
 
-/** @typedef {{from: number, to: number, sum: CallSum, arcs: Map<number, Arc>}} Crossing */
+/** @typedef {Arc & {calls: number[]}} CrossingArc */
+/**
+ * @typedef {object} Crossing
+ * @property {number} from
+ * @property {number} to
+ * @property {CallSum} sum
+ * @property {number[]} calls those that give it its amount
+ * @property {Map<number, CrossingArc>} arcs
+ */
 
 /**
  * For each node, the function whose code runs in it: a region has none of its own.
@@ -58,18 +66,23 @@ function sumCrossings(sums) {
     if (key < 0) return;
     const caller = hosts[calls.caller[call]];
     const callee = nodes.fn[node];
+    /** @type {Crossing} */
     const crossing = crossings.get(key) || {
       from: functions[caller].object,
       to: functions[callee].object,
       sum: new CallSum(),
+      calls: [],
       arcs: new Map(),
     };
     crossings.set(key, crossing);
-    crossing.sum.add(sums, call, !isNested(node, key));
+    const isOuter = !isNested(node, key);
+    crossing.sum.add(sums, call, isOuter ? sums.ofCall(call) : 0);
+    if (isOuter) crossing.calls.push(call);
     const arcKey = caller * functions.length + callee;
-    const arc = crossing.arcs.get(arcKey) || {caller, callee, sum: new CallSum()};
+    const arc = crossing.arcs.get(arcKey) || {caller, callee, sum: new CallSum(), calls: []};
     crossing.arcs.set(arcKey, arc);
     arc.sum.add(sums, call);
+    arc.calls.push(call);
   });
   return [...crossings.values()];
 }

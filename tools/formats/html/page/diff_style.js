@@ -39,20 +39,26 @@ class DiffStyle {
     this.legend = [element('span', {}, words[0], scale, words[1])];
   }
 
+  /** @param {Frame} frame */
+  subject(frame) {
+    return frame.fn;
+  }
+
   /** @param {Frame} frame @returns {Look} */
   look(frame) {
     const [before, after] = this.measure === 'amount' ? this.amounts(frame) : this.calls(frame);
     const fate = this.fate(frame);
-    const name = frame.fn < 0 ? 'all' : this.data.functions[frame.fn].name;
-    if (fate) return {colour: changeColour(fate === 'new' ? 1 : -1), name, figure: fate};
+    const {name, brief} = this.data.functions[frame.fn] || {name: 'all', brief: 'all'};
+    if (fate) return {colour: changeColour(fate === 'new' ? 1 : -1), name, brief, figure: fate};
     if (before === null || after === null) {
-      return {colour: neutralColour(), name, figure: '?', italic: true};
+      return {colour: neutralColour(), name, brief, figure: '?', italic: true};
     }
     const level = before === after ? 0 : (after - before) / Math.max(before, after);
     const estimated = this.measure === 'amount' && this.estimated(frame).includes(true);
     return {
       colour: changeColour(level),
       name,
+      brief,
       figure: (estimated ? '~ ' : '') + changeText(before, after)
     };
   }

@@ -1,5 +1,5 @@
 // Building blocks of the page. Strings only ever become text nodes.
-/* exported byId, element, embeddedData, swatch, Choice */
+/* exported byId, element, embeddedData, swatch, Choice, Toggle */
 'use strict';
 
 /** @param {string} id */
@@ -43,13 +43,12 @@ class Choice {
    * @param {string} title
    * @param {[Value, string][]} options values and their labels
    * @param {() => void} onChange
-   * @param {string} [chosen] a value; if it is none of them, the first is chosen
    */
-  constructor(title, options, onChange, chosen) {
+  constructor(title, options, onChange) {
     this.values = options.map(([value]) => value);
     this.onChange = onChange;
     this.inputs = this.values.map(value => element('input', {type: 'radio', name: title, value}));
-    (this.inputs.find(input => input.value === chosen) || this.inputs[0]).checked = true;
+    this.inputs[0].checked = true;
     this.labels = options.map(([, label]) => element('span', {}, label));
     this.element = element(
         'div', {'class': 'choice', 'role': 'radiogroup', 'aria-label': title},
@@ -68,6 +67,13 @@ class Choice {
     this.onChange();
   }
 
+  /** @returns {Setting} */
+  get setting() {
+    const write = (/** @type {string} */ text) =>
+        this.choose(this.values.find(value => value === text) || this.values[0]);
+    return {read: () => this.value, write};
+  }
+
   chooseNext() {
     this.choose(this.values[(this.values.indexOf(this.value) + 1) % this.values.length]);
   }
@@ -75,5 +81,31 @@ class Choice {
   /** @param {Value} value @param {string} label */
   relabel(value, label) {
     this.labels[this.values.indexOf(value)].textContent = label;
+  }
+}
+
+/** A checkbox. */
+class Toggle {
+  /** @param {string} label @param {string} title @param {() => void} onChange */
+  constructor(label, title, onChange) {
+    this.onChange = onChange;
+    this.input = element('input', {type: 'checkbox', name: label});
+    this.element = element('label', {class: 'toggle caption', title}, this.input, label);
+    this.input.addEventListener('change', onChange);
+  }
+
+  get isOn() {
+    return this.input.checked;
+  }
+
+  /** @returns {Setting} */
+  get setting() {
+    return {read: () => this.isOn ? 'yes' : 'no', write: text => this.set(text === 'yes')};
+  }
+
+  /** @param {boolean} isOn */
+  set(isOn) {
+    this.input.checked = isOn && !this.element.hidden;
+    this.onChange();
   }
 }

@@ -7,10 +7,17 @@
 /**
  * What a page makes of the frames.
  * @typedef {object} FlameStyle
+ * @property {(frame: Frame) => number} subject the function that it selects
  * @property {(frame: Frame) => Look} look
  * @property {(frame: Frame) => Description} describe
  * @property {(Node | string)[]} legend
  */
+
+/** @type {Partial<Record<Box['kind'], Description>>} */
+const BOX_HINTS = {
+  rest: {title: 'Frames too thin to draw', facts: ['click to zoom']},
+  fold: {title: 'The rows above, folded into one', facts: ['click to unfold']},
+};
 
 class Flame {
   /** @param {(fn: number) => void} onSelect */
@@ -26,13 +33,20 @@ class Flame {
     /** @type {boolean[] | null} by function */
     this.matches = null;
     this.matchIndex = -1;
+    this.isFolded = true;
+    /** @type {Map<boolean, {zoomed: number[], cursor: number[]}>} by whether it is inverted */
+    this.places = new Map();
 
     new ResizeObserver(() => this.layOut()).observe(this.element);
-    this.element.addEventListener('scroll', () => this.paint());
+    this.element.addEventListener('scroll', () => {
+      this.tip.hidden = true;
+      this.paint();
+    });
     this.element.addEventListener('keydown', event => this.onKey(event));
     this.element.addEventListener('click', event => this.onClick(event));
     this.element.addEventListener('mousemove', event => this.onHover(event));
     this.element.addEventListener('mouseleave', () => this.tip.hidden = true);
+    document.addEventListener('keydown', () => this.tip.hidden = true);
     byId('unzoom').addEventListener('click', () => {
       if (this.view) this.moveTo(this.view.root, this.view.root);
       this.element.focus();
@@ -40,19 +54,33 @@ class Flame {
   }
 
   /**
-   * Keeps the zoom as far as the new graph allows.
+   * Keeps the zoom of each direction, as far as the new graph allows.
    * @param {FrameSource} source
    * @param {FlameStyle} style
    */
   show(source, style) {
+    const old = this.view;
+    if (old) {
+      const {inverted} = old.root.source;
+      this.places.set(inverted, {zoomed: old.zoomed.path(), cursor: old.cursor.path()});
+      if (inverted !== source.inverted) this.element.scrollTop = 0;
+    }
     const root = new Frame(source);
-    const old = this.view && this.view.root.source.inverted === source.inverted ? this.view : null;
-    const zoomed = old ? root.follow(old.zoomed.path()) : root;
-    this.view = {root, zoomed, cursor: old ? root.follow(old.cursor.path()) : root, style};
-    if (!old) this.element.scrollTop = 0;
+    const {zoomed, cursor} = this.places.get(source.inverted) || {zoomed: [], cursor: []};
+    this.view = {root, zoomed: root.follow(zoomed), cursor: root.follow(cursor), style};
     this.matchIndex = -1;
     byId('legend').replaceChildren(...style.legend);
     this.layOut();
+  }
+
+  /** @returns {Setting} */
+  get setting() {
+    const write = (/** @type {string} */ text) => {
+      if (!this.view) return;
+      const frame = this.view.root.follow(text ? text.split('.').map(Number) : []);
+      this.moveTo(frame, frame);
+    };
+    return {read: () => this.view ? this.view.zoomed.path().join('.') : '', write};
   }
 
   /** @param {number} fn */
@@ -87,15 +115,11 @@ class Flame {
    * @param {number} step
    */
   nextMatch(step) {
-    const {view, matches} = this;
+    const view = this.view;
     if (!view) return;
-    const {contexts, weight, inverted} = view.root.source;
-    const widths = inverted ? weight.self : weight.total;
-    const isMatch = (/** @type {number} */ fn) => matches ? matches[fn] : fn === this.selectedFn;
-    const ids = [...contexts.fn.keys()]
-                    .filter(id => id > 0 && widths[id] > 0 && isMatch(contexts.fn[id]))
-                    .sort((a, b) => widths[b] - widths[a]);
-    const tops = inverted ? view.root.children.filter(frame => isMatch(frame.fn)) : [];
+    const {contexts, inverted} = view.root.source;
+    const ids = this.matchingContexts();
+    const tops = inverted ? view.root.children.filter(frame => this.isMatch(frame.fn)) : [];
     const count = inverted ? tops.length : ids.length;
     if (count === 0) return;
     const index = (Math.max(this.matchIndex, step < 0 ? 0 : -1) + step + count) % count;
@@ -104,12 +128,41 @@ class Flame {
     this.matchIndex = index;
   }
 
+  /** Whether nextMatch() has somewhere to go. */
+  hasMatch() {
+    return this.matchingContexts().length > 0;
+  }
+
+  /** @private @param {number} fn */
+  isMatch(fn) {
+    return this.matches ? this.matches[fn] : fn === this.selectedFn;
+  }
+
+  /**
+   * Those that have a width, the widest first.
+   * @private
+   */
+  matchingContexts() {
+    if (!this.view) return [];
+    const {contexts, weight, inverted} = this.view.root.source;
+    const widths = inverted ? weight.self : weight.total;
+    return [...contexts.fn.keys()]
+        .filter(id => id > 0 && widths[id] > 0 && this.isMatch(contexts.fn[id]))
+        .sort((a, b) => widths[b] - widths[a]);
+  }
+
+  /** @private @param {Frame} zoomed @param {FlameStyle} style */
+  arrange(zoomed, style) {
+    this.canvas.layOut(zoomed, this.isFolded ? frame => style.look(frame).brief : null);
+  }
+
   /** @private */
   layOut() {
     if (!this.view) return;
     const {root, zoomed, cursor, style} = this.view;
-    this.canvas.layOut(zoomed);
-    byId('unzoom').toggleAttribute('disabled', zoomed === root);
+    this.tip.hidden = true;
+    this.arrange(zoomed, style);
+    byId('unzoom').toggleAttribute('disabled', zoomed === root && this.isFolded);
     const {title, facts} = style.describe(cursor);
     byId('status').replaceChildren(element('b', {}, title), ` ${facts.join(' · ')}`);
     this.paint();
@@ -138,17 +191,17 @@ class Flame {
   moveTo(cursor, wanted) {
     const view = this.view;
     if (!view) return;
+    if (cursor === wanted) this.isFolded = true;
     for (const zoomed of [wanted, cursor.parent || cursor, cursor]) {
       view.zoomed = zoomed;
-      this.canvas.layOut(zoomed);
+      this.arrange(zoomed, view.style);
       if (this.canvas.framesAt(cursor.depth).includes(cursor)) break;
     }
     view.cursor = cursor;
     this.matchIndex = -1;
-    this.tip.hidden = true;
     this.canvas.scrollTo(cursor.depth);
     this.layOut();
-    if (cursor.fn >= 0) this.onSelect(cursor.fn);
+    if (cursor.fn >= 0) this.onSelect(view.style.subject(cursor));
   }
 
   /**
@@ -177,15 +230,24 @@ class Flame {
       Backspace: () => this.moveTo(zoomed.parent || root, zoomed.parent || root),
       Escape: () => this.moveTo(root, root),
     };
+    // With nothing left to undo here, Escape goes on to restore the pane.
+    const isAtStart = zoomed === root && this.isFolded;
     if (!(event.key in actions)) return;
-    event.preventDefault();
+    if (event.key !== 'Escape' || !isAtStart) event.preventDefault();
     actions[event.key]();
   }
 
   /** @private @param {MouseEvent} event */
   onClick(event) {
     const box = this.canvas.boxAt(event);
-    if (box && this.view) this.moveTo(box.frame, event.shiftKey ? this.view.zoomed : box.frame);
+    // The first click of two has already put another frame under the pointer.
+    if (!box || !this.view || event.detail > 1) return;
+    if (box.kind === 'fold') {
+      this.isFolded = false;
+      this.layOut();
+    } else {
+      this.moveTo(box.frame, event.shiftKey ? this.view.zoomed : box.frame);
+    }
   }
 
   /** @private @param {MouseEvent} event */
@@ -194,9 +256,7 @@ class Flame {
     this.tip.hidden = !box;
     this.element.style.cursor = box ? 'pointer' : '';
     if (!box || !this.view) return;
-    const {title, facts} = box.isRest ?
-        {title: 'Frames too thin to draw', facts: ['click to zoom']} :
-        this.view.style.describe(box.frame);
+    const {title, facts} = BOX_HINTS[box.kind] || this.view.style.describe(box.frame);
     this.tip.replaceChildren(element('b', {}, title), ...facts.map(f => element('div', {}, f)));
     const {offsetWidth: width, offsetHeight: height} = this.tip;
     const below = event.clientY + 18;

@@ -4,32 +4,30 @@
 'use strict';
 
 const ROW_HEIGHT = 22;  // as in page.css
-const SPARE_ROWS = 100;
+const SPARE_ROWS = 40;
+const ROOMY_WIDTH = 1500;
 
 /**
  * @template Row
  * @typedef {object} Column
  * @property {string} title
  * @property {string} [hint]
- * @property {number} [width] in characters; the others share what is left
  * @property {boolean} [isText] aligned left, and sorted from A
- * @property {boolean} [isMinor] left out of a narrow table
- * @property {(row: Row) => string | (Node | string)[]} cell
+ * @property {number} [spare] in a narrow table the highest goes first. Figures are never cut
+ * @property {(row: Row, isRoomy: boolean) => string | (Node | string)[]} cell
  * @property {(row: Row) => number | string} key
  * @property {(row: Row) => number} [bar] from 0 to 1
  */
-
-/** @param {{isText?: boolean, isMinor?: boolean}} column */
-function classOf({isText, isMinor}) {
-  return `${isText ? 'text' : ''} ${isMinor ? 'minor' : ''}`;
-}
 
 /** @template Row */
 class Grid {
   /**
    * @param {HTMLElement} scroller
    * @param {Column<Row>[]} columns
-   * @param {{sortBy: string, onCursor?: (row: Row) => void, onOpen?: (row: Row) => void}} options
+   * @param {object} options
+   * @param {string} options.sortBy
+   * @param {(row: Row, column: string) => void} [options.onCursor] a click also names its column
+   * @param {(row: Row) => void} [options.onOpen]
    */
   constructor(scroller, columns, {sortBy, onCursor = () => {}, onOpen = () => {}}) {
     this.scroller = scroller;
@@ -46,15 +44,33 @@ class Grid {
     this.headers = columns.map((column, index) => this.header(column, index));
     this.body = element('tbody');
     const head = element('thead', {}, element('tr', {}, ...this.headers));
-    const table = element('table', {role: 'presentation'}, head, this.body);
-    const major = columns.filter(column => !column.isMinor);
-    table.style.minWidth = `${major.reduce((sum, each) => sum + (each.width || 14), 0)}ch`;
-    scroller.append(table);
+    this.table = element('table', {role: 'presentation'}, head, this.body);
+    scroller.append(this.table);
     scroller.setAttribute('role', 'grid');
     scroller.classList.add('grid');
     scroller.tabIndex = 0;
     scroller.addEventListener('keydown', event => this.onKey(event));
     scroller.addEventListener('scroll', () => this.followScrolling());
+    document.addEventListener('theme', () => this.render());
+    this.width = 0;
+    new ResizeObserver(() => {
+      if (scroller.offsetWidth !== this.width) requestAnimationFrame(() => this.render());
+    }).observe(scroller);
+    scroller.addEventListener('focus', () => {
+      if (scroller.offsetWidth !== this.width) this.render();
+    });
+  }
+
+  /** @returns {Setting} */
+  get setting() {
+    const spell = (/** @type {number} */ index, /** @type {boolean} */ ascending) =>
+        `${this.columns[index].title}${ascending ? ' up' : ''}`;
+    const write = (/** @type {string} */ text) => {
+      const ascending = text.endsWith(' up');
+      const index = this.columns.findIndex((_, each) => spell(each, ascending) === text);
+      if (index >= 0) this.sortBy(index, ascending);
+    };
+    return {kind: 'minor', read: () => spell(this.sorted, this.ascending), write};
   }
 
   /** @param {Row[]} rows @param {(row: Row) => boolean} isCursor */
@@ -90,14 +106,18 @@ class Grid {
   header(column, index) {
     const button = element('button', {title: column.hint || ''}, column.title);
     button.addEventListener('click', () => this.sortBy(index));
-    const header = element('th', {role: 'columnheader', class: classOf(column)}, button);
-    if (column.width) header.style.width = `${column.width}ch`;
+    const header =
+        element('th', {role: 'columnheader', class: column.isText ? 'text' : ''}, button);
+    const sharesRoom = (/** @type {Column<Row>} */ each) => each.isText && !each.spare;
+    if (sharesRoom(column)) header.style.width = `${100 / this.columns.filter(sharesRoom).length}%`;
     return header;
   }
 
-  /** @private @param {number} index */
-  sortBy(index) {
-    this.ascending = index === this.sorted ? !this.ascending : Boolean(this.columns[index].isText);
+  /** @private @param {number} index @param {boolean} ascending */
+  sortBy(
+      index,
+      ascending = index === this.sorted ? !this.ascending : Boolean(this.columns[index].isText)) {
+    this.ascending = ascending;
     this.sorted = index;
     const current = this.rows[this.cursor];
     this.show(this.rows, row => row === current);
@@ -121,8 +141,10 @@ class Grid {
 
   /** @private */
   render() {
+    this.width = this.scroller.offsetWidth;
     const first = this.firstShown = this.firstWanted();
-    const shown = this.rows.slice(first, first + 2 * SPARE_ROWS + screen.height / ROW_HEIGHT);
+    const shown = this.rows.slice(
+        first, first + 2 * SPARE_ROWS + Math.max(screen.height, innerHeight) / ROW_HEIGHT);
     const spacer = (/** @type {number} */ rows) => {
       const made = element('tr', {'aria-hidden': 'true'});
       made.style.height = `${rows * ROW_HEIGHT}px`;
@@ -132,6 +154,32 @@ class Grid {
         spacer(first), ...shown.map((row, i) => this.line(row, first + i)),
         spacer(Math.max(0, this.rows.length - first - shown.length)));
     this.markCursor();
+    this.fit();
+  }
+
+  /**
+   * Leaves out the spare columns that are empty or have no room. Only then are names cut.
+   * @private
+   */
+  fit() {
+    this.table.classList.remove('tight');
+    for (const header of this.headers) header.hidden = false;
+    let excess = this.table.offsetWidth - this.scroller.clientWidth;
+    const spares = [...this.columns.entries()]
+                       .filter(([index, {spare}]) => spare && index !== this.sorted)
+                       .map(([index, {spare = 0, key}]) => ({
+                              index,
+                              spare: this.rows.some(key) ? spare : Infinity,
+                              width: this.headers[index].offsetWidth,
+                            }));
+    for (const {index, spare, width} of spares.sort((a, b) => b.spare - a.spare)) {
+      if (excess <= 0 && spare !== Infinity) break;
+      excess -= width;
+      for (const {cells} of this.table.rows) {
+        if (cells[index]) cells[index].hidden = true;
+      }
+    }
+    this.table.classList.toggle('tight', excess > 0);
   }
 
   /** @private @param {Row} row @param {number} index */
@@ -139,16 +187,19 @@ class Grid {
     const id = `${this.scroller.id}-${index}`;
     const line = element('tr', {id, 'role': 'row', 'aria-rowindex': String(index + 2)});
     for (const column of this.columns) {
-      const cell =
-          element('td', {role: 'gridcell', class: classOf(column)}, ...[column.cell(row)].flat());
-      cell.title = cell.textContent || '';
+      const content = [column.cell(row, this.width >= ROOMY_WIDTH)].flat();
+      const kind = !column.isText ? '' : column.spare ? 'text' : 'text stretchy';
+      const cell = element('td', {role: 'gridcell', class: kind}, ...content);
+      if (column.isText) cell.title = cell.textContent || '';
+      cell.addEventListener('click', event => {
+        // The row under a second click may already be another.
+        if (event.detail > 1) return;
+        this.moveTo(index, column.title);
+        this.onOpen(row);
+      });
       if (column.bar) cell.style.setProperty('--bar', `${100 * Math.min(1, column.bar(row))}%`);
       line.append(cell);
     }
-    line.addEventListener('click', () => {
-      this.moveTo(index);
-      this.onOpen(row);
-    });
     return line;
   }
 
@@ -172,10 +223,10 @@ class Grid {
   }
 
   /** @private @param {number} index */
-  moveTo(index) {
+  moveTo(index, column = '') {
     if (this.rows.length === 0) return;
     this.placeCursor(Math.max(0, Math.min(index, this.rows.length - 1)));
-    this.onCursor(this.rows[this.cursor]);
+    this.onCursor(this.rows[this.cursor], column);
   }
 
   /** @private @param {KeyboardEvent} event */

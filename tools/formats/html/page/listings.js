@@ -1,9 +1,58 @@
 // One function's amounts and calls by source line, as in tools/formats/report/annotate.cpp.
 /* global CallSum, valuesOf */
-/* exported gatherListings */
+/* exported gatherListings, sumSiteCalls */
 'use strict';
 
-/** @typedef {{amount: number, calls: Map<number, CallSum>}} LineSum its calls are by callee */
+// Less waiting than this part of a callee's time leaves no doubt about its running time.
+const NOTABLE_WAITING = 0.01;
+
+/** @typedef {{amount: number, calls: Map<number, number[]>}} LineSum its calls are by callee */
+
+/**
+ * As in tools/analysis/views/site_shares.cpp.
+ * @param {Sums} sums
+ * @param {number} call
+ */
+function siteAmount(sums, call) {
+  const {callee, share, blockedShare, restShare} = sums.data.calls;
+  const {name} = sums.metric;
+  const total = sums.ofNode.total[callee[call]];
+  if (name === 'elapsed') return share[call] * total;
+  if (name === 'blocked' || (name !== 'preempted' && name in sums.data.waitKinds))
+    return blockedShare[call] * total;
+  const blocked = name === 'waiting' ? total - sums.totals('preempted')[callee[call]] : 0;
+  return blockedShare[call] * blocked + restShare[call] * (total - blocked);
+}
+
+/**
+ * The calls that one line makes of one function. The clock gives their elapsed time. But if other
+ * lines call it in the same context, any other metric is known only for all of those together.
+ * @param {Sums} sums
+ * @param {number[]} ids
+ * @returns {{sum: CallSum, elapsed: number}} the elapsed time is 0 unless the amount is such a part
+ */
+function sumSiteCalls(sums, ids) {
+  const {callee, share} = sums.data.calls;
+  const {name} = sums.metric;
+  const [elapsed, waiting] = [sums.totals('elapsed'), sums.totals('waiting')];
+  const sum = new CallSum();
+  /** @type {Map<number, number>} */
+  const shares = new Map();
+  let exact = 0;
+  for (const call of ids) {
+    const node = callee[call];
+    sum.add(sums, call, siteAmount(sums, call));
+    shares.set(node, (shares.get(node) || 0) + share[call]);
+    exact += share[call] * elapsed[node];
+  }
+  const isInDoubt = (/** @type {number} */ node) => name === 'running' ?
+      waiting[node] > NOTABLE_WAITING * elapsed[node] :
+      name !== 'elapsed' && sums.ofNode.total[node] > 0;
+  const isPart = [...shares].some(([node, part]) => part > 0 && part < 0.999 && isInDoubt(node));
+  sum.amount = Math.round(sum.amount);
+  if (isPart) sum.estimated = true;
+  return {sum, elapsed: isPart ? exact : 0};
+}
 
 /** The lines of one function in one file. Line 0 holds what has no known line. */
 class Listing {
@@ -45,25 +94,30 @@ function gatherListings(sums, fn) {
   const isOwn = (/** @type {number} */ node) => nodes.fn[node] === fn && sums.includes(node);
 
   if (start[2] > 0) listingOf(start).line(start[2]);
-  valuesOf(lines.values, sums.metric.name).forEach((amount, entry) => {
-    if (amount === 0 || !isOwn(lines.node[entry])) return;
+  const charge = (/** @type {number} */ location, /** @type {number} */ amount) => {
     const charged = new Set();  // a recursive function may be inlined into itself
-    for (const frame of framesOf(lines.location[entry])) {
+    for (const frame of framesOf(location)) {
       const listing = listingOf(frame);
       if (charged.has(listing)) continue;
       charged.add(listing);
       listing.line(frame[2]).amount += amount;
       listing.amount += amount;
     }
+  };
+  valuesOf(lines.values, sums.metric.name).forEach((amount, entry) => {
+    if (amount !== 0 && isOwn(lines.node[entry])) charge(lines.location[entry], amount);
   });
   calls.caller.forEach((node, call) => {
     if (node < 0 || !isOwn(node)) return;
     const [site] = framesOf(calls.site[call]).slice(-1);
     const byCallee = listingOf(site).line(site[2]).calls;
     const callee = nodes.fn[calls.callee[call]];
-    const sum = byCallee.get(callee) || new CallSum();
-    byCallee.set(callee, sum);
-    sum.add(sums, call);
+    const ids = byCallee.get(callee) || [];
+    byCallee.set(callee, ids);
+    ids.push(call);
+    // A line's calls are those that it makes.
+    const count = calls.count[call];
+    if (sums.metric.isCalls && count) charge(calls.site[call], count);
   });
   // Reversed, so that of two with equal amounts, the one that inlines the other comes first.
   const all = [...listings.values()];

@@ -1,7 +1,7 @@
 // The page of `arcprof export html`: joins its controls to its views.
-/* global CallsView, Cells, Choice, Flame, LibrariesView, MetricChoice, ProfileStyle, Search, Sums,
-   ThreadFilter, byId, countOf, duration, embeddedData, functionTable, goTo, setUpKeys, setUpTabs,
-   setUpTheme, showHeading, showSource */
+/* global Address, CallsView, Cells, Choice, Flame, LibrariesView, MetricChoice, ProfileStyle,
+   Search, Sums, ThreadFilter, Toggle, byId, countOf, duration, embeddedData, functionTable, goTo,
+   paneSettings, setUpKeys, setUpTabs, setUpTheme, showHeading, showSource */
 'use strict';
 
 /** @param {ProfileData} data */
@@ -14,6 +14,8 @@ function showRun(data) {
       [
         processes.length === 1 ? `pid ${first.pid}, ${duration(first.elapsed)}` :
                                  countOf(processes.length, 'process', 'processes'),
+        ...processes.some(each => each.snapshot) ? ['snapshot'] : [],
+        ...processes.some(each => each.paused) ? ['paused'] : [],
         ...new Set(processes.flatMap(each => each.compilers)),
         `mode ${distinct(processes.map(each => each.mode))}`,
         `${distinct(processes.map(each => each.clock))} clock`,
@@ -26,39 +28,73 @@ class ProfilePage {
   /** @param {ProfileData} data */
   constructor(data) {
     this.data = data;
-    this.metric = new MetricChoice(data, () => this.recount());
+    this.metric = new MetricChoice(data, () => {
+      this.filter.show(this.metric.value);
+      this.recount();
+    });
     this.cells = new Cells(data, this.metric.value);
     const select = (/** @type {number} */ fn) => this.select(fn);
-    const restyle = () => this.showFlame();
+    const restyle = () => {
+      this.showFlame();
+      this.matchingRows();
+    };
     this.onSelect = select;
 
     this.filter = new ThreadFilter(data, () => this.recount());
+    this.filter.show(this.metric.value);
     this.direction = new Choice('Stacks', [['down', 'top down'], ['up', 'inverted']], restyle);
     /** @type {Choice<'amount' | 'calls'>} */
-    this.width = new Choice('Width', [['amount', ''], ['calls', 'calls']], restyle, data.metric);
+    this.width = new Choice('Width', [['amount', ''], ['calls', 'calls']], restyle);
     /** @type {Choice<'object' | 'amount' | 'calls'>} */
     this.colour =
         new Choice('Colour', [['object', 'object'], ['amount', ''], ['calls', 'calls']], restyle);
-    byId('toolbar').prepend(this.metric.choice.element);
-    byId('flame-controls').prepend(this.direction.element, this.width.element, this.colour.element);
+    this.inlined = new Toggle('inlined', 'Give inlined functions frames of their own (l)', restyle);
+    this.inlined.element.hidden = !data.inlined;
+    byId('flame-note').textContent = data.inlined ? data.inlined.warnings.join(' ') : '';
+    const controls = [this.direction, this.width, this.colour, this.inlined];
+    byId('flame-controls').prepend(...controls.map(each => each.element));
 
     this.flame = new Flame(select);
-    this.table =
-        functionTable(this.cells, () => this.sums.whole, {onCursor: row => select(row.fn)});
+    this.search = new Search(
+        this.cells.functions, fn => this.cells.objectName(fn), this.flame,
+        {onChange: () => this.showTable(), onSelect: select});
+    this.table = functionTable(
+        this.cells, () => this.sums.whole, this.search, {onCursor: row => select(row.fn)});
     this.calls = new CallsView(this.cells, select);
     this.libraries = new LibrariesView(this.cells, select);
-    const names = data.functions.map(
-        ({name, fullName}, fn) => [name, fullName, `${name}@${this.cells.objectName(fn)}`]);
-    this.search = new Search(names, this.flame, () => this.showTable());
 
     this.sums = new Sums(data, this.filter.threads, this.metric.value);
     this.selected = this.sums.functions.reduce(
         (best, each, _, all) => best >= 0 && all[best].self >= each.self ? best : each.fn, -1);
-    setUpTheme(() => this.showAll());
+    setUpTheme(() => {
+      this.showFlame();
+      if (this.selected >= 0) this.calls.showName(this.selected);
+    });
     setUpTabs();
     document.addEventListener('tab', () => this.showTabs());
     setUpKeys(this.shortcuts());
     this.showAll();
+    goTo('flame');
+    new Address(this.settings());
+  }
+
+  /** @private @returns {Record<string, Setting>} */
+  settings() {
+    return {
+      metric: this.metric.setting,
+      threads: this.filter.setting,
+      stacks: this.direction.setting,
+      width: this.width.setting,
+      colour: this.colour.setting,
+      inlined: this.inlined.setting,
+      ...paneSettings(),
+      ...this.search.settings,
+      zoom: this.flame.setting,
+      library: this.libraries.setting,
+      sort: this.table.setting,
+      function:
+          {read: () => `${this.selected}`, write: text => this.select(Number(text)), kind: 'minor'},
+    };
   }
 
   /** @private @returns {Shortcut[]} */
@@ -70,9 +106,11 @@ class ProfilePage {
       ['4', 'callers; Tab leads on to the callees', () => goTo('callers')],
       ['5', 'source', () => goTo('source')],
       ...this.search.shortcuts,
-      ['t', 'the next metric', () => this.metric.choice.chooseNext()],
+      ['t', 'the next metric', () => this.metric.chooseNext(1)],
+      ['T', 'the one before', () => this.metric.chooseNext(-1)],
       ['f', 'filter by thread; Esc leaves', () => goTo('threads')],
       ['i', 'invert the flame graph', () => this.direction.chooseNext()],
+      ['l', 'show inlined functions in it', () => this.inlined.set(!this.inlined.isOn)],
       ['w', 'width by the metric or by calls', () => this.width.chooseNext()],
       ['c', 'colour by object, the metric or calls', () => this.colour.chooseNext()],
     ];
@@ -88,29 +126,38 @@ class ProfilePage {
   /** @private */
   showAll() {
     const {metric, overhead} = this.sums;
-    for (const each of this.metric.all)
-      this.metric.choice.relabel(each.name, `${each.name} ${each.spell(this.sums.wholeOf(each))}`);
+    this.metric.showSums(each => each.spell(this.sums.wholeOf(each)));
+    this.width.element.hidden = metric.isCalls;
     this.width.relabel('amount', metric.kind);
-    this.colour.relabel('amount', metric.kind);
+    this.colour.relabel('amount', metric.isCalls ? 'all its calls' : metric.kind);
     byId('overhead').textContent = `${duration(overhead)} of profiler overhead left out`;
     this.showFlame();
+    this.showTable();
     this.showTabs();
     this.select(this.selected);
   }
 
   /** @private */
   showFlame() {
-    const {contexts, figures} = this.sums;
+    const graph = this.inlined.isOn ? this.sums.inlinedGraph : this.sums.graph;
+    const {contexts, figures} = graph;
+    byId('flame-note').hidden = !this.inlined.isOn || !byId('flame-note').textContent;
     this.flame.show(
         {contexts, weight: figures[this.width.value], inverted: this.direction.value === 'up'},
-        new ProfileStyle(this.cells, this.sums, this.colour.value, this.width.value));
-    this.showTable();
+        new ProfileStyle(this.cells, this.sums, graph, this.colour.value, this.width.value));
+  }
+
+  /**
+   * It also updates what the search says of them.
+   * @private
+   */
+  matchingRows() {
+    return this.search.narrow(this.sums.functions.filter(each => each.present));
   }
 
   /** @private */
   showTable() {
-    const rows = this.search.narrow(this.sums.functions.filter(each => each.present));
-    this.table.show(rows, row => row.fn === this.selected);
+    this.table.show(this.matchingRows(), row => row.fn === this.selected);
   }
 
   /**
@@ -131,7 +178,7 @@ class ProfilePage {
 
   /** @private @param {number} fn */
   select(fn) {
-    if (fn < 0) return;
+    if (!this.sums.functions[fn]) return;
     this.selected = fn;
     this.flame.select(fn);
     this.table.point(row => row.fn === fn);
@@ -144,5 +191,4 @@ class ProfilePage {
   const data = /** @type {ProfileData} */ (embeddedData());
   showRun(data);
   new ProfilePage(data);
-  goTo('flame');
 }

@@ -1,6 +1,6 @@
 // What every page has around its views: heading, theme, tabs, and keys with their help.
 /* global byId, element, isDark */
-/* exported showHeading, setUpTheme, setUpTabs, setUpKeys, goTo, toggleTheme */
+/* exported showHeading, setUpTheme, setUpTabs, setUpKeys, goTo, paneSettings, toggleTheme */
 'use strict';
 
 /** @typedef {[key: string, meaning: string, action: () => void]} Shortcut */
@@ -9,6 +9,7 @@ const VIEW_KEYS = [
   ['↑ ↓ ← →', 'flame graph: move among the frames'],
   ['Enter, click', 'flame graph: zoom in; Shift and click only selects'],
   ['Backspace, Esc', 'flame graph: zoom out a level, or all the way'],
+  ['Back', 'the browser\'s button undoes a step; its address holds the view'],
   ['↑ ↓ Enter', 'table: move among the rows, and open one'],
   ['← →', 'table: sort by another column'],
 ];
@@ -16,7 +17,9 @@ const VIEW_KEYS = [
 const MARKS = [
   ['~', 'estimated from samples, so only as precise as their number allows'],
   ['?', 'seen only in samples, so its calls are unknown'],
+  ['*', 'the exact number of calls from instrumented code; other calls are unknown'],
   ['!', 'most of its calls are too short for the clock to time'],
+  ['>', 'the total lacks the time of an indirect tail call'],
 ];
 
 /**
@@ -27,9 +30,15 @@ const MARKS = [
 function showHeading(title, facts, {warnings, notes}) {
   document.title = `${title} – arcprof`;
   byId('title').textContent = byId('title').title = title;
-  byId('facts').textContent = facts.join(' · ');
-  for (const warning of warnings) byId('warnings').append(element('li', {}, warning));
-  for (const note of notes) byId('warnings').append(element('li', {class: 'remark'}, note));
+  byId('facts').textContent = byId('facts').title = facts.join(' · ');
+  // The terminal has commands between backticks.
+  const parts = (/** @type {string} */ sentence) =>
+      sentence.split(/`([^`]+)`/)
+          .map((part, index) => index % 2 === 0 ? part : element('code', {}, part));
+  for (const warning of new Set(warnings))
+    byId('warnings').append(element('li', {}, ...parts(warning)));
+  for (const note of new Set(notes))
+    byId('warnings').append(element('li', {class: 'remark'}, ...parts(note)));
 }
 
 function toggleTheme() {
@@ -54,6 +63,7 @@ function setUpTheme(onChange) {
 
 /** @param {Element} tab */
 function openTab(tab) {
+  if (tab.matches('[aria-selected=true]')) return;
   for (const each of (tab.parentElement || tab).children) {
     each.setAttribute('aria-selected', String(each === tab));
     byId(each.getAttribute('aria-controls') || '').hidden = each !== tab;
@@ -66,7 +76,7 @@ function enlarge(pane) {
   for (const each of document.querySelectorAll('.pane')) {
     const enlarged = each.classList.toggle('enlarged', each === pane && !each.matches('.enlarged'));
     each.querySelectorAll('.enlarge')
-        .forEach(button => button.setAttribute('aria-pressed', String(enlarged)));
+        .forEach(button => button.textContent = enlarged ? 'Restore' : 'Enlarge');
   }
 }
 
@@ -77,6 +87,26 @@ function setUpTabs() {
   for (const button of document.querySelectorAll('.enlarge')) {
     button.addEventListener('click', () => enlarge(button.closest('.pane')));
   }
+}
+
+/**
+ * The open tabs, and the pane that is enlarged.
+ * @returns {Record<string, Setting>}
+ */
+function paneSettings() {
+  const tabs = [...document.querySelectorAll('[role=tab]')];
+  const panes = [...document.querySelectorAll('.pane')];
+  const panelOf = (/** @type {Element} */ tab) => tab.getAttribute('aria-controls') || '';
+  return {
+    tabs: {
+      read: () => tabs.filter(tab => tab.matches('[aria-selected=true]')).map(panelOf).join('.'),
+      write: text => tabs.filter(tab => text.split('.').includes(panelOf(tab))).forEach(openTab),
+    },
+    enlarged: {
+      read: () => `${panes.findIndex(pane => pane.matches('.enlarged')) + 1}`,
+      write: text => enlarge(panes[Number(text) - 1] || null),
+    },
+  };
 }
 
 /**
@@ -110,6 +140,7 @@ function setUpKeys(own) {
       'm', 'enlarge the pane that has the keyboard, or restore it',
       () => enlarge((document.activeElement || document.body).closest('.pane'))
     ],
+    ['Escape', 'restore an enlarged pane', () => enlarge(null)],
     ['d', 'light or dark', toggleTheme],
     ['?', 'this help', () => help.showModal()],
   ];
@@ -124,6 +155,7 @@ function setUpKeys(own) {
   document.addEventListener('keydown', event => {
     const typing = event.target instanceof Element && event.target.matches('[type=search], select');
     if (typing || help.open || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.defaultPrevented) return;
     const shortcut = shortcuts.find(([key]) => key === event.key);
     if (!shortcut) return;
     event.preventDefault();

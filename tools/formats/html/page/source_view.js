@@ -1,5 +1,5 @@
 // The selected function's source lines with their share of the metric.
-/* global byId, callsText, element, gatherListings, percent, share */
+/* global byId, callsText, duration, element, gatherListings, percent, share, sumSiteCalls */
 /* exported showSource */
 'use strict';
 
@@ -24,10 +24,16 @@ function linesToShow(listing, text) {
 }
 
 class SourceWriter {
-  /** @param {Cells} cells @param {FunctionSum} sum @param {(fn: number) => void} onSelect */
-  constructor(cells, sum, onSelect) {
+  /**
+   * @param {Cells} cells
+   * @param {Sums} sums
+   * @param {number} whole of all the function's lines
+   * @param {(fn: number) => void} onSelect
+   */
+  constructor(cells, sums, whole, onSelect) {
     this.cells = cells;
-    this.sum = sum;
+    this.sums = sums;
+    this.whole = whole;
     this.onSelect = onSelect;
     /** @type {{row: HTMLElement | null, amount: number}} among the function's own lines */
     this.hottest = {row: null, amount: 0};
@@ -38,7 +44,7 @@ class SourceWriter {
     const file =
         this.cells.data.sources.files[listing.file] || {path: 'unknown file', doubt: '', lines: {}};
     const inlined = listing.inlined &&
-        `Inlined ${listing.inlined}, ${percent(listing.amount, this.sum.self)}, from `;
+        `Inlined ${listing.inlined}, ${percent(listing.amount, this.whole)}, from `;
     const body = element('tbody');
     let previous = 0;
     for (const number of linesToShow(listing, file.lines)) {
@@ -59,12 +65,12 @@ class SourceWriter {
     if (amount > 0) {
       cost.append(
           `${this.cells.metric.spell(amount)} `,
-          element('span', {class: 'share'}, percent(amount, this.sum.self)));
+          element('span', {class: 'share'}, percent(amount, this.whole)));
     }
     const row = element(
         'tr', {}, cost, element('td', {class: 'number'}, number),
         element('td', {class: 'code'}, content));
-    row.style.setProperty('--heat', String(Math.sqrt(share(amount, this.sum.self))));
+    row.style.setProperty('--heat', String(Math.sqrt(share(amount, this.whole))));
     return row;
   }
 
@@ -84,15 +90,21 @@ class SourceWriter {
       this.hottest = {row, amount: line.amount};
     }
     const indent = text.slice(0, text.length - text.trimStart().length);
-    for (const [callee, sum] of [...line.calls].sort((a, b) => b[1].amount - a[1].amount)) {
-      const link = element('button', {class: 'link'}, this.cells.name(callee));
+    const made =
+        [...line.calls].map(([callee, ids]) => ({callee, ...sumSiteCalls(this.sums, ids)}));
+    for (const {callee, sum, elapsed} of made.sort((a, b) => b.sum.amount - a.sum.amount)) {
+      const link = element(
+          'button', {class: 'link', title: this.cells.name(callee)},
+          this.cells.data.functions[callee].brief);
       link.addEventListener('click', () => {
         this.onSelect(callee);
         byId('source').focus();
       });
-      const calls = sum.calls === null ? 'sampled' : `${callsText(sum)}×`;
-      const amount =
-          sum.amount > 0 ? `, ${this.cells.metric.spell(sum.amount, sum.estimated)}` : '';
+      const {metric} = this.cells;
+      const calls = sum.calls === null && sum.libraryCalls === 0 ? 'sampled' : `${callsText(sum)}×`;
+      let amount =
+          sum.amount > 0 || elapsed > 0 ? `, ${metric.spell(sum.amount, sum.estimated)}` : '';
+      if (elapsed > 0 && metric.isTime) amount += ` of ${duration(elapsed)} elapsed`;
       body.append(this.row(
           '', element('span', {class: 'call'}, `${indent}  → `, link, ` ${calls}${amount}`)));
     }
@@ -115,7 +127,8 @@ function showSource(cells, sums, fn, onSelect) {
             '--search-path.'));
     return;
   }
-  const writer = new SourceWriter(cells, sums.functions[fn], onSelect);
+  const whole = listings.reduce((sum, each) => each.inlined ? sum : sum + each.amount, 0);
+  const writer = new SourceWriter(cells, sums, whole, onSelect);
   view.replaceChildren(...listings.map(listing => writer.section(listing)));
   view.scrollTo(0, 0);
   if (writer.hottest.row) {

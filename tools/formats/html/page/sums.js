@@ -9,21 +9,23 @@ class CallSum {
   constructor() {
     /** @type {number | null} null if none was counted */
     this.calls = null;
+    this.libraryCalls = 0;
     this.someUncounted = false;
     this.amount = 0;
     this.estimated = false;
   }
 
-  /** @param {Sums} sums @param {number} call @param {boolean} withAmount */
-  add(sums, call, withAmount = true) {
+  /** @param {Sums} sums @param {number} call @param {number} amount */
+  add(sums, call, amount = sums.ofCall(call)) {
     const {calls, nodes} = sums.data;
     const count = calls.count[call];
     if (count === null)
       this.someUncounted = true;
     else
       this.calls = (this.calls || 0) + count;
-    if (!withAmount || !(nodes.marks[calls.callee[call]] & Mark.OUTERMOST)) return;
-    this.amount += calls.share[call] * sums.ofNode.total[calls.callee[call]];
+    this.libraryCalls += calls.library[call];
+    if (amount === 0 || !sums.metric.hasTotals) return;
+    this.amount += amount;
     if (nodes.marks[calls.callee[call]] & sums.metric.estimates.total) this.estimated = true;
   }
 }
@@ -37,10 +39,13 @@ class FunctionSum {
     this.present = false;
     /** @type {number | null} */
     this.calls = null;
+    this.libraryCalls = 0;
     this.shortCalls = 0;
     this.self = 0;
     this.total = 0;
     this.waiting = 0;
+    /** The word for the kind that has over half of that. */
+    this.waitKind = '';
     this.selfEstimated = false;
     this.totalEstimated = false;
     this.hidesTailCall = false;
@@ -57,6 +62,18 @@ class FunctionSum {
   }
 }
 
+/** What the flame graph shows of one tree. */
+class Graph {
+  /** @param {NodeData} nodes @param {Set<number>} threads @param {Metric} metric */
+  constructor(nodes, threads, metric) {
+    this.contexts = new Contexts(nodes, node => threads.has(nodes.thread[node]));
+    this.figures = this.contexts.figures(nodes, metric);
+    this.libraryCalls = this.contexts.sum(nodes.library);
+    this.waiting = this.contexts.sum(nodes.values.waiting);
+    this.idle = this.contexts.sum(valuesOf(nodes.values, 'idle'));
+  }
+}
+
 class Sums {
   /**
    * @param {ProfileData} data
@@ -68,20 +85,51 @@ class Sums {
     this.data = data;
     this.metric = metric;
     this.hasAllThreads = nodes.thread.every(id => threads.has(id));
-    this.contexts =
-        new Contexts(nodes, data.functions.length, node => threads.has(nodes.thread[node]));
-    this.figures = this.contexts.figures(nodes, metric);
-    this.whole = this.figures.amount.total[0];
+    this.threads = threads;
+    this.graph = new Graph(nodes, threads, metric);
+    /** @type {Graph | null} */
+    this.knownInlinedGraph = null;
+    this.whole = this.graph.figures.amount.total[0];
     this.overhead = [...threads].reduce((sum, id) => sum + data.threads[id].overhead, 0);
     this.ofNode = withTotals(nodes.parent, valuesOf(nodes.values, metric.name));
     this.functions = data.functions.map((_, fn) => new FunctionSum(fn));
+    /** @type {Map<string, Float64Array>} */
+    this.knownTotals = new Map([[metric.name, this.ofNode.total]]);
     this.addNodes();
     this.addCalls();
+    this.findWaitKinds();
   }
 
   /** @param {number} node */
   includes(node) {
-    return this.contexts.ofNode[node] >= 0;
+    return this.graph.contexts.ofNode[node] >= 0;
+  }
+
+  get inlinedGraph() {
+    const {inlined} = this.data;
+    if (inlined && !this.knownInlinedGraph)
+      this.knownInlinedGraph = new Graph(inlined.nodes, this.threads, this.metric);
+    return this.knownInlinedGraph || this.graph;
+  }
+
+  /**
+   * A call that only re-enters a function has no share.
+   * @param {number} call
+   */
+  ofCall(call) {
+    const {share, callee} = this.data.calls;
+    return share[call] * this.ofNode.total[callee[call]];
+  }
+
+  /**
+   * Each node's total of any metric.
+   * @param {string} name
+   */
+  totals(name) {
+    const {parent, values} = this.data.nodes;
+    const totals = this.knownTotals.get(name) || withTotals(parent, valuesOf(values, name)).total;
+    this.knownTotals.set(name, totals);
+    return totals;
   }
 
   /** @param {Metric} metric */
@@ -110,6 +158,20 @@ class Sums {
   }
 
   /** @private */
+  findWaitKinds() {
+    const {nodes, waitKinds} = this.data;
+    for (const [name, word] of Object.entries(waitKinds)) {
+      const parts = new Float64Array(this.functions.length);
+      nodes.values[name].forEach((amount, node) => {
+        if (amount > 0 && this.includes(node)) parts[nodes.fn[node]] += amount;
+      });
+      for (const sum of this.functions) {
+        if (parts[sum.fn] > sum.waiting / 2) sum.waitKind = word;
+      }
+    }
+  }
+
+  /** @private */
   addCalls() {
     const {calls, nodes} = this.data;
     /** @type {Map<number, Arc>} */
@@ -126,6 +188,7 @@ class Sums {
         if (caller >= 0) this.functions[caller].callees.push(arc);
       }
       arc.sum.add(this, call);
+      callee.libraryCalls += calls.library[call];
       if (calls.slowest[call] > callee.slowest) {
         callee.slowest = calls.slowest[call];
         callee.slowestAt = calls.at[call];

@@ -1,5 +1,5 @@
 // The list from which to choose all threads, a process, the threads of one name, or one thread.
-/* global byId, countOf, duration, element, goTo */
+/* global byId, countOf, element, goTo, valuesOf */
 /* exported ThreadFilter */
 'use strict';
 
@@ -7,27 +7,13 @@ class ThreadFilter {
   /** @param {ProfileData} data @param {() => void} onChange */
   constructor(data, onChange) {
     this.data = data;
+    this.onChange = onChange;
     this.select = /** @type {HTMLSelectElement} */ (byId('threads'));
-    /** @type {number[][]} the threads of each option */
-    this.choices = [];
-    this.running = data.threads.map(() => 0);
-    data.nodes.thread.forEach((id, node) => this.running[id] += data.nodes.values.running[node]);
-    const all = [...new Set(data.nodes.thread)].sort((a, b) => this.running[b] - this.running[a]);
-
-    this.select.append(this.option(`All: ${this.count(all)}`, [...data.threads.keys()]));
-    const processes = this.group(all, thread => thread.process);
-    if (processes.length > 1) {
-      this.addGroup('Processes', processes, ([id]) => this.processName(id));
-    }
-    const namesakes = this.group(all, thread => thread.name)
-                          .filter(ids => ids.length > 1 && ids.length < all.length);
-    this.addGroup('By name', namesakes, ids => `${this.name(ids[0])}, ${this.count(ids)}`);
-    this.addGroup('Threads', all.map(id => [id]), ([id]) => {
-      const {tid, pooled, merged} = data.threads[id];
-      const which = pooled > 1 || merged ? this.count([id]) : `tid ${tid}`;
-      return `${this.name(id)}, ${which}${
-          processes.length > 1 ? ` of ${this.processName(id)}` : ''}`;
-    });
+    /** @type {Map<string, number[]>} the threads of each option, by its value */
+    this.choices = new Map();
+    /** @type {number[]} by thread, as is the next */
+    this.amounts = [];
+    this.idle = this.byThread('idle');
     this.select.addEventListener('change', onChange);
     this.select.addEventListener('keydown', event => {
       if (event.key === 'Escape') goTo('flame');
@@ -35,7 +21,52 @@ class ThreadFilter {
   }
 
   get threads() {
-    return new Set(this.choices[this.select.selectedIndex]);
+    return new Set(this.choices.get(this.select.value));
+  }
+
+  /** @returns {Setting} */
+  get setting() {
+    const write = (/** @type {string} */ key) => {
+      this.select.value = this.choices.has(key) ? key : 'all';
+      this.onChange();
+    };
+    return {read: () => this.select.value, write};
+  }
+
+  /**
+   * Lists the threads with their amounts of the metric, the largest first.
+   * @param {Metric} metric
+   */
+  show(metric) {
+    const data = this.data;
+    const chosen = this.select.value || 'all';
+    this.amounts = this.byThread(metric.name);
+    const all = [...new Set(data.nodes.thread)].sort((a, b) => a - b);
+
+    this.select.replaceChildren(
+        this.option('all', `All: ${this.count(all)}`, [...data.threads.keys()]));
+    const processes = this.group(all, thread => thread.process);
+    if (processes.length > 1) {
+      this.addGroup('Processes', processes, metric, ([id]) => this.processName(id));
+    }
+    const namesakes = this.group(all, thread => thread.name)
+                          .filter(ids => ids.length > 1 && ids.length < all.length);
+    this.addGroup('By name', namesakes, metric, ids => `${this.name(ids[0])}, ${this.count(ids)}`);
+    this.addGroup('Threads', all.map(id => [id]), metric, ([id]) => {
+      const {tid, pooled, merged} = data.threads[id];
+      const which = pooled > 1 || merged ? this.count([id]) : `tid ${tid}`;
+      return `${this.name(id)}, ${which}${
+          processes.length > 1 ? ` of ${this.processName(id)}` : ''}`;
+    });
+    this.select.value = chosen;
+  }
+
+  /** @private @param {string} name a metric's */
+  byThread(name) {
+    const {threads, nodes} = this.data;
+    const amounts = threads.map(() => 0);
+    valuesOf(nodes.values, name).forEach((amount, node) => amounts[nodes.thread[node]] += amount);
+    return amounts;
   }
 
   /** @private @param {number[]} ids @param {(thread: ThreadData) => unknown} keyOf */
@@ -55,22 +86,27 @@ class ThreadFilter {
    * @private
    * @param {string} label
    * @param {number[][]} groups
+   * @param {Metric} metric
    * @param {(ids: number[]) => string} name
    */
-  addGroup(label, groups, name) {
+  addGroup(label, groups, metric, name) {
     if (groups.length === 0) return;
     const group = element('optgroup', {label});
-    for (const ids of groups) {
-      const running = ids.reduce((sum, id) => sum + this.running[id], 0);
-      group.append(this.option(`${name(ids)}: ${duration(running)} running`, ids));
+    const sum = (/** @type {number[]} */ ids, amounts = this.amounts) =>
+        ids.reduce((all, id) => all + amounts[id], 0);
+    for (const ids of groups.sort((a, b) => sum(b) - sum(a))) {
+      const idle = metric.includesIdle ? sum(ids, this.idle) : 0;
+      const text = `${name(ids)}: ${metric.spell(sum(ids))} ${metric.name}` +
+          (idle > 0 ? `, ${metric.spell(idle)} of it idle` : '');
+      group.append(this.option(`${label[0].toLowerCase()}${ids[0]}`, text, ids));
     }
     this.select.append(group);
   }
 
-  /** @private @param {string} label @param {number[]} ids */
-  option(label, ids) {
-    this.choices.push(ids);
-    return element('option', {}, label);
+  /** @private @param {string} value @param {string} label @param {number[]} ids */
+  option(value, label, ids) {
+    this.choices.set(value, ids);
+    return element('option', {value}, label);
   }
 
   /** @private @param {number[]} ids */

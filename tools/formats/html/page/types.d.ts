@@ -21,24 +21,33 @@ interface MetricData {
 /** From tools/formats/html/html.cpp. */
 interface ProfileData {
   warnings: string[];
-  /** What the command line's filters have done. */
+  /** What was recorded only in part, and what the command line's filters have done. */
   notes: string[];
+  /** The names of the metrics that have no totals. */
+  pathless: string[];
   metrics: MetricData[];
   /** The name of the one to show first. */
   metric: string;
+  /** For the metrics that are parts of waiting, the word for each. */
+  waitKinds: Record<string, string>;
   processes: ProcessData[];
   threads: ThreadData[];
   /** The last stands for no object. */
   objects: string[];
   functions: FunctionData[];
-  /** Parents come first. */
-  nodes: {parent: number[], fn: number[], thread: number[]} & FigureColumns;
+  nodes: NodeData;
+  /** The same tree with frames for inlined functions, whose numbers follow those of `functions`. */
+  inlined?: {warnings: string[], functions: FrameFunction[], nodes: NodeData};
   /** Between nodes. A call has a share of its callee's totals, and no count if it was sampled. */
-  calls: Record<'caller' | 'callee' | 'share' | 'site' | 'slowest' | 'at', number[]> &
+  calls: Record<'caller' | 'callee' | 'library' | 'site' | 'slowest' | 'at', number[]> &
+      Record<'share' | 'blockedShare' | 'restShare', number[]> &
       {count: (number | null)[]};
   lines: {node: number[], location: number[], values: Columns};
   sources: {locations: SourceFrame[][], files: FileData[]};
 }
+
+/** Parents come first. `library` has the calls that an uninstrumented function is known to get. */
+type NodeData = Record<'parent' | 'fn' | 'thread' | 'library', number[]> & FigureColumns;
 
 interface ProcessData {
   /** A base name. */
@@ -51,6 +60,8 @@ interface ProcessData {
   elapsed: number;
   mode: string;
   clock: string;
+  paused: boolean;
+  snapshot: boolean;
   samples: number;
 }
 
@@ -65,12 +76,22 @@ interface ThreadData {
   overhead: number;
 }
 
-interface FunctionData {
+interface Naming {
   name: string;
+  /** Short enough for a narrow table, and unlike that of any other function. */
+  brief: string;
   /** Empty if it is the same as `name`. */
   fullName: string;
+}
+
+interface FrameFunction extends Naming {
   object: number;
-  kind: 'counted' | 'sampled' | 'region' | 'placeholder';
+  kind: 'counted' | 'sampled' | 'region' | 'placeholder' | 'inlined';
+}
+
+interface FunctionData extends FrameFunction {
+  /** It is the program's, and not the system's or a template of the C++ library. */
+  own: boolean;
   /** The location at which it begins. */
   start: number;
   /** The error bars of its running time in all threads. */
@@ -98,6 +119,6 @@ interface DiffData {
   metric: string;
   before: {path: string, runs: number} & FigureColumns;
   after: {path: string, runs: number} & FigureColumns;
-  functions: {name: string, object: string}[];
+  functions: ({object: string} & Naming)[];
   nodes: {parent: number[], fn: number[]};
 }
