@@ -33,6 +33,12 @@ def test_inlined_time_shows_at_the_call_and_in_its_own_file(mixed):
     assert hottest_line(inlined) == line("mix.h", "hot inlined")
 
 
+def test_waiting_is_kept_apart_from_running_time(mixed):
+    summary = mixed.tool("annotate", "nap").stdout.splitlines()[1]
+    assert re.search(r"\(\d\.\d% of all running time\) and [\d.]+m?s waiting", summary)
+    assert re.search(r"self \D*(0|[\d.]+[nu]s|\d\.\d+ms) ", summary)
+
+
 def test_calls_stand_under_their_line(mixed):
     text = mixed.tool("annotate", "heavy").stdout
     assert re.search(r"// the call of churn\n +=> churn@libfoo.so: 1 call, [\d.]+m?s", text)
@@ -108,3 +114,4 @@ def test_moved_or_edited_sources(work):
 def test_no_debug_information(work):
     message = record_mixed(work, flags=["-g0"]).tool("annotate", "churn", status=1).stderr
     assert "churn@libfoo.so has no debug information; build it with -g" in message
+    assert "no inlined function of the program" in work.tool("report", "--inlined").stdout

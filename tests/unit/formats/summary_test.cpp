@@ -66,6 +66,17 @@ BOOST_AUTO_TEST_CASE(a_cut_path_holds_every_stack_that_reads_the_same) {
   BOOST_TEST(has(summary(60), "60.0% ... > a_function_in_the_middle > leaf\n40.0% main > other\n"));
 }
 
+BOOST_AUTO_TEST_CASE(idle_threads_stay_out_of_the_headline) {
+  own(main, "compute", 100);
+  add(call(main, function("await_work"), 1, 9000 * kMs, 9000 * kMs), profile::kIdle, 9000 * kMs);
+  add(call(main, function("save"), 1, 200 * kMs, 200 * kMs), profile::kInputOutputWaiting,
+      200 * kMs);
+  BOOST_TEST(has(summary(), "100ms running, 200ms waiting, 9.00s idle\n"));
+  BOOST_TEST(has(summary(), "Findings: 200ms is spent waiting in save (I/O).\n"));
+  BOOST_TEST(!has(summary(), "await_work"));
+  BOOST_TEST(has(formats::report(finish(), {.flat = true}), "name\n200ms I/O 1 app save\n\nFlat"));
+}
+
 BOOST_AUTO_TEST_CASE(it_fills_the_screen_and_no_more) {
   for (int i = 0; i < 40; ++i) own(main, "function_" + std::to_string(i), 1);
   for (const char* name : {"malloc", "memcpy", "strlen"})

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "names/names.h"
+#include "tools/profile/load/code_reader.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -39,9 +40,15 @@ class InlinedFrames {
           is_from_parent ? tree_.nodes[call.callee].parent : new_ids.translate(call.caller);
     }
     move_lines(new_ids);
-    if (added_.empty()) {
+    const auto is_in_program = [&](const profile::Function& function) {
+      return function.inlined &&
+             (function.object == kNone ||
+              !profile::is_system_library(profile_.objects[function.object].path));
+    };
+    if (std::ranges::none_of(profile_.functions, is_in_program)) {
       profile_.warnings.emplace_back(
-          "No inlined function was found for --inlined. It needs a build with -g, and samples.");
+          "--inlined has found no inlined function of the program. It needs a build with -g, and "
+          "samples.");
     }
     for (const auto& [key, call] : added_) tree_.calls.push_back(call);
     tree_.merged_ranks.clear();

@@ -11,7 +11,9 @@
 #include "tools/analysis/views/find_function.h"
 #include "tools/analysis/views/library_costs.h"
 #include "tools/analysis/views/object_summary.h"
+#include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/report/report_rows.h"
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/model/heap_metrics.h"
 #include "tools/support/fit_names.h"
@@ -19,7 +21,7 @@
 namespace arcprof::formats {
 namespace {
 
-constexpr std::size_t kMostFindings = 3;
+constexpr std::size_t kMostFindings = 4;
 constexpr std::size_t kNameInSentence = 48;
 constexpr double kFindingPercent = 10;
 
@@ -50,13 +52,13 @@ class FindingWriter {
       add_plain_objects();
       add_hottest_function();
     }
+    if (results_.chosen == kNone) add_stalls();
     std::vector<ReportFinding> findings;
-    for (auto& [share, finding] : by_share_) {
+    for (auto& [value, finding] : by_value_) {
       finding.is_minor = !findings.empty();
       findings.push_back(std::move(finding));
     }
     findings.resize(std::min(findings.size(), kMostFindings));
-    add_waits(findings);
     if (results_.chosen == kNone) add_further_metrics(findings);
     return findings;
   }
@@ -100,9 +102,7 @@ class FindingWriter {
     return {"annotate", argument(id)};
   }
 
-  void add(double value, ReportFinding finding) {
-    by_share_.emplace(measure_.share(value), std::move(finding));
-  }
+  void add(double value, ReportFinding finding) { by_value_.emplace(value, std::move(finding)); }
 
   void add_library_costs() {
     for (const analysis::LibraryCost& cost :
@@ -174,30 +174,39 @@ class FindingWriter {
       hottest = id;
       most = value;
     }
-    if (hottest == kNone || (measure_.share(most) < kFindingPercent && !by_share_.empty())) return;
+    if (hottest == kNone || (measure_.share(most) < kFindingPercent && !by_value_.empty())) return;
+    if (measure_.id == kCalls) {
+      add(most, {fmt::format("{} go to {}.", part(most, false), name(hottest)),
+                 callers_command(hottest)});
+      return;
+    }
     add(most, {fmt::format("{} is in {} itself.",
                            part(most, graph_.vertices[hottest].self_estimated), name(hottest)),
                lines_command(hottest)});
   }
 
-  // It comes first, since the rest then explains only the smaller part of the run.
-  void add_waits(std::vector<ReportFinding>& findings) const {
-    const Measure waits = own_waits(results_);
-    if (results_.chosen != kNone || waits.whole <= measure_.whole) return;
-    const auto longest = std::ranges::max_element(
-        graph_.vertices, {}, [&](const analysis::Vertex& vertex) { return vertex.self[waits.id]; });
-    findings.insert(
-        findings.begin(),
-        {fmt::format("It waits longer than it runs: {} in {}.", duration(longest->self[waits.id]),
-                     name(VertexId(longest - graph_.vertices.begin()))),
-         {"report", "--bottom-up", "--metric", waits.metric.name}});
+  // Idle threads hold nothing up, and preemption is the machine's doing, so neither counts here.
+  void add_stalls() {
+    const auto stalled = [](const analysis::Vertex& each) {
+      return analysis::stalled_time(each.self);
+    };
+    const auto longest = std::ranges::max_element(graph_.vertices, {}, stalled);
+    const double ns = stalled(*longest);
+    if (ns <= 0 || ns < measure_.whole * kFindingPercent / 100) return;
+    const VertexId id(longest - graph_.vertices.begin());
+    const std::string label = stall_label(longest->self);
+    std::vector<std::string> command = callers_command(id);
+    command.insert(command.end(), {"--metric", stall_metric(results_)});
+    add(ns, {fmt::format("{} is spent waiting in {}{}.", duration(ns), name(id),
+                         label.empty() ? "" : " (" + label + ")"),
+             std::move(command)});
   }
 
   const Results& results_;
   const analysis::CallGraph& graph_;
   const Names& names_;
   Measure measure_;
-  std::multimap<double, ReportFinding, std::greater<>> by_share_;
+  std::multimap<double, ReportFinding, std::greater<>> by_value_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/formats/report/report_sections.h"
@@ -20,7 +21,7 @@ constexpr std::size_t kFirstRareColumn = 7;  // the error bars, the waiting and 
 constexpr std::size_t kRareColumns = 5;
 
 std::vector<Id> rank_functions(const Results& results, const Names& names, MetricId metric,
-                               std::size_t limit, SortKey key = SortKey::kSelf) {
+                               std::size_t limit, SortKey key) {
   const MetricId of_total = results.chosen_or(kElapsed).id;
   std::vector<RowFigures> rows;
   rows.reserve(names.size());
@@ -55,30 +56,33 @@ std::string slowest_at(const Vertex& vertex) {
 // Ranking by running time sends these to the bottom, although they may explain a slow run.
 std::string longest_waits(const Results& results, const Names& names,
                           const ReportOptions& options) {
-  const Measure waits = own_waits(results);
-  Table table({{"", waits.metric.name},
+  const analysis::CallGraph& graph = results.graph;
+  const double busy_ns = graph.whole[kRunning] + analysis::waiting_without_idle(graph.whole);
+  std::vector<RowFigures> waiters;
+  for (const VertexId id : graph.vertices.ids()) {
+    const double ns = analysis::stalled_time(graph.vertices[id].self);
+    if (percent(ns, busy_ns) < kNotableWaitPercent) continue;
+    waiters.emplace_back(id, graph.vertices[id], names[id].qualified, kWaiting, kWaiting).self = ns;
+  }
+  Table table({{"", stall_metric(results)},
+               {"", "kind", kLeft},
                {"", "calls"},
                {"slowest", "call", kRight, 2},
                {"", "at", kRight, 3},
                {"", "object", kLeft, 4},
                {"", "name", kLeft}});
   for (const Id id :
-       rank_functions(results, names, waits.id, std::min(options.top, kWaitsListed))) {
-    const Vertex& vertex = results.graph.vertices[id];
-    if (percent(vertex.self[waits.id], results.graph.whole[kElapsed]) < kNotableWaitPercent) break;
-    table.add({duration(vertex.self[waits.id]), Marks().calls(vertex), slowest(vertex),
-               slowest_at(vertex), names[id].object, names[id].name});
+       rank(std::move(waiters), SortKey::kSelf, std::min(options.top, kWaitsListed))) {
+    const Vertex& vertex = graph.vertices[id];
+    table.add({duration(analysis::stalled_time(vertex.self)), stall_label(vertex.self),
+               Marks().calls(vertex), slowest(vertex), slowest_at(vertex), names[id].object,
+               names[id].name});
   }
   const std::string rows = table.text(options.terminal);
   return rows.empty() ? "" : Marks().title("Longest waits:", options.terminal) + rows + "\n";
 }
 
 }  // namespace
-
-// Preemption is the machine's doing, so no function is listed for it.
-Measure own_waits(const Results& results) {
-  return results.measure(results.all_recorded(profile::kBlocked) ? profile::kBlocked : kWaiting);
-}
 
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options) {
   const Measure self = results.chosen_or(kRunning);

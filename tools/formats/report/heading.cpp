@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/notices.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_sections.h"
@@ -119,8 +120,10 @@ std::string heading(const Results& results, const Terminal& terminal, bool brief
   if (!brief) add("Recorded:", method(profile));
   for (const auto& [label, notice] : notices_of(results)) add(label, notice);
   for (const std::string& note : results.filtered.notes) add("Filter:", printable(note));
-  add("Time:", fmt::format("{} running, {} waiting{}{}", duration(graph.whole[kRunning]),
-                           duration(graph.whole[kWaiting]),
+  const double idle_ns = analysis::waiting_of(graph.whole, analysis::WaitKind::kIdle);
+  add("Time:", fmt::format("{} running, {} waiting{}{}{}", duration(graph.whole[kRunning]),
+                           duration(analysis::waiting_without_idle(graph.whole)),
+                           idle_ns > 0 ? ", " + duration(idle_ns) + " idle" : "",
                            profile.threads.size() > 1 ? ", summed over threads" : "",
                            results.filtered.notes.empty() ? "" : ", after filtering"));
   if (const std::string line = preemption(results, brief); !line.empty()) add("Preempted: ", line);

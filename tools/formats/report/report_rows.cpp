@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/text.h"
 
 namespace arcprof::formats {
 namespace {
+
+constexpr double kNearlyAllPercent = 90;
 
 bool comes_before(const RowFigures& a, const RowFigures& b, SortKey key) {
   if (key == SortKey::kName && a.name != b.name) return a.name < b.name;
@@ -75,6 +78,22 @@ std::string Marks::title(std::string_view text, const Terminal& terminal,
 
 bool is_negligible(const Measure& measure, const analysis::Sum& sum) {
   return measure.share(sum.self[measure.id]) < kNegligiblePercent;
+}
+
+std::string stall_metric(const Results& results) {
+  const MetricId id = results.all_recorded(profile::kBlocked) ? profile::kBlocked : kWaiting;
+  return results.profile.metrics[id].name;
+}
+
+std::string stall_label(const Values& values) {
+  using enum analysis::WaitKind;
+  const analysis::WaitKind kind =
+      std::ranges::max({kOther, kLock, kInputOutput, kSleep}, {},
+                       [&](analysis::WaitKind each) { return analysis::waiting_of(values, each); });
+  if (kind == kOther) return "";
+  const double share = percent(analysis::waiting_of(values, kind), analysis::stalled_time(values));
+  if (share <= 50) return "mixed";
+  return fmt::format("{}{}", share < kNearlyAllPercent ? "mostly " : "", analysis::label_of(kind));
 }
 
 std::string waiting(double wait_ns) { return wait_ns > 0 ? duration(wait_ns) : ""; }

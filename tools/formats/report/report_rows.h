@@ -57,6 +57,12 @@ inline constexpr double kNegligiblePercent = 0.1;
 // Whether its self value is such a part.
 bool is_negligible(const Measure& measure, const analysis::Sum& sum);
 
+// The metric that comes nearest to stalled_time(): blocked, or waiting in an older profile.
+std::string stall_metric(const Results& results);
+
+// What stalled_time() was spent on, such as "lock" or "mostly sleep". Empty if that is unknown.
+std::string stall_label(const Values& values);
+
 // Empty for none.
 std::string waiting(double wait_ns);
 

@@ -17,8 +17,6 @@ std::string heading(const Results& results, const Terminal& terminal, bool brief
 // It fills what is left of the screen.
 std::string summary_report(const Results& results, const Names& names, const ReportOptions& options,
                            std::size_t lines_above);
-// The waiting for which functions are listed.
-Measure own_waits(const Results& results);
 std::string objects_report(const Results& results, const Names& names,
                            const ReportOptions& options);
 // One paragraph for the heading, which names the slowest rank. Empty outside a job.
