@@ -90,6 +90,7 @@ void add_arcs(const profile::Profile& profile, const CallTree& tree, CallGraph& 
     if (call.slowest_ns > vertex.slowest_ns) {
       vertex.slowest_ns = call.slowest_ns;
       vertex.slowest_at_ns = call.slowest_at_ns;
+      vertex.slowest_is_bound = call.slowest_is_bound;
     }
   }
 

@@ -21,6 +21,7 @@ struct Vertex : Sum {
   double library_ns = 0;  // the running time of its library calls, with their callees
   double slowest_ns = 0;  // 0 if no timed call returned
   double slowest_at_ns = 0;
+  bool slowest_is_bound = false;  // an untimed call may have been slower
   CycleId cycle = kNone;
   std::vector<ArcId> arcs_in{};
   std::vector<ArcId> arcs_out{};

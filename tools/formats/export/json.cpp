@@ -68,11 +68,6 @@ class JsonExport {
     for (const MetricId metric : results.profile.metrics.ids())
       has_paths_.push_back(profile::has_paths(results.profile, metric));
     const auto& nodes = results.tree.nodes;
-    for (const analysis::Call& call : results.tree.calls) {
-      const VertexId id = graph_.vertex_of[nodes[call.callee].function];
-      if (call.slowest_is_bound && call.slowest_ns == graph_.vertices[id].slowest_ns)
-        bounded_[id] = true;
-    }
     const auto arc_into = [&](NodeId id) {
       const NodeId parent = nodes[id].parent;
       return profile::key_of(parent != kNone ? graph_.vertex_of[nodes[parent].function] : kNone,
@@ -140,7 +135,7 @@ class JsonExport {
       });
     });
     json.field_if(vertex.library_calls != 0, "library_calls", vertex.library_calls);
-    json.field("slowest_is_lower_bound", bounded_[id]);
+    json.field("slowest_is_lower_bound", vertex.slowest_is_bound);
     json.field_if(latencies_.contains(id), "latency",
                   [&] { put_latency(json, latencies_.at(id), graph_); });
   }
@@ -185,7 +180,6 @@ class JsonExport {
   profile::List<MetricId, bool> has_paths_;
   analysis::Latencies latencies_;
   bool has_error_bars_;
-  List<VertexId, bool> bounded_ = List<VertexId, bool>(graph_.vertices.size());
   llvm::DenseMap<std::uint64_t, double> arc_errors_ns_;  // by caller and callee
 };
 

@@ -6,9 +6,11 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "names/names.h"
 #include "tools/analysis/views/find_function.h"
+#include "tools/analysis/views/latency.h"
 #include "tools/analysis/views/library_costs.h"
 #include "tools/analysis/views/object_summary.h"
 #include "tools/analysis/views/wait_kinds.h"
@@ -24,6 +26,10 @@ namespace {
 constexpr std::size_t kMostFindings = 4;
 constexpr std::size_t kNameInSentence = 48;
 constexpr double kFindingPercent = 10;
+// A call is an outlier if it is this long, and so many times its function's median.
+constexpr double kLeastOutlierNs = 1e6;
+constexpr double kOutlierFactor = 100;
+constexpr std::uint64_t kFewestCallsForOutlier = 100;
 
 // What a profile may have besides times. Each gets a finding, since someone has asked to record it.
 struct FurtherMetric {
@@ -37,6 +43,14 @@ constexpr std::array<FurtherMetric, 2> kFurtherMetrics{{
     {profile::kAllocations, "allocations", "--heap"},
     {profile::kLeakedBytes, "is still allocated at the end", "--heap", 1e6},
 }};
+
+// What is left of a call without its idle time and preemption, which are not the function's doing.
+double own_time(const profile::SlowCall& call) {
+  double ns = 0;
+  for (const profile::CallPart& part : call.parts)
+    ns += part.running_ns + (part.wait_kind == profile::kIdle ? 0 : part.blocked_ns);
+  return ns;
+}
 
 class FindingWriter {
  public:
@@ -59,7 +73,10 @@ class FindingWriter {
       findings.push_back(std::move(finding));
     }
     findings.resize(std::min(findings.size(), kMostFindings));
-    if (results_.chosen == kNone) add_further_metrics(findings);
+    if (results_.chosen == kNone) {
+      add_slow_call(findings);
+      add_further_metrics(findings);
+    }
     return findings;
   }
 
@@ -125,6 +142,26 @@ class FindingWriter {
     if (cause.value > all / 2) return ", mostly under " + name(cause.vertex);
     return fmt::format(", of which {} causes the most, {:.0f}%", name(cause.vertex),
                        percent(cause.value, all));
+  }
+
+  void add_slow_call(std::vector<ReportFinding>& findings) const {
+    double longest_ns = kLeastOutlierNs;
+    std::optional<ReportFinding> finding;
+    for (const auto& [id, latency] : analysis::summarize_latency(
+             results_.profile, results_.tree, graph_, results_.filtered.threads)) {
+      const std::optional<double> median_ns = latency.percentile(0.5);
+      if (!median_ns || latency.calls < kFewestCallsForOutlier) continue;
+      for (const profile::SlowCall& call : latency.slowest) {
+        if (own_time(call) < std::max(longest_ns, kOutlierFactor * *median_ns)) continue;
+        longest_ns = own_time(call);
+        finding = {fmt::format("A call of {} took {}{}, against a median of {}{}.", name(id),
+                               call.is_lower_bound ? "at least " : "", duration(call.duration_ns),
+                               latency.is_sampled() || latency.below_resolution ? "~" : "",
+                               duration(*median_ns)),
+                   {"latency", argument(id)}};
+      }
+    }
+    if (finding) findings.push_back(std::move(*finding));
   }
 
   void add_further_metrics(std::vector<ReportFinding>& findings) const {

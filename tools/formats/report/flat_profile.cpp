@@ -46,7 +46,8 @@ std::string per_library_call(const Measure& measure, const Vertex& vertex) {
 }
 
 std::string slowest(const Vertex& vertex) {
-  return vertex.slowest_ns > 0 ? duration(vertex.slowest_ns) : "";
+  if (vertex.slowest_ns <= 0) return "";
+  return (vertex.slowest_is_bound ? ">=" : "") + duration(vertex.slowest_ns);
 }
 
 std::string slowest_at(const Vertex& vertex) {
