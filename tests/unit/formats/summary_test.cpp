@@ -52,6 +52,13 @@ BOOST_AUTO_TEST_CASE(a_cost_with_many_callers_is_charged_to_the_function_above_t
   BOOST_TEST(has(summary(), "arcprof report --bottom-up --focus '^malloc$' 'a b'\n"));
 }
 
+BOOST_AUTO_TEST_CASE(many_calls_are_a_finding_only_if_they_are_quick) {
+  const NodeId equal = call(call(main, function("find"), 1000, 0), function("equal"), 500000, kMs);
+  BOOST_TEST(has(summary(), "each call of find calls it 500 times."));
+  add(equal, kRunning, 1000 * kMs);
+  BOOST_TEST(!has(summary(), "each call of"));
+}
+
 BOOST_AUTO_TEST_CASE(a_function_of_the_program_is_no_system_call) {
   own(main, "read", 100);
   BOOST_TEST(!has(summary(), "system calls"));

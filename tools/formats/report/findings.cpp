@@ -26,6 +26,10 @@ namespace {
 constexpr std::size_t kMostFindings = 4;
 constexpr std::size_t kNameInSentence = 48;
 constexpr double kFindingPercent = 10;
+// So many quick calls for each of so many of their caller's suggest a search that should be a
+// look-up.
+constexpr double kManyCalls = 100;
+constexpr double kQuickCallNs = 100;
 // A call is an outlier if it is this long, and so many times its function's median.
 constexpr double kLeastOutlierNs = 1e6;
 constexpr double kOutlierFactor = 100;
@@ -62,6 +66,7 @@ class FindingWriter {
 
   std::vector<ReportFinding> write() && {
     if (measure_.whole > 0) {
+      if (measure_.id == kRunning) add_repeated_calls();
       add_library_costs();
       add_plain_objects();
       add_hottest_function();
@@ -121,6 +126,22 @@ class FindingWriter {
 
   void add(double value, ReportFinding finding) { by_value_.emplace(value, std::move(finding)); }
 
+  void add_repeated_calls() {
+    for (const analysis::Arc& arc : graph_.arcs) {
+      const double ns = arc.total[kRunning];
+      if (arc.caller == kNone || measure_.share(ns) < kFindingPercent) continue;
+      const auto entries = static_cast<double>(graph_.vertices[arc.caller].calls);
+      const auto calls = static_cast<double>(arc.calls.value_or(arc.library_calls));
+      if (entries < kManyCalls || calls < kManyCalls * entries || ns > kQuickCallNs * calls)
+        continue;
+      add(ns, {fmt::format("{} is in {} and its callees. It is quick, but each call of {} calls it "
+                           "{:.0f} times.",
+                           part(ns, graph_.vertices[arc.callee].total_estimated), name(arc.callee),
+                           name(arc.caller), calls / entries),
+               lines_command(arc.caller)});
+    }
+  }
+
   void add_library_costs() {
     for (const analysis::LibraryCost& cost :
          analysis::find_library_costs(results_.profile, results_.tree, graph_, measure_.id,
@@ -154,11 +175,15 @@ class FindingWriter {
       for (const profile::SlowCall& call : latency.slowest) {
         if (own_time(call) < std::max(longest_ns, kOutlierFactor * *median_ns)) continue;
         longest_ns = own_time(call);
-        finding = {fmt::format("A call of {} took {}{}, against a median of {}{}.", name(id),
-                               call.is_lower_bound ? "at least " : "", duration(call.duration_ns),
-                               latency.is_sampled() || latency.below_resolution ? "~" : "",
-                               duration(*median_ns)),
-                   {"latency", argument(id)}};
+        const std::string usual =
+            latency.below_resolution
+                ? "most are too short to time"
+                : fmt::format("the median is {}{}", latency.is_sampled() ? "~" : "",
+                              duration(*median_ns));
+        finding = {
+            fmt::format("A call of {} took {}{}; {}.", name(id),
+                        call.is_lower_bound ? "at least " : "", duration(call.duration_ns), usual),
+            {"latency", argument(id)}};
       }
     }
     if (finding) findings.push_back(std::move(*finding));

@@ -79,7 +79,11 @@ class SummaryWriter {
     const std::string indent = std::string(kNoLabel) + "  ";
     std::string text;
     std::string line = "arcprof";
-    for (const std::string& word : words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      std::string word = words[i];
+      // An option stays on one line with its value.
+      if (word.starts_with("--") && i + 1 < words.size() && !words[i + 1].starts_with("--"))
+        word += " " + words[++i];
       if (columns_of(indent + line + word) + 3 > terminal_.width)
         text += indent + terminal_.paint(Style::kCommand, std::exchange(line, " ") + " \\") + "\n";
       line += " " + word;
