@@ -40,7 +40,7 @@ if(WANTED STREQUAL "parts")
 elseif(WANTED STREQUAL "export")
   set(targets arcprof_export)
 else()
-  set(targets arcprof arcprof_runtime arcprof_preload arcprof_heap)
+  set(targets arcprof arcprof_runtime arcprof_preload arcprof_heap arcprof_locks)
 endif()
 execute_process(COMMAND "${CMAKE_COMMAND}" --build "${folder}" --target ${targets}
                 COMMAND_ERROR_IS_FATAL ANY)

@@ -179,7 +179,7 @@ void note_heap_flaw(std::uint32_t flags) {
 }
 
 [[gnu::flatten]] void note_allocation(std::uint64_t address, std::uint64_t size,
-                                      const AllocatorCall& call) {
+                                      const CallRegisters& call) {
   Thread* thread = find_thread();
   Heap* record = read_once(heap);
   own_heap.last_site = 0;

@@ -19,7 +19,7 @@ bool start_heap_profile();
 // `flags` are those of format::Heap.
 void note_heap_flaw(std::uint32_t flags);
 
-void note_allocation(std::uint64_t address, std::uint64_t size, const AllocatorCall& call);
+void note_allocation(std::uint64_t address, std::uint64_t size, const CallRegisters& call);
 
 // Call it before the allocator can hand the address out again.
 Block note_release(std::uint64_t address);

@@ -7,7 +7,6 @@
 #include "runtime/base/own_stack.h"
 #include "runtime/base/settings.h"
 #include "runtime/modules/functions.h"
-#include "runtime/modules/objects.h"
 #include "runtime/sampler/full_stacks.h"
 #include "runtime/threads/current_context.h"
 
@@ -83,25 +82,9 @@ HeapSite* shared_site(Thread& thread, Node& node, std::uint64_t kind) {
 
 bool has_room_for_sites() { return budget_used() < settings.max_memory; }
 
-// It looks like a sample that fell in the call instruction. None if it cannot be kept.
-Ref store_stack(const GlobalLock& guard, const Node& node, const AllocatorCall& call) {
-  static Registers registers;
-  registers[cpu::kProgramCounter] = call.return_address - 1;
-  registers[cpu::kStackPointer] = call.stack_pointer;
-  registers[cpu::kFramePointer] = call.frame_pointer;
-  Loaded loaded{};
-  if (!has_room_for_stacks() ||
-      !find_loaded(guard, registers[cpu::kProgramCounter], Hold::kRunning, loaded)) {
-    return 0;
-  }
-  const format::Sample* sample = sample_with_stack(guard, node, registers, loaded.mapping);
-  publish(guard);
-  return sample != nullptr ? ref_of(sample) : 0;
-}
-
 // A hash of the return addresses into `own`, or 0 if there is none. The frames on the way may hold
 // stale ones, so the search goes on until it meets a return address into `outer`.
-std::uint64_t way_to_caller(const AllocatorCall& call, const CodeRange& own,
+std::uint64_t way_to_caller(const CallRegisters& call, const CodeRange& own,
                             const CodeRange& outer) {
   const std::uint64_t start = call.stack_pointer;
   OwnStack& stack = own_stack();
@@ -126,7 +109,7 @@ std::uint64_t way_to_caller(const AllocatorCall& call, const CodeRange& own,
 }
 
 [[gnu::noinline]] HeapSite* site_in_context(Thread& thread, Node& node, const Node& frame,
-                                            const AllocatorCall& call) {
+                                            const CallRegisters& call) {
   const CodeRange own = code_of(frame.function);
   if (own.holds(call.return_address - 1) && has_room_for_sites()) {
     return make_site(thread, node, site_key(node, call.return_address),
@@ -145,7 +128,7 @@ std::uint64_t way_to_caller(const AllocatorCall& call, const CodeRange& own,
   if (HeapSite* known = find_site(key)) return known;
   if (!has_room_for_sites()) return shared_site(thread, node, kNoPlace);
   return make_site(thread, node, key, [&](const GlobalLock& guard, HeapSite& site) {
-    site.stack = store_stack(guard, node, call);
+    site.stack = store_call_stack(guard, node, call);
   });
 }
 
@@ -169,12 +152,12 @@ void count_heap_sample(const GlobalLock& /*guard*/, std::uint64_t room) {
                    __ATOMIC_RELAXED);
 }
 
-[[gnu::noinline]] HeapSite* sampled_site(Thread& thread, Node& node, const AllocatorCall& call,
+[[gnu::noinline]] HeapSite* sampled_site(Thread& thread, Node& node, const CallRegisters& call,
                                          std::uint32_t halvings) {
   HeapSite* site = nullptr;
   run_as_overhead(thread, node, [&](const GlobalLock& guard) {
     const std::uint64_t used_before = budget_used();
-    const Ref stack = has_room_for_sites() ? store_stack(guard, node, call) : 0;
+    const Ref stack = has_room_for_sites() ? store_call_stack(guard, node, call) : 0;
     const std::uint64_t key = site_key(node, mix(stack + kPassedOver + 1, halvings << 28));
     site = find_site(key);
     if (site == nullptr) {
@@ -189,7 +172,7 @@ void count_heap_sample(const GlobalLock& /*guard*/, std::uint64_t room) {
 }
 
 // The chance of a sample is the size over the interval, both as powers of two.
-HeapSite* site_without_context(Thread& thread, Node& node, const AllocatorCall& call,
+HeapSite* site_without_context(Thread& thread, Node& node, const CallRegisters& call,
                                std::uint64_t size) {
   const std::uint32_t bits = read_once(interval_bits);
   const auto size_bits = static_cast<std::uint32_t>(std::bit_width(size | kLeastSampledSize) - 1);
@@ -203,7 +186,7 @@ HeapSite* site_without_context(Thread& thread, Node& node, const AllocatorCall& 
 
 HeapSite* recent_sites[1 << kRecentSiteBits];
 
-HeapSite* look_up_site(Thread& thread, Handle current, const AllocatorCall& call,
+HeapSite* look_up_site(Thread& thread, Handle current, const CallRegisters& call,
                        std::uint64_t size, std::uint64_t recent_key) {
   Node* found = find_node(thread, current);
   Node& node = found != nullptr ? *found : at<Node>(thread.root);

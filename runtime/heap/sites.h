@@ -13,25 +13,19 @@
 
 #include "arcprof/internal/heap_format.h"
 #include "runtime/hooks/stale_frames.h"
+#include "runtime/sampler/full_stacks.h"
 
 namespace arcprof::runtime {
-
-// The registers of the code that has called the allocator, as they will be after the return.
-struct AllocatorCall {
-  std::uint64_t return_address;
-  std::uint64_t stack_pointer;
-  std::uint64_t frame_pointer;
-};
 
 // A cache of the sites of the first kind, which spares the way from a handle to its node.
 inline constexpr int kRecentSiteBits = 12;
 [[gnu::visibility("hidden")]] extern format::HeapSite* recent_sites[1 << kRecentSiteBits];
 
-format::HeapSite* look_up_site(Thread& thread, Handle current, const AllocatorCall& call,
+format::HeapSite* look_up_site(Thread& thread, Handle current, const CallRegisters& call,
                                std::uint64_t size, std::uint64_t recent_key);
 
 // Null if the file is full.
-inline format::HeapSite* site_for(Thread& thread, const AllocatorCall& call, std::uint64_t size) {
+inline format::HeapSite* site_for(Thread& thread, const CallRegisters& call, std::uint64_t size) {
   const Handle current = close_stale_frames(thread, call.stack_pointer, call.return_address);
   const std::uint64_t key =
       (call.return_address + (current << 27)) * 0x9e3779b97f4a7c15 + thread.self;

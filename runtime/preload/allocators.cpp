@@ -8,15 +8,17 @@
 #include <cstdlib>
 #include <new>
 
-#include "runtime/preload/allocator_symbols.h"
 #include "runtime/preload/next.h"
+#include "runtime/preload/symbol_tables.h"
+#include "runtime/preload/this_call.h"
+#include "runtime/preload/unseen_allocators.h"
 #include "runtime/process/preload_hooks.h"
 
 namespace arcprof::preload {
 namespace {
 
 using runtime::address_of;
-using runtime::AllocatorCall;
+using runtime::CallRegisters;
 using std::size_t;
 
 // What an operator new on this thread has been asked for.
@@ -25,7 +27,7 @@ struct Request {
   State state;
   size_t size;
   size_t padded_size;
-  AllocatorCall call;
+  CallRegisters call;
 };
 
 constexpr std::uint64_t kDeepestAllocator = 32 << 10;  // in bytes of stack
@@ -43,12 +45,6 @@ void* look_up(const char* name) { return has_started ? nullptr : next_definition
 
 template <typename Function>
 using Wrapped = Next<Function, look_up>;
-
-// Only for the exported function itself, or one that is always inlined into it.
-[[gnu::always_inline]] inline AllocatorCall this_call() {
-  return {address_of(__builtin_return_address(0)), address_of(__builtin_dwarf_cfa()),
-          *static_cast<const std::uint64_t*>(__builtin_frame_address(0))};
-}
 
 // An allocator may use its own functions, as a calloc that calls malloc does. Any other nested call
 // comes from a signal handler, or after a jump out of one.
@@ -76,7 +72,7 @@ class Entered {
 // `real` returns the block, or null.
 template <typename Real>
 [[gnu::always_inline]] inline void* allocate(size_t size, Real real) {
-  const AllocatorCall call = this_call();
+  const CallRegisters call = this_call();
   if (!is_to_record(call.stack_pointer)) return real();
   const Entered entered(call.stack_pointer);
   void* block = real();
@@ -131,7 +127,7 @@ template <typename Function, typename... Rest>
   Function* real = next.find();
   if (real == nullptr) [[unlikely]]
     return aligned_alloc(alignment, padded_size);  // for a weak reference from before withdraw()
-  const AllocatorCall call = this_call();
+  const CallRegisters call = this_call();
   const bool is_passed_on = request.state == Request::State::kOpen && request.size == size;
   if (is_passed_on || !is_to_record(call.stack_pointer)) return real(size, rest...);
   request = {Request::State::kOpen, size, padded_size, call};

@@ -9,6 +9,7 @@ namespace arcprof::preload {
 
 constinit const runtime::PreloadHooks* hooks = &runtime::preload_hooks;
 constinit const runtime::HeapHooks* heap_hooks = &runtime::preload_hooks.heap;
+constinit const runtime::LockHooks* lock_hooks = &runtime::preload_hooks.locks;
 
 bool choose_runtime() {
   const auto* segments = reinterpret_cast<const Elf64_Phdr*>(__getauxval(AT_PHDR));
@@ -27,6 +28,7 @@ bool choose_runtime() {
         const std::int32_t distance = *reinterpret_cast<const std::int32_t*>(content);
         hooks = reinterpret_cast<const runtime::PreloadHooks*>(content + distance);
         heap_hooks = type >= 2 ? &hooks->heap : nullptr;
+        lock_hooks = type >= 3 ? &hooks->locks : nullptr;
       });
   return understood;
 }

@@ -12,9 +12,11 @@
 #include "runtime/preload/next.h"
 
 extern "C" void* __libc_stack_end;
-// Null unless heap.so is loaded too.
+// These are null unless heap.so or locks.so is loaded too.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void arcprof_start_heap(
     const arcprof::runtime::HeapHooks* hooks);
+extern "C" [[gnu::weak, gnu::visibility("default")]] void arcprof_start_locks(
+    const arcprof::runtime::LockHooks* hooks);
 
 namespace arcprof::preload {
 namespace {
@@ -34,11 +36,16 @@ constinit Next<void(int)> next_exit("_exit");
 
 bool recording = false;
 
+void start_wrappers() {
+  if (arcprof_start_locks != nullptr) arcprof_start_locks(recording ? lock_hooks : nullptr);
+  if (arcprof_start_heap != nullptr) arcprof_start_heap(recording ? heap_hooks : nullptr);
+}
+
 void start() {
   recording = hooks->start();
   hooks->adopt_thread(address_of(__libc_stack_end),
                       std::max(runtime::limit_of(RLIMIT_STACK), kLeastMainStack));
-  if (arcprof_start_heap != nullptr) arcprof_start_heap(recording ? heap_hooks : nullptr);
+  start_wrappers();
 }
 
 const link_map* module_of(const char* function) {
@@ -61,10 +68,7 @@ bool is_libc_wrapped() {
   next_exit.find();
   next_pthread_create.find();  // later, dlsym would clear an error that the program has yet to read
   next_thrd_create.find();
-  if (!choose_runtime()) {
-    if (arcprof_start_heap != nullptr) arcprof_start_heap(nullptr);
-    return;
-  }
+  if (!choose_runtime()) return start_wrappers();
   if (is_libc_wrapped()) {
     hooks->call_from_constructor(start);
   } else {

@@ -6,6 +6,7 @@
 
 #include "arcprof/internal/abi.h"
 #include "runtime/heap/heap_profile.h"
+#include "runtime/locks/lock_profile.h"
 
 namespace arcprof::runtime {
 
@@ -13,9 +14,24 @@ namespace arcprof::runtime {
 struct HeapHooks {
   bool (*start)();
   void (*note_flaw)(std::uint32_t flags);
-  void (*note_allocation)(std::uint64_t address, std::uint64_t size, const AllocatorCall& call);
+  void (*note_allocation)(std::uint64_t address, std::uint64_t size, const CallRegisters& call);
   Block (*note_release)(std::uint64_t address);
   void (*undo_release)(std::uint64_t address, Block block);
+};
+
+// For lib/arcprof/locks.so. runtime/locks/lock_profile.h explains them.
+struct LockHooks {
+  decltype(&start_lock_profile) start;
+  decltype(&prepare_hold) prepare;
+  decltype(&begin_lock_wait) begin_wait;
+  decltype(&end_lock_wait) end_wait;
+  decltype(&take_lock) take;
+  decltype(&release_lock) release;
+  decltype(&runtime::answer_missed_waiter) answer_missed_waiter;
+  decltype(&runtime::begin_condition_wait) begin_condition_wait;
+  decltype(&runtime::end_condition_wait) end_condition_wait;
+  decltype(&note_signal) signal;
+  decltype(&note_destruction) destroy;
 };
 
 struct [[gnu::visibility("default")]] PreloadHooks {
@@ -38,14 +54,15 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*mask_changed)(int how, std::uint64_t applied);
   std::uint64_t (*as_if_blocked)(std::uint64_t real);
 
-  HeapHooks heap;  // not in the hooks of a note of type 1
+  HeapHooks heap;   // not in the hooks of a note of type 1
+  LockHooks locks;  // nor in those of type 2
 };
 
 // An executable that was linked with libarcprof.a exports nothing of it, but has an ELF note of
 // this name. Its content is the 32-bit distance to the hooks, and its type rises whenever they
 // change.
 #define ARCPROF_HOOKS_NOTE_NAME "arcprof-preload"
-#define ARCPROF_HOOKS_NOTE_TYPE 2
+#define ARCPROF_HOOKS_NOTE_TYPE 3
 
 [[gnu::visibility("default")]] extern const PreloadHooks preload_hooks asm("arcprof_preload_hooks");
 

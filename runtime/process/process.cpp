@@ -16,6 +16,7 @@
 #include "runtime/hooks/calibration.h"
 #include "runtime/hooks/regions.h"
 #include "runtime/latency/durations.h"
+#include "runtime/locks/lock_profile.h"
 #include "runtime/modules/code_ranges.h"
 #include "runtime/modules/objects.h"
 #include "runtime/modules/timed_names.h"
@@ -175,6 +176,7 @@ void recover_from_fork() {
   restart_heap_profile(guard);
   restart_latency_budget(guard);
   if (has_profile) store_timed_names(guard);
+  restart_lock_profile(guard);
   if (!has_profile || !had_frames) return;
   if (Thread* thread = attach_thread(guard)) {
     const Node* node = own_node(guard, *thread, current);

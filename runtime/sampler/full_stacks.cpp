@@ -296,6 +296,21 @@ Sample* sample_with_stack(const GlobalLock& guard, const Node& node, const Regis
   return writer.finish(node, running.object, registers[cpu::kProgramCounter] - running.bias);
 }
 
+Ref store_call_stack(const GlobalLock& guard, const Node& node, const CallRegisters& call) {
+  static Registers registers;
+  registers[cpu::kProgramCounter] = call.return_address - 1;
+  registers[cpu::kStackPointer] = call.stack_pointer;
+  registers[cpu::kFramePointer] = call.frame_pointer;
+  Loaded loaded{};
+  if (!has_room_for_stacks() ||
+      !find_loaded(guard, registers[cpu::kProgramCounter], Hold::kRunning, loaded)) {
+    return 0;
+  }
+  const Sample* sample = sample_with_stack(guard, node, registers, loaded.mapping);
+  publish(guard);
+  return sample != nullptr ? ref_of(sample) : 0;
+}
+
 void forget_stacks(const GlobalLock& guard) {
   used_bytes = 0;
   forget_first_objects(guard);

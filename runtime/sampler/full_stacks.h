@@ -37,6 +37,16 @@ void store_wait(const GlobalLock& guard, const Node& site, const Registers& regi
 format::Sample* sample_with_stack(const GlobalLock& guard, const Node& node,
                                   const Registers& registers, const format::Mapping& running);
 
+// The registers of the code that has called a wrapper, as they will be after the return.
+struct CallRegisters {
+  std::uint64_t return_address;
+  std::uint64_t stack_pointer;
+  std::uint64_t frame_pointer;
+};
+
+// It looks like a sample that fell in the call instruction. None if it cannot be kept.
+Ref store_call_stack(const GlobalLock& guard, const Node& node, const CallRegisters& call);
+
 void forget_stacks(const GlobalLock& guard);
 
 }  // namespace arcprof::runtime

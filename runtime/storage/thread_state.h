@@ -93,6 +93,8 @@ struct Thread : format::Thread {
   bool has_outer_callers;       // uninstrumented code above its root matters: see tree/callbacks.h
   bool tracks_fibers;           // see hooks/fibers.h
 
+  struct LockShortcut* lock_shortcuts;  // a cache for `record --locks`; may be null
+
   // For the arc hook.
   format::ArcTable* arcs;       // its newest; may be null
   std::uint64_t lent_function;  // that a library is to call back; or 0

@@ -89,7 +89,7 @@ bool names_a_loader(std::string_view elf) {
 }
 
 // Completes "it ...". Moves `file` on to a script's interpreter.
-std::string_view obstacle_in(fs::path& file, bool for_heap, int interpreters = 0) {
+std::string_view obstacle_in(fs::path& file, const std::string& wrapped, int interpreters = 0) {
   std::error_code ignored;
   if (!is_regular_file(file, ignored) || access(file.c_str(), X_OK) != 0) return {};
   constexpr std::string_view kPrivileged =
@@ -101,14 +101,16 @@ std::string_view obstacle_in(fs::path& file, bool for_heap, int interpreters = 0
     std::string interpreter;
     std::istringstream(std::string(bytes.substr(2, 256))) >> interpreter;
     file = interpreter;
-    return obstacle_in(file, for_heap, interpreters + 1);
+    return obstacle_in(file, wrapped, interpreters + 1);
   }
   if (!bytes.starts_with(ELFMAG)) return {};
   if (gains_privileges(file)) return kPrivileged;
   if (!bytes.starts_with(ELFMAG "\2")) return "is not a 64-bit program. Build it as one";
   const bool is_loader = canonical(file, ignored).filename().native().starts_with("ld-");
   if (names_a_loader(bytes) || is_loader) return {};
-  if (for_heap) return "is statically linked, which hides its allocator. Link it without -static";
+  if (wrapped.starts_with("heap"))
+    return "is statically linked, which hides its allocator. Link it without -static";
+  if (!wrapped.empty()) return "is statically linked, which hides them. Link it without -static";
   // With the runtime or the pass's hooks in it, it speaks for itself.
   if (bytes.find("ARCPROF_MODE") != std::string_view::npos) return {};
   return "is statically linked. Link it without -static, or rebuild it with libarcprof.a";
@@ -128,17 +130,17 @@ std::string libraries_to_preload() {
   return fmt::format("{0}/libarcprof.so:{0}/arcprof/preload.so", folder);
 }
 
-std::string heap_library() {
-  installed_file("the heap library", "lib/arcprof/heap.so");
-  return library_folder() + "/arcprof/heap.so";
+std::string wrapper_library(const std::string& name) {
+  installed_file(fmt::format("the {} library", name), fmt::format("lib/arcprof/{}.so", name));
+  return fmt::format("{}/arcprof/{}.so", library_folder(), name);
 }
 
-std::string why_not_preloaded(const std::string& command, bool for_heap) {
+std::string why_not_preloaded(const std::string& command, const std::string& wrapped) {
   fs::path file = find_on_path(command);
-  const std::string_view obstacle = obstacle_in(file, for_heap);
+  const std::string_view obstacle = obstacle_in(file, wrapped);
   if (obstacle.empty()) return {};
-  return fmt::format("{} will run, but {} be recorded: it {}.", file.string(),
-                     for_heap ? "its heap cannot" : "cannot", obstacle);
+  return fmt::format("{} will run, but {}cannot be recorded: it {}.", file.string(),
+                     wrapped.empty() ? "" : "its " + wrapped + " ", obstacle);
 }
 
 }  // namespace arcprof::cli

@@ -54,9 +54,16 @@ void start_run(const std::string& libraries) {
 
 // In front of all others, since it has to wrap a preloaded allocator too.
 void wrap_allocator() {
-  const std::string library = heap_library();
+  const std::string library = wrapper_library("heap");
   const std::string others = variable("LD_PRELOAD");
   if (!others.starts_with(library)) setenv("LD_PRELOAD", (library + ":" + others).c_str(), 1);
+}
+
+void wrap_locks() {
+  const std::string library = wrapper_library("locks");
+  const std::string others = variable("LD_PRELOAD");
+  if (others.find(library) == std::string::npos)
+    setenv("LD_PRELOAD", (others + ":" + library).c_str(), 1);
 }
 
 class Record : public Command {
@@ -68,6 +75,8 @@ class Record : public Command {
   std::vector<Option> options() override {
     return {
         {"--heap", "", "Also record who allocates; see `arcprof report --heap`", set_true(heap_)},
+        {"--locks", "", "Also record who holds and awaits locks; see `arcprof report --locks`",
+         set_true(locks_)},
         {.names = "COMMAND",
          .value = "",
          .help = "The program and its arguments, after --",
@@ -90,7 +99,12 @@ class Record : public Command {
                         !variable("ARCPROF_RUN").empty();
     if (!nested) start_run(libraries);
     if (heap_) wrap_allocator();
-    if (const std::string warning = why_not_preloaded(words[0], heap_); !warning.empty())
+    if (locks_) wrap_locks();
+    const char* wrapped = heap_ && locks_ ? "heap and locks"
+                          : heap_         ? "heap"
+                          : locks_        ? "locks"
+                                          : "";
+    if (const std::string warning = why_not_preloaded(words[0], wrapped); !warning.empty())
       tell("warning: " + warning);
 
     std::vector<char*> arguments(words.size() + 1);
@@ -109,6 +123,7 @@ class Record : public Command {
   }
 
   bool heap_ = false;
+  bool locks_ = false;
   std::vector<std::string> words_;
   std::vector<std::string> trailing_words_;
 };

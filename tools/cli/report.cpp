@@ -12,6 +12,13 @@
 namespace arcprof::cli {
 namespace {
 
+// A warning may say why the metric is missing.
+void require_recorded(const formats::Results& results, const std::string& metric) {
+  if (results.profile.metrics.find(metric) != profile::kNone) return;
+  print_warnings(results);
+  profile::require_metric(results.profile, metric);
+}
+
 class Report : public Command {
   [[nodiscard]] std::string name() const override { return "report"; }
   [[nodiscard]] std::string summary() const override {
@@ -34,6 +41,10 @@ class Report : public Command {
          {"--graph", "", "Print the call graph", set_true(options_.graph)},
          {"--heap", "", "Print the lines that allocate most, from `arcprof record --heap`",
           set_true(options_.heap)},
+         {"--waits", "", "Print the waiting time by kind: lock, I/O, sleep and idle",
+          set_true(options_.waits)},
+         {"--locks", "", "Print the locks and who held them, from `arcprof record --locks`",
+          set_true(options_.locks)},
          {"--top", "N", "Print only the first N functions, contexts or threads of each part",
           store_positive(options_.top)},
          metric_option(input_.metric, "running time"),
@@ -48,13 +59,10 @@ class Report : public Command {
   }
 
   int run() override {
-    const formats::Results results =
-        read_input(input_, options_.heap ? Detail::kLines : Detail::kFunctions, {output_});
-    // A warning may say why the heap is missing.
-    if (options_.heap && results.profile.metrics.find(profile::kAllocations) == profile::kNone) {
-      print_warnings(results);
-      profile::require_metric(results.profile, std::string(profile::kAllocations));
-    }
+    const formats::Results results = read_input(
+        input_, options_.heap || options_.locks ? Detail::kLines : Detail::kFunctions, {output_});
+    if (options_.heap) require_recorded(results, std::string(profile::kAllocations));
+    if (options_.locks) require_recorded(results, profile::kLockBlame);
     if (output_ == kStandardOutput) {
       options_.terminal = terminal_at(STDOUT_FILENO);
     } else {

@@ -1,7 +1,7 @@
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(Libdw REQUIRED)
 
-arcprof_add_layer(arcprof_profile model file symbols unwind load)
+arcprof_add_layer(arcprof_profile model file symbols unwind load load/locks)
 # The macros of <elf.h> break the headers of LLVM 14 that read DWARF, so the two must not meet.
 set_source_files_properties(symbols/binary.cpp symbols/elf_file.cpp symbols/symbols.cpp
                             PROPERTIES UNITY_GROUP elfutils)

@@ -24,6 +24,7 @@
 #include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/heap_format.h"
 #include "arcprof/internal/latency_format.h"
+#include "arcprof/internal/lock_format.h"
 #include "arcprof/internal/snapshot.h"
 
 namespace arcprof::format {
@@ -87,6 +88,8 @@ void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
       sum(site->allocations);
       sum(site->bytes);
       sum(site->short_lived);
+    } else if (LockUse* use = bytes.at<LockUse>(offset)) {
+      for_each_counter_of(*use, sum);
     } else if (auto* table = bytes.at<ArcTable>(offset); table != nullptr && table->is_whole()) {
       for (std::uint64_t index = 0; index < table->size(); ++index)
         sum(table->counters()[index].calls);

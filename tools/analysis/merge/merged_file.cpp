@@ -5,6 +5,7 @@
 
 #include "tools/analysis/merge/merged_fields.h"
 #include "tools/analysis/merge/merged_latency.h"
+#include "tools/analysis/merge/merged_locks.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -25,6 +26,7 @@ enum Kind : std::uint8_t {
   kLineValues,
   kProcessMetrics,
   kLibraryCalls,
+  kLockUser = 20,
   kLatency = 32
 };
 
@@ -168,6 +170,8 @@ class Content {
     switch (in_.kind()) {
       case kProcessMetrics:
         return processes_.take_metrics(in_);
+      case kLockUser:
+        return processes_.take_lock(in_);
       case kProcess:
         return check_process();
       case kWarning:
@@ -321,6 +325,7 @@ class Content {
 
 void MergedWriter::add(const MergedProcess& process) {
   records_.write(kProcessMetrics, metric_fields(process));
+  for (const Fields& user : lock_fields(process.process.locks)) records_.write(kLockUser, user);
   records_.write(kProcess, process_fields(process));
 }
 
@@ -350,6 +355,7 @@ void MergedReader::read_rest(const std::function<void(MergedProcess)>& use_proce
     if (records_.kind() == kWarning || records_.kind() == kProcess) --left;
     if (records_.kind() == kWarning) use_warning(take_warning(records_));
     if (records_.kind() == kProcessMetrics) processes.take_metrics(records_);
+    if (records_.kind() == kLockUser) processes.take_lock(records_);
     if (records_.kind() != kProcess) continue;
     MergedProcess merged = processes.take_process(records_);
     records_.require(is_within(merged.figures, ids_));  // the file may have changed since

@@ -1,6 +1,7 @@
 #include "tools/analysis/merge/merged_process.h"
 
 #include "tools/analysis/merge/merged_fields.h"
+#include "tools/analysis/merge/merged_locks.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::analysis {
@@ -105,6 +106,11 @@ void ProcessReader::take_metrics(RecordReader& in) {
   }
   for (std::size_t left = in.number(profile::kMostCompilers); left > 0; --left)
     next.process.compilers.insert(in.text().substr(0, profile::kLongestCompilerName));
+}
+
+void ProcessReader::take_lock(RecordReader& in) {
+  in.require(next_.has_value());
+  if (next_) take_lock_user(in, next_->process.locks);
 }
 
 MergedProcess ProcessReader::take_process(RecordReader& in) {

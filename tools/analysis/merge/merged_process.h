@@ -23,6 +23,7 @@ profile::Fields process_fields(const MergedProcess& process);
 class ProcessReader {
  public:
   void take_metrics(profile::RecordReader& in);
+  void take_lock(profile::RecordReader& in);
   MergedProcess take_process(profile::RecordReader& in);
 
  private:

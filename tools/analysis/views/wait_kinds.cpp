@@ -16,7 +16,7 @@ constexpr std::array<WaitKindFacts, kWaitKinds.size()> kWaitKindFacts{{
     {profile::kLockWaiting, "lock", "for a lock that another thread held"},
     {profile::kInputOutputWaiting, "I/O", "for a file, pipe or socket"},
     {profile::kSleeping, "sleep", "for time to pass"},
-    {kNone, "other", "in a page fault, or in a call of unknown kind"},
+    {kNone, "other", "in a page fault, or in code that does not tell"},
     {profile::kPreempted, "preempted", "for a CPU that other work had"},
     {profile::kIdle, "idle", "for work, or for another thread or process"},
 }};

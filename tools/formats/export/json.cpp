@@ -2,6 +2,7 @@
 #include "tools/analysis/views/latency.h"
 #include "tools/formats/common/json_parts.h"
 #include "tools/formats/export/latency_json.h"
+#include "tools/formats/export/locks_json.h"
 #include "tools/formats/export/writers.h"
 
 namespace arcprof::formats {
@@ -96,6 +97,7 @@ class JsonExport {
         results_.profile, results_.tree, graph_, results_.filtered, kElapsed);
     json.field_if(!ranks.ranks.empty(), "ranks",
                   [&] { json.object([&] { put_ranks(json, ranks); }); });
+    put_locks(json, results_);
     json.field("warnings", results_.warnings);
   }
 

@@ -15,6 +15,8 @@ std::string sections(const Results& results, const Names& names, const ReportOpt
     if (!part.empty()) text += "\n" + part;
   };
   add(options.heap, heap_report);
+  add(options.waits, waits_report);
+  add(options.locks, locks_report);
   if (names.empty()) {
     text += "\nNo function was recorded.\n";
   } else {
@@ -37,7 +39,8 @@ std::string report(const Results& results, const ReportOptions& options) {
   const Names names = printable_names(results, options.names);
   ReportOptions chosen = options;
   if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads &&
-      !options.summary && !options.bottom_up && !options.ranks && !options.heap) {
+      !options.summary && !options.bottom_up && !options.ranks && !options.heap && !options.waits &&
+      !options.locks) {
     chosen.summary = options.terminal.present();
     chosen.objects = chosen.ranks = chosen.flat = chosen.graph = !chosen.summary;
   }

@@ -29,6 +29,8 @@ struct ReportOptions {
   bool threads = false;
   bool ranks = false;
   bool heap = false;
+  bool waits = false;
+  bool locks = false;
   std::size_t top = kUnlimited;  // functions, contexts or threads in each section
   SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;

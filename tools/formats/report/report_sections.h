@@ -30,6 +30,9 @@ std::string thread_spread_report(const Results& results, const Names& names,
                                  const ReportOptions& options);
 // Throws Error if the heap was not recorded.
 std::string heap_report(const Results& results, const Names& names, const ReportOptions& options);
+std::string waits_report(const Results& results, const Names& names, const ReportOptions& options);
+// Throws Error if locks were not recorded.
+std::string locks_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options);
 std::string tree_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string bottom_up_report(const Results& results, const Names& names,

@@ -1,9 +1,10 @@
 #include "tools/formats/report/top_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/text.h"
 #include "tools/formats/report/report_rows.h"
 #include "tools/profile/model/heap_metrics.h"
@@ -13,6 +14,9 @@ namespace arcprof::formats {
 namespace {
 
 using analysis::Rate;
+using analysis::WaitKind;
+
+constexpr double kLeastShownNsEachSecond = 5e5;
 
 std::string per_second(double rate) {
   if (rate == 0) return "0";
@@ -43,14 +47,25 @@ std::vector<std::string> TopTable::heading() const {
   if (process.paused)
     return {fmt::format("{} is paused. `arcprof control start {}` starts it.", name, process.pid)};
 
-  const auto whole = [&](MetricId metric) {
-    return rates_->per_second(rates_->graph().whole[metric]);
+  const Values& whole = rates_->graph().whole;
+  const auto of_a_cpu = [&](double ns) {
+    return fmt::format("{:.0f}%", rates_->per_second(ns) / 1e7);
+  };
+  const auto part = [&](WaitKind kind) {
+    return fmt::format("{} {}", of_a_cpu(analysis::waiting_of(whole, kind)),
+                       analysis::label_of(kind));
   };
   const bool counts = std::ranges::any_of(rates_->graph().vertices, &analysis::Tally::counted);
   std::vector<std::string> lines{fmt::format(
-      "{}, {}: {}, {:.0f}% running, {:.0f}% waiting, {} calls/s", name,
-      duration(process.elapsed_ns), count_of(profile.threads.size(), "thread", "threads"),
-      whole(kRunning) / 1e7, whole(kWaiting) / 1e7, counts ? per_second(whole(kCalls)) : "?")};
+      "{}, {}: {}, {} running, {} waiting, {}, {} calls/s", name, duration(process.elapsed_ns),
+      count_of(profile.threads.size(), "thread", "threads"), of_a_cpu(whole[kRunning]),
+      of_a_cpu(analysis::waiting_without_idle(whole)), part(WaitKind::kIdle),
+      counts ? per_second(rates_->per_second(whole[kCalls])) : "?")};
+  std::vector<std::string> parts;
+  for (const WaitKind kind : analysis::kWaitKinds) {
+    if (kind != WaitKind::kIdle) parts.push_back(part(kind));
+  }
+  lines.push_back(fmt::format("Waiting: {}", fmt::join(parts, ", ")));
   if (measure_.id != kRunning) lines.push_back("Self and total show " + measure_.noun() + ".");
   for (const std::string& warning : profile::sentences_of(profile.warnings))
     lines.push_back("Warning: " + printable(warning));
@@ -73,7 +88,8 @@ std::string TopTable::rate(const Measure& measure, double value, bool estimated)
   const std::string mark = estimated && measure.metric.sampled ? "~" : "";
   if (profile::is_held_memory(measure.metric.name)) return mark + measure.brief(value);
   if (!measure.metric.is_time()) return mark + per_second(each_second);
-  return each_second < 5e5 ? "." : fmt::format("{}{:.1f}", mark, each_second / 1e7);
+  return each_second < kLeastShownNsEachSecond ? "."
+                                               : fmt::format("{}{:.1f}", mark, each_second / 1e7);
 }
 
 std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
@@ -87,6 +103,7 @@ std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
   Table table({figure("self" + unit, SortKey::kSelf, 6),
                figure("total" + unit, SortKey::kTotal, 7),
                figure("wait%", SortKey::kWait, 6),
+               {"", "kind", kLeft, 1, width_ != 0 ? label_of(WaitKind::kPreempted).size() : 0},
                figure("calls/s", SortKey::kCallCount, 8),
                {"", "thread", kLeft, 0, 9},
                {"", "object", kLeft, 0, 6},
@@ -97,12 +114,19 @@ std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
     table.add(
         {measure_.knows_self(row) ? rate(measure_, row.self[measure_.id], row.self_estimated) : "?",
          rate(measure_, row.total[measure_.id], row.total_estimated),
-         rate(waits, row.self[kWaiting], false),
+         rate(waits, row.self[kWaiting], false), wait_kind_of(row),
          row.counted ? per_second(rates_->per_second(static_cast<double>(row.calls))) : "?",
          threads_of(row), vertex != kNone ? printable(names_[vertex].object) : "",
          name_of(row.function)});
   }
   return table.lines({.width = width_});
+}
+
+// Only for the screen, since programs read the columns of a pipe.
+std::string TopTable::wait_kind_of(const Rate& row) const {
+  const bool is_shown =
+      width_ != 0 && rates_->per_second(row.self[kWaiting]) >= kLeastShownNsEachSecond;
+  return std::string(is_shown ? analysis::label_of(analysis::main_wait_kind(row.self)) : "");
 }
 
 // Where room is short, the name alone if no other thread has it, or else the tid alone.

@@ -189,4 +189,30 @@ std::optional<FunctionId> FullStacks::resolve(Address sampled, Cursor& tail, boo
   return reached.function;
 }
 
+std::optional<Id> FullStacks::path_of(Address sampled, Cursor& tail) {
+  SparseStack stack(chunks_, sampled, /*in_plt=*/false);
+  stack.machine = machine_;
+  if (!stack.read(tail)) return std::nullopt;
+  return walk(stack, code_at(sampled), /*crosses=*/true);
+}
+
+std::vector<SampledFrame> FullStacks::frames_of(Id path, Id other) const {
+  const auto steps_to = [&](Id id) {
+    std::vector<Id> steps;
+    for (; id != kNone; id = paths_[id].caller) steps.push_back(id);
+    std::ranges::reverse(steps);
+    return steps;
+  };
+  const std::vector<Id> own = steps_to(path);
+  const std::vector<Id> others = steps_to(other);
+  const auto code_of = [&](Id id) { return paths_[id].code; };
+  const auto parting = std::ranges::mismatch(own, others, {}, code_of, code_of).in1;
+  // Stacks that have nothing in common tell nothing about each other.
+  if (parting != own.begin() && parting != own.end()) path = *parting;
+  std::vector<SampledFrame> frames;
+  list_frames(path, /*has_context=*/false, frames);
+  if (interner_.profile().processes.back().has_light_code) drop_start_up_frames(frames);
+  return frames;
+}
+
 }  // namespace arcprof::profile

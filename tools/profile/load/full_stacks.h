@@ -29,6 +29,11 @@ class FullStacks {
   // With `crosses`, the walk goes on past instrumented frames and gives the sample its path.
   std::optional<FunctionId> resolve(Address sampled, Cursor& tail, bool crosses, Sample& sample);
 
+  // The whole stack that follows a sample, as an id for frames_of(). None if it makes no sense.
+  std::optional<Id> path_of(Address sampled, Cursor& tail);
+  // Outermost first, up to the first frame that is at another call in `other`. Either may be kNone.
+  [[nodiscard]] std::vector<SampledFrame> frames_of(Id path, Id other) const;
+
   SampledFrame incomplete_frame() { return placeholder(kIncompleteStack).frame; }
 
  private:

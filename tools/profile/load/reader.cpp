@@ -6,6 +6,7 @@
 #include "tools/profile/load/arc_reader.h"
 #include "tools/profile/load/heap_reader.h"
 #include "tools/profile/load/latency_reader.h"
+#include "tools/profile/load/locks/lock_reader.h"
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
@@ -224,6 +225,9 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
     damaged += sound ? 0 : 1;
   }
   heap_reader.finish();
+  damaged +=
+      LockReader(snapshot.bytes(), time, index, load.interner, resolver, sample_reader.stacks())
+          .read();
   sample_reader.finish(arcs.hooks_run());
   damaged += load.validator.clear_impossible(profile, mark, /*forked=*/header.first_ref != 0);
   LatencyReader latency_reader(snapshot, time, index, code, profile, mark);

@@ -28,6 +28,7 @@ class SampleReader {
 
   // The sample that a record names for its whole stack. None if that makes no sense.
   std::optional<Sample> stack_at(format::Ref ref);
+  FullStacks& stacks() { return stacks_; }
 
   // `arc_hooks` is how often the process has run one.
   void finish(double arc_hooks);

@@ -29,9 +29,10 @@ struct CodePlace {
 // A lock that is no global variable shares its name with all that were first taken at one place.
 struct LockName {
   LockKind kind = LockKind::kMutex;
-  std::string variable{};    // its symbol; or empty, and then the place counts
-  std::uint64_t offset = 0;  // within the variable
-  std::string object{};      // the path of the variable's file
+  std::string variable{};     // its symbol; or empty, and then the place counts
+  std::uint64_t offset = 0;   // within the variable
+  std::string object{};       // the path of the variable's file
+  std::uint64_t address = 0;  // in that file, which may have namesakes
   CodePlace first_taken{};
 
   auto operator<=>(const LockName&) const = default;

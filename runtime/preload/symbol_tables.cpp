@@ -1,12 +1,7 @@
-#include "runtime/preload/allocator_symbols.h"
+#include "runtime/preload/symbol_tables.h"
 
 #include <dlfcn.h>
 
-#include <algorithm>
-#include <initializer_list>
-#include <span>
-
-#include "arcprof/internal/heap_format.h"
 #include "runtime/base/system.h"
 #include "runtime/base/text.h"
 #include "runtime/modules/dynamic_section.h"
@@ -19,12 +14,6 @@ using Symbols = std::span<const Elf64_Sym>;
 
 constexpr Elf64_Versym kOldVersion = 0x8000;
 
-const link_map& own_module() {
-  static dl_find_object found;
-  if (found.dlfo_link_map == nullptr) _dl_find_object(&found, &found);
-  return *found.dlfo_link_map;
-}
-
 // The layout of DT_GNU_HASH.
 struct GnuHash {
   std::uint32_t buckets;
@@ -32,15 +21,6 @@ struct GnuHash {
   std::uint32_t filter_words;
   std::uint32_t filter_shift;
 };
-
-// Those that the module may leave undefined. With the older kind of hash table, that is all.
-Symbols unhashed_symbols(const link_map& module) {
-  const auto* symbols = dynamic_table<Elf64_Sym>(module, DT_SYMTAB);
-  if (const auto* table = dynamic_table<GnuHash>(module, DT_GNU_HASH))
-    return {symbols, table->first_hashed};
-  const auto* table = dynamic_table<std::uint32_t>(module, DT_HASH);
-  return {symbols, table != nullptr ? table[1] : 0};
-}
 
 // Those among which a definition of the name must be.
 Symbols candidates(const link_map& module, const char* name) {
@@ -71,21 +51,21 @@ const Elf64_Sym* definition_in(const link_map& module, const char* name) {
   return nullptr;
 }
 
-// Wrapping these would tell a program that looks for them that it has such an allocator.
-bool bypasses_malloc(const link_map& module) {
-  const std::initializer_list<const char*> own_names = {
-      "mallocx",    "rallocx",    "dallocx", "sdallocx",  "tc_malloc",       "tc_calloc",
-      "tc_realloc", "tc_free",    "tc_new",  "mi_new",    "mi_malloc",       "mi_calloc",
-      "mi_zalloc",  "mi_realloc", "mi_free", "GC_malloc", "scalable_malloc", "__libc_malloc"};
-  const char* names = dynamic_table<char>(module, DT_STRTAB);
-  return std::ranges::any_of(unhashed_symbols(module), [&](const Elf64_Sym& symbol) {
-    return symbol.st_shndx == SHN_UNDEF && std::ranges::any_of(own_names, [&](const char* name) {
-             return runtime::equal(names + symbol.st_name, name) && next_definer(name) != nullptr;
-           });
-  });
+}  // namespace
+
+const link_map& own_module() {
+  static dl_find_object found;
+  if (found.dlfo_link_map == nullptr) _dl_find_object(&found, &found);
+  return *found.dlfo_link_map;
 }
 
-}  // namespace
+Symbols unhashed_symbols(const link_map& module) {
+  const auto* symbols = dynamic_table<Elf64_Sym>(module, DT_SYMTAB);
+  if (const auto* table = dynamic_table<GnuHash>(module, DT_GNU_HASH))
+    return {symbols, table->first_hashed};
+  const auto* table = dynamic_table<std::uint32_t>(module, DT_HASH);
+  return {symbols, table != nullptr ? table[1] : 0};
+}
 
 bool defines(const link_map& module, const char* name) {
   return definition_in(module, name) != nullptr;
@@ -120,19 +100,6 @@ void withdraw(const char* name) {
   if (runtime::sys(SYS_mprotect, page, 1, PROT_READ | PROT_WRITE) != 0) return;
   *reinterpret_cast<volatile std::uint64_t*>(value) = 0;
   runtime::sys(SYS_mprotect, page, 1, PROT_READ);
-}
-
-std::uint32_t find_unseen_allocators() {
-  std::uint32_t flags = 0;
-  for (const link_map* module = own_module().l_prev; module != nullptr; module = module->l_prev) {
-    if (defines(*module, "malloc")) flags |= format::Heap::kHidden;
-    if (bypasses_malloc(*module)) flags |= format::Heap::kBypassed;
-  }
-  // A library that defines malloc is behind the wrappers, whatever it calls in its turn.
-  for (const link_map* module = own_module().l_next; module != nullptr; module = module->l_next) {
-    if (!defines(*module, "malloc") && bypasses_malloc(*module)) flags |= format::Heap::kBypassed;
-  }
-  return flags;
 }
 
 }  // namespace arcprof::preload

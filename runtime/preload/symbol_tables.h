@@ -1,10 +1,10 @@
-// Finds out which modules define or use an allocator's functions. It reads their symbol tables,
+// Finds out which modules define or use a function. It reads their symbol tables,
 // since dlsym allocates and frees, and changes the error that the program may have yet to read.
 #pragma once
 
 #include <link.h>
 
-#include <cstdint>
+#include <span>
 
 namespace arcprof::preload {
 
@@ -22,7 +22,10 @@ bool defines(const link_map& module, const char* name);
 // Makes the loader pass over this library's definition from now on.
 void withdraw(const char* name);
 
-// The ways in which the program allocates past the wrappers, as flags of format::Heap.
-std::uint32_t find_unseen_allocators();
+// This library, among the loader's modules.
+const link_map& own_module();
+
+// Those that the module may leave undefined. With the older kind of hash table, that is all.
+std::span<const Elf64_Sym> unhashed_symbols(const link_map& module);
 
 }  // namespace arcprof::preload

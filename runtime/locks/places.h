@@ -1,0 +1,41 @@
+// Finds the LockPlace of a call to a lock's function, without unwinding. The current context and
+// the return address are enough if a function with a context makes the call itself. But it may go
+// through a wrapper or a library, or there may be no contexts. So a place keeps the stack of its
+// first call for the tool to unwind, and later calls are checked against some *marks*: the words of
+// that stack which point into code.
+//
+// A mark is a return address, or a stale one in a frame's unused room. At the first that differs:
+//
+// - If the word still points into code, it leads to another place, with its own marks from there
+// on.
+// - If not, it was stale, since all frames up to it are the same. The mark is dropped.
+//
+// Without a context, the depth of the stack is checked first.
+#pragma once
+
+#include "arcprof/internal/lock_format.h"
+#include "runtime/sampler/full_stacks.h"
+#include "runtime/storage/thread_state.h"
+
+namespace arcprof::runtime {
+
+// Null if there is no room.
+format::LockPlace* find_place(Thread& thread, format::LockKind kind, const CallRegisters& call);
+
+// For a place that was found before at this very stack pointer, so that its marks can be read.
+inline bool has_all_marks(const format::LockPlace& place, const CallRegisters& call) {
+  const auto* words = reinterpret_cast<const std::uint64_t*>(call.stack_pointer);
+  std::uint32_t differences = 0;
+  for (std::uint32_t mark = 0; mark < place.marks; ++mark)
+    differences |=
+        static_cast<std::uint32_t>(words[place.mark_words[mark]]) ^ place.mark_values[mark];
+  return differences == 0;
+}
+
+// Call it for a place's first release.
+void note_first_release(Thread& thread, format::LockPlace& place, const CallRegisters& call);
+
+// In a forked child.
+void forget_places(const GlobalLock& guard);
+
+}  // namespace arcprof::runtime
