@@ -207,7 +207,7 @@ bool start_lock_profile() {
   Thread* thread = thread_of(locker, in_use);
   if (thread == nullptr) return false;
   const Handle current = close_stale_frames(*thread, call.stack_pointer, call.return_address);
-  const std::uint64_t place = mix(call.return_address + (current << 27), 0) + thread->pooled;
+  const std::uint64_t place = mix(call.return_address + (current << 27), thread->pooled << 48);
   const std::uint64_t key = mix(mix(place, lock_key(address, kind)), call.stack_pointer);
   const LockShortcut* shortcut =
       thread->lock_shortcuts != nullptr ? &thread->lock_shortcuts[key % kShortcuts] : nullptr;
