@@ -8,7 +8,7 @@
 namespace arcprof::runtime {
 namespace {
 
-constexpr std::size_t kRoomForLaterNames = 500;
+constexpr std::size_t kRoomForLaterNames = 1000;
 
 format::TimedNames* name_list = nullptr;
 std::uint32_t length_marked = 0;

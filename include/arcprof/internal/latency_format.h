@@ -112,7 +112,7 @@ struct SlowCall {
 };
 
 // The functions whose calls are all to be timed. Followed by room for their names, which commas
-// separate. `arcprof control time` appends to them, and then raises `length`.
+// or newlines separate. `arcprof control time` appends to them, and then raises `length`.
 struct TimedNames {
   static constexpr Kind kKind = Kind{52};
   static constexpr std::size_t kLongest = 128 << 10;  // as a variable of the environment can be

@@ -29,12 +29,28 @@ constexpr bool skip(const char*& text, const char* prefix) {
   return true;
 }
 
+// Ends a name even where a bracket has been left open, so that lists can be joined.
+inline constexpr char kEndOfList = '\n';
+
+// Whether the sign at `place` is part of an operator's name, such as that of operator->.
+constexpr bool names_operator(const char* begin, const char* place) {
+  constexpr char kWord[] = "operator";
+  for (int signs = 0;
+       signs < 2 && place != begin &&
+       (place[-1] == '<' || place[-1] == '>' || place[-1] == '-' || place[-1] == '=');
+       ++signs)
+    --place;
+  if (place - begin < static_cast<std::ptrdiff_t>(sizeof kWord - 1)) return false;
+  place -= sizeof kWord - 1;
+  return skip(place, kWord);
+}
+
 // Calls visit(name) for each name of a list. A comma inside brackets is part of its name.
 template <typename Visit>
 constexpr void for_each(Name list, Visit visit) {
   int depth = 0;
   for (const char* next = list.begin;; ++next) {
-    if (next == list.end || (*next == ',' && depth <= 0)) {
+    if (next == list.end || *next == kEndOfList || (*next == ',' && depth <= 0)) {
       Name name{list.begin, next};
       while (name.begin != name.end && is_blank(*name.begin)) ++name.begin;
       while (name.begin != name.end && is_blank(name.end[-1])) --name.end;
@@ -42,8 +58,10 @@ constexpr void for_each(Name list, Visit visit) {
       if (next == list.end) return;
       list.begin = next + 1;
       depth = 0;
-    } else {
-      depth += *next == '<' || *next == '(' ? 1 : *next == '>' || *next == ')' ? -1 : 0;
+    } else if (*next == '(' || *next == ')') {
+      depth += *next == '(' ? 1 : -1;
+    } else if ((*next == '<' || *next == '>') && !names_operator(list.begin, next)) {
+      depth += *next == '<' ? 1 : -1;
     }
   }
 }
@@ -59,11 +77,13 @@ class TypedName {
     for (const char* next = part.begin; next != part.end; ++next, ++rest_.begin) {
       if (rest_.begin == rest_.end || *rest_.begin != *next) return false;
     }
-    for (int depth = 0; rest_.begin != rest_.end; ++rest_.begin) {
+    int depth = 0;
+    for (; rest_.begin != rest_.end; ++rest_.begin) {
       const char letter = *rest_.begin;
       if (depth == 0 && letter != '<' && letter != '(') break;
       depth += letter == '<' || letter == '(' ? 1 : letter == '>' || letter == ')' ? -1 : 0;
     }
+    if (depth != 0) return false;
     take(" const");
     has_ended_ = rest_.begin == rest_.end;
     return has_ended_ || take("::");
@@ -132,6 +152,25 @@ constexpr Name name_of(const char* text) {
   return name;
 }
 
+// Returns what follows the word "operator" in its name, or null if the symbol has none next.
+constexpr Name take_operator(const char*& symbol) {
+  // Each has its two letters, then its signs. One string needs no relocation.
+  const char* next =
+      "cl();ix[];aS=;eq==;ne!=;lt<;gt>;le<=;ge>=;ss<=>;pl+;mi-;ml*;dv/;rm%;an&;or|;eo^;ls<<;rs>>;"
+      "pL+=;mI-=;mL*=;dV/=;rM%=;aN&=;oR|=;eO^=;lS<<=;rS>>=;pp++;mm--;pt->;de*;ad&;ng-;ps+;nt!;co~;"
+      "aa&&;oo||;nw new;na new[];dl delete;da delete[];";
+  while (*next != '\0') {
+    const char* letters = next;
+    while (*next != ';') ++next;
+    if (symbol[0] == letters[0] && symbol[1] == letters[1]) {
+      symbol += 2;
+      return {letters + 2, next};
+    }
+    ++next;
+  }
+  return {nullptr, nullptr};
+}
+
 // `symbol` starts after its _Z.
 constexpr bool matches_cxx(TypedName typed, const char* symbol) {
   const bool is_nested = skip(symbol, "N");
@@ -154,12 +193,9 @@ constexpr bool matches_cxx(TypedName typed, const char* symbol) {
     } else if ((*symbol == 'C' || *symbol == 'D') && is_digit(symbol[1])) {
       if (*symbol == 'D' && !typed.take("~")) return false;
       symbol += 2;
-    } else if (skip(symbol, "cl")) {
-      part = name_of("operator()");
-    } else if (skip(symbol, "ix")) {
-      part = name_of("operator[]");
     } else {
-      return false;
+      part = take_operator(symbol);
+      if (part.begin == nullptr || !typed.take("operator")) return false;
     }
     if (!typed.take_part(part)) return false;
     while (skip(symbol, "B")) take_identifier(symbol);

@@ -10,7 +10,6 @@ namespace {
 using profile::CallPart;
 using profile::Histogram;
 
-constexpr std::uint32_t kLastOctave = 63;
 constexpr std::array<MetricId, 5> kStoredWaitKinds{
     kNone, profile::kLockWaiting, profile::kInputOutputWaiting, profile::kSleeping, profile::kIdle};
 
@@ -78,7 +77,7 @@ Fields latency_fields(const profile::Latency& latency) {
   }
   out.number(latency.bands.size());
   for (const profile::DurationBand& band : latency.bands)
-    put_parts(out.number(band.octave), band.parts);
+    put_parts(out.number(band.middle), band.parts);
   return out;
 }
 
@@ -98,8 +97,8 @@ profile::Latency take_latency(RecordReader& in, std::size_t threads, std::size_t
     call.parts = take_parts(in, functions);
     latency.keep_if_slow(call);
   }
-  for (std::uint32_t left = in.number(kLastOctave + 1); left > 0; --left) {
-    profile::DurationBand& band = latency.band(in.number(kLastOctave));
+  for (std::uint32_t left = in.number(profile::DurationBand::kLastMiddle + 1); left > 0; --left) {
+    profile::DurationBand& band = latency.band(in.number(profile::DurationBand::kLastMiddle));
     band.parts = take_parts(in, functions);
   }
   return latency;

@@ -12,6 +12,7 @@
 #include <system_error>
 #include <thread>
 
+#include "arcprof/internal/timed_names.h"
 #include "tools/profile/file/records.h"
 #include "tools/profile/file/snapshot.h"
 #include "tools/support/error.h"
@@ -137,6 +138,35 @@ Steered steer(const std::filesystem::path& live_profile, format::Change change) 
                           [&](std::uint64_t size) { return profile.add_window(size); });
   }
   return {pid, changed, (profile.header().baseline & format::kPaused) != 0};
+}
+
+std::uint32_t add_timed_names(const std::filesystem::path& live_profile,
+                              std::set<std::string> names) {
+  const format::Header header = read_header(MappedFile(live_profile).bytes(), live_profile);
+  const std::uint32_t pid = header.lineage[0].pid;
+  const WritableProfile profile(live_profile);
+  format::TimedNames* list = nullptr;
+  profile.bytes().for_each<format::TimedNames>([&](format::TimedNames& found) { list = &found; });
+  if (list == nullptr) {
+    throw Error(fmt::format(
+        "process {} has the runtime of an older arcprof, which takes no names. Restart it.", pid));
+  }
+  const WindowLock lock(profile.header());
+  char* text = reinterpret_cast<char*>(list + 1);
+  const std::size_t room = list->record.size - sizeof *list;
+  const std::size_t length = std::min<std::size_t>(list->length, room);
+  timed_names::for_each({text, text + length},
+                        [&](timed_names::Name name) { names.erase({name.begin, name.end}); });
+  std::string more;
+  for (const std::string& name : names) more += timed_names::kEndOfList + name;
+  if (more.size() > room - length) {
+    throw Error(fmt::format(
+        "process {} has room for only {} more characters of names. Restart it with ARCPROF_TIME.",
+        pid, room - length));
+  }
+  more.copy(text + length, more.size());
+  __atomic_store_n(&list->length, length + more.size(), __ATOMIC_RELEASE);
+  return pid;
 }
 
 }  // namespace arcprof::profile

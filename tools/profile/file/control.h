@@ -1,7 +1,9 @@
-// Starts, stops or resets a running process, which takes no part in it.
+// Steers a running process through its profile, without its taking part.
 #pragma once
 
 #include <filesystem>
+#include <set>
+#include <string>
 
 #include "arcprof/internal/baseline.h"
 
@@ -15,5 +17,9 @@ struct Steered {
 
 // Throws Error.
 Steered steer(const std::filesystem::path& live_profile, format::Change change);
+
+// Adds to the names that ARCPROF_TIME has given it. Returns its pid. Throws Error.
+std::uint32_t add_timed_names(const std::filesystem::path& live_profile,
+                              std::set<std::string> names);
 
 }  // namespace arcprof::profile

@@ -99,9 +99,9 @@ bool LatencyReader::read_counter(ThreadId thread, const format::DurationCounter&
    : state == format::ThreadState::kPreempted ? part.preempted_ns
                                               : part.running_ns) = ns;
   // The runtime's octave reaches from half of 2^width ticks up to there.
-  const double octave = std::log2(std::max(time_.in_ns(std::uint64_t{1} << width), 2.0)) - 0.5;
+  const double middle = 4 * std::log2(std::max(time_.in_ns(std::uint64_t{1} << width), 2.0)) - 2;
   std::vector<CallPart>& parts =
-      latency.band(static_cast<std::uint32_t>(std::min(std::round(octave), 63.0))).parts;
+      latency.band(std::min<std::uint32_t>(std::lround(middle), DurationBand::kLastMiddle)).parts;
   if (parts.size() >= DurationBand::kMostParts) part.function = part.caller = kNone;
   add_part(parts, part);
   return true;

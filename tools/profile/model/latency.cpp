@@ -90,13 +90,15 @@ void sort_largest_first(std::vector<CallPart>& parts) {
   });
 }
 
+double DurationBand::ns() const { return std::exp2(middle / 4.0); }
+
 double Latency::untimed_calls() const {
   return std::max(calls - unreturned_calls - timed.calls(), 0.0);
 }
 
-DurationBand& Latency::band(std::uint32_t octave) {
-  const auto place = std::ranges::lower_bound(bands, octave, {}, &DurationBand::octave);
-  return place != bands.end() && place->octave == octave ? *place : *bands.insert(place, {octave});
+DurationBand& Latency::band(std::uint32_t middle) {
+  const auto place = std::ranges::lower_bound(bands, middle, {}, &DurationBand::middle);
+  return place != bands.end() && place->middle == middle ? *place : *bands.insert(place, {middle});
 }
 
 void Latency::keep_if_slow(const SlowCall& call) {
@@ -117,7 +119,7 @@ void Latency::add(const Latency& other) {
   estimated.add(other.estimated);
   for (const SlowCall& call : other.slowest) keep_if_slow(call);
   for (const DurationBand& more : other.bands) {
-    std::vector<CallPart>& parts = band(more.octave).parts;
+    std::vector<CallPart>& parts = band(more.middle).parts;
     for (const CallPart& part : more.parts) add_part(parts, part);
   }
 }

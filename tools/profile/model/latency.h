@@ -67,12 +67,16 @@ struct SlowCall {
   std::vector<CallPart> parts{};  // they add up to the duration; empty if they are unknown
 };
 
-// Where some calls of about 2^octave ns spent their time. Only the proportions have a meaning.
+// Where some calls spent their time, whose durations lay within one octave. Only the proportions of
+// the parts have a meaning.
 struct DurationBand {
+  static constexpr std::uint32_t kLastMiddle = 255;
   static constexpr std::size_t kMostParts = 256;  // in a file; the rest become one
 
-  std::uint32_t octave = 0;
+  std::uint32_t middle = 0;  // of that octave, in quarters of an octave above 1 ns
   std::vector<CallPart> parts{};
+
+  [[nodiscard]] double ns() const;
 };
 
 // The calls of one function on one thread.
@@ -91,7 +95,7 @@ struct Latency {
   std::vector<DurationBand> bands{};  // the shortest first
 
   [[nodiscard]] double untimed_calls() const;
-  DurationBand& band(std::uint32_t octave);
+  DurationBand& band(std::uint32_t middle);
   void keep_if_slow(const SlowCall& call);
   void add(const Latency& other);
   void renumber(const List<FunctionId, FunctionId>& functions);

@@ -19,12 +19,6 @@ bool answers_to(const Function& function, std::string_view name) {
   return timed_names::matches({name.data(), name.data() + name.size()}, function.symbol.c_str());
 }
 
-// A name by which ARCPROF_TIME finds the function: the symbol itself, if no other does.
-std::string name_for_timing(const Function& function) {
-  std::string bare = names::bare_name(function.symbol);
-  return answers_to(function, bare) ? bare : function.symbol;
-}
-
 std::string last_part(const std::string& name) {
   const std::size_t colons = name.rfind("::");
   return colons == std::string::npos ? name : name.substr(colons + 2);
@@ -56,7 +50,18 @@ std::vector<std::string> nearest_to(const std::string& name, const Profile& prof
   return nearest;
 }
 
+std::string offer_other_names(const std::string& name, const Profile& profile) {
+  const std::vector<std::string> nearest = nearest_to(name, profile);
+  return nearest.empty() ? "It may have been inlined, or built without hooks."
+                         : fmt::format("The nearest: {}.", fmt::join(nearest, ", "));
+}
+
 }  // namespace
+
+std::string name_for_timing(const Function& function) {
+  std::string bare = names::bare_name(function.symbol);
+  return answers_to(function, bare) ? bare : function.symbol;
+}
 
 std::vector<std::string> describe_unmatched(const std::set<std::string>& names,
                                             const Profile& profile) {
@@ -79,11 +84,9 @@ std::vector<std::string> describe_unmatched(const std::set<std::string>& names,
           name));
       continue;
     }
-    const std::vector<std::string> nearest = nearest_to(name, profile);
     sentences.push_back(
         fmt::format("'{}' was to be timed, but no function that has run has that name. {}", name,
-                    nearest.empty() ? "It may have been inlined, or built without hooks."
-                                    : fmt::format("The nearest: {}.", fmt::join(nearest, ", "))));
+                    offer_other_names(name, profile)));
   }
   return first_few(std::move(sentences), "names to be timed have matched nothing");
 }
