@@ -17,6 +17,7 @@ void note_unusual_call(Thread& thread, const Edge& edge, std::uint64_t ticks);
 
 // For a timed call that has returned. x86_64/entry_points.S has a copy of the usual case.
 inline void note_call(Thread& thread, const Edge& edge, std::uint64_t ticks) {
+  if (!kRecordsLatency) return;
   const auto& callee = at<Node>(edge.callee);
   if (ticks >= thresholds.short_call || callee.slots != 0)
     return note_unusual_call(thread, edge, ticks);

@@ -89,7 +89,7 @@ std::optional<std::uint64_t> untimed_calls_of(const Node& node, Ref first) {
 
 void start_run(const GlobalLock& guard, Thread& thread, const Node& node) {
   Thread::Run& run = thread.run;
-  if (thread.last_tick - run.started_at < ticks_in(kBetweenRunsNs)) return;
+  if (!kRecordsLatency || thread.last_tick - run.started_at < ticks_in(kBetweenRunsNs)) return;
   run.random += thread.last_tick;
   const Edge* first = draw_edge(thread, node);
   if (first == nullptr) return;

@@ -151,7 +151,7 @@ std::uint32_t compact(Journal& journal, const Node& current) {
 }  // namespace
 
 void start_journal(const GlobalLock& guard, Thread& thread) {
-  if (thread.journal == nullptr)
+  if (kRecordsLatency && thread.journal == nullptr)
     thread.journal = static_cast<Journal*>(allocate_permanent(guard, sizeof(Journal)));
   if (thread.journal == nullptr) return;
   thread.journal->end = thread.journal->started_at = program_clock(thread);

@@ -36,7 +36,7 @@ void extend_journal(Thread& thread, const Node& node, std::uint64_t blocked_ns =
                     std::uint64_t preempted_ns = 0);
 
 inline void keep_journal(Thread& thread, const Node& node, const Interval& interval) {
-  if (interval.end >= thread.journal_due) [[unlikely]]
+  if (kRecordsLatency && interval.end >= thread.journal_due) [[unlikely]]
     extend_journal(thread, node);
 }
 

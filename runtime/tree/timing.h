@@ -14,6 +14,13 @@
 
 namespace arcprof::runtime {
 
+// The benchmark builds a runtime without histograms and slowest calls, to see what they cost.
+#ifdef ARCPROF_WITHOUT_LATENCY
+inline constexpr bool kRecordsLatency = false;
+#else
+inline constexpr bool kRecordsLatency = true;
+#endif
+
 // In ticks.
 struct Thresholds {
   std::uint64_t short_call;           // calls that average less are not worth timing
