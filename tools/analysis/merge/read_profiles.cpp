@@ -13,6 +13,7 @@
 #include "tools/analysis/tree/confidence.h"
 #include "tools/profile/load/diagnose.h"
 #include "tools/profile/load/loader.h"
+#include "tools/profile/load/locks/has_locks.h"
 #include "tools/profile/load/sampled_run.h"
 #include "tools/profile/model/unmatched_names.h"
 #include "tools/support/error.h"
@@ -214,7 +215,8 @@ Reading read_profiles(const std::vector<path>& files, const profile::LoadOptions
 
   // Merged files have lines, which are part of what tells uninstrumented functions apart.
   profile::LoadOptions chosen = options;
-  chosen.lines = options.lines || !merged.empty();
+  chosen.lines =
+      options.lines || !merged.empty() || std::ranges::any_of(recorded, profile::has_lock_profile);
   Reader reader(chosen);
   reader.add_recorded(recorded);
   if (!merged.empty()) reader.add_merged(merged);
