@@ -19,7 +19,7 @@ namespace {
 long first_pid = 0;
 std::uint64_t earlier_children_ns = 0;  // waited for before the exec
 
-bool constructed = false;
+volatile bool constructed = false;  // or clang would run the constructor below at compile time
 void (*put_off)() = nullptr;
 
 [[gnu::constructor]] void on_load() {
