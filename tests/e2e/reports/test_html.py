@@ -14,7 +14,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
 def nanoseconds(cell):
-    found = re.match(r"[!~]*([\d.]+)(ns|us|ms|s)", cell)
+    found = re.match(r"[!~≥]*([\d.]+)(ns|us|ms|s)", cell)
     return float(found[1]) * UNITS[found[2]] if found else 0
 
 
@@ -275,7 +275,37 @@ def test_run_that_was_paused_throughout(browser, work):
     work.run(work.compile("html/changes.c"), env={"ARCPROF_START": "paused"})
     browser.open(export(work))
     assert "No function was recorded." in browser.texts("#warnings .remark")
-    browser.press(*"2345timlwcn")
+    browser.press(*"23456timlwcn")
+
+
+def test_latency_agrees_with_json(page, module_work):
+    profile = module_work.profile()
+    latency = profile.function("nap")["latency"]
+    page.click("#functions td", "nap")
+    page.press("6")
+    (call,) = page.rows("slow-calls")
+    assert nanoseconds(call["Slowest calls"]) == about(latency["max_ns"])
+    assert nanoseconds(call["Blocked"]) == about(latency["slowest"][0]["blocked_ns"])
+    assert call["Most of it in"] == "nap" and "blocked in a sleep" in page.text("#verdict")
+    assert page.rows("call-parts")[0]["Inside the chosen call"] == call["Most of it in"]
+    page.click("#functions td", "crunch")
+    assert "instrumented" in page.text("#coverage") and page.texts("#slow-calls") == []
+
+
+@pytest.mark.full
+def test_histogram_holds_every_call(browser, work):
+    work.run(work.compile("html/changes.c"), env={"ARCPROF_TIME": "same"})
+    latency = work.profile().function("same")["latency"]
+    browser.open(export(work))
+    browser.click("#functions td", "same")
+    browser.press("6")
+    figures = dict(each.split() for each in browser.texts("#percentiles > span"))
+    assert list(figures) == ["p50", "p90", "p99", "p99.9", "max"]
+    for name, text in figures.items():
+        assert nanoseconds(text) == about(latency[name.replace(".", "") + "_ns"])
+    titles = browser.run("return [...document.querySelectorAll('[role=img]')].map(e => e.title)")
+    assert sum(int(re.search(r": (\d+),", title)[1]) for title in titles) == 200
+    assert browser.texts("#histogram .percentile") == list(figures)[:-1]
 
 
 def test_inlined_frames_are_an_option(page):

@@ -14,6 +14,7 @@
 #include "tools/analysis/views/wait_kinds.h"
 #include "tools/formats/common/notices.h"
 #include "tools/formats/common/text.h"
+#include "tools/formats/html/html_latency.h"
 #include "tools/formats/html/html_page.h"
 #include "tools/formats/html/html_sources.h"
 
@@ -86,6 +87,8 @@ class ProfilePage {
         names_(analysis::name_functions(profile_, results.graph, options.names)),
         brief_names_(brief_names_of(results)),
         metrics_(page_metrics(results)),
+        latencies_(
+            analysis::summarize_latency(profile_, tree_, results.graph, results.filtered.threads)),
         sources_(profile_, options) {}
 
   void write(Json& json) {
@@ -153,6 +156,10 @@ class ProfilePage {
     json.field("start", sources_.start_of(function));
     json.field("selfError", whole_number(results_.graph.vertices[id].self_error_ns));
     json.field("totalError", whole_number(results_.graph.vertices[id].total_error_ns));
+    if (const auto found = latencies_.find(id); found != latencies_.end()) {
+      json.attributeObject("latency",
+                           [&] { page::put_latency(json, results_, found->second, brief_names_); });
+    }
   }
 
   void put_nodes(Json& json, const analysis::Tree& tree) const {
@@ -232,6 +239,7 @@ class ProfilePage {
     put_shares("restShare", &SiteShare::rest);
     put("site", [&](const Call& call) { return place(call.caller, call.site); });
     put("slowest", [](const Call& call) { return whole_number(call.slowest_ns); });
+    put("isBound", [](const Call& call) { return call.slowest_is_bound ? 1 : 0; });
     put("at", [](const Call& call) { return whole_number(call.slowest_at_ns); });
   }
 
@@ -251,6 +259,7 @@ class ProfilePage {
   std::vector<analysis::FunctionName> names_;
   std::vector<std::string> brief_names_;
   std::vector<MetricId> metrics_;
+  analysis::Latencies latencies_;
   page::Sources sources_;
 };
 

@@ -61,7 +61,7 @@ class CallsView {
       metric.hasTotals ?
           `total ${metric.spell(sum.total, sum.totalEstimated)}${bar(totalError)}${each}` :
           '',
-      sum.slowest > 0 ? `slowest ${duration(sum.slowest)}, at ${duration(sum.slowestAt)}` : '',
+      sum.slowest > 0 ? `slowest ${sum.slowestText}, at ${duration(sum.slowestAt)}` : '',
       sum.belowResolution ? 'most calls are too short for the clock' : '',
     ].filter(Boolean);
   }

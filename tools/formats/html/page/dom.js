@@ -1,5 +1,5 @@
 // Building blocks of the page. Strings only ever become text nodes.
-/* exported byId, element, embeddedData, swatch, Choice, Toggle */
+/* exported byId, element, embeddedData, sentenceParts, swatch, Choice, Toggle */
 'use strict';
 
 /** @param {string} id */
@@ -20,6 +20,15 @@ function element(tag, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
+}
+
+/**
+ * The terminal's sentences have commands between backticks.
+ * @param {string} sentence
+ */
+function sentenceParts(sentence) {
+  return sentence.split(/`([^`]+)`/)
+      .map((part, index) => index % 2 === 0 ? part : element('code', {}, part));
 }
 
 /** @returns {unknown} */

@@ -5,11 +5,16 @@
 
 /**
  * @param {Cells} cells
- * @param {() => number} whole
+ * @param {() => Sums} sums
  * @param {Search} search
  * @param {{onCursor: (row: FunctionSum) => void}} options
  */
-function functionTable(cells, whole, search, options) {
+function functionTable(cells, sums, search, options) {
+  const whole = () => sums().whole;
+  /** @param {FunctionSum} row @returns {Pick<LatencyData, 'percentiles' | 'isSampled'>} */
+  const latencyOf = row => (sums().hasAllThreads && cells.data.functions[row.fn].latency) ||
+      {percentiles: {}, isSampled: false};
+  const p99 = (/** @type {FunctionSum} */ row) => latencyOf(row).percentiles.p99 || 0;
   /** @param {FunctionSum} row @param {number} amount @param {boolean} estimated */
   const marked = (row, amount, estimated) =>
       (row.belowResolution && cells.metric.isTime ? '!' : '') +
@@ -57,10 +62,17 @@ function functionTable(cells, whole, search, options) {
       key: row => row.waiting,
     },
     {
+      title: 'p99',
+      spare: 5,
+      hint: '99% of the calls took no longer, waiting included; only for all threads',
+      cell: row => p99(row) > 0 ? (latencyOf(row).isSampled ? '~' : '') + duration(p99(row)) : '',
+      key: p99,
+    },
+    {
       title: 'Slowest',
       spare: 4,
-      hint: 'The longest call, waiting included; blank if an untimed one may have been longer',
-      cell: row => row.slowest > 0 ? duration(row.slowest) : '',
+      hint: 'The longest call, waiting included; ≥ if an untimed one may have been longer',
+      cell: row => row.slowestText,
       key: row => row.slowest,
     },
     {

@@ -1,7 +1,7 @@
 // The page of `arcprof export html`: joins its controls to its views.
-/* global Address, CallsView, Cells, Choice, Flame, LibrariesView, MetricChoice, ProfileStyle,
-   Search, Sums, ThreadFilter, Toggle, byId, countOf, duration, embeddedData, functionTable, goTo,
-   paneSettings, setUpKeys, setUpTabs, setUpTheme, showHeading, showSource */
+/* global Address, CallsView, Cells, Choice, Flame, LatencyView, LibrariesView, MetricChoice,
+   ProfileStyle, Search, Sums, ThreadFilter, Toggle, byId, countOf, duration, embeddedData,
+   functionTable, goTo, paneSettings, setUpKeys, setUpTabs, setUpTheme, showHeading, showSource */
 'use strict';
 
 /** @param {ProfileData} data */
@@ -58,9 +58,10 @@ class ProfilePage {
     this.search = new Search(
         this.cells.functions, fn => this.cells.objectName(fn), this.flame,
         {onChange: () => this.showTable(), onSelect: select});
-    this.table = functionTable(
-        this.cells, () => this.sums.whole, this.search, {onCursor: row => select(row.fn)});
+    this.table =
+        functionTable(this.cells, () => this.sums, this.search, {onCursor: row => select(row.fn)});
     this.calls = new CallsView(this.cells, select);
+    this.latency = new LatencyView(this.cells, select);
     this.libraries = new LibrariesView(this.cells, select);
 
     this.sums = new Sums(data, this.filter.threads, this.metric.value);
@@ -105,6 +106,7 @@ class ProfilePage {
       ['3', 'functions', () => goTo('functions')],
       ['4', 'callers; Tab leads on to the callees', () => goTo('callers')],
       ['5', 'source', () => goTo('source')],
+      ['6', 'latency', () => goTo('latency')],
       ...this.search.shortcuts,
       ['t', 'the next metric', () => this.metric.chooseNext(1)],
       ['T', 'the one before', () => this.metric.chooseNext(-1)],
@@ -167,13 +169,14 @@ class ProfilePage {
   showTabs() {
     byId('flame-controls').hidden = byId('flame-panel').hidden;
     if (!byId('libraries').hidden) this.libraries.show(this.sums);
-    this.showSource();
+    this.showSelected();
   }
 
   /** @private */
-  showSource() {
-    if (byId('source').hidden || this.selected < 0) return;
-    showSource(this.cells, this.sums, this.selected, this.onSelect);
+  showSelected() {
+    if (this.selected < 0) return;
+    if (!byId('source').hidden) showSource(this.cells, this.sums, this.selected, this.onSelect);
+    if (!byId('latency').hidden) this.latency.show(this.selected, this.sums.hasAllThreads);
   }
 
   /** @private @param {number} fn */
@@ -183,7 +186,7 @@ class ProfilePage {
     this.flame.select(fn);
     this.table.point(row => row.fn === fn);
     this.calls.show(this.sums.functions[fn], this.sums.hasAllThreads);
-    this.showSource();
+    this.showSelected();
   }
 }
 

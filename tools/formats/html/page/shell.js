@@ -1,5 +1,5 @@
 // What every page has around its views: heading, theme, tabs, and keys with their help.
-/* global byId, element, isDark */
+/* global byId, element, isDark, sentenceParts */
 /* exported showHeading, setUpTheme, setUpTabs, setUpKeys, goTo, paneSettings, toggleTheme */
 'use strict';
 
@@ -19,6 +19,7 @@ const MARKS = [
   ['?', 'seen only in samples, so its calls are unknown'],
   ['*', 'the exact number of calls from instrumented code; other calls are unknown'],
   ['!', 'most of its calls are too short for the clock to time'],
+  ['≥', 'a call took at least this long; a longer one may not have been timed'],
   ['>', 'the total lacks the time of an indirect tail call'],
 ];
 
@@ -31,14 +32,10 @@ function showHeading(title, facts, {warnings, notes}) {
   document.title = `${title} – arcprof`;
   byId('title').textContent = byId('title').title = title;
   byId('facts').textContent = byId('facts').title = facts.join(' · ');
-  // The terminal has commands between backticks.
-  const parts = (/** @type {string} */ sentence) =>
-      sentence.split(/`([^`]+)`/)
-          .map((part, index) => index % 2 === 0 ? part : element('code', {}, part));
   for (const warning of new Set(warnings))
-    byId('warnings').append(element('li', {}, ...parts(warning)));
+    byId('warnings').append(element('li', {}, ...sentenceParts(warning)));
   for (const note of new Set(notes))
-    byId('warnings').append(element('li', {class: 'remark'}, ...parts(note)));
+    byId('warnings').append(element('li', {class: 'remark'}, ...sentenceParts(note)));
 }
 
 function toggleTheme() {

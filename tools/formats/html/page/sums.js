@@ -1,6 +1,6 @@
 // A profile's figures for the chosen threads and metric, by function and by arc. With all
 // threads they equal those of tools/analysis/views/call_graph.cpp.
-/* global Contexts, Mark, valuesOf, withTotals */
+/* global Contexts, Mark, duration, valuesOf, withTotals */
 /* exported CallSum, Sums */
 'use strict';
 
@@ -51,10 +51,15 @@ class FunctionSum {
     this.hidesTailCall = false;
     this.slowest = 0;
     this.slowestAt = 0;
+    this.slowestIsBound = false;
     /** @type {Arc[]} */
     this.callers = [];
     /** @type {Arc[]} */
     this.callees = [];
+  }
+
+  get slowestText() {
+    return this.slowest > 0 ? (this.slowestIsBound ? '≥' : '') + duration(this.slowest) : '';
   }
 
   get belowResolution() {
@@ -192,6 +197,7 @@ class Sums {
       if (calls.slowest[call] > callee.slowest) {
         callee.slowest = calls.slowest[call];
         callee.slowestAt = calls.at[call];
+        callee.slowestIsBound = calls.isBound[call] !== 0;
       }
     });
   }

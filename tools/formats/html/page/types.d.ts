@@ -40,7 +40,7 @@ interface ProfileData {
   inlined?: {warnings: string[], functions: FrameFunction[], nodes: NodeData};
   /** Between nodes. A call has a share of its callee's totals, and no count if it was sampled. */
   calls: Record<'caller' | 'callee' | 'library' | 'site' | 'slowest' | 'at', number[]> &
-      Record<'share' | 'blockedShare' | 'restShare', number[]> &
+      Record<'isBound' | 'share' | 'blockedShare' | 'restShare', number[]> &
       {count: (number | null)[]};
   lines: {node: number[], location: number[], values: Columns};
   sources: {locations: SourceFrame[][], files: FileData[]};
@@ -97,7 +97,40 @@ interface FunctionData extends FrameFunction {
   /** The error bars of its running time in all threads. */
   selfError: number;
   totalError: number;
+  latency?: LatencyData;
 }
+
+/** Of all threads. From tools/formats/html/html_latency.cpp. */
+interface LatencyData {
+  /** Sentences: which calls were timed, how to time all, and what makes the slow ones slow. */
+  coverage: string;
+  advice: string;
+  verdict: string;
+  /** The percentiles and bins are estimates, and `max` is a lower bound. */
+  isSampled: boolean;
+  max: number;
+  /** By name, such as "p99". Only those for which enough calls were timed. */
+  percentiles: Record<string, number>;
+  bins: [from: number, to: number, calls: number][];
+  /** Those of a call of the median's length. */
+  typical: CallPart[];
+  /** The slowest first. */
+  slowest: SlowCall[];
+}
+
+interface SlowCall {
+  duration: number;
+  isBound: boolean;
+  at: number;
+  pid: number;
+  /** 0 if it is unknown. */
+  tid: number;
+  caller: number;
+  /** The largest first, and last the rest, which has no function. Empty if they are unknown. */
+  parts: CallPart[];
+}
+
+type CallPart = [fn: number, running: number, blocked: number, preempted: number];
 
 /** The innermost inlined frame comes first. The last, the real function's, has no name. */
 type SourceFrame = [inlined: string, file: number, line: number];
