@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from harness import TOOL
-from report_programs import record_mixed, record_single
+from report_programs import SOURCES, record_mixed, record_single
 from server import eventually
 
 EVERY_PART = ("--objects", "--threads", "--flat", "--tree", "--bottom-up", "--graph")
@@ -89,6 +89,13 @@ def test_a_bare_report_is_one_screen_whose_commands_work(mixed):
         assert mixed.tool(*shlex.split(command)).stdout
     assert "Findings:" in mixed.tool("report", "--summary").stdout
     assert "Findings:" not in mixed.tool("report").stdout
+
+
+def test_a_slow_call_is_a_finding_unless_it_was_idle(work):
+    work.run(work.compile(SOURCES / "outlier.c"), env={"ARCPROF_TIME": "put,take"})
+    text = work.tool("report", "--summary").stdout
+    assert re.search(r"A call of put took [\d.]+ms; .*\n +arcprof latency put\n", text)
+    assert "A call of take" not in text
 
 
 def test_a_binary_export_is_kept_off_the_terminal(mixed):

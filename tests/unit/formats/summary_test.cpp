@@ -84,6 +84,16 @@ BOOST_AUTO_TEST_CASE(idle_threads_stay_out_of_the_headline) {
   BOOST_TEST(has(formats::report(finish(), {.flat = true}), "name\n200ms I/O 1 app save\n\nFlat"));
 }
 
+BOOST_AUTO_TEST_CASE(what_was_recorded_on_request_gets_a_finding) {
+  const auto allocations = profile.metrics.declare({"allocations"});
+  const auto blame = profile.metrics.declare({"lock-blame", profile::Unit::kNanoseconds});
+  add(own(own(main, "parse", 1), "xmalloc", 0), allocations, 500);
+  add(own(main, "hold", 1), blame, 30 * kMs);
+  BOOST_TEST(has(summary(), "500 allocations, mostly under parse.\narcprof report --heap 'a b'"));
+  BOOST_TEST(
+      has(summary(), "30.0ms of waiting is due to the holders of locks, mostly under hold."));
+}
+
 BOOST_AUTO_TEST_CASE(it_fills_the_screen_and_no_more) {
   for (int i = 0; i < 40; ++i) own(main, "function_" + std::to_string(i), 1);
   for (const char* name : {"malloc", "memcpy", "strlen"})

@@ -18,6 +18,7 @@
 #include "tools/formats/report/report_rows.h"
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/model/heap_metrics.h"
+#include "tools/profile/model/locks.h"
 #include "tools/support/fit_names.h"
 
 namespace arcprof::formats {
@@ -43,9 +44,10 @@ struct FurtherMetric {
   double least = 1;
 };
 
-constexpr std::array<FurtherMetric, 2> kFurtherMetrics{{
+constexpr std::array<FurtherMetric, 3> kFurtherMetrics{{
     {profile::kAllocations, "allocations", "--heap"},
     {profile::kLeakedBytes, "is still allocated at the end", "--heap", 1e6},
+    {profile::kLockBlame, "of waiting is due to the holders of locks", "--locks"},
 }};
 
 // What is left of a call without its idle time and preemption, which are not the function's doing.
@@ -198,7 +200,7 @@ class FindingWriter {
           analysis::find_cause(results_.profile, results_.tree, graph_, id);
       findings.push_back({fmt::format("{} {}{}.", measure.brief(measure.whole), further.phrase,
                                       blame(cause, measure.whole)),
-                          {"report", further.part, "--metric", measure.metric.name}});
+                          {"report", further.part}});
     }
   }
 
@@ -248,19 +250,26 @@ class FindingWriter {
   }
 
   // Idle threads hold nothing up, and preemption is the machine's doing, so neither counts here.
+  // Waiting that has no function may well be idle.
   void add_stalls() {
-    const auto stalled = [](const analysis::Vertex& each) {
-      return analysis::stalled_time(each.self);
+    const auto stalled = [&](const analysis::Vertex& each) {
+      return results_.profile.functions[each.function].placeholder
+                 ? 0
+                 : analysis::stalled_time(each.self);
     };
     const auto longest = std::ranges::max_element(graph_.vertices, {}, stalled);
     const double ns = stalled(*longest);
     if (ns <= 0 || ns < measure_.whole * kFindingPercent / 100) return;
     const VertexId id(longest - graph_.vertices.begin());
+    const bool lacks_holders =
+        analysis::waiting_of(longest->self, analysis::WaitKind::kLock) > ns / 2 &&
+        results_.profile.metrics.find(profile::kLockBlame) == kNone;
     const std::string label = stall_label(longest->self);
     std::vector<std::string> command = callers_command(id);
     command.insert(command.end(), {"--metric", stall_metric(results_)});
-    add(ns, {fmt::format("{} is spent waiting in {}{}.", duration(ns), name(id),
-                         label.empty() ? "" : " (" + label + ")"),
+    add(ns, {fmt::format("{} is spent waiting in {}{}.{}", duration(ns), name(id),
+                         label.empty() ? "" : " (" + label + ")",
+                         lacks_holders ? " `arcprof record --locks` finds the holders." : ""),
              std::move(command)});
   }
 

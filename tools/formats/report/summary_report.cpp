@@ -66,7 +66,12 @@ class SummaryWriter {
     }
     std::size_t rows = kMostSummaryRows;
     while (rows > kFewestSummaryRows && spare_lines(rows) < 0) --rows;
-    if (options_.top != ReportOptions::kUnlimited) rows = options_.top;
+    if (options_.top != ReportOptions::kUnlimited) {
+      rows = options_.top;
+    } else if (spare_lines(rows) < 0 && !paths.empty() && found.size() > 1) {
+      // The findings of several metrics say more than three functions would.
+      return findings(found) + paths + below;
+    }
     return findings(found) + paths + functions(rows) + below;
   }
 
@@ -152,7 +157,7 @@ class SummaryWriter {
   }
 
   [[nodiscard]] std::string further_commands() const {
-    std::string text = "arcprof report --flat, --bottom-up, --graph, --objects";
+    std::string text = "arcprof report --flat, --bottom-up, --graph, --waits";
     const profile::Profile& profile = results_.profile;
     if (profile.threads.size() > 1) text += ", --threads";
     if (profile.processes.size() > 1 && profile.processes.front().rank) text += ", --ranks";
