@@ -140,8 +140,9 @@ std::string Table::fit(std::vector<Row>& rows, Widths& widths, std::size_t room)
     gone.insert(0, column.upper_title + blank + column.title + (gone.empty() ? "" : ", "));
   }
   const Widths wanted = widths;
-  widths =
-      shortened(shortened(widths, room, kReadableLabel, name), room, kShortestText, kShortestText);
+  widths = shortened(widths, room, kReadableLabel, name);
+  widths = shortened(widths, room, kReadableLabel, kReadableName);
+  widths = shortened(widths, room, kShortestText, kShortestText);
   for (std::size_t i = 0; i < widths.size(); ++i) {
     if (widths[i] < wanted[i]) fit_column(rows, i, widths[i]);
   }
