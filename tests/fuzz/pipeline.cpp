@@ -94,6 +94,8 @@ void write_outputs(const formats::Results& results) {
   formats::report(results, {});
   formats::report(results, {.tree = true, .threads = true});
   is_refused([&] { formats::report(results, {.heap = true}); });
+  formats::report(results, {.waits = true});
+  is_refused([&] { formats::report(results, {.locks = true}); });
   check_budget(results);
   for (const formats::Export& format : formats::exports()) {
     const bool refused = is_refused([&] { return format.write(results, {}); });

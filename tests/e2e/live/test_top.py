@@ -63,7 +63,7 @@ def test_the_screen_sorts_and_opens_callers_and_callees(work, server):
             terminal.press("Down", "Enter")
             terminal.shows(r"Callers of length_from.*\n.*handle\nCallees.*\n.*next_term")
             terminal.press("Left", "Left", "w")
-            terminal.shows(r"\*wait%.*\n.*\d threads +server +(work|serve)$")
+            terminal.shows(r"\*wait% +kind.*\n.*(idle|I/O) .*\d threads +server +(work|serve)$")
             terminal.press("H")
             assert (
                 len(re.findall(r"worker-\d/\d+ +server +work$", terminal.shows("worker-4"), re.M))

@@ -97,14 +97,13 @@ class LockWriter {
   }
 
   [[nodiscard]] std::string summary() const {
+    const std::string all =
+        count_of(whole_number(whole_.acquisitions), "acquisition", "acquisitions");
     std::string text =
-        locks_.empty()
-            ? "None was taken."
-            : fmt::format(
-                  "{} of {} found the lock taken. Threads waited {} for locks in all.",
-                  count_text(whole_.contended),
-                  count_of(whole_number(whole_.acquisitions), "acquisition", "acquisitions"),
-                  duration(whole_.waited_ns));
+        whole_.waited_ns == 0
+            ? all + ", and no thread had to wait for a lock."
+            : fmt::format("{} of {} found the lock taken. Threads waited {} for locks in all.",
+                          count_text(whole_.contended), all, duration(whole_.waited_ns));
     if (!results_.filtered.filter.empty())
       text += " No filter applies to this part. `--metric lock-blame` obeys them in the others.";
     return options_.terminal.paragraph(text, "Locks:    ");
@@ -128,7 +127,10 @@ class LockWriter {
            analysis::word_for(lock.name.kind), name_of(lock)},
           heat(percent(figures.waited_ns, whole_.waited_ns)));
     }
-    return "\n" + marks.title("Locks that were waited for longest:", options_.terminal) +
+    return "\n" +
+           marks.title(whole_.waited_ns > 0 ? "Locks that were waited for longest:"
+                                            : "Locks that were held longest:",
+                       options_.terminal) +
            table.text(options_.terminal) + left_out(locks_.size(), limit(kLocksListed), "lock");
   }
 

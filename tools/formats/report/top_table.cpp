@@ -17,6 +17,7 @@ using analysis::Rate;
 using analysis::WaitKind;
 
 constexpr double kLeastShownNsEachSecond = 5e5;
+constexpr std::size_t kLeastWidthForKinds = 100;
 
 std::string per_second(double rate) {
   if (rate == 0) return "0";
@@ -103,7 +104,7 @@ std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
   Table table({figure("self" + unit, SortKey::kSelf, 6),
                figure("total" + unit, SortKey::kTotal, 7),
                figure("wait%", SortKey::kWait, 6),
-               {"", "kind", kLeft, 1, width_ != 0 ? label_of(WaitKind::kPreempted).size() : 0},
+               {"", "kind", kRight, 0, shows_kinds() ? label_of(WaitKind::kPreempted).size() : 0},
                figure("calls/s", SortKey::kCallCount, 8),
                {"", "thread", kLeft, 0, 9},
                {"", "object", kLeft, 0, 6},
@@ -122,10 +123,12 @@ std::vector<std::string> TopTable::lines(const std::vector<Rate>& rows) const {
   return table.lines({.width = width_});
 }
 
-// Only for the screen, since programs read the columns of a pipe.
+// Never in a pipe, whose columns programs read.
+bool TopTable::shows_kinds() const { return width_ >= kLeastWidthForKinds; }
+
 std::string TopTable::wait_kind_of(const Rate& row) const {
   const bool is_shown =
-      width_ != 0 && rates_->per_second(row.self[kWaiting]) >= kLeastShownNsEachSecond;
+      shows_kinds() && rates_->per_second(row.self[kWaiting]) >= kLeastShownNsEachSecond;
   return std::string(is_shown ? analysis::label_of(analysis::main_wait_kind(row.self)) : "");
 }
 

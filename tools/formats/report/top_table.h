@@ -31,6 +31,7 @@ class TopTable {
 
  private:
   [[nodiscard]] std::string rate(const Measure& measure, double value, bool estimated) const;
+  [[nodiscard]] bool shows_kinds() const;
   [[nodiscard]] std::string wait_kind_of(const analysis::Rate& row) const;
   [[nodiscard]] std::string threads_of(const analysis::Rate& row) const;
 
