@@ -37,8 +37,10 @@ std::string_view kind_of(const profile::Function& function) {
 
 void put_page_process(Json& json, const profile::Process& process) {
   json.field("program", printable(analysis::base_name(process.program)));
-  put_column(json, "arguments", process.arguments | std::views::drop(1), printable);
-  put_column(json, "compilers", process.compilers, printable);
+  page::put_texts(json, "arguments",
+                  std::span(process.arguments).subspan(process.arguments.empty() ? 0 : 1));
+  page::put_texts(json, "compilers",
+                  std::vector(process.compilers.begin(), process.compilers.end()));
   json.field("pid", process.pid);
   json.field("host", printable(process.host));
   json.field("rank", index(process.rank.value_or(kNone)));
@@ -223,16 +225,13 @@ class ProfilePage {
       put_column(json, key, shown, [&](std::size_t call) { return figure(tree_.calls[call]); });
     };
     const std::vector<SiteShare> shares = analysis::site_shares(tree_);
-    // Nearly all are 0 or 1, which are much quicker to write as integers.
     const auto put_shares = [&](std::string_view key, double SiteShare::* kind) {
-      put_column(json, key, shown, [&](std::size_t call) {
-        const double share = shares[call].*kind;
-        return share == 0 || share == 1 ? llvm::json::Value(static_cast<int>(share)) : share;
-      });
+      put_column(json, key, shown, [&](std::size_t call) { return shares[call].*kind; });
     };
     put("caller", [](const Call& call) { return index(call.caller); });
     put("callee", [](const Call& call) { return Id{call.callee}; });
-    put("count", [](const Call& call) { return call.count; });
+    put("count",
+        [](const Call& call) { return call.count ? static_cast<double>(*call.count) : -1; });
     put("library", [](const Call& call) { return call.library_calls; });
     put_shares("share", &SiteShare::elapsed);
     put_shares("blockedShare", &SiteShare::blocked);
@@ -240,7 +239,9 @@ class ProfilePage {
     put("site", [&](const Call& call) { return place(call.caller, call.site); });
     put("slowest", [](const Call& call) { return whole_number(call.slowest_ns); });
     put("isBound", [](const Call& call) { return call.slowest_is_bound ? 1 : 0; });
-    put("at", [](const Call& call) { return whole_number(call.slowest_at_ns); });
+    put("at", [](const Call& call) {
+      return whole_number(call.slowest_ns >= 1 ? call.slowest_at_ns : 0);
+    });
   }
 
   void put_lines(Json& json) {

@@ -14,12 +14,36 @@ std::string with_data(std::string_view page, llvm::function_ref<void(Json&)> mem
       .append(page.substr(place));
 }
 
+void put_numbers(Json& json, std::string_view key, const std::vector<double>& numbers) {
+  constexpr std::size_t kShortestRun = 6;
+  const auto put_number = [&](double number) {
+    // Integers are much quicker to write.
+    const auto whole = static_cast<std::int64_t>(number);
+    json.value(static_cast<double>(whole) == number ? llvm::json::Value(whole) : number);
+  };
+  json.attributeArray(key, [&] {
+    for (std::size_t first = 0, end = 0; first < numbers.size(); first = end) {
+      for (++end; end < numbers.size() && numbers[end] == numbers[first];) ++end;
+      if (end - first < kShortestRun) {
+        for (std::size_t each = first; each < end; ++each) put_number(numbers[each]);
+        continue;
+      }
+      json.array([&] {
+        put_number(numbers[first]);
+        json.put(end - first);
+      });
+    }
+  });
+}
+
 void put_group(Json& json, std::string_view key, llvm::function_ref<void(Json&)> members) {
   json.field(key, [&] { json.line(members); });
 }
 
-void put_texts(Json& json, std::string_view key, const std::vector<std::string>& texts) {
-  put_column(json, key, texts, printable);
+void put_texts(Json& json, std::string_view key, std::span<const std::string> texts) {
+  json.attributeArray(key, [&] {
+    for (const std::string& text : texts) json.put(printable(text));
+  });
 }
 
 void put_metric_choice(Json& json, const profile::Metrics& all, std::vector<MetricId> shown,

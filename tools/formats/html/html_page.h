@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,18 +24,22 @@ std::string with_data(std::string_view page, llvm::function_ref<void(Json&)> mem
 // -1 for none.
 inline std::int64_t index(Id id) { return id == kNone ? -1 : std::int64_t{id}; }
 
-// An array of what `figure` gives for each item.
+// An array in which a long run of one number is written as [number, length]. Most columns of a
+// large tree are little else.
+void put_numbers(Json& json, std::string_view key, const std::vector<double>& numbers);
+
+// Such an array of what `figure` gives for each item.
 template <typename Items, typename Figure>
 void put_column(Json& json, std::string_view key, const Items& items, Figure figure) {
-  json.attributeArray(key, [&] {
-    for (const auto& item : items) json.put(figure(item));
-  });
+  std::vector<double> numbers;
+  for (const auto& item : items) numbers.push_back(static_cast<double>(figure(item)));
+  put_numbers(json, key, numbers);
 }
 
 // A member whose own members stand on one line.
 void put_group(Json& json, std::string_view key, llvm::function_ref<void(Json&)> members);
 
-void put_texts(Json& json, std::string_view key, const std::vector<std::string>& texts);
+void put_texts(Json& json, std::string_view key, std::span<const std::string> texts);
 
 // The metrics that a page offers, and the one that it starts with.
 void put_metric_choice(Json& json, const profile::Metrics& all, std::vector<MetricId> shown,

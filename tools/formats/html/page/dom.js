@@ -31,9 +31,32 @@ function sentenceParts(sentence) {
       .map((part, index) => index % 2 === 0 ? part : element('code', {}, part));
 }
 
+/**
+ * Replaces each [number, length] in the columns of a group with so many of that number.
+ * @param {Record<string, any>} group
+ */
+function expandRuns(group) {
+  for (const [key, member] of Object.entries(group)) {
+    if (!Array.isArray(member)) {
+      if (typeof member === 'object') expandRuns(member);
+      continue;
+    }
+    const column = group[key] = /** @type {number[]} */ ([]);
+    for (const item of member) {
+      if (typeof item === 'number')
+        column.push(item);
+      else
+        for (let left = item[1]; left > 0; left--) column.push(item[0]);
+    }
+  }
+}
+
 /** @returns {unknown} */
 function embeddedData() {
-  return JSON.parse(byId('data').textContent || '');
+  const data = JSON.parse(byId('data').textContent || '');
+  const {nodes, calls, lines, before, after, inlined = {}} = data;
+  [nodes, calls, lines, before, after, inlined.nodes].filter(Boolean).forEach(expandRuns);
+  return data;
 }
 
 /** @param {string} background */

@@ -117,7 +117,7 @@ function gatherListings(sums, fn) {
     ids.push(call);
     // A line's calls are those that it makes.
     const count = calls.count[call];
-    if (sums.metric.isCalls && count) charge(calls.site[call], count);
+    if (sums.metric.isCalls && count > 0) charge(calls.site[call], count);
   });
   // Reversed, so that of two with equal amounts, the one that inlines the other comes first.
   const all = [...listings.values()];

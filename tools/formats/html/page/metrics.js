@@ -9,9 +9,9 @@
  * @param {string} name
  */
 function valuesOf(columns, name) {
-  const values = Float64Array.from(columns.running);
-  if (name === 'elapsed') return values.map((running, id) => running + columns.waiting[id]);
-  return name in columns ? Float64Array.from(columns[name]) : values.fill(0);
+  if (name in columns) return new Float64Array(columns[name]);
+  if (name !== 'elapsed') return new Float64Array(columns.running.length);
+  return new Float64Array(columns.running).map((running, id) => running + columns.waiting[id]);
 }
 
 class Metric {

@@ -128,7 +128,7 @@ class ProfilePage {
   /** @private */
   showAll() {
     const {metric, overhead} = this.sums;
-    this.metric.showSums(each => each.spell(this.sums.wholeOf(each)));
+    this.metric.showSums(each => each.spell(this.filter.sumOf(each.name)));
     this.width.element.hidden = metric.isCalls;
     this.width.relabel('amount', metric.kind);
     this.colour.relabel('amount', metric.isCalls ? 'all its calls' : metric.kind);

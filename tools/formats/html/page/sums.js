@@ -19,7 +19,7 @@ class CallSum {
   add(sums, call, amount = sums.ofCall(call)) {
     const {calls, nodes} = sums.data;
     const count = calls.count[call];
-    if (count === null)
+    if (count < 0)
       this.someUncounted = true;
     else
       this.calls = (this.calls || 0) + count;
@@ -135,12 +135,6 @@ class Sums {
     const totals = this.knownTotals.get(name) || withTotals(parent, valuesOf(values, name)).total;
     this.knownTotals.set(name, totals);
     return totals;
-  }
-
-  /** @param {Metric} metric */
-  wholeOf(metric) {
-    const values = valuesOf(this.data.nodes.values, metric.name);
-    return values.reduce((sum, value, node) => this.includes(node) ? sum + value : sum, 0);
   }
 
   /** @private */

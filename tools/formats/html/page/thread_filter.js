@@ -11,9 +11,8 @@ class ThreadFilter {
     this.select = /** @type {HTMLSelectElement} */ (byId('threads'));
     /** @type {Map<string, number[]>} the threads of each option, by its value */
     this.choices = new Map();
-    /** @type {number[]} by thread, as is the next */
-    this.amounts = [];
-    this.idle = this.byThread('idle');
+    /** @type {Map<string, number[]>} each thread's amount, by metric */
+    this.amounts = new Map();
     this.select.addEventListener('change', onChange);
     this.select.addEventListener('keydown', event => {
       if (event.key === 'Escape') goTo('flame');
@@ -40,7 +39,6 @@ class ThreadFilter {
   show(metric) {
     const data = this.data;
     const chosen = this.select.value || 'all';
-    this.amounts = this.byThread(metric.name);
     const all = [...new Set(data.nodes.thread)].sort((a, b) => a - b);
 
     this.select.replaceChildren(
@@ -61,12 +59,14 @@ class ThreadFilter {
     this.select.value = chosen;
   }
 
-  /** @private @param {string} name a metric's */
-  byThread(name) {
+  /** @param {string} name a metric's @param {Iterable<number>} ids */
+  sumOf(name, ids = this.threads) {
     const {threads, nodes} = this.data;
-    const amounts = threads.map(() => 0);
-    valuesOf(nodes.values, name).forEach((amount, node) => amounts[nodes.thread[node]] += amount);
-    return amounts;
+    const amounts = this.amounts.get(name) || threads.map(() => 0);
+    if (!this.amounts.has(name))
+      valuesOf(nodes.values, name).forEach((amount, node) => amounts[nodes.thread[node]] += amount);
+    this.amounts.set(name, amounts);
+    return [...ids].reduce((sum, id) => sum + amounts[id], 0);
   }
 
   /** @private @param {number[]} ids @param {(thread: ThreadData) => unknown} keyOf */
@@ -92,10 +92,9 @@ class ThreadFilter {
   addGroup(label, groups, metric, name) {
     if (groups.length === 0) return;
     const group = element('optgroup', {label});
-    const sum = (/** @type {number[]} */ ids, amounts = this.amounts) =>
-        ids.reduce((all, id) => all + amounts[id], 0);
+    const sum = (/** @type {number[]} */ ids) => this.sumOf(metric.name, ids);
     for (const ids of groups.sort((a, b) => sum(b) - sum(a))) {
-      const idle = metric.includesIdle ? sum(ids, this.idle) : 0;
+      const idle = metric.includesIdle ? this.sumOf('idle', ids) : 0;
       const text = `${name(ids)}: ${metric.spell(sum(ids))} ${metric.name}` +
           (idle > 0 ? `, ${metric.spell(idle)} of it idle` : '');
       group.append(this.option(`${label[0].toLowerCase()}${ids[0]}`, text, ids));

@@ -1,4 +1,5 @@
 // The data that arcprof writes into a page. Times are nanoseconds, and -1 stands for no index.
+// A column is described as it is after expandRuns() in dom.js.
 
 /** For each metric's name, a column with one value for each row. */
 type Columns = Record<string, number[]>;
@@ -38,10 +39,9 @@ interface ProfileData {
   nodes: NodeData;
   /** The same tree with frames for inlined functions, whose numbers follow those of `functions`. */
   inlined?: {warnings: string[], functions: FrameFunction[], nodes: NodeData};
-  /** Between nodes. A call has a share of its callee's totals, and no count if it was sampled. */
+  /** Between nodes. A call has a share of its callee's totals, and a count of -1 if sampled. */
   calls: Record<'caller' | 'callee' | 'library' | 'site' | 'slowest' | 'at', number[]> &
-      Record<'isBound' | 'share' | 'blockedShare' | 'restShare', number[]> &
-      {count: (number | null)[]};
+      Record<'count' | 'isBound' | 'share' | 'blockedShare' | 'restShare', number[]>;
   lines: {node: number[], location: number[], values: Columns};
   sources: {locations: SourceFrame[][], files: FileData[]};
 }
