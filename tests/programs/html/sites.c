@@ -11,6 +11,7 @@ __attribute__((noinline)) void step(int sleeps) {
 }
 
 __attribute__((noinline)) void driver(void) {
+#pragma unroll
   for (int i = 0; i < 3; i++) {
     step(1);
     step(0);

@@ -2,15 +2,14 @@
 
 #include <boost/test/unit_test.hpp>
 #include <cmath>
-#include <ranges>
 
 #include "tests/unit/tree_builder.h"
 
 namespace arcprof::test {
 namespace {
 
-// Each line calls one function three times, and takes so many ms in all. Returns each line's
-// running and waiting time in ms.
+// Each line calls one function three times, in a loop that was unrolled, and takes so many ms in
+// all. Returns each line's running and waiting time in ms.
 std::vector<int> divide_among_lines(const std::vector<double>& elapsed_ms, double blocked_ms,
                                     double preempted_ms = 0) {
   TreeBuilder builder;
@@ -22,13 +21,16 @@ std::vector<int> divide_among_lines(const std::vector<double>& elapsed_ms, doubl
   builder.add(step, profile::kPreempted, preempted_ms * kMs);
   analysis::CallTree tree = builder.finish().tree;
   tree.calls.pop_back();
-  for (const double ms : elapsed_ms)
-    tree.calls.push_back({.caller = main, .callee = step, .count = 3, .weight_ns = ms * kMs});
+  for (Id line = 0; line < elapsed_ms.size(); ++line) {
+    const analysis::Call unrolled{main, step, profile::LocationId(line), 1, elapsed_ms[line]};
+    tree.calls.insert(tree.calls.end(), 3, unrolled);
+  }
   std::vector<int> times;
-  for (const analysis::SiteShare& share : analysis::site_shares(tree) | std::views::drop(1)) {
-    const analysis::Values totals = analysis::site_totals(tree, step, share);
+  const std::vector<analysis::SiteShare> shares = analysis::site_shares(tree);
+  for (std::size_t call = 1; call < shares.size(); call += 3) {
+    const analysis::Values totals = analysis::site_totals(tree, step, shares[call]);
     for (const profile::MetricId metric : {kRunning, kWaiting})
-      times.push_back(static_cast<int>(std::lround(totals[metric] / kMs)));
+      times.push_back(static_cast<int>(std::lround(3 * totals[metric] / kMs)));
   }
   return times;
 }
@@ -38,6 +40,7 @@ BOOST_AUTO_TEST_SUITE(site_shares)
 BOOST_AUTO_TEST_CASE(a_line_that_only_sleeps_does_not_run) {
   BOOST_CHECK((divide_among_lines({300, 46}, 300) == std::vector{0, 300, 46, 0}));
   BOOST_CHECK((divide_among_lines({200, 30}, 30) == std::vector{200, 0, 0, 30}));
+  BOOST_CHECK((divide_among_lines({200, 30, 40}, 70) == std::vector{200, 0, 0, 30, 0, 40}));
 }
 
 BOOST_AUTO_TEST_CASE(preemption_falls_where_the_thread_would_run) {

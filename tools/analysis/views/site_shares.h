@@ -2,7 +2,7 @@
 //
 // The clock gives the elapsed time of each site's calls, but all else is known only for the node as
 // a whole. Dividing that by elapsed time would show running time on a line that only sleeps. So the
-// blocked time goes to the one site whose calls took about that long, or else to those with the
+// blocked time goes to the lines whose calls took about that long, or else to those with the
 // longest calls. All other metrics follow the time that is left. This is an estimate wherever a
 // node has several sites.
 #pragma once
