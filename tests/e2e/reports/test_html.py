@@ -316,7 +316,7 @@ def test_inlined_frames_are_an_option(page):
     page.press("n")
     assert re.match(r"mix .* inlined", page.text("#status"))
     assert page.text("#selected") == "churn"
-    page.press(Keys.UP)
+    page.press(Keys.ENTER, "l")
     assert page.text("#status b") == "churn"
 
 

@@ -3,7 +3,13 @@
 /* exported Frame */
 'use strict';
 
-/** @typedef {{contexts: Contexts, weight: Quantity, inverted: boolean}} FrameSource */
+/**
+ * @typedef {object} FrameSource
+ * @property {Contexts} contexts
+ * @property {Quantity} weight
+ * @property {boolean} inverted
+ * @property {number} [firstInlined] the functions from this one on are in the graph only by choice
+ */
 
 class Frame {
   /**
@@ -105,17 +111,36 @@ class Frame {
   }
 
   /**
-   * The deepest frame along a path of functions.
+   * The deepest frame along a path of functions. Either may have inlined ones that the other lacks.
    * @param {number[]} path
    */
   follow(path) {
     /** @type {Frame} */
     let frame = this;
     for (const fn of path) {
-      const child = frame.children.find(each => each.fn === fn);
-      if (!child) break;
-      frame = child;
+      const next = frame.below(fn);
+      if (!next && !this.isOptional(fn)) break;
+      frame = next || frame;
     }
     return frame;
+  }
+
+  /** @private @param {number} fn */
+  isOptional(fn) {
+    return fn >= (this.source.firstInlined || Infinity);
+  }
+
+  /**
+   * The child for a function, or else such a child of the inlined frames below.
+   * @private
+   * @param {number} fn
+   */
+  below(fn) {
+    const candidates = [...this.children];
+    for (const frame of candidates) {
+      if (frame.fn === fn) return frame;
+      if (this.isOptional(frame.fn)) candidates.push(...frame.children);
+    }
+    return null;
   }
 }

@@ -145,7 +145,12 @@ class ProfilePage {
     const {contexts, figures} = graph;
     byId('flame-note').hidden = !this.inlined.isOn || !byId('flame-note').textContent;
     this.flame.show(
-        {contexts, weight: figures[this.width.value], inverted: this.direction.value === 'up'},
+        {
+          contexts,
+          weight: figures[this.width.value],
+          inverted: this.direction.value === 'up',
+          firstInlined: this.data.functions.length,
+        },
         new ProfileStyle(this.cells, this.sums, graph, this.colour.value, this.width.value));
   }
 
