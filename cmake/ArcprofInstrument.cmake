@@ -43,7 +43,7 @@ endfunction()
 
 # Sets given_* from the arguments of the calling function.
 macro(_arcprof_parse_arguments caller)
-  cmake_parse_arguments(PARSE_ARGV 0 given LIGHT MIN_SIZE
+  cmake_parse_arguments(PARSE_ARGV 0 given "LIGHT;WORK" MIN_SIZE
                         "INCLUDE;EXCLUDE;INCLUDE_FILE;EXCLUDE_FILE;COUNT_CALLS;LIST")
   if(DEFINED given_MIN_SIZE AND NOT given_MIN_SIZE MATCHES "^[0-9]+$")
     message(FATAL_ERROR "${caller}: MIN_SIZE is \"${given_MIN_SIZE}\". Give a whole number.")
@@ -60,6 +60,9 @@ function(_arcprof_note_settings)
   endforeach()
   if(given_LIGHT)
     set_property(${ARGN} APPEND_STRING PROPERTY _arcprof_settings "-fplugin-arg-arcprof-light\n")
+  endif()
+  if(given_WORK)
+    set_property(${ARGN} APPEND_STRING PROPERTY _arcprof_settings "-fplugin-arg-arcprof-work\n")
   endif()
   foreach(keyword INCLUDE EXCLUDE INCLUDE_FILE EXCLUDE_FILE MIN_SIZE COUNT_CALLS)
     string(TOLOWER ${keyword} name)

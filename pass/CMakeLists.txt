@@ -12,7 +12,7 @@ set_target_properties(arcprof_pass PROPERTIES UNITY_BUILD ${ARCPROF_UNITY})
 list(JOIN ARCPROF_LLVM_FOUND " or " versions)
 target_compile_definitions(arcprof_pass PRIVATE ARCPROF_LLVM_VERSIONS="${versions}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp arcs/*.cpp settings/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp arcs/*.cpp settings/*.cpp work/*.cpp)
 foreach(major IN LISTS ARCPROF_LLVM_FOUND)
   set(target arcprof_pass_${major})
   arcprof_add_plugin(${target} pass-${major} ${sources})

@@ -59,7 +59,11 @@ llvm::Constant* Descriptors::describe(llvm::Function& function, std::uint32_t fl
   const llvm::DISubprogram* debug = function.getSubprogram();
   const std::uint32_t line = debug != nullptr ? debug->getLine() & abi::Descriptor::kLineMask : 0;
   if (switches_stack(function)) flags |= abi::Descriptor::kSwitchesStack;
-  return emit(function, original_symbol(function), original_file(function), line | flags);
+  llvm::GlobalVariable* descriptor =
+      emit(function, original_symbol(function), original_file(function), line | flags);
+  descriptor->setSection(inlined_.contains(&function) ? abi::kInlinedSection
+                                                      : abi::kFunctionsSection);
+  return described_[&function] = descriptor;
 }
 
 llvm::Constant* Descriptors::describe_callee(llvm::Function& owner, llvm::StringRef symbol,
@@ -67,7 +71,7 @@ llvm::Constant* Descriptors::describe_callee(llvm::Function& owner, llvm::String
   return emit(owner, symbol, "", flags);
 }
 
-llvm::Constant* Descriptors::emit(llvm::Function& owner, llvm::StringRef symbol,
+llvm::GlobalVariable* Descriptors::emit(llvm::Function& owner, llvm::StringRef symbol,
                                   llvm::StringRef file, std::uint32_t line_and_flags) {
   llvm::IntegerType* i64 = llvm::Type::getInt64Ty(module_->getContext());
   llvm::IntegerType* i32 = llvm::Type::getInt32Ty(module_->getContext());

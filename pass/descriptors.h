@@ -7,26 +7,36 @@
 
 #include <cstdint>
 
+#include "pass/selection.h"
+
 namespace arcprof::pass {
 
 // Emits each function's abi::Descriptor.
 class Descriptors {
  public:
-  explicit Descriptors(llvm::Module& module) : module_(&module) {}
+  // `inlined` has the functions whose code may also run inside others.
+  Descriptors(llvm::Module& module, FunctionSet inlined)
+      : module_(&module), inlined_(std::move(inlined)) {}
 
   // `flags` are abi::Descriptor's.
   llvm::Constant* describe(llvm::Function& function, std::uint32_t flags);
+  // What that has returned for the function.
+  [[nodiscard]] llvm::Constant* of(const llvm::Function& function) const {
+    return described_.lookup(&function);
+  }
   // For an arc hook in `owner` that counts its calls of `symbol`.
   llvm::Constant* describe_callee(llvm::Function& owner, llvm::StringRef symbol,
                                   std::uint32_t flags);
 
  private:
-  llvm::Constant* emit(llvm::Function& owner, llvm::StringRef symbol, llvm::StringRef file,
+  llvm::GlobalVariable* emit(llvm::Function& owner, llvm::StringRef symbol, llvm::StringRef file,
                        std::uint32_t line_and_flags);
   llvm::Constant* text(llvm::StringRef content);
 
   llvm::Module* module_;
+  FunctionSet inlined_;
   llvm::StringMap<llvm::Constant*> texts_;
+  llvm::DenseMap<const llvm::Function*, llvm::Constant*> described_;
 };
 
 // Hooks and notes reach their data by 32-bit distances. Under the large code model LLVM would put

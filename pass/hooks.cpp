@@ -54,6 +54,29 @@ bool can_take_hooks(const llvm::Function& function) {
          !function.hasFnAttribute("aarch64_pstate_sm_body");
 }
 
+Instruction* gather_allocas(BasicBlock& entry) {
+  Instruction* first_other = nullptr;
+  for (Instruction& instruction : llvm::make_early_inc_range(entry)) {
+    auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (alloca == nullptr || !alloca->isStaticAlloca()) {
+      if (first_other == nullptr) first_other = &instruction;
+    } else if (first_other != nullptr) {
+      alloca->moveBefore(first_other);
+    }
+  }
+  return first_other;
+}
+
+Value* load_is_on(Instruction* before, llvm::Constant* link) {
+  llvm::IRBuilder<> builder(before);
+  llvm::Type* word = builder.getInt64Ty();
+  llvm::LoadInst* tls_offset =
+      builder.CreateLoad(word, builder.CreatePointerCast(link, llvm::PointerType::getUnqual(word)));
+  tls_offset->setAlignment(llvm::Align(alignof(abi::Link)));
+  tls_offset->setAtomic(llvm::AtomicOrdering::Acquire);
+  return tls_offset;
+}
+
 Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descriptor)
     : machine_(hooks_for(*before->getFunction())), link_(link), descriptor_(descriptor) {
   // The compiler cannot see the calls inside the assembly, which would overwrite the red zone.

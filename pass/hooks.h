@@ -17,6 +17,13 @@ bool is_aarch64(const llvm::Module& module);
 // False if the function's calling convention leaves no room for a call to the runtime.
 bool can_take_hooks(const llvm::Function& function);
 
+// The entry hook splits the first block, and an alloca is static only while it stays there. Returns
+// the first instruction after them.
+llvm::Instruction* gather_allocas(llvm::BasicBlock& entry);
+
+// An i64 that is 0 while recording is off.
+llvm::Value* load_is_on(llvm::Instruction* before, llvm::Constant* link);
+
 // The hooks of one function. Each is placed before the given instruction, and may split its block.
 class Hooks {
  public:

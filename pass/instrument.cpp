@@ -15,6 +15,7 @@
 #include "pass/context_swap.h"
 #include "pass/descriptors.h"
 #include "pass/hooks.h"
+#include "pass/inlined_functions.h"
 #include "pass/library_calls.h"
 #include "pass/module_link.h"
 #include "pass/openmp.h"
@@ -24,6 +25,7 @@
 #include "pass/thread_starts.h"
 #include "pass/undo.h"
 #include "pass/unwinding.h"
+#include "pass/work/work_counters.h"
 
 namespace arcprof::pass {
 namespace {
@@ -58,20 +60,6 @@ void drop_stale_attributes(llvm::Function& function) {
       if (call != nullptr && call->getCalledOperand() == &function) call->removeFnAttr(kind);
     }
   }
-}
-
-// The entry hook splits the first block, and an alloca is static only while it stays there.
-Instruction* gather_allocas(BasicBlock& entry) {
-  Instruction* first_other = nullptr;
-  for (Instruction& instruction : llvm::make_early_inc_range(entry)) {
-    auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (alloca == nullptr || !alloca->isStaticAlloca()) {
-      if (first_other == nullptr) first_other = &instruction;
-    } else if (first_other != nullptr) {
-      alloca->moveBefore(first_other);
-    }
-  }
-  return first_other;
 }
 
 // The first instruction that runs when the call has returned, and at no other time.
@@ -175,13 +163,7 @@ Places find_library_calls(llvm::Function& function) {
 
 Hooks hooks_without_context(Instruction* before, llvm::Constant* link) {
   before->getFunction()->addFnAttr(Attribute::NoRedZone);
-  llvm::IRBuilder<> builder(before);
-  llvm::Type* word = builder.getInt64Ty();
-  llvm::LoadInst* tls_offset =
-      builder.CreateLoad(word, builder.CreatePointerCast(link, llvm::PointerType::getUnqual(word)));
-  tls_offset->setAlignment(llvm::Align(alignof(abi::Link)));
-  tls_offset->setAtomic(llvm::AtomicOrdering::Acquire);
-  return {link, tls_offset};
+  return {link, load_is_on(before, link)};
 }
 
 // A function that is not counted must still keep the sampler away from its waits, execs and signal
@@ -280,9 +262,12 @@ bool instrument(llvm::Module& module, Stage stage) {
       })) {
     hand_contexts_to_openmp(module, link);
   }
+  // One part of a link does not know what the others have inlined.
+  Descriptors descriptors(
+      module, stage == Stage::kCompiling ? find_inlined_functions(module) : selection.counted);
+  const WorkCounters work(selection, link);
   const Jumps jumps = find_jumps(selection);
   const TailCalls tail_calls = keep_tail_calls(jumps);
-  Descriptors descriptors(module);
   for (llvm::Function* function : selection.counted) {
     if (is_light(*function)) {
       instrument_lightly(*function, link, jumps, descriptors);
@@ -292,6 +277,7 @@ bool instrument(llvm::Module& module, Stage stage) {
     }
     count_library_calls(*function, link, descriptors);
   }
+  work.describe(descriptors);
   for (llvm::Function* function : selection.filtered) add_library_call_hooks(*function, link);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) drop_stale_attributes(function);

@@ -15,6 +15,7 @@
 
 #include <memory>
 
+#include "pass/inlined_functions.h"
 #include "pass/instrument.h"
 #include "pass/lto_notice.h"
 #include "pass/opt_out.h"
@@ -39,8 +40,9 @@ struct ArcprofPass : llvm::PassInfoMixin<ArcprofPass> {
   Step step;
 };
 
-bool honour_attributes(llvm::Module& module) {
+bool look_at_source(llvm::Module& module) {
   exclude_opted_out(module);
+  note_direct_calls(module);
   return false;
 }
 
@@ -91,7 +93,7 @@ void register_callbacks(llvm::PassBuilder& builder) {
   const auto compiling = std::make_shared<bool>(false);
   builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager& passes, auto... /*level*/) {
     *compiling = true;
-    passes.addPass(ArcprofPass(honour_attributes));
+    passes.addPass(ArcprofPass(look_at_source));
   });
   builder.registerOptimizerLastEPCallback(
       [=, &builder](llvm::ModulePassManager& passes, auto... level) {

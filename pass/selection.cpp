@@ -17,6 +17,7 @@ constexpr char kMinSizeAttribute[] = "arcprof-min-size";  // "never" if a patter
 constexpr char kSymbolAttribute[] = "arcprof-symbol";
 constexpr char kFileAttribute[] = "arcprof-file";
 constexpr char kLightAttribute[] = "arcprof-light";
+constexpr char kWorkAttribute[] = "arcprof-work";
 constexpr char kLibraryAttribute[] = "arcprof-library";
 
 FunctionSet hookable_functions(llvm::Module& module) {
@@ -42,11 +43,7 @@ llvm::SmallString<128> source_file(const llvm::Function& function) {
   if (debug == nullptr || debug->getFilename().empty()) {
     return llvm::StringRef(function.getParent()->getSourceFileName());
   }
-  llvm::SmallString<128> path;
-  if (!llvm::sys::path::is_absolute(debug->getFilename())) path = debug->getDirectory();
-  llvm::sys::path::append(path, debug->getFilename());
-  llvm::sys::path::remove_dots(path);
-  return path;
+  return path_of(*debug);
 }
 
 // Notes to the optimiser and the debugger are no code, so -g changes nothing.
@@ -69,6 +66,7 @@ void mark_candidates(llvm::Module& module, const Filter& filter) {
     function->addFnAttr(kMinSizeAttribute,
                         filter.admits(symbol, file) ? std::to_string(filter.min_size()) : "never");
     if (filter.is_light()) function->addFnAttr(kLightAttribute);
+    if (filter.counts_work()) function->addFnAttr(kWorkAttribute);
   }
   for (llvm::Function& function : module) {
     if (function.isDeclarationForLinker() && filter.counts_calls_of(function.getName()))
@@ -96,6 +94,22 @@ llvm::StringRef original_symbol(const llvm::Function& function) {
 llvm::StringRef original_file(const llvm::Function& function) {
   return function.getFnAttribute(kFileAttribute).getValueAsString();
 }
+
+llvm::StringRef symbol_of(const llvm::Function& function) {
+  const llvm::StringRef original = original_symbol(function);
+  return original.empty() ? llvm::GlobalValue::dropLLVMManglingEscape(function.getName())
+                          : original;
+}
+
+llvm::SmallString<128> path_of(const llvm::DIScope& scope) {
+  llvm::SmallString<128> path;
+  if (!llvm::sys::path::is_absolute(scope.getFilename())) path = scope.getDirectory();
+  llvm::sys::path::append(path, scope.getFilename());
+  llvm::sys::path::remove_dots(path);
+  return path;
+}
+
+bool counts_work(const llvm::Function& function) { return function.hasFnAttribute(kWorkAttribute); }
 
 bool is_light(const llvm::Function& function) { return function.hasFnAttribute(kLightAttribute); }
 

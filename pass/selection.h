@@ -3,6 +3,8 @@
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
 #include "pass/settings/filter.h"
@@ -25,8 +27,13 @@ Selection select_functions(llvm::Module& module);
 // A candidate's, as the compiler knew them. Link-time optimisation renames and merges.
 llvm::StringRef original_symbol(const llvm::Function& function);
 llvm::StringRef original_file(const llvm::Function& function);
+// Of any function: the first of those, or else its present one.
+llvm::StringRef symbol_of(const llvm::Function& function);
+// The scope's source file, as the tool reads it from DWARF.
+llvm::SmallString<128> path_of(const llvm::DIScope& scope);
 
 bool is_light(const llvm::Function& function);
+bool counts_work(const llvm::Function& function);
 // Whether the user has asked for the calls of this declared function to be counted.
 bool is_chosen_library_function(const llvm::Function& function);
 

@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include "pass/undo.h"
+
 namespace arcprof::pass {
 namespace {
 
@@ -82,7 +84,7 @@ Value* callers_stack_pointer(llvm::IRBuilder<>& builder) {
 
 bool makes_call(const BasicBlock& block) {
   return llvm::any_of(block, [](const Instruction& instruction) {
-    return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction);
+    return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction) && !is_hook(instruction);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include <vector>
@@ -178,6 +179,15 @@ Jumps find_jumps(const Selection& selection) {
     }
   }
   return jumps;
+}
+
+void give_own_return(CallInst& jump) {
+  BasicBlock* head = jump.getParent();
+  if (llvm::isa<llvm::ReturnInst>(head->getTerminator())) return;
+  BasicBlock* copy = copy_path_to_return(jump)->getParent();
+  head->splitBasicBlock(&jump);
+  head->getTerminator()->setSuccessor(0, copy);
+  llvm::MergeBlockIntoPredecessor(copy);
 }
 
 TailCalls keep_tail_calls(const Jumps& jumps) {

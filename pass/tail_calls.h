@@ -19,6 +19,9 @@ namespace arcprof::pass {
 using Jumps = llvm::SetVector<llvm::CallInst*>;
 Jumps find_jumps(const Selection& selection);
 
+// Replaces the jump with one that is followed by a return in its own block. Leaves dead blocks.
+void give_own_return(llvm::CallInst& jump);
+
 // Maps each call that may stay a jump to its twin, the ordinary call, or to null. A jump has a
 // block of its own, which ends in its return. The one block before it branches to the twin's too.
 using TailCalls = llvm::DenseMap<const llvm::CallInst*, llvm::CallInst*>;

@@ -69,7 +69,7 @@ void restore(llvm::Function& function) {
   bypass_stubs(function);
   allow_jumps(function);
   for (llvm::CallBase* call : assembly_in(function)) {
-    if (call->getAttributes().hasFnAttr(kHookAttribute)) remove_hook(*call);
+    if (is_hook(*call)) remove_hook(*call);
   }
   const llvm::StringRef notes = function.getFnAttribute(kNotesAttribute).getValueAsString();
   if (!notes.contains(kPersonalityNote)) remove_unwinding(function);
@@ -99,11 +99,19 @@ UndoNotes::UndoNotes(llvm::Function& function)
 
 UndoNotes::~UndoNotes() {
   for (llvm::CallBase* call : assembly_in(*function_)) {
-    if (own_assembly_.contains(call)) continue;
-    call->addFnAttr(Attribute::get(call->getContext(), kHookAttribute));
+    if (!own_assembly_.contains(call)) mark_as_hook(*call);
   }
   function_->addFnAttr(kNotesAttribute, notes_);
   exclude(*function_);
+}
+
+void mark_as_hook(llvm::CallBase& call) {
+  call.addFnAttr(Attribute::get(call.getContext(), kHookAttribute));
+}
+
+bool is_hook(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  return call != nullptr && call->getAttributes().hasFnAttr(kHookAttribute);
 }
 
 void prevent_inlining(llvm::Function& function) {

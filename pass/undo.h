@@ -25,6 +25,10 @@ class UndoNotes {
   llvm::SmallPtrSet<const llvm::Instruction*, 4> own_assembly_;
 };
 
+// For inline assembly that goes in before the function has UndoNotes.
+void mark_as_hook(llvm::CallBase& call);
+bool is_hook(const llvm::Instruction& instruction);
+
 // Hooks must stay in their own function's frame.
 void prevent_inlining(llvm::Function& function);
 

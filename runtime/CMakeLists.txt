@@ -93,6 +93,8 @@ add_runtime_folder(latency
   durations.cpp latency.cpp slow_calls.cpp)
 add_runtime_folder(arcs
   arc_table.cpp arcs.cpp)
+add_runtime_folder(work
+  work_counters.cpp)
 add_runtime_folder(hooks
   borrowed_context.cpp calibration.cpp edge_cache.cpp fibers.cpp hooks.cpp library_calls.cpp
   region_names.cpp regions.cpp stale_frames.cpp tail_calls.cpp

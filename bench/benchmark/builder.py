@@ -29,6 +29,7 @@ _XRAY_FLAGS = ("-fxray-instrument", "-fxray-instruction-threshold=1", "-fxray-mo
 PLAIN = Variant("plain")
 ARCPROF = Variant("arcprof", plugin=True)
 LIGHT = Variant("light", ("-fplugin-arg-arcprof-light",), plugin=True)
+WORK = Variant("work", ("-fplugin-arg-arcprof-work",), plugin=True)
 GPROF = Variant("gprof", ("-pg",), shared=False, pic=False)
 TSC_HOOKS = Variant(
     "tsc", ("-finstrument-functions-after-inlining",), support=PROGRAMS / "tsc_hooks.c"

@@ -16,6 +16,7 @@ from .process import BenchmarkError, output_of, progress
 from .sections import (
     costs,
     errors,
+    gate,
     heap,
     html,
     live,
@@ -32,6 +33,7 @@ from .sections import (
     threads,
     tool,
     totals,
+    work,
 )
 from .workloads import ALL_WORKLOADS
 
@@ -53,6 +55,8 @@ SECTIONS = {
         record,
         heap,
         locks,
+        work,
+        gate,
         live,
         tool,
         html,

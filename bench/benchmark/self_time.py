@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterable, Iterator, Sequence
 
 from . import callgrind_file
-from .builder import ARCPROF, GPROF, PLAIN, Variant
+from .builder import ARCPROF, GPROF, PLAIN, WORK, Variant
 from .lab import Lab
 from .process import BenchmarkError, Command, output_of
 from .workloads import Workload
@@ -64,6 +64,10 @@ class Rows:
             raise BenchmarkError(f"a profile of {', '.join(self._own_objects)} holds no time")
         return {row: cost / total for row, cost in rows.items()}
 
+    def is_own(self, object_name: str, symbol: str) -> bool:
+        """Whether it is a function of the program, and not a library's or a stub of the PLT."""
+        return object_name in self._own_objects and symbol in self._first_alias
+
     def _row(self, object_name: str, symbol: str) -> str:
         # arcprof counts a stub of the PLT as part of the function that it leads to.
         if symbol.endswith("@plt"):
@@ -114,11 +118,22 @@ class SelfTime:
             for time, unit, symbol in found
         )
 
-    def by_callgrind(self, seconds: float) -> Shares:
+    def by_work(self, seconds: float) -> Shares:
+        self._lab.run(self._lab.command(self._workload, WORK, seconds))
+        return self._rows.shares(
+            (function["object"], function["symbol"], function["metrics"]["work"]["self"])
+            for function in self._lab.export()["functions"]
+        )
+
+    def by_callgrind(self, seconds: float, only_own: bool = False) -> Shares:
         command = self._lab.command(self._workload, PLAIN, seconds)
         self._lab.run(command.under(*callgrind_file.LAUNCHER))
         instructions = callgrind_file.read(self._lab.scratch).instructions
-        return self._rows.shares((*function, count) for function, count in instructions.items())
+        return self._rows.shares(
+            (path, symbol, count)
+            for (path, symbol), count in instructions.items()
+            if not only_own or self._rows.is_own(path, symbol)
+        )
 
 
 def _aliases(binary: Path) -> Iterator[tuple[str, str]]:

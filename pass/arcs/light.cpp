@@ -18,12 +18,6 @@ bool is_followed(const llvm::CallInst& jump) {
   return !jump.isMustTailCall() && direct_callee(jump) != nullptr;
 }
 
-llvm::StringRef symbol_of(const llvm::Function& function) {
-  const llvm::StringRef original = original_symbol(function);
-  return original.empty() ? llvm::GlobalValue::dropLLVMManglingEscape(function.getName())
-                          : original;
-}
-
 }  // namespace
 
 std::uint32_t prepare_light_function(llvm::Function& function, const Jumps& jumps) {

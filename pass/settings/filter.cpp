@@ -53,8 +53,8 @@ void Filter::take_setting(StringRef setting) {
   const auto [word, value] = setting.split('=');
   if (word == "stamp") return;  // only there to change a compiler cache's key
   if (word == "list") return read_list(value);
-  if (setting == "light") {
-    light_ = true;
+  if (setting == "light" || setting == "work") {
+    (setting == "light" ? light_ : work_) = true;
     return;
   }
   const std::string fault = add_rule(word, value.trim(), "");

@@ -24,6 +24,7 @@ class Filter {
   [[nodiscard]] std::uint32_t min_size() const { return min_size_; }
   [[nodiscard]] bool is_light() const { return light_; }
   [[nodiscard]] bool names_libraries() const { return !libraries_.empty(); }
+  [[nodiscard]] bool counts_work() const { return work_; }
   [[nodiscard]] bool counts_calls_of(llvm::StringRef symbol) const {
     return libraries_.matches(symbol);
   }
@@ -41,6 +42,7 @@ class Filter {
   FilePatterns excluded_files_;
   std::uint32_t min_size_ = 0;
   bool light_ = false;
+  bool work_ = false;
   std::vector<std::string> errors_;
   std::vector<std::string> warnings_;
 };

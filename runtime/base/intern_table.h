@@ -25,6 +25,8 @@ enum class InternKind : std::uint8_t {
   kStackChunk,      // a hash of stack words -> StackChunk
   kMerged,          // (the Node above merged paths, Function) -> Node
   kRecursive,       // Function -> 1, if it has called itself through another
+  kWorkLayout,      // Function -> WorkLayout
+  kWorkCell,        // (Node or thread, Function) -> the number of its cell
   kProbe,           // Edge -> Probe
   kArc,             // (Function, where it is called from) -> Arc
   kCallsLight,      // (thread, Function) -> 1, if the thread has seen it call light code

@@ -14,6 +14,7 @@
 #include "runtime/threads/thread.h"
 #include "runtime/threads/thread_names.h"
 #include "runtime/tree/tree.h"
+#include "runtime/work/work_counters.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -196,6 +197,8 @@ extern "C" void arcprof_library_call(abi::LibraryCall kind, std::uint64_t argume
   Thread* thread = find_thread();
   if (thread == nullptr || (kind == abi::LibraryCall::kMayHaveWaited && !may_have_waited(*thread)))
     return;
+  if (kind == abi::LibraryCall::kFindCell)
+    return find_cell(*thread, *reinterpret_cast<abi::WorkDescriptor*>(argument));
   if (kind == abi::LibraryCall::kLend) {
     thread->lent_function = argument;
     thread->lender = code;

@@ -85,6 +85,13 @@ void fill_links_beside(abi::Link& link) {
   }
 }
 
+// Even if none of its functions ever runs, the tool must find it to say so.
+void record_module_of(const abi::Link& link) {
+  Loaded loaded{};
+  if (fork_wiped->same_process && header != nullptr)
+    find_loaded(GlobalLock(), address_of(&link), Hold::kRunning, loaded);
+}
+
 }  // namespace
 }  // namespace arcprof::runtime
 
@@ -97,4 +104,5 @@ extern "C" __attribute__((visibility("default"))) void arcprof_attach(arcprof::a
   dl_iterate_phdr(fill_links_of, nullptr);
   fill_links_beside(*link);
   fill(*link, version);  // a linker script may have dropped its note
+  record_module_of(*link);
 }

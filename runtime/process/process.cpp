@@ -30,6 +30,7 @@
 #include "runtime/threads/thread_names.h"
 #include "runtime/tree/timing.h"
 #include "runtime/tree/tree.h"
+#include "runtime/work/work_counters.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -161,6 +162,7 @@ void recover_from_fork() {
   fork_wiped->lock = 0;  // for a kernel that did not wipe it
   const GlobalLock guard;
   const bool had_frames = tls.thread != &unattached;
+  const Ref forker = tls.thread->self;
   const std::uint64_t current =
       tls.current_at_fork != 0 ? tls.current_at_fork : tls.thread->current;
   const bool was_paused = tls.in_fork ? tls.paused_at_fork : header != nullptr && is_paused();
@@ -177,11 +179,12 @@ void recover_from_fork() {
   restart_latency_budget(guard);
   if (has_profile) store_timed_names(guard);
   restart_lock_profile(guard);
-  if (!has_profile || !had_frames) return;
-  if (Thread* thread = attach_thread(guard)) {
+  Thread* thread = has_profile && had_frames ? attach_thread(guard) : nullptr;
+  if (thread != nullptr) {
     const Node* node = own_node(guard, *thread, current);
     thread->current = node != nullptr ? handle_of(*node) : current;
   }
+  take_over_cells(guard, thread, forker);
 }
 
 }  // namespace arcprof::runtime

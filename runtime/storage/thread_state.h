@@ -12,6 +12,7 @@
 #include "arcprof/internal/arc_format.h"
 #include "arcprof/internal/latency_format.h"
 #include "arcprof/internal/timeline.h"
+#include "arcprof/internal/work_format.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/global_lock.h"
 
@@ -22,6 +23,7 @@ struct Thread : format::Thread {
   format::Ref self;
   format::Ref root;
   struct EdgeCache* edge_cache;  // may be null
+  abi::CellTable light_cells;    // a work build reads this
   std::uint64_t journal_due;  // the tick from which an interval makes an entry: see tree/journal.h
   format::DurationTable* durations;  // its newest; may be null
   Thread* next;                      // among the threads that may be alive, or among the free ones

@@ -4,20 +4,19 @@
 #include <optional>
 
 #include "tools/analysis/diff/compare.h"
-#include "tools/analysis/filter/patterns.h"
 #include "tools/cli/common_options.h"
-#include "tools/cli/input.h"
 #include "tools/cli/output.h"
-#include "tools/cli/progress.h"
+#include "tools/cli/output_name.h"
+#include "tools/cli/runs.h"
 #include "tools/formats/export/diff_json.h"
 #include "tools/formats/html/html_diff.h"
 #include "tools/formats/report/diff_report.h"
-#include "tools/profile/file/locate.h"
 
 namespace arcprof::cli {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t kAllRows = ~std::size_t{0};
+constexpr std::size_t kMarkdownRows = 5;
 
 double percentage_in(const std::string& given) {
   double percent = 0;
@@ -44,7 +43,7 @@ Option metric_gate_option(std::vector<MetricGate>& gates) {
   };
   return {.names = "--fail",
           .value = "METRIC=PERCENT",
-          .help = "Fail if a function's METRIC, such as allocations, grew by more than this",
+          .help = "Fail if a function's METRIC, such as work or allocations, grew by more than this",
           .take = take,
           .repeatable = true};
 }
@@ -68,24 +67,25 @@ class Diff : public Command {
          metric_gate_option(gates_),
          {.names = "--format",
           .value = "FORMAT",
-          .help = "What to write; html is a flame graph. By default OUT's extension, or text",
+          .help = "What to write; html is a flame graph, and markdown a summary for a pull "
+"request. By default OUT's extension, or text",
           .take = store(format_),
-          .choices = {"text", "json", "html"}},
+          .choices = {"text", "json", "html", "markdown"}},
          {"--top", "N", "Print only the first N functions of each table", store_positive(top_)},
-         metric_option(metric_, "elapsed time"),
+         metric_option(input_.metric, "running time"),
          full_names_option(names_),
          output_option(output_),
-         search_path_option(search_paths_)},
-        filter_);
+         search_path_option(input_.search_paths)},
+        input_.filter);
   }
 
   int run() override {
-    if (format_.empty()) {
-      format_ = output_.ends_with(".json") ? "json" : output_.ends_with(".html") ? "html" : "text";
-    }
-    const analysis::BuildRuns before = read_runs(old_);
+    if (format_.empty()) format_ = format_named_by(output_, {"json", "html", "markdown"});
+    const RunNeeds needs{.frames = format_ == "html", .lines = needs_lines(), .lines_of_work = true};
+    const analysis::BuildRuns before = read_runs(old_, input_, output_, needs);
     const analysis::Comparison comparison =
-        analysis::compare(before, read_runs(new_), names_, metric_.empty() ? "elapsed" : metric_);
+        analysis::compare(before, read_runs(new_, input_, output_, needs), names_,
+                          input_.metric.empty() ? "running" : input_.metric);
     std::vector<analysis::Verdict> verdicts;
     if (calls_percent_) verdicts.push_back(analysis::judge_calls(comparison, *calls_percent_));
     if (time_percent_) verdicts.push_back(analysis::judge_time(comparison, *time_percent_));
@@ -100,6 +100,7 @@ class Diff : public Command {
       }
     }
     write_output(output_, lay_out(comparison, verdicts));
+    check_output_name(output_, format_);
     int status = kSuccess;
     for (const analysis::Verdict& verdict : verdicts) {
       for (const std::string& line : formats::explain(verdict, comparison)) tell(line);
@@ -108,41 +109,22 @@ class Diff : public Command {
     return status;
   }
 
-  // Only the gates on further metrics name lines.
+  // Only further metrics have their lines named.
   [[nodiscard]] bool needs_lines() const {
-    return std::ranges::any_of(gates_, [](const MetricGate& gate) {
-      return profile::Metrics().find(gate.metric) == profile::kNone;
-    });
-  }
-
-  [[nodiscard]] analysis::BuildRuns read_runs(const std::string& path) const {
-    Progress progress("reading runs");
-    const std::vector<std::vector<fs::path>> runs = profile::runs_in(path);
-    analysis::BuildRuns side(path, /*keep_frames=*/format_ == "html");
-    for (std::size_t index = 0; index < runs.size(); ++index) {
-      progress.count(index + 1, runs.size());
-      refuse_overwriting(runs[index], output_);
-      analysis::Reading run = analysis::read_profiles(
-          runs[index],
-          {.lines = needs_lines(), .search_paths = {search_paths_.begin(), search_paths_.end()}});
-      try {
-        if (!metric_.empty()) profile::require_metric(run.profile, metric_);
-        side.add(std::move(run), filter_);
-      } catch (const analysis::PatternError& error) {
-        throw UsageError(error.what());
-      } catch (const Error& error) {
-        throw Error("in " + path + ": " + error.what());
-      }
-    }
-    return side;
+    const auto is_further = [](const std::string& metric) {
+      return !metric.empty() && profile::Metrics().find(metric) == profile::kNone;
+    };
+    return is_further(input_.metric) || std::ranges::any_of(gates_, is_further, &MetricGate::metric);
   }
 
   [[nodiscard]] std::string lay_out(const analysis::Comparison& comparison,
                                     const std::vector<analysis::Verdict>& verdicts) const {
     if (format_ == "json") return formats::diff_json(comparison, verdicts);
-    if (format_ == "html") return formats::html_diff(comparison, !metric_.empty());
+    if (format_ == "html") return formats::html_diff(comparison, !input_.metric.empty());
+    if (format_ == "markdown")
+      return formats::diff_markdown(comparison, verdicts, top_ != kAllRows ? top_ : kMarkdownRows);
     return formats::diff_report(
-        comparison, top_, output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
+        comparison, verdicts, top_, output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
   }
 
   std::string old_;
@@ -151,12 +133,10 @@ class Diff : public Command {
   std::optional<double> time_percent_;
   std::vector<MetricGate> gates_;
   std::string format_;
-  std::string metric_;
-  analysis::Filter filter_;
-  std::size_t top_ = ~std::size_t{0};
+  Input input_;
+  std::size_t top_ = kAllRows;
   analysis::NameLength names_ = analysis::NameLength::kShort;
   std::string output_{kStandardOutput};
-  std::vector<std::string> search_paths_;
 };
 
 const Registered<Diff> diff_command(62);

@@ -14,6 +14,7 @@ class Flags : public Command {
   std::vector<Option> options() override {
     return {{"--light", "", "For a light build, which counts calls by caller and samples all time",
              set_true(light_)},
+            {"--work", "", "For a work build, which also counts instructions and lines", set_true(work_)},
             {"--ccache", "", "Add a digest of the plugin, so that ccache notices a new one",
              set_true(with_stamp_)}};
   }
@@ -23,6 +24,7 @@ class Flags : public Command {
     std::string flags = "-fpass-plugin=" + plugin.string();
     wrapper::Words settings;
     if (light_) settings.emplace_back(wrapper::kLightFlag);
+    if (work_) settings.emplace_back(wrapper::kWorkFlag);
     if (with_stamp_) settings.push_back(wrapper::stamp_flag(plugin.parent_path()));
     for (const std::string& word : wrapper::quietly(settings)) flags += " " + word;
     write_output(kStandardOutput, flags + "\n");
@@ -30,6 +32,7 @@ class Flags : public Command {
   }
 
   bool light_ = false;
+  bool work_ = false;
   bool with_stamp_ = false;
 };
 

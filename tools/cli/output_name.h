@@ -6,8 +6,9 @@
 
 namespace arcprof::cli {
 
-// Its extension in lower case, without the dot.
-std::string extension_of(const std::string& output);
+// The one of `formats` that its extension stands for, or else "text".
+std::string format_named_by(const std::string& output,
+                            std::initializer_list<std::string_view> formats);
 
 // Warns if the extension belongs to another format than the one that was written. `format` is one
 // of `arcprof export`, or "text".

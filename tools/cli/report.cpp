@@ -45,6 +45,8 @@ class Report : public Command {
           set_true(options_.waits)},
          {"--locks", "", "Print the locks and who held them, from `arcprof record --locks`",
           set_true(options_.locks)},
+         {"--unused", "", "Print the instrumented functions that never ran",
+          set_true(options_.unused)},
          {"--top", "N", "Print only the first N functions, contexts or threads of each part",
           store_positive(options_.top)},
          metric_option(input_.metric, "running time"),

@@ -19,6 +19,7 @@ inline constexpr std::size_t kMostImageBytes = 1 << 20;
 inline constexpr std::size_t kMostExcerptBytes = 64 << 20;
 inline constexpr std::uint32_t kMostMappings = 64;  // in one excerpt
 inline constexpr std::size_t kMostExcerptFrames = 256;
+inline constexpr std::size_t kMostCounters = 40'000'000;  // by context and line, in all files
 inline constexpr std::uint32_t kExactDepth = 512;      // of a whole stack; deeper, recursion folds
 inline constexpr std::uint32_t kGreatestDepth = 4096;  // after folding
 

@@ -30,8 +30,8 @@ Words plugin_flags(const Job& job, const Invocation& invocation) {
   Words flags = {"-fpass-plugin=" + (plugins / "pass.so").string()};
   std::vector<fs::path> lists;
   for (const auto& [name, value] : invocation.settings) {
-    if (name == "light") {
-      flags.emplace_back(kLightFlag);
+    if (name == "light" || name == "work") {
+      flags.emplace_back(name == "light" ? kLightFlag : kWorkFlag);
       continue;
     }
     if (name != "list") {

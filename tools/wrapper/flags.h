@@ -17,6 +17,7 @@ struct Job {
 };
 
 inline constexpr char kLightFlag[] = "-fplugin-arg-arcprof-light";
+inline constexpr char kWorkFlag[] = "-fplugin-arg-arcprof-work";
 
 enum class Hooks : std::uint8_t { kPlugin, kPg };
 

@@ -36,9 +36,10 @@ bool is_setting(const std::string& word) { return word.starts_with(kSettingPrefi
 
 Setting read_setting(const std::string& word) {
   const std::size_t equals = word.find('=');
-  if (word.substr(0, equals) == "--arcprof-light") {
-    if (equals != std::string::npos) throw std::runtime_error("--arcprof-light takes no value");
-    return {"light", ""};
+  if (const std::string name = word.substr(0, equals);
+      name == "--arcprof-light" || name == "--arcprof-work") {
+    if (equals != std::string::npos) throw std::runtime_error(name + " takes no value");
+    return {name.substr(kSettingPrefix.size()), ""};
   }
   if (equals == std::string::npos || equals + 1 == word.size()) {
     throw std::runtime_error(word + " needs a value: write " + word.substr(0, equals) + "=VALUE");

@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 constexpr char kInsideVariable[] = "__ARCPROF_INSIDE_WRAPPER";
 
 constexpr std::array kFilterNames = {"include",  "exclude", "include-file", "exclude-file",
-                                     "min-size", "list",    "count-calls",  "light"};
+                                     "min-size", "list",    "count-calls",  "light", "work"};
 
 void say(const std::string& message) {
   static_cast<void>(std::fprintf(stderr, "arcprof: %s\n", message.c_str()));

@@ -97,6 +97,11 @@ inline constexpr char kLauncherName[] = "__llvm_arcprof_launcher";
 // The start of the symbols of the stubs that count calls of a library.
 inline constexpr char kStubPrefix[] = "__llvm_arcprof_stub";
 
+// The descriptors of a module's own functions fill these two sections, so that the tool can list
+// those that never ran. The second has the functions that may also have been inlined somewhere.
+inline constexpr char kFunctionsSection[] = ".arcprof.functions";
+inline constexpr char kInlinedSection[] = ".arcprof.inlined";
+
 // One for each instrumented function. Strings are given by their distance from the descriptor, so
 // that the loader has nothing to relocate.
 struct Descriptor {
@@ -138,6 +143,7 @@ enum class LibraryCall : std::uint8_t {
   kMaskAccess,      // before the signal mask is read or changed; kMaskChanged follows
   kSpawn,           // as kSystemCall, before one that starts a program with this thread's mask
   kLend,            // before one that calls back the function in the argument; with 0, after it
+  kFindCell = 64,   // no call, but the slow path of work_format.h; the argument is its descriptor
 };
 
 // What a call may wait for. kIdle is work, or another thread or process.

@@ -26,6 +26,7 @@
 #include "arcprof/internal/latency_format.h"
 #include "arcprof/internal/lock_format.h"
 #include "arcprof/internal/snapshot.h"
+#include "arcprof/internal/work_format.h"
 
 namespace arcprof::format {
 
@@ -95,6 +96,8 @@ void for_each_counter(const FileView& bytes, Sum sum, Slowest slowest) {
         sum(table->counters()[index].calls);
     } else if (auto* durations = bytes.at<DurationTable>(offset)) {
       for (DurationCounter& counter : *durations) sum(counter.value);
+    } else if (auto* work = bytes.at<WorkCounters>(offset); work != nullptr && work->is_whole()) {
+      for (std::uint32_t index = 0; index < work->size; ++index) sum(work->counters()[index]);
     } else if (kind == Kind::kSlots) {
       auto* slots = reinterpret_cast<Slot*>(bytes.start + offset);
       for (std::uint32_t slot = 1; slot < size / sizeof(Slot); ++slot) sum(slots[slot].calls);

@@ -35,7 +35,7 @@
 namespace arcprof::format {
 
 inline constexpr char kMagic[8] = {'\x89', 'A', 'R', 'C', 'P', 'R', 'F', '\n'};
-inline constexpr std::uint32_t kVersion = 3;
+inline constexpr std::uint32_t kVersion = 4;
 inline constexpr char kExtension[] = ".arcprof";
 inline constexpr std::size_t kUnit = 64;
 inline constexpr std::size_t kReadAhead = 32 * kUnit;  // for a walk over the records

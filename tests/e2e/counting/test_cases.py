@@ -6,7 +6,7 @@ tests/cases/README.md describes a case.
 import shutil
 
 import pytest
-from harness import LIGHT_FLAG, MODES, PLUGIN_FLAG, PREFIX, Workspace
+from harness import LIGHT_FLAG, MODES, PLUGIN_FLAG, PREFIX, WORK_FLAG, Workspace
 from hazard_cases import BUILDS, CASES, as_light, check_run, shell
 from toolchains import CLANGS, EVERY_CLANG, require_clang
 
@@ -40,3 +40,17 @@ def test_case(source, level, clang, tmp_path):
 def test_case_in_a_light_build(source, level, clang, tmp_path):
     work = build(source, f"{level} {LIGHT_FLAG}", clang, tmp_path)
     check_run(work, as_light(CASES[source]), "auto")
+
+
+def work_builds():
+    """A quick run takes every fourth."""
+    for turn, each in enumerate(builds_by_each_clang(quick_levels=["-O2"])):
+        is_quick = turn // len(EVERY_CLANG) // 2 % 4 == 0
+        marks = each.marks if is_quick else pytest.mark.full
+        yield pytest.param(*each.values, marks=marks, id=each.id)
+
+
+@pytest.mark.parametrize("source, level, clang", work_builds())
+def test_case_in_a_work_build(source, level, clang, tmp_path):
+    work = build(source, f"{level} {WORK_FLAG}", clang, tmp_path)
+    check_run(work, CASES[source], "auto")

@@ -27,6 +27,7 @@ PREFIX = Path(os.environ["ARCPROF_TEST_PREFIX"]).resolve()
 TOOL = PREFIX / "bin" / "arcprof"
 PLUGIN_FLAG = f"-fpass-plugin={PREFIX}/lib/arcprof/pass.so"
 LIGHT_FLAG = "-fplugin-arg-arcprof-light"
+WORK_FLAG = "-fplugin-arg-arcprof-work"
 UNKNOWN_CALLER = "[unknown caller]"
 
 # A sanitized tool must not report a fault with a status that a test may expect, nor refuse to run

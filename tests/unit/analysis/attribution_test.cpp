@@ -380,8 +380,9 @@ BOOST_AUTO_TEST_CASE(a_slowest_call_stands_only_if_no_untimed_one_can_be_slower)
     sample(untimed, 1);
     attribute();
     const bool stands = untimed_ns < 100 * kMs;
-    BOOST_TEST(calls(timed_caller, timed).slowest_ns == (stands ? 100 * kMs : 0));
-    BOOST_TEST(calls(timed_caller, timed).slowest_at_ns == (stands ? 7.0 : 0));
+    BOOST_TEST(calls(timed_caller, timed).slowest_ns == 100 * kMs);
+    BOOST_TEST(calls(timed_caller, timed).slowest_at_ns == 7.0);
+    BOOST_TEST(calls(timed_caller, timed).slowest_is_bound == !stands);
   }
 }
 

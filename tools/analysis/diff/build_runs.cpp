@@ -4,7 +4,6 @@
 
 #include "names/names.h"
 #include "tools/analysis/merge/ranks.h"
-#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -64,7 +63,58 @@ bool is_damaged(const Reading& run) {
          has_warning(run, profile::Warning::Kind::kRefusedFile);
 }
 
+// A side's only program is the other side's, whatever it is called.
+std::vector<BuiltFunction> functions_to_match(const BuildRuns& side, const BuildRuns& other) {
+  std::vector<BuiltFunction> functions = side.functions;
+  if (side.programs.size() != 1 || other.programs.size() != 1) return functions;
+  for (BuiltFunction& function : functions) {
+    if (side.programs.contains(function.object)) function.object.clear();
+  }
+  return functions;
+}
+
 }  // namespace
+
+Spread BuildRuns::spread_of(const std::function<double(const Run&)>& figure) const {
+  Spread sum;
+  for (const auto& [line, command] : commands) {
+    std::vector<double> values;
+    values.reserve(command.runs.size());
+    for (const Run& run : command.runs) values.push_back(figure(run));
+    std::ranges::sort(values);
+    sum.least += values.front();
+    sum.median += (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+    sum.most += values.back();
+  }
+  return sum;
+}
+
+bool BuildRuns::all_have(std::string_view metric) const {
+  const auto known = runs_with.find(metrics.find(metric));
+  return known != runs_with.end() && known->second == runs;
+}
+
+std::vector<Match> match_sides(const BuildRuns& before, const BuildRuns& after) {
+  return match_functions(functions_to_match(before, after), functions_to_match(after, before));
+}
+
+std::vector<std::string> name_built_functions(const std::vector<BuiltFunction>& functions,
+                                              NameLength length) {
+  profile::Profile all;
+  CallGraph graph;
+  std::map<std::string, ObjectId> objects;
+  for (const BuiltFunction& function : functions) {
+    const auto [object, fresh] =
+        objects.try_emplace(base_name(function.object_path), all.objects.size());
+    if (fresh) all.objects.push_back({object->first});
+    graph.vertices.emplace_back().function =
+        all.functions.add({function.symbol, function.name, object->second, function.file});
+  }
+  std::vector<std::string> names;
+  for (FunctionName& name : name_functions(all, graph, length))
+    names.push_back(std::move(name.name));
+  return names;
+}
 
 List<FunctionId, FunctionId> BuildRuns::add_functions(const Reading& run) {
   List<FunctionId, FunctionId> ids(run.profile.functions.size());
@@ -152,8 +202,9 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   add_processes(reading, run);
   // Repeated runs mostly repeat their warnings.
   if (command.runs.size() == 1 || is_damaged(reading)) {
-    for (std::string& sentence : profile::sentences_of(reading.profile.warnings))
-      warnings.push_back(std::move(sentence));
+    for (std::string& sentence : profile::sentences_of(reading.profile.warnings)) {
+      if (std::ranges::count(warnings, sentence) == 0) warnings.push_back(std::move(sentence));
+    }
   }
 }
 

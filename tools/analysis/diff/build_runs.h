@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include "tools/analysis/diff/matching.h"
 #include "tools/analysis/merge/read_profiles.h"
 #include "tools/analysis/tree/sums.h"
+#include "tools/analysis/views/names.h"
 
 namespace arcprof::analysis {
 
@@ -38,6 +40,10 @@ class BuildRuns {
   // One run. Throws Error if the filter leaves nothing of it.
   void add(Reading reading, const Filter& filter = {});
 
+  // Over the runs of each command, and summed over the commands.
+  [[nodiscard]] Spread spread_of(const std::function<double(const Run&)>& figure) const;
+  [[nodiscard]] bool all_have(std::string_view metric) const;
+
   std::string path;
   profile::Metrics metrics;
   std::map<MetricId, std::size_t> runs_with;  // for each metric that a user can see
@@ -63,5 +69,12 @@ class BuildRuns {
   bool keep_frames_;
   std::map<BuiltFunction, FunctionId> function_ids_;
 };
+
+// Indices into the two sides' functions.
+std::vector<Match> match_sides(const BuildRuns& before, const BuildRuns& after);
+
+// As the report would name them, if all were in one profile.
+std::vector<std::string> name_built_functions(const std::vector<BuiltFunction>& functions,
+                                              NameLength length);
 
 }  // namespace arcprof::analysis

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <functional>
 
+#include "tools/profile/model/work_metrics.h"
+
 namespace arcprof::analysis {
 namespace {
 
@@ -14,20 +16,6 @@ using Run = BuildRuns::Run;
 
 constexpr std::size_t kRunsToJudgeTime = 3;
 
-Spread spread_of(const BuildRuns& side, const std::function<double(const Run&)>& figure) {
-  Spread sum;
-  for (const auto& [line, command] : side.commands) {
-    std::vector<double> values;
-    values.reserve(command.runs.size());
-    for (const Run& run : command.runs) values.push_back(figure(run));
-    std::ranges::sort(values);
-    sum.least += values.front();
-    sum.median += (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-    sum.most += values.back();
-  }
-  return sum;
-}
-
 // `parts` gives the sums of one run that make up the figures.
 RunFigures figures_of(const BuildRuns& side, const profile::Metrics& metrics, bool counted,
                       const std::function<std::vector<const Part*>(const Run&)>& parts) {
@@ -35,7 +23,7 @@ RunFigures figures_of(const BuildRuns& side, const profile::Metrics& metrics, bo
   for (const profile::Metric& metric : metrics) {
     const MetricId id = side.metrics.find(metric.name);
     const auto spread = [&](Values Part::* values) {
-      return spread_of(side, [&](const Run& run) {
+      return side.spread_of([&](const Run& run) {
         double value = 0;
         for (const Part* part : parts(run)) {
           value += (part->*values)[id];
@@ -45,11 +33,26 @@ RunFigures figures_of(const BuildRuns& side, const profile::Metrics& metrics, bo
       });
     };
     const bool is_standard = id < profile::kStandardMetrics;
-    const bool is_needed = !is_standard || !metric.internal;
+    const bool is_needed = is_standard ? !metric.internal : !profile::is_line_fact(metric.name);
     figures.self.push_back(is_needed ? spread(&Part::self) : Spread());
     figures.total.push_back(is_needed ? spread(&Part::total) : Spread());
-    figures.own.push_back(is_standard ? Spread() : spread(&Part::own));
+    figures.own.push_back(is_standard || !is_needed ? Spread() : spread(&Part::own));
   }
+  figures.library_calls = side.spread_of([&](const Run& run) {
+    double calls = 0;
+    for (const Part* part : parts(run)) calls += static_cast<double>(part->library_calls);
+    return calls;
+  });
+  const auto error = [&](double Sum::* bar) {
+    const auto of_run = [&](const Run& run) {
+      double combined = 0;
+      for (const Part* part : parts(run)) combined = std::hypot(combined, part->*bar);
+      return combined;
+    };
+    return side.spread_of(of_run).median;
+  };
+  figures.self_error_ns = error(&Sum::self_error_ns);
+  figures.total_error_ns = error(&Sum::total_error_ns);
   return figures;
 }
 
@@ -86,23 +89,13 @@ ComparedSide describe(const BuildRuns& side, const profile::Metrics& metrics) {
     described.runs = std::min(described.runs, command.runs.size());
     described.commands.push_back(line);
   }
-  for (const auto& [metric, runs] : side.runs_with) {
-    if (runs == side.runs) described.metrics.insert(side.metrics[metric].name);
+  for (const profile::Metric& metric : side.metrics) {
+    if (side.all_have(metric.name)) described.metrics.insert(metric.name);
   }
   described.whole = figures_of(side, metrics, /*counted=*/true,
                                [](const Run& run) { return std::vector{&run.whole}; });
   described.sample_interval_ns = side.samples > 0 ? side.running_ns / side.samples : 0;
   return described;
-}
-
-// A side's only program is the other side's, whatever it is called.
-std::vector<BuiltFunction> functions_to_match(const BuildRuns& side, const BuildRuns& other) {
-  std::vector<BuiltFunction> functions = side.functions;
-  if (side.programs.size() != 1 || other.programs.size() != 1) return functions;
-  for (BuiltFunction& function : functions) {
-    if (side.programs.contains(function.object)) function.object.clear();
-  }
-  return functions;
 }
 
 class Comparer {
@@ -119,8 +112,9 @@ class Comparer {
     name_functions(length);
     add_frames(before_, &Match::before, result_.before);
     add_frames(after_, &Match::after, result_.after);
+    add_warnings();
     check_side(before_, result_.before);
-    check_side(after_, result_.after);
+    if (after_.path != before_.path) check_side(after_, result_.after);
     check_processes();
     check_code();
     check_settings();
@@ -149,8 +143,7 @@ class Comparer {
 
   void add_functions() {
     std::vector<std::pair<ComparedFunction, Match>> rows;
-    for (Match& match : match_functions(functions_to_match(before_, after_),
-                                        functions_to_match(after_, before_))) {
+    for (Match& match : match_sides(before_, after_)) {
       const BuiltFunction& built = latest(match);
       ComparedFunction function{"",
                                 built.symbol,
@@ -175,19 +168,12 @@ class Comparer {
     }
   }
 
-  // As the report would, if all of them were in one profile.
   void name_functions(NameLength length) {
-    profile::Profile all;
-    CallGraph graph;
-    std::map<std::string, ObjectId> objects;
-    for (const ComparedFunction& function : result_.functions) {
-      const auto [object, fresh] = objects.try_emplace(function.object, all.objects.size());
-      if (fresh) all.objects.push_back({function.object});
-      graph.vertices.emplace_back().function = FunctionId(all.functions.size());
-      all.functions.push_back({function.symbol, function.full_name, object->second, function.file});
-    }
-    std::vector<FunctionName> names = analysis::name_functions(all, graph, length);
-    for (Id id = 0; id < names.size(); ++id) result_.functions[id].name = std::move(names[id].name);
+    std::vector<BuiltFunction> built;
+    built.reserve(matches_.size());
+    for (const Match& match : matches_) built.push_back(latest(match));
+    std::vector<std::string> names = name_built_functions(built, length);
+    for (Id id = 0; id < names.size(); ++id) result_.functions[id].name = std::move(names[id]);
   }
 
   void add_frames(const BuildRuns& side, std::vector<Id> Match::* functions,
@@ -209,13 +195,28 @@ class Comparer {
     columns.total = std::exchange(frames.total, {});
   }
 
+  void add_warnings() {
+    const auto says = [](const BuildRuns& side, const std::string& warning) {
+      return std::ranges::count(side.warnings, warning) != 0;
+    };
+    std::vector<std::string> shared;
+    for (const std::string& warning : before_.warnings) {
+      if (says(after_, warning)) shared.push_back("On both sides: " + warning);
+    }
+    result_.warnings = profile::first_few(std::move(shared), "warnings of both sides are left out");
+    for (const BuildRuns* side : {&before_, &after_}) {
+      std::vector<std::string> own;
+      for (const std::string& warning : side->warnings) {
+        if (!says(before_, warning) || !says(after_, warning))
+          own.push_back(fmt::format("In {}: {}", side->path, warning));
+      }
+      const std::string rest = fmt::format("warnings of {} are left out", side->path);
+      for (std::string& warning : profile::first_few(std::move(own), rest.c_str()))
+        result_.warnings.push_back(std::move(warning));
+    }
+  }
+
   void check_side(const BuildRuns& side, const ComparedSide& described) {
-    std::vector<std::string> warnings;
-    warnings.reserve(side.warnings.size());
-    for (const std::string& warning : side.warnings)
-      warnings.push_back(fmt::format("In {}: {}", side.path, warning));
-    for (std::string& warning : profile::first_few(std::move(warnings), "warnings are left out"))
-      result_.warnings.push_back(std::move(warning));
     for (const std::string& flaw : side.flaws)
       result_.obstacles.push_back(fmt::format("{} {}. Record it again.", side.path, flaw));
     for (const auto& [line, command] : side.commands) {
@@ -230,15 +231,15 @@ class Comparer {
 
   // A lost file or a killed child would pass for an improvement.
   void check_processes() {
-    const double before = spread_of(before_, &Run::processes).least;
-    const double after = spread_of(after_, &Run::processes).least;
+    const double before = before_.spread_of(&Run::processes).least;
+    const double after = after_.spread_of(&Run::processes).least;
     if (before != after) {
       result_.obstacles.push_back(
           fmt::format("The number of processes in a run is {} in {}, but {} in {}. A merged file "
                       "counts as one run. If the change is meant, record a new baseline.",
                       before, before_.path, after, after_.path));
-    } else if (spread_of(before_, &Run::unfinished).most !=
-               spread_of(after_, &Run::unfinished).most) {
+    } else if (before_.spread_of(&Run::unfinished).most !=
+               after_.spread_of(&Run::unfinished).most) {
       result_.obstacles.emplace_back(
           "Some processes ended normally on one side, but not on the other. Record it again.");
     }

@@ -28,6 +28,9 @@ struct RunFigures {
   List<MetricId, Spread> total;
   bool counted = false;    // otherwise it was only sampled
   bool estimated = false;  // the times rest on samples
+  Spread library_calls{};  // of an uninstrumented function, from instrumented ones
+  double self_error_ns = 0;  // the error bars of the running time in a typical run
+  double total_error_ns = 0;
   // For the metrics after the standard ones: what the function's sites have, and those sites in the
   // first run of each command.
   List<MetricId, Spread> own{};
@@ -37,6 +40,8 @@ struct RunFigures {
     return counted ? std::optional(self[kCalls]) : std::nullopt;
   }
 };
+
+using Figure = List<MetricId, Spread> RunFigures::*;
 
 struct ComparedFunction {
   std::string name;    // distinct within its object
@@ -66,7 +71,7 @@ struct Comparison {
   ComparedSide after;
   profile::Metrics metrics;
   std::vector<MetricId> shown;                   // those that both sides have
-  MetricId metric = kElapsed;                    // the one that is compared
+  MetricId metric = kRunning;                    // the one that is compared
   Filtered filtered;                             // as in the first run of the new build
   List<FunctionId, ComparedFunction> functions;  // the largest change in its self value first
   Tree frames;  // the calling contexts of both sides, over all threads; empty unless asked for

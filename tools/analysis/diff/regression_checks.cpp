@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "tools/profile/model/heap_metrics.h"
+#include "tools/profile/model/work_metrics.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -17,7 +17,10 @@ constexpr double kNotableShare = 0.01;
 constexpr double kNotableNs = 1e6;
 constexpr double kSamplingDeviations = 3;
 constexpr double kCountingDeviations = 4;
-constexpr std::size_t kLinesNamed = 3;
+constexpr double kHotShare = 0.05;
+// Work has no noise, so only a function that is next to nothing is spared.
+constexpr double kNotableWorkShare = 1e-4;
+constexpr double kNotableWork = 1e5;
 
 bool exceeds(double before, double after, double percent) {
   return (after - before) * 100 > before * percent;
@@ -30,8 +33,7 @@ void add(Spread& sum, const Spread& more) {
 void weigh_calls(const Regression& change, Verdict& verdict) {
   if (exceeds(change.before.most, change.after.least, verdict.percent)) {
     verdict.regressions.push_back(change);
-  } else if (exceeds(change.before.median, change.after.most, verdict.percent) &&
-             change.after.most > change.before.most) {
+  } else if (exceeds(change.before.median, change.after.median, verdict.percent)) {
     verdict.undecided.push_back(change);
   }
 }
@@ -56,34 +58,52 @@ void weigh_new_calls(const Comparison& comparison, Verdict& verdict) {
   verdict.regressions.insert(verdict.regressions.end(), fresh.begin(), fresh.end());
 }
 
-// Noise only ever adds time, so the faster half of the runs says how far a figure wanders.
-bool is_beyond_spread(const Spread& before, const Spread& after) {
-  return after.least - before.most >
+// How far the median must rise to stand out from the runs' spread. Noise only ever adds time, so
+// the faster half of the runs says how far a figure wanders.
+double spread_to_clear(const Spread& before, const Spread& after) {
+  return before.most - before.median + after.median - after.least +
          std::max(before.median - before.least, after.median - after.least);
 }
 
-void weigh_times(const Comparison& comparison, const std::vector<MetricId>& metrics,
-                 FunctionId function, const RunFigures& before, const RunFigures& after,
-                 Verdict& verdict) {
+double least_notable_ns(const Comparison& comparison, MetricId metric, const RunFigures& before,
+                        const RunFigures& after) {
   const double interval_ns =
       std::max(comparison.before.sample_interval_ns, comparison.after.sample_interval_ns);
   const double sampled_ns = before.total[kRunning].median + after.total[kRunning].median;
   const double sampling_ns = before.estimated || after.estimated
                                  ? kSamplingDeviations * std::sqrt(sampled_ns * interval_ns)
                                  : 0;
+  return std::max(
+      {kNotableNs, kNotableShare * comparison.before.whole.total[metric].median, sampling_ns});
+}
+
+// Returns the least growth that would have counted, in percent; infinity if it took no time.
+double weigh_times(const Comparison& comparison, const std::vector<MetricId>& metrics,
+                   FunctionId function, const RunFigures& before, const RunFigures& after,
+                   Verdict& verdict) {
+  double reach = INFINITY;
   std::optional<Regression> undecided;
   for (const MetricId metric : metrics) {
-    const Regression change{metric, function, before.total[metric], after.total[metric]};
+    Regression change{metric, function, before.total[metric], after.total[metric]};
     const double growth_ns = change.after.median - change.before.median;
-    const double whole_ns = comparison.before.whole.total[metric].median;
+    const double notable_ns = least_notable_ns(comparison, metric, before, after);
+    const double spread_ns = spread_to_clear(change.before, change.after);
+    if (change.before.median > 0)
+      reach = std::min(reach, 100 * std::max(notable_ns, spread_ns) / change.before.median);
     if (!exceeds(change.before.median, change.after.median, verdict.percent) ||
-        growth_ns < std::max({kNotableNs, kNotableShare * whole_ns, sampling_ns})) {
+        growth_ns < notable_ns) {
       continue;
     }
-    if (is_beyond_spread(change.before, change.after)) return verdict.regressions.push_back(change);
+    if (growth_ns > spread_ns) {
+      if (function != kNone)
+        change.growth = split_growth(before, after, metric, &RunFigures::total);
+      verdict.regressions.push_back(change);
+      return 0;
+    }
     if (!undecided) undecided = change;
   }
   if (undecided) verdict.undecided.push_back(*undecided);
+  return std::max(reach, verdict.percent);
 }
 
 Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& metrics,
@@ -92,12 +112,27 @@ Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& m
   verdict.obstacles.insert(verdict.obstacles.end(), comparison.time_obstacles.begin(),
                            comparison.time_obstacles.end());
   if (!verdict.obstacles.empty()) return verdict;
+  const RunFigures& whole = comparison.before.whole;
+  std::vector<double> hot;
   for (const FunctionId id : comparison.functions.ids()) {
     const ComparedFunction& function = comparison.functions[id];
-    if (function.before && function.after)
-      weigh_times(comparison, metrics, id, *function.before, *function.after, verdict);
+    if (!function.before || !function.after) continue;
+    const double reach =
+        weigh_times(comparison, metrics, id, *function.before, *function.after, verdict);
+    if (function.before->self[metrics.back()].median > kHotShare * whole.total[metrics.back()].median)
+      hot.push_back(reach);
   }
-  weigh_times(comparison, metrics, kNone, comparison.before.whole, comparison.after.whole, verdict);
+  // Its callers have grown with it, so the function that grew most in itself is the likely cause.
+  std::ranges::sort(verdict.regressions, {}, [&](const Regression& change) {
+    const ComparedFunction& function = comparison.functions[change.function];
+    const auto self = [&](const std::optional<RunFigures>& figures) {
+      return figures ? figures->self[change.metric].median : 0;
+    };
+    return std::pair(self(function.before) - self(function.after), change.function);
+  });
+  const double reach = weigh_times(comparison, metrics, kNone, whole, comparison.after.whole, verdict);
+  std::ranges::sort(hot);
+  if (std::isfinite(reach)) verdict.reach = {reach, hot.empty() ? 0 : hot[hot.size() / 2]};
   return verdict;
 }
 
@@ -149,8 +184,6 @@ class CountJudge {
   }
 
  private:
-  using Figure = List<MetricId, Spread> RunFigures::*;
-
   static double growth(const Spread& before, const Spread& after) {
     return after.least - before.most;
   }
@@ -166,8 +199,11 @@ class CountJudge {
 
   [[nodiscard]] bool is_too_much(const Spread& before, double grown) const {
     // One more allocation at the start-up is no regression of 100%.
-    const double base =
-        std::max(before.most, kNotableShare * comparison_.before.whole.total[metric_].most);
+    const double whole = comparison_.before.whole.total[metric_].most;
+    double least = kNotableShare * whole;
+    if (comparison_.metrics[metric_].name == profile::kWork)
+      least = std::min(least, std::max(kNotableWorkShare * whole, kNotableWork));
+    const double base = std::max(before.most, least);
     return grown >= 0.5 && exceeds(base, base + grown, verdict_.percent);
   }
 
@@ -177,7 +213,7 @@ class CountJudge {
     const RunFigures& after = *function.after;
     if (!function.before) {
       if (is_too_much({}, after.own[metric_].least))
-        fresh_.push_back({metric_, id, {}, after.own[metric_], true, false, new_lines({}, after)});
+        fresh_.push_back({metric_, id, {}, after.own[metric_], true, false, grown_lines({}, after, metric_)});
       return;
     }
     const RunFigures& before = *function.before;
@@ -186,32 +222,12 @@ class CountJudge {
     const double in_own = std::min(sure_growth(before, after, &RunFigures::own), in_total);
     if (is_too_much(before.own[metric_], in_own)) {
       own_.push_back({metric_, id, before.own[metric_], after.own[metric_], false, false,
-                      new_lines(before, after)});
+                      grown_lines(before, after, metric_),
+ split_growth(before, after, metric_, &RunFigures::own)});
     } else if (is_too_much(before.total[metric_], in_total) &&
                !is_standard_function(function.symbol)) {
       totals_.push_back({metric_, id, before.total[metric_], after.total[metric_], false, true});
     }
-  }
-
-  // An edit moves the lines below it, so a site is known again by its value rather than its line.
-  [[nodiscard]] std::vector<std::string> new_lines(const RunFigures& before,
-                                                   const RunFigures& after) const {
-    std::multiset<double> old_values;
-    for (const Site& site : before.sites) old_values.insert(site.values[metric_]);
-    std::multimap<double, std::string, std::greater<>> changed;
-    for (const Site& site : after.sites) {
-      const double value = site.values[metric_];
-      if (const auto old = old_values.find(value); old != old_values.end()) {
-        old_values.erase(old);
-      } else if (value > 0 && !site.line.empty()) {
-        changed.emplace(value, site.line);
-      }
-    }
-    std::vector<std::string> lines;
-    for (const auto& [value, line] : changed) {
-      if (lines.size() < kLinesNamed && std::ranges::count(lines, line) == 0) lines.push_back(line);
-    }
-    return lines;
   }
 
   void add_largest_first(std::vector<Regression>& changes) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/analysis/diff/comparison.h"
+#include "tools/analysis/diff/growth.h"
 
 namespace arcprof::analysis {
 
@@ -18,16 +18,24 @@ struct Regression {
   // For a metric that is neither calls nor a time.
   bool is_total = false;             // otherwise it is what the function's own sites have
   std::vector<std::string> lines{};  // of the sites that have changed, the largest first
+  std::optional<Growth> growth{};
 };
 
 struct Verdict {
   enum class Gate : std::uint8_t { kFailCalls, kFailTime, kFailMetric };
+  // The least growths of a time, in percent, that would have tripped it.
+  struct Reach {
+    double whole;
+    double function;  // the median of the hot ones; 0 if there is none
+  };
+
   Gate gate;
   double percent;
   std::vector<std::string> obstacles{};   // with any, nothing was judged
   std::vector<Regression> regressions{};  // the likeliest cause first
   std::vector<Regression> undecided{};    // over the limit, but within the runs' spread
   std::string metric{};                   // for kFailMetric
+  std::optional<Reach> reach{};
 
   [[nodiscard]] bool passed() const { return obstacles.empty() && regressions.empty(); }
 };

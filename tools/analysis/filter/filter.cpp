@@ -7,6 +7,7 @@
 #include "tools/analysis/filter/patterns.h"
 #include "tools/analysis/filter/timeline_edits.h"
 #include "tools/analysis/filter/tree_edits.h"
+#include "tools/profile/model/work_metrics.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -104,6 +105,7 @@ class Steps {
     added.placeholder = true;
     hidden.push_back(false);
 
+    forget_line_facts(hidden);
     const FunctionId doubtful = hide_functions(tree_, hidden, stand_in);
     hide_timeline_functions(profile_, hidden);
     filtered_.notes.push_back(
@@ -120,6 +122,18 @@ class Steps {
   }
 
  private:
+  // How often a hidden function's lines ran says nothing of the line that takes over their values.
+  void forget_line_facts(const std::vector<bool>& hidden) {
+    for (const std::string_view name : profile::kLineFacts) {
+      const MetricId metric = profile_.metrics.find(name);
+      if (metric == kNone) continue;
+      std::exchange(tree_.line_values.edit(metric), {}).for_each([&](LineId id, double value) {
+        if (!hidden[tree_.nodes[tree_.lines[id].node].function])
+          tree_.line_values.add(id, metric, value);
+      });
+    }
+  }
+
   // Only those of the chosen function itself would be left, beside the time of all below it.
   void forget_light_library_calls() {
     for (Call& call : tree_.calls) call.library_calls = 0;

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "names/names.h"
 #include "tools/profile/load/code_reader.h"
+#include "tools/analysis/views/line_counts.h"
 
 namespace arcprof::analysis {
 namespace {
@@ -50,6 +52,7 @@ class InlinedFrames {
           "--inlined has found no inlined function of the program. It needs a build with -g, and "
           "samples.");
     }
+    count_calls();
     for (const auto& [key, call] : added_) tree_.calls.push_back(call);
     tree_.merged_ranks.clear();
     derive(tree_);
@@ -107,6 +110,8 @@ class InlinedFrames {
 
   void move_lines(const List<NodeId, NodeId>& new_ids) {
     List<LineId, bool> has_value(tree_.lines.size());
+    const MetricId has_code = profile_.metrics.find(profile::kHasCode);
+    if (has_code != kNone) tree_.line_values.clear(has_code);  // code that never ran gets no node
     tree_.line_values.for_each([&](LineId id, MetricId, double) { has_value[id] = true; });
     for (const LineId id : tree_.lines.ids()) {
       Line& line = tree_.lines[id];
@@ -116,6 +121,22 @@ class InlinedFrames {
       if (depth > 0 && tree_.line_values.at(id, kRunning) > 0)
         tree_.nodes[host].self_estimated = true;
       line = {descend(host, line.location, depth), within(line.location, depth)};
+    }
+  }
+
+  // A work build knows them. A function's count would be too low if one of its copies had none.
+  void count_calls() {
+    const LineCounts counts(profile_.metrics);
+    if (!counts.are_known()) return;
+    derive_lines(tree_);
+    std::set<FunctionId> uncounted;
+    for (auto& [key, call] : added_) {
+      const Values lines = tree_.self[call.callee];
+      if (counts.has_calls(lines)) call.count = counts.calls(lines);
+      if (counts.has_calls(lines) && !call.count) uncounted.insert(key.second);
+    }
+    for (auto& [key, call] : added_) {
+      if (uncounted.contains(key.second)) call.count.reset();
     }
   }
 

@@ -1,5 +1,7 @@
 #include "tools/formats/export/diff_json.h"
 
+#include <cmath>
+
 #include "tools/formats/common/json_parts.h"
 
 namespace arcprof::formats {
@@ -52,6 +54,14 @@ void put_side(Json& json, const char* key, const analysis::ComparedSide& side,
   });
 }
 
+void put_growth(Json& json, const std::optional<analysis::Growth>& growth) {
+  if (!growth) return json.put(nullptr);
+  json.object([&] {
+    json.field("more_calls", std::llround(growth->more_calls));
+    json.field("dearer_calls", std::llround(growth->dearer_calls));
+  });
+}
+
 void put_changes(Json& json, const char* key, const std::vector<Regression>& changes,
                  const Comparison& comparison) {
   json.lines(key, changes, [&](Json& line, const Regression& change) {
@@ -61,6 +71,7 @@ void put_changes(Json& json, const char* key, const std::vector<Regression>& cha
                                                      : comparison.metrics[change.metric].name);
     line.field("old", whole_number(change.before.median));
     line.field("new", whole_number(change.after.median));
+    line.field("growth", [&] { put_growth(line, change.growth); });
     if (change.metric < profile::kStandardMetrics) return;
     line.field("with_callees", change.is_total);
     line.field("lines", change.lines);
@@ -77,6 +88,8 @@ void put_verdict(Json& json, const analysis::Verdict& verdict, const Comparison&
   json.field("obstacles", verdict.obstacles);
   put_changes(json, "regressions", verdict.regressions, comparison);
   put_changes(json, "undecided", verdict.undecided, comparison);
+  if (verdict.reach && verdict.passed())
+    json.field("least_percent_seen", whole_number(std::ceil(verdict.reach->whole)));
 }
 
 }  // namespace
@@ -101,6 +114,10 @@ std::string diff_json(const Comparison& comparison,
       line.field("status", !function.before ? "new" : function.after ? "matched" : "vanished");
       put_figures(line, "old", function.before, comparison);
       put_figures(line, "new", function.after, comparison);
+      if (!function.before || !function.after) return line.field("growth", nullptr);
+      put_by_metric(line, "growth", comparison.metrics, comparison.shown, [&](MetricId metric) {
+        put_growth(line, split_growth(*function.before, *function.after, metric));
+      });
     });
     json.lines("gates", verdicts, [&](Json& line, const analysis::Verdict& verdict) {
       put_verdict(line, verdict, comparison);

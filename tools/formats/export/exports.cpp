@@ -26,6 +26,8 @@ std::span<const Export> exports() {
       {"folded", false, false, {}, {folded}},
       {"dot", false, false, {}, {dot}},
       {"trace", false, true, {}, {trace}},
+      {"order", false, false, {}, {order}},
+      {"call-graph-order", false, false, {}, {call_graph_order}},
   };
   return kAll;
 }

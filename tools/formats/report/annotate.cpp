@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "tools/analysis/views/line_counts.h"
 #include "tools/formats/common/text.h"
 #include "tools/support/error.h"
 #include "tools/support/table.h"
@@ -22,7 +23,9 @@ constexpr std::size_t kInlinedNameWidth = 80;
 
 struct Line {
   Values self;
-  std::map<VertexId, SiteCalls> calls;  // by callee
+  std::map<VertexId, SiteCalls> calls;    // by callee
+  Values own;                             // without the functions that are inlined here
+  std::map<std::string, Values> inlined;  // the own values of those, by symbol
 };
 
 // The lines of one function in one file. Line 0 holds what has no known line.
@@ -31,6 +34,7 @@ struct Listing {
   std::string file;
   std::map<std::uint32_t, Line> lines;
   Values self;
+  Values own;
   std::ptrdiff_t depth = 0;  // of inlining
 };
 
@@ -50,6 +54,12 @@ void charge(Listings& listings, const profile::Location& frames, const Values& v
   for (const profile::SourceFrame& frame : frames) {
     const std::string inlined = frame.function.empty() ? "[unnamed]" : frame.function;
     Listing& listing = listing_for(listings, &frame == &frames.back() ? "" : inlined, frame.file);
+    if (&frame == &frames.front()) {
+      listing.lines[frame.line].own.add(values);
+      listing.own.add(values);
+    } else if (&frame == &frames[1]) {
+      listing.lines[frame.line].inlined[frames.front().function].add(values);
+    }
     if (!charged.insert(&listing).second) continue;
     listing.lines[frame.line].self.add(values);
     listing.self.add(values);
@@ -117,6 +127,8 @@ class AnnotationWriter {
         vertex_(results.graph.vertices[vertex]),
         self_(results.chosen_or(kRunning)),
         measure_(results.chosen_or(kElapsed)),
+        work_(results.profile.metrics.find(profile::kWork)),
+        counts_(results.profile.metrics),
         length_(length) {
     measure_.whole = measure_.id == kCalls ? 0 : vertex_.self[measure_.id];
     if (measure_.id != kCalls) return;
@@ -126,6 +138,18 @@ class AnnotationWriter {
 
   [[nodiscard]] double share_of(const Listing& listing) const {
     return measure_.share(listing.self[measure_.id]);
+  }
+
+  // A short run has few samples, and then only its work shows what matters.
+  [[nodiscard]] bool is_notable(const Listing& listing) const {
+    return std::max(share_of(listing), percent(listing.self[work_], vertex_.self[work_])) >=
+           kNotableInlinePercent;
+  }
+
+  [[nodiscard]] std::string legend() const {
+    return !has_rewritten_ ? ""
+                           : "\n(~ the optimiser has copied or vectorised this line, so the source's "
+                             "count may differ; a build at -O0 has it exactly)\n";
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -153,17 +177,18 @@ class AnnotationWriter {
            (adds_waiting && vertex_.total[kWaiting] > 0 ? " with waiting\n" : "\n");
   }
 
-  [[nodiscard]] std::string section(const Listing& listing,
-                                    const std::vector<std::string>& source) const {
+  std::string section(const Listing& listing, const std::vector<std::string>& source) {
     Table table({{"", "%"},
                  {"", measure_.id == kCalls ? "calls made" : measure_.metric.name},
                  {"", "waiting"},
+                 {"", "work"},
+                 {"", "runs"},
                  {"", "line"},
                  {"", "source", Table::Align::kLeft}});
     std::uint64_t previous = 0;
     for (const std::uint64_t number : lines_to_show(listing, source.size())) {
       const bool skipped = previous != 0 && number > previous + 1;
-      if (skipped && !source.empty()) table.add({"", "", "", "...", ""});
+      if (skipped && !source.empty()) table.add({"", "", "", "", "", "...", ""});
       const auto line = listing.lines.find(static_cast<std::uint32_t>(number));
       add_line(table, line == listing.lines.end() ? Line{} : line->second, std::to_string(number),
                number <= source.size() ? source_text(source[number - 1]) : "");
@@ -181,27 +206,47 @@ class AnnotationWriter {
     if (listing.function.empty()) return file + ":";
     const std::string function =
         analysis::name_inlined(listing.function, length_, kInlinedNameWidth);
-    return fmt::format("Inlined {}, {:.1f}%, from {}:", printable(function), share_of(listing),
-                       file);
+    return fmt::format("Inlined {}, {}{:.1f}%, from {}:", printable(function),
+                       counts_.has_calls(listing.own) ? inlined_calls(listing.own) + ", " : "",
+                       share_of(listing), file);
+  }
+
+  [[nodiscard]] std::string inlined_calls(const Values& lines) const {
+    const std::optional<std::uint64_t> calls = counts_.calls(lines);
+    return calls ? count_of(*calls, "call", "calls") : "calls unknown";
+  }
+
+  std::string runs_of(const Line& line) {
+    const std::optional<double> runs = counts_.runs(line.own);
+    has_rewritten_ |= counts_.is_rewritten(line.own);
+    return runs ? fmt::format("{}{:.0f}", counts_.is_rewritten(line.own) ? "~" : "", *runs) : "";
   }
 
   void add_line(Table& table, const Line& line, const std::string& number,
-                const std::string& text) const {
+                const std::string& text) {
+    const double work = measure_.id != work_ ? line.self[work_] : 0;
     const double self = line.self[measure_.id];
     const double wait_ns = measure_.id == kElapsed ? line.self[kWaiting] : 0;
     table.add({self > 0 ? fmt::format("{:.1f}", measure_.share(self)) : "",
-               self > 0 ? measure_.brief(self) : "", wait_ns > 0 ? duration(wait_ns) : "", number,
-               text});
+               self > 0 ? measure_.brief(self) : "", wait_ns > 0 ? duration(wait_ns) : "",
+               work > 0 ? fmt::format("{:.0f}", work) : "", runs_of(line), number, text});
     const std::string indent(std::min(text.find_first_not_of(' '), text.size()), ' ');
     std::vector<std::pair<VertexId, SiteCalls>> by_name(line.calls.begin(), line.calls.end());
     std::ranges::sort(by_name, {}, [&](const auto& call) { return names_[call.first].qualified; });
     for (const auto& [callee, calls] : by_name) {
       const double total = calls.total[measure_.id];
       table.add(
-          {"", "", "", "",
+          {"", "", "", "", "", "",
            fmt::format("{}  => {}: {}{}", indent, names_[callee].qualified,
                        calls.count ? count_of(*calls.count, "call", "calls") : "sampled",
                        total > 0 && measure_.id != kCalls ? ", " + measure_.brief(total) : "")});
+    }
+    for (const auto& [symbol, lines] : line.inlined) {
+      if (!counts_.has_calls(lines)) continue;
+      const std::string function = analysis::name_inlined(symbol, length_, kInlinedNameWidth);
+      table.add({"", "", "", "", "", "",
+                 fmt::format("{}  => {}: {}, inlined", indent, printable(function),
+                             inlined_calls(lines))});
     }
   }
 
@@ -210,14 +255,17 @@ class AnnotationWriter {
   const analysis::Vertex& vertex_;
   Measure self_;
   Measure measure_;  // of the lines; its whole is the function's
+  MetricId work_;
+  analysis::LineCounts counts_;
   analysis::NameLength length_;
+  bool has_rewritten_ = false;
 };
 
 }  // namespace
 
 std::string annotate(const Results& results, VertexId vertex, const analysis::Places& places,
                      analysis::NameLength length, const ReadSource& read_source) {
-  const AnnotationWriter writer(results, vertex, length);
+  AnnotationWriter writer(results, vertex, length);
   const Listings listings = gather(results, vertex, places);
   if (!has_known_line(listings)) {
     throw Error(fmt::format(
@@ -232,7 +280,7 @@ std::string annotate(const Results& results, VertexId vertex, const analysis::Pl
   for (const auto& [key, listing] : listings) {
     if (listing.function.empty()) {
       text += writer.section(listing, read_source(listing.file));
-    } else if (writer.share_of(listing) >= kNotableInlinePercent) {
+    } else if (writer.is_notable(listing)) {
       inlined.push_back(&listing);
     } else {
       ++minor;
@@ -249,7 +297,7 @@ std::string annotate(const Results& results, VertexId vertex, const analysis::Pl
                         count_of(minor, "inlined function", "inlined functions"),
                         kNotableInlinePercent);
   }
-  return text;
+  return text + writer.legend();
 }
 
 }  // namespace arcprof::formats

@@ -1,4 +1,4 @@
-// A comparison for a terminal.
+// A comparison for a terminal, and for a pull request.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +11,12 @@
 namespace arcprof::formats {
 
 // `top` is the most rows in each table.
-std::string diff_report(const analysis::Comparison& comparison, std::size_t top,
+std::string diff_report(const analysis::Comparison& comparison,
+                        const std::vector<analysis::Verdict>& verdicts, std::size_t top,
                         const Terminal& terminal);
+// In GitHub's dialect.
+std::string diff_markdown(const analysis::Comparison& comparison,
+                          const std::vector<analysis::Verdict>& verdicts, std::size_t top);
 
 // The outcome in one line, then a line for each reason.
 std::vector<std::string> explain(const analysis::Verdict& verdict,

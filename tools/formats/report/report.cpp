@@ -28,6 +28,7 @@ std::string sections(const Results& results, const Names& names, const ReportOpt
     add(options.tree, tree_report);
     add(options.bottom_up, bottom_up_report);
   }
+  add(options.unused, unused_report);
   // Even when it is empty, since programs that read the report look for it.
   add(options.graph, graph_report);
   return text;
@@ -40,7 +41,7 @@ std::string report(const Results& results, const ReportOptions& options) {
   ReportOptions chosen = options;
   if (!options.objects && !options.flat && !options.graph && !options.tree && !options.threads &&
       !options.summary && !options.bottom_up && !options.ranks && !options.heap && !options.waits &&
-      !options.locks) {
+      !options.locks && !options.unused) {
     chosen.summary = options.terminal.present();
     chosen.objects = chosen.ranks = chosen.flat = chosen.graph = !chosen.summary;
   }

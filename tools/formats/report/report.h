@@ -31,6 +31,7 @@ struct ReportOptions {
   bool heap = false;
   bool waits = false;
   bool locks = false;
+  bool unused = false;
   std::size_t top = kUnlimited;  // functions, contexts or threads in each section
   SortKey sort = SortKey::kUsual;
   analysis::NameLength names = analysis::NameLength::kShort;

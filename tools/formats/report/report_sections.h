@@ -33,6 +33,8 @@ std::string heap_report(const Results& results, const Names& names, const Report
 std::string waits_report(const Results& results, const Names& names, const ReportOptions& options);
 // Throws Error if locks were not recorded.
 std::string locks_report(const Results& results, const Names& names, const ReportOptions& options);
+// Throws Error if no binary lists its functions.
+std::string unused_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string flat_profile(const Results& results, const Names& names, const ReportOptions& options);
 std::string tree_report(const Results& results, const Names& names, const ReportOptions& options);
 std::string bottom_up_report(const Results& results, const Names& names,

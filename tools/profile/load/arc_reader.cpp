@@ -5,19 +5,15 @@
 #include <span>
 
 namespace arcprof::profile {
-namespace {
 
 using format::Kind;
 
-// A constructor or destructor of a whole object is mostly another name for that of a base class.
-bool is_alias(const std::string& called, const std::string& defined) {
+bool is_alias(std::string_view called, std::string_view defined) {
   const auto [one, other] = std::ranges::mismatch(called, defined);
   return called.size() == defined.size() && one != called.begin() && one != called.end() &&
          (one[-1] == 'C' || one[-1] == 'D') && *one == '1' && *other == '2' &&
          std::equal(one + 1, called.end(), other + 1);
 }
-
-}  // namespace
 
 bool ArcReader::read(const format::Arc& raw, RawRecord& record) {
   const auto site_at = [&](format::Ref object, std::uint64_t address) {

@@ -13,6 +13,9 @@
 
 namespace arcprof::profile {
 
+// A constructor or destructor of a whole object is mostly another name for that of a base class.
+bool is_alias(std::string_view called, std::string_view defined);
+
 class ArcReader {
  public:
   ArcReader(const CodeReader& code, Interner& interner, Resolver& resolver, RecordIndex& index,

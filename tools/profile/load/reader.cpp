@@ -10,6 +10,7 @@
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
+#include "tools/profile/load/work_reader.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -81,6 +82,7 @@ struct Deferred {
   std::vector<RawRecord> timelines;
   std::vector<RawRecord> heap;
   std::vector<RawRecord> latency;
+  std::vector<RawRecord> work;
 };
 
 bool take_sample(const RawRecord& record, TreeReader& tree, Deferred& deferred) {
@@ -121,6 +123,8 @@ bool dispatch(RawRecord& record, Process& process, CodeReader& code, TreeReader&
   if (record.kind == format::Heap::kKind || record.kind == format::HeapSite::kKind)
     deferred.heap.push_back(record);
   if (LatencyReader::reads(record.kind)) deferred.latency.push_back(record);
+  if (record.kind == format::WorkLayout::kKind || record.kind == format::WorkCounters::kKind)
+    deferred.work.push_back(record);
   switch (record.kind) {
     case Kind::kCommand:
       return read_command(record.content, process);
@@ -233,6 +237,14 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   LatencyReader latency_reader(snapshot, time, index, code, profile, mark);
   for (RawRecord& record : deferred.latency) damaged += latency_reader.read(record) ? 0 : 1;
   std::vector<TimedCall> slowest = std::move(latency_reader).finish();
+  WorkReader work_reader(code, index, load);
+  for (RawRecord& record : deferred.work) {
+    const bool sound = record.kind == format::WorkLayout::kKind
+                           ? read_as<format::WorkLayout>(record, work_reader)
+                           : read_as<format::WorkCounters>(record, work_reader);
+    damaged += sound ? 0 : 1;
+  }
+  work_reader.finish(mark);
   if (snapshot.has_timelines()) {
     TimelineReader timeline_reader(snapshot, time, index, profile, mark, std::move(slowest));
     for (RawRecord& record : deferred.timelines)

@@ -40,6 +40,7 @@ Id Resolver::add_module(const BinaryIdentity& identity, bool is_runtime) {
   const auto [known, fresh] = module_of_.try_emplace(&binary, static_cast<Id>(modules_.size()));
   if (!fresh) return known->second;
   const ObjectId object = is_runtime || is_preload ? kNone : load_->interner.object(identity.path);
+  if (object != kNone) load_->interner.profile().objects[object].found_at = binary.found_at();
   modules_.push_back({&binary, object, &load_->locations[&binary], is_runtime, is_preload});
   return known->second;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tools/profile/model/heap_metrics.h"
+#include "tools/profile/model/work_metrics.h"
 #include "tools/support/error.h"
 
 namespace arcprof::profile {
@@ -17,7 +18,8 @@ std::set<std::string> compilers_of(const Profile& profile) {
 }
 
 bool has_paths(const Profile& profile, MetricId metric) {
-  return (metric != kCalls && profile.metrics[metric].name != kLibraryCalls) ||
+  const std::string& name = profile.metrics[metric].name;
+  return (metric != kCalls && name != kLibraryCalls && name != kWork) ||
          std::ranges::none_of(profile.functions, is_unknown_caller);
 }
 
@@ -50,6 +52,7 @@ const char* how_to_record(std::string_view metric) {
   if (metric == "calls") return " To count calls, build with the flag that `arcprof flags` prints.";
   if (metric == "blocked" || metric == "preempted")
     return " An older arcprof recorded it: run the program again.";
+  if (metric == kWork) return " To count it, build with clang and `arcprof flags --work`.";
   if (is_heap_metric(metric)) return " To record it, run `arcprof record --heap -- COMMAND`.";
   if (metric == kLockBlame) return " To record it, run `arcprof record --locks -- COMMAND`.";
   return "";

@@ -21,6 +21,8 @@ namespace arcprof::profile {
 struct Object {
   std::string path;
   bool instrumented = false;  // some function of it was counted
+  // Where the very file that ran is today; empty if nowhere. None if only a merged file names it.
+  std::optional<std::string> found_at{};
 };
 
 struct Function {
@@ -139,8 +141,8 @@ struct Context {
 };
 
 // The calls from one context to another. Under recursion `callee` need not be a child of `caller`.
-// Timed calls have one Edge for each call site; untimed calls know no site, and have one of their
-// own.
+// Timed calls have one Edge for each call site. Untimed calls have their own, and know their site
+// only in a work build.
 struct Edge {
   ContextId caller = kNone;
   ContextId callee = kNone;
@@ -251,7 +253,7 @@ struct Profile {
   FunctionId unknown_caller = kNone;  // if a process has light code
 };
 
-// False for a count of calls in a light build, which has no total and belongs to no path.
+// False for the calls and the work of a light build, which have no totals and belong to no path.
 bool has_paths(const Profile& profile, MetricId metric);
 
 // Those of all its processes.

@@ -1,0 +1,99 @@
+#include "pass/work/inlined_calls.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "pass/work/weights.h"
+
+namespace arcprof::pass {
+namespace {
+
+// Copies of an instruction share this. So may different ones that one macro has made.
+std::pair<const llvm::DILocation*, unsigned> origin_of(const llvm::Instruction& instruction) {
+  return {instruction.getDebugLoc().get(), instruction.getOpcode()};
+}
+
+bool is_vectorised(const llvm::Loop* loop) {
+  return loop != nullptr && llvm::getBooleanLoopAttribute(loop, "llvm.loop.isvectorized");
+}
+
+// Whether the loop was written in the inlined function, or in one that it calls.
+bool is_own_loop(const llvm::Loop& loop, const InlinedCall& call) {
+  for (const llvm::DILocation* at = loop.getStartLoc().get(); at != nullptr;
+       at = at->getInlinedAt()) {
+    if (at->getInlinedAt() == call.site) return true;
+  }
+  return false;
+}
+
+// The start must come before all the rest, and lie in just those loops that are around the call.
+const llvm::Instruction* find_start(const InlinedCall& call, const llvm::DominatorTree& dominators,
+                                    const llvm::LoopInfo& loops) {
+  const llvm::Instruction* start = call.code.front();
+  for (const llvm::Instruction* other : call.code) {
+    if (dominators.properlyDominates(other->getParent(), start->getParent())) start = other;
+  }
+  const llvm::BasicBlock* block = start->getParent();
+  const llvm::Loop* around = loops.getLoopFor(block);
+  if (is_vectorised(around) || (around != nullptr && is_own_loop(*around, call))) return nullptr;
+  const llvm::BasicBlock* checked = block;
+  for (const llvm::Instruction* other : call.code) {
+    const llvm::Loop* loop = loops.getLoopFor(other->getParent());
+    if (loop != nullptr && loop->contains(block)) loop = nullptr;
+    if (loop == nullptr && other != start && origin_of(*other) == origin_of(*start)) return nullptr;
+    if (std::exchange(checked, other->getParent()) == other->getParent()) continue;
+    if (!dominators.dominates(block, checked)) return nullptr;
+    for (; loop != nullptr && !loop->contains(block); loop = loop->getParentLoop()) {
+      if (!is_own_loop(*loop, call)) return nullptr;
+    }
+  }
+  return start;
+}
+
+}  // namespace
+
+bool shows_line(const llvm::Instruction& instruction) {
+  const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+  return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0 &&
+         !is_note(instruction) && !llvm::isa<llvm::PHINode, llvm::LandingPadInst>(instruction) &&
+         (branch == nullptr || branch->isConditional());
+}
+
+llvm::DenseSet<const llvm::Instruction*> find_rewritten(const llvm::Function& function,
+                                                        const llvm::LoopInfo& loops) {
+  llvm::DenseSet<const llvm::Instruction*> rewritten;
+  if (function.hasOptNone()) return rewritten;
+  llvm::DenseMap<std::pair<const llvm::DILocation*, unsigned>, const llvm::Instruction*> firsts;
+  for (const llvm::BasicBlock& block : function) {
+    const bool is_vector = is_vectorised(loops.getLoopFor(&block));
+    for (const llvm::Instruction& instruction : block) {
+      // One expression often needs several addresses and conversions.
+      if (!shows_line(instruction) || llvm::isa<llvm::GetElementPtrInst, llvm::CastInst, llvm::ExtractValueInst, llvm::InsertValueInst>(instruction))
+        continue;
+      const auto [first, is_new] = firsts.try_emplace(origin_of(instruction), &instruction);
+      if (!is_new) rewritten.insert(first->second);
+      if (!is_new || is_vector) rewritten.insert(&instruction);
+    }
+  }
+  return rewritten;
+}
+
+std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,
+                                            const llvm::DominatorTree& dominators,
+                                            const llvm::LoopInfo& loops) {
+  std::vector<InlinedCall> calls;
+  llvm::DenseMap<std::pair<const llvm::DISubprogram*, const llvm::DILocation*>, std::size_t> known;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (!shows_line(instruction)) continue;
+    for (const llvm::DILocation* at = instruction.getDebugLoc().get();
+         at->getInlinedAt() != nullptr; at = at->getInlinedAt()) {
+      const llvm::DISubprogram* callee = at->getScope()->getSubprogram();
+      const auto [place, is_new] = known.try_emplace({callee, at->getInlinedAt()}, calls.size());
+      if (is_new) calls.push_back({callee, at->getInlinedAt(), {}, nullptr});
+      calls[place->second].code.push_back(&instruction);
+    }
+  }
+  for (InlinedCall& call : calls) call.start = find_start(call, dominators, loops);
+  return calls;
+}
+
+}  // namespace arcprof::pass

@@ -1,0 +1,14 @@
+// Emits the code of a work build that arcprof/internal/work_format.h describes.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+namespace arcprof::pass {
+
+// Returns the frame's cell, which is `spare_cell` while nothing is recorded. Splits the block.
+llvm::Value* emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
+                              llvm::Constant* descriptor, llvm::Constant* spare_cell);
+
+void emit_counter(llvm::Instruction* before, llvm::Value* cell, unsigned index);
+
+}  // namespace arcprof::pass

@@ -1,0 +1,183 @@
+#include "runtime/work/work_counters.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "runtime/base/intern_table.h"
+#include "runtime/base/text.h"
+#include "runtime/modules/functions.h"
+#include "runtime/threads/current_context.h"
+
+namespace arcprof::runtime {
+namespace {
+
+using abi::CellTable;
+using format::WorkCounters;
+using format::WorkLayout;
+
+constexpr std::uint64_t kKeyStep = sizeof(Slot);
+constexpr std::uint64_t kLeastKeySpan = 1 << 16;
+constexpr std::size_t kMostCells = std::size_t{1} << 26;  // a file has no more records
+constexpr std::size_t kCellsInChunk = 1 << 12;
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Winvalid-offsetof"
+static_assert(offsetof(Thread, context_cells) == abi::kThreadContextCells &&
+              offsetof(Thread, light_cells) == abi::kThreadLightCells);
+#pragma GCC diagnostic pop
+
+// The inline code reads only the first member.
+struct Cell {
+  std::uint64_t* counters;
+  Ref record;  // none once a fork has left its frames behind
+};
+
+// A cell never moves, since frames hold it.
+Cell** chunks = nullptr;
+std::uint32_t cells = 0;
+CellTable context_cells{};  // the newest, of which each thread keeps a copy
+std::uint64_t* spare_counters = nullptr;
+
+Cell& cell_at(std::uint32_t index) { return chunks[index / kCellsInChunk][index % kCellsInChunk]; }
+
+template <typename T>
+bool ensure_mapped(T*& items, std::size_t count) {
+  if (items == nullptr) items = static_cast<T*>(map_private(count * sizeof(T)));
+  return items != nullptr;
+}
+
+// Makes room for the keys from `first` to `key`. A larger table starts empty, and the old one stays,
+// since a signal handler may have interrupted a hook that is about to read it.
+bool make_room(CellTable& table, std::uint64_t first, std::uint64_t key) {
+  if (key < table.limit) return true;
+  const std::uint64_t span = std::max(4 * std::bit_floor(key - first), kLeastKeySpan);
+  const void* entries = map_private(span >> CellTable::kKeyShift);
+  if (entries == nullptr) return false;
+  table.origin = address_of(entries) - (first >> CellTable::kKeyShift);
+  table.limit = first + span;
+  return true;
+}
+
+Ref intern_layout(const GlobalLock& guard, Ref function, const void* bytes, std::uint32_t size) {
+  const InternKey key{InternKind::kWorkLayout, function, 0};
+  if (const Ref known = find_interned(guard, key)) return known;
+  auto* layout = allocate<WorkLayout>(guard, size);
+  if (layout == nullptr) return 0;
+  layout->function = function;
+  layout->size = size;
+  copy_bytes(tail_of(*layout), bytes, size);
+  intern(guard, key, ref_of(layout));
+  return ref_of(layout);
+}
+
+// Returns false if the file is full.
+bool fill_cell(const GlobalLock& guard, Cell& cell, const WorkCounters& wanted) {
+  auto* record =
+      wanted.layout != 0 ? allocate<WorkCounters>(guard, std::size_t{wanted.size} * 8) : nullptr;
+  if (record == nullptr) return false;
+  record->layout = wanted.layout;
+  record->thread = wanted.thread;
+  record->node = wanted.node;
+  record->size = wanted.size;
+  publish(guard);
+  cell.counters = record->counters();
+  cell.record = ref_of(record);
+  return true;
+}
+
+InternKey cell_key(const Thread& thread, Ref node, Ref function) {
+  return {InternKind::kWorkCell, node != 0 ? node : thread.self, function};
+}
+
+// Null if there is no room for it.
+Cell* intern_cell(const GlobalLock& guard, const Thread& thread, Ref node, Ref function,
+                  const abi::WorkDescriptor& descriptor) {
+  const InternKey key = cell_key(thread, node, function);
+  if (const std::uint32_t known = find_interned(guard, key)) return &cell_at(known - 1);
+  if (cells == kMostCells || !ensure_mapped(chunks, kMostCells / kCellsInChunk) ||
+      !ensure_mapped(chunks[cells / kCellsInChunk], kCellsInChunk) ||
+      !ensure_mapped(spare_counters, abi::kMostWorkCounters)) {
+    return nullptr;
+  }
+  const char* bytes = reinterpret_cast<const char*>(&descriptor) + descriptor.layout;
+  const Ref layout = intern_layout(guard, function, bytes, descriptor.layout_size);
+  Cell& cell = cell_at(cells);
+  if (!fill_cell(guard, cell, {{}, layout, thread.self, node, descriptor.counters})) return nullptr;
+  __atomic_store_n(&cells, cells + 1, __ATOMIC_RELEASE);  // another thread may fork at any time
+  intern(guard, key, cells);
+  return &cell;
+}
+
+// Returns false if the work of this call is lost.
+bool enter_cell(const GlobalLock& guard, Thread& thread, const Node& context,
+                abi::WorkDescriptor& descriptor, const abi::Descriptor& owner) {
+  const bool is_light = (read_once(owner.line) & abi::Descriptor::kLight) != 0;
+  const Ref function = find_interned(guard, {InternKind::kFunction, 0, owner.number});
+  if (function == 0 || (!is_light && context.function != function)) return false;
+  const Cell* cell =
+      intern_cell(guard, thread, is_light ? 0 : ref_of(&context), function, descriptor);
+  const std::uint64_t key = is_light ? owner.number * kKeyStep : thread.current;
+  CellTable& table = is_light ? thread.light_cells : context_cells;
+  if (cell == nullptr || !make_room(table, is_light ? 0 : base_address, key)) return false;
+  *reinterpret_cast<const Cell**>(table.origin + (key >> CellTable::kKeyShift)) = cell;
+  thread.context_cells.origin = context_cells.origin;
+  thread.context_cells.limit = context_cells.limit;
+  if (is_light) descriptor.key = key;
+  descriptor.tls_offset = static_cast<std::int64_t>(address_of(&tls) - cpu::thread_pointer());
+  return true;
+}
+
+// Whether a frame in the parent's context may be on the stack of the thread that has forked.
+bool may_be_open(const GlobalLock& guard, const Thread& thread, const Node& context) {
+  const Node* current = node_at(thread.current);
+  if (current != nullptr && (current->record.flags & context.record.flags & Node::kOverflow) != 0)
+    return true;
+  const Node* group = &context;
+  while ((group->record.flags & Node::kRecursive) != 0) group = &at<Node>(group->parent);
+  return find_interned(guard, {InternKind::kAdopted, thread.self, ref_of(group)}) != 0;
+}
+
+void take_over_cell(const GlobalLock& guard, Thread& thread, std::uint32_t index,
+                    const WorkCounters& old) {
+  auto& layout = at<WorkLayout>(old.layout);
+  const Node* context =
+      old.node != 0 ? own_node(guard, thread, address_of(&at<Node>(old.node))) : nullptr;
+  const Ref function = import_function(guard, layout.function);
+  if (function == 0 || (old.node != 0 && context == nullptr)) return;
+  const Ref node = context != nullptr ? ref_of(context) : 0;
+  const Ref copy = intern_layout(guard, function, tail_of(layout), layout.size);
+  const InternKey key = cell_key(thread, node, function);
+  if (fill_cell(guard, cell_at(index), {{}, copy, thread.self, node, old.size}) &&
+      find_interned(guard, key) == 0) {
+    intern(guard, key, index + 1);
+  }
+}
+
+}  // namespace
+
+void find_cell(Thread& thread, abi::WorkDescriptor& descriptor) {
+  Node* context = find_node(thread, thread.current);
+  if (context == nullptr) return;  // the call itself is lost
+  const auto& owner = *reinterpret_cast<const abi::Descriptor*>(
+      reinterpret_cast<const char*>(&descriptor) + descriptor.function);
+  run_as_overhead(thread, *context, [&](const GlobalLock& guard) {
+    if (!enter_cell(guard, thread, *context, descriptor, owner) && !is_out_of_space())
+      __atomic_fetch_add(&header->lost_calls, 1, __ATOMIC_RELAXED);
+  });
+}
+
+void take_over_cells(const GlobalLock& guard, Thread* thread, Ref forker) {
+  context_cells.limit = 0;
+  for (std::uint32_t index = 0; index < cells; ++index) {
+    Cell& cell = cell_at(index);
+    const Ref record = std::exchange(cell.record, 0);
+    cell.counters = spare_counters;
+    if (thread == nullptr || record == 0) continue;
+    const auto& old = at<WorkCounters>(record);
+    if (old.thread == forker && (old.node == 0 || may_be_open(guard, *thread, at<Node>(old.node))))
+      take_over_cell(guard, *thread, index, old);
+  }
+}
+
+}  // namespace arcprof::runtime

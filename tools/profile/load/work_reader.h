@@ -1,0 +1,56 @@
+// Reads one file's work counters into the metrics of work_metrics.h, once its tree is known. Each
+// `read` returns whether the record made sense.
+#pragma once
+
+#include <vector>
+
+#include "tools/profile/load/code_reader.h"
+#include "tools/profile/load/site_counts.h"
+#include "tools/profile/load/work_layout.h"
+#include "tools/profile/model/mark.h"
+
+namespace arcprof::profile {
+
+class WorkReader {
+ public:
+  WorkReader(const CodeReader& code, RecordIndex& index, LoadContext& load)
+      : code_(code), index_(index), interner_(load.interner), with_lines_(load.lines) {}
+
+  bool read(const format::WorkLayout& raw, RawRecord& record);
+  bool read(const format::WorkCounters& raw, RawRecord& record);
+
+  // Gives the calls of the profile's last process their exact sites.
+  void finish(const Mark& mark);
+
+ private:
+  struct Known {
+    WorkLayout layout;
+    FunctionId function;
+    bool is_light;
+    // Counters without a context, a metric and a value. There are none until the function has run.
+    Counter unplaced{};
+    std::vector<Counter> places{};
+  };
+  using Runs = std::vector<std::uint64_t>;
+
+  MetricId declare(std::string_view name);
+  void add(ContextId context, Counter place, MetricId metric, double value);
+  [[nodiscard]] Counter counter_at(const Known& known, LocationId location) const;
+  void find_places(Known& known, ContextId context);
+  void add_place(const Known& known, std::span<const WorkLayout::Item> items, const Runs& runs,
+                 ContextId context);
+
+  const CodeReader& code_;
+  RecordIndex& index_;
+  Interner& interner_;
+  bool with_lines_;
+  std::vector<Known> layouts_;
+  std::vector<SiteCount> sites_;
+  MetricId work_ = kNone;
+  MetricId line_runs_ = kNone;
+  MetricId rewritten_ = kNone;
+  MetricId inlined_calls_ = kNone;
+  MetricId uncounted_calls_ = kNone;
+};
+
+}  // namespace arcprof::profile
