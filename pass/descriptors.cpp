@@ -72,7 +72,7 @@ llvm::Constant* Descriptors::describe_callee(llvm::Function& owner, llvm::String
 }
 
 llvm::GlobalVariable* Descriptors::emit(llvm::Function& owner, llvm::StringRef symbol,
-                                  llvm::StringRef file, std::uint32_t line_and_flags) {
+                                        llvm::StringRef file, std::uint32_t line_and_flags) {
   llvm::IntegerType* i64 = llvm::Type::getInt64Ty(module_->getContext());
   llvm::IntegerType* i32 = llvm::Type::getInt32Ty(module_->getContext());
   auto* type = llvm::StructType::get(i64, i32, i32, i32, i32);

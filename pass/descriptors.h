@@ -30,7 +30,7 @@ class Descriptors {
 
  private:
   llvm::GlobalVariable* emit(llvm::Function& owner, llvm::StringRef symbol, llvm::StringRef file,
-                       std::uint32_t line_and_flags);
+                             std::uint32_t line_and_flags);
   llvm::Constant* text(llvm::StringRef content);
 
   llvm::Module* module_;

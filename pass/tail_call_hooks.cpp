@@ -84,7 +84,8 @@ Value* callers_stack_pointer(llvm::IRBuilder<>& builder) {
 
 bool makes_call(const BasicBlock& block) {
   return llvm::any_of(block, [](const Instruction& instruction) {
-    return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction) && !is_hook(instruction);
+    return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction) &&
+           !is_hook(instruction);
   });
 }
 

@@ -20,7 +20,8 @@ constexpr std::uint64_t kBranchCounterCost = 2;  // it needs a block and a jump 
 bool cuts_flow(llvm::Instruction& instruction, const Jumps& jumps) {
   auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr || jumps.contains(call)) return false;
-  if (call->isInlineAsm()) return llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->hasSideEffects();
+  if (call->isInlineAsm())
+    return llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->hasSideEffects();
   return !call->willReturn() || !call->doesNotThrow() || needs_of(*call).any();
 }
 
@@ -59,11 +60,15 @@ class FlowPlanner {
   [[nodiscard]] unsigned end_of(const llvm::BasicBlock* block) const { return start_of(block) + 1; }
 
   void add_segments(llvm::BasicBlock& block) {
-    FlowEdge segment{start_of(&block), kOutside, false,
-                     frequencies_.getBlockFreq(&block).getFrequency(), &block,
+    FlowEdge segment{start_of(&block),
+                     kOutside,
+                     false,
+                     frequencies_.getBlockFreq(&block).getFrequency(),
+                     &block,
                      &*block.getFirstInsertionPt()};
     for (llvm::Instruction& instruction : block) {
       if (!cuts_flow(instruction, jumps_)) continue;
+      graph_.is_cut = true;
       segment.last = &instruction;
       graph_.edges.push_back(segment);
       segment.from = kOutside;
@@ -76,9 +81,11 @@ class FlowPlanner {
   }
 
   // A branch that is the only way out of a block, or into one, runs as often as a segment does. It
-  // needs no edge, and its ends become one vertex. So do those of a branch that can take no counter.
+  // needs no edge, and its ends become one vertex. So do those of a branch that can take no
+  // counter.
   void add_branches(llvm::BasicBlock& block) {
     const llvm::Instruction* last = block.getTerminator();
+    graph_.is_cut |= llvm::isa<llvm::CallBase>(last);
     if (last->getNumSuccessors() == 0 || llvm::isa<llvm::CallBase>(last))
       vertices_.join(kOutside, end_of(&block));
     const bool can_split = llvm::isa<llvm::BranchInst, llvm::SwitchInst>(last);

@@ -33,6 +33,7 @@ struct FlowEdge {
 
 struct FlowGraph {
   unsigned vertices = 0;
+  bool is_cut = false;          // by some call
   std::vector<FlowEdge> edges;  // the first is the segment that starts the function
 };
 

@@ -67,7 +67,9 @@ llvm::DenseSet<const llvm::Instruction*> find_rewritten(const llvm::Function& fu
     const bool is_vector = is_vectorised(loops.getLoopFor(&block));
     for (const llvm::Instruction& instruction : block) {
       // One expression often needs several addresses and conversions.
-      if (!shows_line(instruction) || llvm::isa<llvm::GetElementPtrInst, llvm::CastInst, llvm::ExtractValueInst, llvm::InsertValueInst>(instruction))
+      if (!shows_line(instruction) ||
+          llvm::isa<llvm::GetElementPtrInst, llvm::CastInst, llvm::ExtractValueInst,
+                    llvm::InsertValueInst>(instruction))
         continue;
       const auto [first, is_new] = firsts.try_emplace(origin_of(instruction), &instruction);
       if (!is_new) rewritten.insert(first->second);

@@ -126,7 +126,8 @@ class LayoutWriter {
         kind = rewritten_.contains(at) ? WorkItem::kRewrittenLine : WorkItem::kLine;
         edge_of_[at] = edge;
       }
-      if (function_.hasOptNone() && location != nullptr && location->getLine() != 0 && !is_note(*at))
+      if (function_.hasOptNone() && location != nullptr && location->getLine() != 0 &&
+          !is_note(*at))
         add_bare_lines(edge, *at, line);
       add_code(edge, line, kind, weight_of(*at));
       if (const auto* call = llvm::dyn_cast<llvm::CallBase>(at))
@@ -180,14 +181,14 @@ class LayoutWriter {
   LayoutList places_;
   LayoutList items_;
   llvm::StringMap<unsigned> text_ids_;
-  llvm::DenseMap<std::tuple<const llvm::DISubprogram*, const llvm::DIFile*, unsigned,
-                            const llvm::DILocation*>,
-                 unsigned>
+  llvm::DenseMap<
+      std::tuple<const llvm::DISubprogram*, const llvm::DIFile*, unsigned, const llvm::DILocation*>,
+      unsigned>
       place_ids_;
   unsigned first_line_ = 0;
   std::map<std::pair<unsigned, unsigned>, Code> code_;  // by edge and place
   llvm::DenseMap<const llvm::Instruction*, unsigned> edge_of_;
-  llvm::DenseSet<unsigned> shown_;                     // the places that are not bare
+  llvm::DenseSet<unsigned> shown_;                         // the places that are not bare
   std::vector<std::pair<unsigned, unsigned>> bare_lines_;  // edges and places
   llvm::DenseSet<std::pair<const llvm::DILexicalBlockBase*, const llvm::DILocation*>> opened_;
 };

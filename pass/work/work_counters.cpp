@@ -21,9 +21,9 @@ static_assert(offsetof(abi::WorkDescriptor, function) == 16 && sizeof(abi::WorkD
 // Sanitizers leave globals alone whose names start with __llvm.
 llvm::GlobalVariable* add_work_variable(llvm::Module& module, llvm::Constant* value,
                                         bool is_constant, llvm::Comdat* comdat) {
-  auto* variable = new llvm::GlobalVariable(module, value->getType(), is_constant,
-                                            llvm::GlobalValue::PrivateLinkage, value,
-                                            "__llvm_arcprof_work");
+  auto* variable =
+      new llvm::GlobalVariable(module, value->getType(), is_constant,
+                               llvm::GlobalValue::PrivateLinkage, value, "__llvm_arcprof_work");
   variable->setAlignment(llvm::Align(is_constant ? 1 : alignof(abi::WorkDescriptor)));
   variable->setComdat(comdat);
   keep_near_code(*variable);
@@ -89,8 +89,11 @@ WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
                            /*is_constant=*/true, function->getComdat()),
          static_cast<std::uint32_t>(layout.size()), static_cast<std::uint32_t>(places.size())});
     llvm::Value* cell = emit_cell_search(first, link, counted_.back().descriptor, spare_cell_);
-    for (unsigned index = 0; index < places.size(); ++index)
-      emit_counter(places[index], cell, index);
+    llvm::Value* counters = graph.is_cut ? nullptr : emit_cell_reading(first, cell);
+    for (unsigned index = 0; index < places.size(); ++index) {
+      if (graph.is_cut) counters = emit_cell_reading(places[index], cell);
+      emit_counter(places[index], counters, index);
+    }
   }
 }
 

@@ -15,51 +15,59 @@
 namespace arcprof::pass {
 namespace {
 
-struct TableFields {
-  explicit TableFields(bool is_light, int table)
-      : limit(std::to_string(table + offsetof(abi::CellTable, limit))),
-        origin(std::to_string(table + offsetof(abi::CellTable, origin))),
-        key(std::to_string(is_light ? offsetof(abi::WorkDescriptor, key) : abi::kThreadCurrent)) {}
-
-  std::string limit;
-  std::string origin;
-  std::string key;
-  std::string shift = std::to_string(abi::CellTable::kKeyShift);
-};
-
-// The operands are the cell (out) and the descriptor. The limit is read before the origin.
+// The operands are the cell (out) and the descriptor. A table's limit is read before its origin.
 Assembly cell_probe(const llvm::Function& function) {
-  const bool light = is_light(function);
-  const TableFields at(light, light ? abi::kThreadLightCells : abi::kThreadContextCells);
+  using std::to_string;
+  const std::string key = to_string(offsetof(abi::WorkDescriptor, key));
+  const std::string current = to_string(abi::kThreadCurrent);
+  const std::string shift = to_string(abi::kHandleShift);
+  const std::string limit = to_string(abi::kThreadLightCells + offsetof(abi::CellTable, limit));
+  const std::string origin = to_string(abi::kThreadLightCells + offsetof(abi::CellTable, origin));
+  // clang-format off
   if (is_aarch64(*function.getParent())) {
-    const std::string key = light ? "adrp x17, $1+" + at.key + "\n ldr x17, [x17, :lo12:$1+" + at.key + "]\n"
-                                  : "ldr x17, [x16, #" + at.key + "]\n";
-    return {"adrp x16, $1\n ldr $0, [x16, :lo12:$1]\n cbz $0, 1f\n mrs x16, tpidr_el0\n"
-            "ldr x16, [x16, $0]\n" + key + "ldr $0, [x16, #" + at.limit +
-                "]\n cmp x17, $0\n mov $0, #0\n b.hs 1f\n ldr x16, [x16, #" + at.origin +
-                "]\n lsr x17, x17, #" + at.shift + "\n ldr $0, [x16, x17]\n1:",
+    const std::string start =
+        "adrp x17, $1\n add x17, x17, :lo12:$1\n ldar $0, [x17]\n cbz $0, 1f\n"
+        "ldr x17, [x17, #" + key + "]\n mrs x16, tpidr_el0\n ldr x16, [x16, $0]\n";
+    return {start + (is_light(function)
+                ? "ldr $0, [x16, #" + limit + "]\n cmp x17, $0\n mov $0, #0\n b.hs 1f\n"
+                  "ldr x16, [x16, #" + origin + "]\n"
+                : "ldr x16, [x16, #" + current + "]\n lsr x16, x16, #" + shift + "\n") +
+                "ldr $0, [x16, x17]\n1:",
             "=r,i", "~{x16},~{x17},~{cc}"};
   }
-  const std::string key = light ? "${1:c}+" + at.key + "(%rip)" : at.key + "(%r11)";
-  return {"movq ${1:c}(%rip), $0\n testq $0, $0\n jz 1f\n movq %fs:($0), %r11\n movq " + key +
-              ", %r10\n xorl ${0:k}, ${0:k}\n cmpq " + at.limit + "(%r11), %r10\n jae 1f\n shrq $$" +
-              at.shift + ", %r10\n addq " + at.origin + "(%r11), %r10\n movq (%r10), $0\n1:",
-          "=r,i", "~{r10},~{r11},~{flags}"};
+  const std::string start = "movq ${1:c}(%rip), $0\n testq $0, $0\n jz 1f\n";
+  if (is_light(function)) {
+    return {start + "movq %fs:($0), %r11\n movq ${1:c}+" + key + "(%rip), %r10\n"
+                    "xorl ${0:k}, ${0:k}\n cmpq " + limit + "(%r11), %r10\n jae 1f\n"
+                    "addq " + origin + "(%r11), %r10\n movq (%r10), $0\n1:",
+            "=r,i", "~{r10},~{r11},~{flags}"};
+  }
+  return {start + "movq %fs:($0), $0\n movq " + current + "($0), $0\n shrq $$" + shift + ", $0\n"
+                  "addq ${1:c}+" + key + "(%rip), $0\n movq ($0), $0\n1:",
+          "=r,i", "~{flags}"};
+  // clang-format on
 }
 
-// The operands are a scratch register (out) and the cell. A signal handler cannot split the count.
+// The operands are the counters (out) and the cell.
+Assembly cell_reader(const llvm::Function& function) {
+  return {is_aarch64(*function.getParent()) ? "ldr $0, [$1]" : "movq ($1), $0", "=r,r", "~{cc}"};
+}
+
+// The operand is the counters. A signal handler cannot split the count.
 Assembly counter_code(const llvm::Function& function, unsigned index) {
   const std::uint64_t offset = std::uint64_t{index} * 8;
   if (!is_aarch64(*function.getParent()))
-    return {"movq ($1), $0\n incq " + std::to_string(offset) + "($0)", "=r,r", "~{flags}"};
-  return {"ldr $0, [$1]\n mov x16, #" + std::to_string(offset & 0xffff) + "\n" +
-              (offset > 0xffff ? "movk x16, #" + std::to_string(offset >> 16) + ", lsl #16\n" : "") +
-              "add $0, $0, x16\n"
-              "1: ldxr x16, [$0]\n add x16, x16, #1\n stxr w17, x16, [$0]\n cbnz w17, 1b",
-          "=r,r", "~{x16},~{x17}"};
+    return {"addq $$1, " + std::to_string(offset) + "($0)", "r", "~{flags}"};
+  std::string code = "mov x15, #" + std::to_string(offset & 0xffff) + "\n";
+  if (offset > 0xffff) code += "movk x15, #" + std::to_string(offset >> 16) + ", lsl #16\n";
+  return {code +
+              "add x15, x15, $0\n"
+              "1: ldxr x16, [x15]\n add x16, x16, #1\n stxr w17, x16, [x15]\n cbnz w17, 1b",
+          "r", "~{x15},~{x16},~{x17}"};
 }
 
-llvm::CallBase* emit_marked(llvm::IRBuilder<>& builder, llvm::Value* operand, const Assembly& code) {
+llvm::CallBase* emit_marked(llvm::IRBuilder<>& builder, llvm::Value* operand,
+                            const Assembly& code) {
   auto* call =
       llvm::cast<llvm::CallBase>(emit_assembly(builder, builder.getInt64Ty(), {operand}, code));
   mark_as_hook(*call);
@@ -97,9 +105,15 @@ llvm::Value* emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
   return cell;
 }
 
-void emit_counter(llvm::Instruction* before, llvm::Value* cell, unsigned index) {
+llvm::Value* emit_cell_reading(llvm::Instruction* before, llvm::Value* cell) {
   llvm::IRBuilder<> builder(before);
-  emit_marked(builder, cell, counter_code(*before->getFunction(), index));
+  return emit_marked(builder, cell, cell_reader(*before->getFunction()));
+}
+
+void emit_counter(llvm::Instruction* before, llvm::Value* counters, unsigned index) {
+  llvm::IRBuilder<> builder(before);
+  mark_as_hook(*llvm::cast<llvm::CallBase>(emit_assembly(
+      builder, builder.getVoidTy(), {counters}, counter_code(*before->getFunction(), index))));
 }
 
 }  // namespace arcprof::pass

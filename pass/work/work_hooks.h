@@ -9,6 +9,9 @@ namespace arcprof::pass {
 llvm::Value* emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
                               llvm::Constant* descriptor, llvm::Constant* spare_cell);
 
-void emit_counter(llvm::Instruction* before, llvm::Value* cell, unsigned index);
+// Returns the address of the counters. After any call, a fork may have changed it.
+llvm::Value* emit_cell_reading(llvm::Instruction* before, llvm::Value* cell);
+
+void emit_counter(llvm::Instruction* before, llvm::Value* counters, unsigned index);
 
 }  // namespace arcprof::pass

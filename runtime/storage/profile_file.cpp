@@ -17,6 +17,7 @@
 namespace arcprof::runtime {
 
 std::uint64_t base_address = 0;
+std::uint64_t address_space = 0;
 format::Header* header = nullptr;
 
 namespace {
@@ -35,7 +36,6 @@ Path arguments;
 format::Header next_header;
 bool is_in_child_area = false;  // of an ancestor's file, rather than in a file of its own
 
-std::uint64_t address_space = 0;
 // Distances from base_address, in rising order.
 std::uint64_t file_start = 0;
 std::uint64_t used = 0;

@@ -23,7 +23,8 @@ namespace arcprof::runtime {
 using format::Ref;
 
 extern std::uint64_t base_address asm("arcprof_base_address");
-extern format::Header* header;  // null while nothing is recorded
+extern std::uint64_t address_space;  // the size of the range
+extern format::Header* header;       // null while nothing is recorded
 
 template <typename T>
 T& at(Ref ref) {

@@ -16,15 +16,14 @@ using abi::CellTable;
 using format::WorkCounters;
 using format::WorkLayout;
 
-constexpr std::uint64_t kKeyStep = sizeof(Slot);
-constexpr std::uint64_t kLeastKeySpan = 1 << 16;
+constexpr std::uint64_t kLeastTableSize = 1 << 14;
 constexpr std::size_t kMostCells = std::size_t{1} << 26;  // a file has no more records
 constexpr std::size_t kCellsInChunk = 1 << 12;
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"
-static_assert(offsetof(Thread, context_cells) == abi::kThreadContextCells &&
-              offsetof(Thread, light_cells) == abi::kThreadLightCells);
+static_assert(offsetof(Thread, light_cells) == abi::kThreadLightCells &&
+              sizeof(Slot) >> abi::kHandleShift == sizeof(void*));
 #pragma GCC diagnostic pop
 
 // The inline code reads only the first member.
@@ -36,7 +35,7 @@ struct Cell {
 // A cell never moves, since frames hold it.
 Cell** chunks = nullptr;
 std::uint32_t cells = 0;
-CellTable context_cells{};  // the newest, of which each thread keeps a copy
+const Cell** context_cells = nullptr;  // by handle
 std::uint64_t* spare_counters = nullptr;
 
 Cell& cell_at(std::uint32_t index) { return chunks[index / kCellsInChunk][index % kCellsInChunk]; }
@@ -47,15 +46,15 @@ bool ensure_mapped(T*& items, std::size_t count) {
   return items != nullptr;
 }
 
-// Makes room for the keys from `first` to `key`. A larger table starts empty, and the old one stays,
-// since a signal handler may have interrupted a hook that is about to read it.
-bool make_room(CellTable& table, std::uint64_t first, std::uint64_t key) {
+// A larger table starts empty, and the old one stays, since a signal handler may have interrupted a
+// hook that is about to read it.
+bool make_room(CellTable& table, std::uint64_t key) {
   if (key < table.limit) return true;
-  const std::uint64_t span = std::max(4 * std::bit_floor(key - first), kLeastKeySpan);
-  const void* entries = map_private(span >> CellTable::kKeyShift);
+  const std::uint64_t size = std::max(4 * std::bit_floor(key), kLeastTableSize);
+  const void* entries = map_private(size);
   if (entries == nullptr) return false;
-  table.origin = address_of(entries) - (first >> CellTable::kKeyShift);
-  table.limit = first + span;
+  __atomic_store_n(&table.origin, address_of(entries), __ATOMIC_RELAXED);
+  __atomic_store_n(&table.limit, size, __ATOMIC_RELEASE);
   return true;
 }
 
@@ -117,14 +116,19 @@ bool enter_cell(const GlobalLock& guard, Thread& thread, const Node& context,
   if (function == 0 || (!is_light && context.function != function)) return false;
   const Cell* cell =
       intern_cell(guard, thread, is_light ? 0 : ref_of(&context), function, descriptor);
-  const std::uint64_t key = is_light ? owner.number * kKeyStep : thread.current;
-  CellTable& table = is_light ? thread.light_cells : context_cells;
-  if (cell == nullptr || !make_room(table, is_light ? 0 : base_address, key)) return false;
-  *reinterpret_cast<const Cell**>(table.origin + (key >> CellTable::kKeyShift)) = cell;
-  thread.context_cells.origin = context_cells.origin;
-  thread.context_cells.limit = context_cells.limit;
-  if (is_light) descriptor.key = key;
-  descriptor.tls_offset = static_cast<std::int64_t>(address_of(&tls) - cpu::thread_pointer());
+  if (cell == nullptr) return false;
+  if (is_light) {
+    const std::uint64_t key = owner.number * sizeof(void*);
+    if (!make_room(thread.light_cells, key)) return false;
+    *reinterpret_cast<const Cell**>(thread.light_cells.origin + key) = cell;
+    descriptor.key = key;
+  } else {
+    if (!ensure_mapped(context_cells, address_space / sizeof(Slot))) return false;
+    context_cells[(thread.current - base_address) / sizeof(Slot)] = cell;
+    descriptor.key = address_of(context_cells) - (base_address >> abi::kHandleShift);
+  }
+  const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
+  __atomic_store_n(&descriptor.tls_offset, offset, __ATOMIC_RELEASE);
   return true;
 }
 
@@ -158,7 +162,7 @@ void take_over_cell(const GlobalLock& guard, Thread& thread, std::uint32_t index
 
 void find_cell(Thread& thread, abi::WorkDescriptor& descriptor) {
   Node* context = find_node(thread, thread.current);
-  if (context == nullptr) return;  // the call itself is lost
+  if (context == nullptr || is_out_of_space()) return;  // the profile says that it has lost calls
   const auto& owner = *reinterpret_cast<const abi::Descriptor*>(
       reinterpret_cast<const char*>(&descriptor) + descriptor.function);
   run_as_overhead(thread, *context, [&](const GlobalLock& guard) {
@@ -168,7 +172,6 @@ void find_cell(Thread& thread, abi::WorkDescriptor& descriptor) {
 }
 
 void take_over_cells(const GlobalLock& guard, Thread* thread, Ref forker) {
-  context_cells.limit = 0;
   for (std::uint32_t index = 0; index < cells; ++index) {
     Cell& cell = cell_at(index);
     const Ref record = std::exchange(cell.record, 0);

@@ -41,11 +41,12 @@ Option metric_gate_option(std::vector<MetricGate>& gates) {
       throw UsageError("give a metric and a percentage, as in --fail allocations=5");
     gates.push_back({given.substr(0, sign), percentage_in(given.substr(sign + 1))});
   };
-  return {.names = "--fail",
-          .value = "METRIC=PERCENT",
-          .help = "Fail if a function's METRIC, such as work or allocations, grew by more than this",
-          .take = take,
-          .repeatable = true};
+  return {
+      .names = "--fail",
+      .value = "METRIC=PERCENT",
+      .help = "Fail if a function's METRIC, such as work or allocations, grew by more than this",
+      .take = take,
+      .repeatable = true};
 }
 
 class Diff : public Command {
@@ -68,7 +69,7 @@ class Diff : public Command {
          {.names = "--format",
           .value = "FORMAT",
           .help = "What to write; html is a flame graph, and markdown a summary for a pull "
-"request. By default OUT's extension, or text",
+                  "request. By default OUT's extension, or text",
           .take = store(format_),
           .choices = {"text", "json", "html", "markdown"}},
          {"--top", "N", "Print only the first N functions of each table", store_positive(top_)},
@@ -81,7 +82,8 @@ class Diff : public Command {
 
   int run() override {
     if (format_.empty()) format_ = format_named_by(output_, {"json", "html", "markdown"});
-    const RunNeeds needs{.frames = format_ == "html", .lines = needs_lines(), .lines_of_work = true};
+    const RunNeeds needs{
+        .frames = format_ == "html", .lines = needs_lines(), .lines_of_work = true};
     const analysis::BuildRuns before = read_runs(old_, input_, output_, needs);
     const analysis::Comparison comparison =
         analysis::compare(before, read_runs(new_, input_, output_, needs), names_,
@@ -114,7 +116,8 @@ class Diff : public Command {
     const auto is_further = [](const std::string& metric) {
       return !metric.empty() && profile::Metrics().find(metric) == profile::kNone;
     };
-    return is_further(input_.metric) || std::ranges::any_of(gates_, is_further, &MetricGate::metric);
+    return is_further(input_.metric) ||
+           std::ranges::any_of(gates_, is_further, &MetricGate::metric);
   }
 
   [[nodiscard]] std::string lay_out(const analysis::Comparison& comparison,
@@ -124,7 +127,8 @@ class Diff : public Command {
     if (format_ == "markdown")
       return formats::diff_markdown(comparison, verdicts, top_ != kAllRows ? top_ : kMarkdownRows);
     return formats::diff_report(
-        comparison, verdicts, top_, output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
+        comparison, verdicts, top_,
+        output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
   }
 
   std::string old_;

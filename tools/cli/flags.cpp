@@ -14,7 +14,8 @@ class Flags : public Command {
   std::vector<Option> options() override {
     return {{"--light", "", "For a light build, which counts calls by caller and samples all time",
              set_true(light_)},
-            {"--work", "", "For a work build, which also counts instructions and lines", set_true(work_)},
+            {"--work", "", "For a work build, which also counts instructions and lines",
+             set_true(work_)},
             {"--ccache", "", "Add a digest of the plugin, so that ccache notices a new one",
              set_true(with_stamp_)}};
   }

@@ -18,8 +18,8 @@ struct KnownExtension {
 };
 
 constexpr std::array<KnownExtension, 17> kKnownExtensions{{{"html", "html"},
-{"md", "markdown"},
-{"markdown", "markdown"},
+                                                           {"md", "markdown"},
+                                                           {"markdown", "markdown"},
                                                            {"htm", "html"},
                                                            {"json", "json"},
                                                            {"json", "trace"},

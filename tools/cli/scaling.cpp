@@ -81,7 +81,8 @@ class ScalingCommand : public Command {
     }
     if (format_.empty()) format_ = format_named_by(output_, {"json", "html"});
     std::map<double, analysis::BuildRuns> runs;
-    for (const auto& [size, path] : paths_) runs.emplace(size, read_runs(path, input_, output_, {}));
+    for (const auto& [size, path] : paths_)
+      runs.emplace(size, read_runs(path, input_, output_, {}));
     const analysis::Scaling scaling = analysis::fit_scaling(runs, input_.metric, names_);
     if (scaling.functions.empty())
       throw Error("the profiles have no counted call. Build with `arcprof flags --work`.");
@@ -89,11 +90,12 @@ class ScalingCommand : public Command {
     for (const std::string& warning : scaling.warnings) {
       if (!is_seen) print_warning(warning);
     }
-    write_output(output_, format_ == "json"   ? formats::scaling_json(scaling)
-                          : format_ == "html" ? formats::scaling_page(scaling, top_)
-                                              : formats::scaling_report(
-                                                    scaling, top_,
-                                                    is_seen ? terminal_at(STDOUT_FILENO) : Terminal{}));
+    write_output(output_,
+                 format_ == "json" ? formats::scaling_json(scaling)
+                 : format_ == "html"
+                     ? formats::scaling_page(scaling, top_)
+                     : formats::scaling_report(scaling, top_,
+                                               is_seen ? terminal_at(STDOUT_FILENO) : Terminal{}));
     check_output_name(output_, format_);
     return kSuccess;
   }

@@ -25,8 +25,9 @@ namespace fs = std::filesystem;
 // Set for the compiler, to end the loop if that is a script that calls a wrapper.
 constexpr char kInsideVariable[] = "__ARCPROF_INSIDE_WRAPPER";
 
-constexpr std::array kFilterNames = {"include",  "exclude", "include-file", "exclude-file",
-                                     "min-size", "list",    "count-calls",  "light", "work"};
+constexpr std::array kFilterNames = {"include",      "exclude",  "include-file",
+                                     "exclude-file", "min-size", "list",
+                                     "count-calls",  "light",    "work"};
 
 void say(const std::string& message) {
   static_cast<void>(std::fprintf(stderr, "arcprof: %s\n", message.c_str()));

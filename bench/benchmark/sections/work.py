@@ -20,9 +20,10 @@ COST = Target("{:.2f}x", at_most=1.5)
 OVERLAP = Target("{:.3f}", at_least=0.92)
 EQUAL = Target("{:.2%}", at_least=1)
 LINES_SHOWN = 8
+COVERED_RUNS = 8
 
 LIGHT_WORK = Variant("light-work", (*LIGHT.flags, *WORK.flags), plugin=True)
-UNOPTIMISED = Variant("work-O0", ("-O0", *WORK.flags), plugin=True, shared=False)
+UNOPTIMISED = Variant("work-O0", ("-O0", *LIGHT_WORK.flags), plugin=True, shared=False)
 COVERED = Variant(
     "coverage", ("-O0", "-fprofile-instr-generate", "-fcoverage-mapping"), shared=False
 )
@@ -79,14 +80,15 @@ def _compare_with_callgrind(lab: Lab) -> None:
 
 
 def _compare_with_llvm_cov(lab: Lab) -> None:
-    """llvm-cov also gives counts to lines without code, such as comments. Those are left out."""
+    """Leaves out lines without code, and those on which llvm-cov's own runs differ, since
+    interpreters seed their hashes with addresses."""
     rows, examples = [], []
     for workload in lab.real_workloads:
-        if workload.suffix != ".c":
-            continue  # it sums a template's instances, while `annotate` shows one
         progress(f"counting the lines of {workload.name}")
-        theirs, ours = _covered_lines(lab, workload), _annotated_lines(lab, workload)
-        shared = [line for line in ours if line in theirs]
+        theirs, *repeats = (_covered_lines(lab, workload) for _ in range(COVERED_RUNS))
+        steady = {line for line in theirs if all(each[line] == theirs[line] for each in repeats)}
+        ours = _annotated_lines(lab, workload)
+        shared = [line for line in ours if line in steady]
         others = [line for line in shared if ours[line] != theirs[line]]
         rows.append([workload.name, str(len(shared)), EQUAL.judge(1 - len(others) / len(shared))])
         examples += [
@@ -101,17 +103,11 @@ def _compare_with_llvm_cov(lab: Lab) -> None:
     print_table("Some of the others.", ["workload", "line", "llvm-cov", "arcprof"], examples)
 
 
-def _once(lab: Lab, workload: Workload, variant: Variant) -> Command:
-    """Interpreters seed their hashes with addresses and the time."""
-    return Command([lab.builder.workload(workload, variant), 1]).under("setarch", "-R")
-
-
 def _covered_lines(lab: Lab, workload: Workload) -> Lines:
-    command = _once(lab, workload, COVERED)
-    lab.run(command)
+    program = lab.builder.workload(workload, COVERED)
+    lab.run(Command([program, 1]))
     counts = lab.scratch / "counts"
     output_of("llvm-profdata-19", "merge", lab.scratch / "default.profraw", "-o", counts)
-    program = command.words[2]
     lcov = output_of("llvm-cov-19", "export", "--format=lcov", "--instr-profile", counts, program)
     lines: Lines = Counter()
     for path, records in re.findall(r"^SF:(.*?)\n(.*?)^end_of_record", lcov, re.M | re.S):
@@ -121,7 +117,7 @@ def _covered_lines(lab: Lab, workload: Workload) -> Lines:
 
 
 def _annotated_lines(lab: Lab, workload: Workload) -> Lines:
-    lab.run(_once(lab, workload, UNOPTIMISED))
+    lab.run(Command([lab.builder.workload(workload, UNOPTIMISED), 1]))
     merged = lab.scratch / "merged.arcprof"
     run(lab.tool("merge", "-o", merged))
     lines: Lines = Counter()

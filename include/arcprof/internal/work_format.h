@@ -1,20 +1,22 @@
-// How a work build counts how often each piece of its code runs. docs/format.md explains the records.
+// How a work build counts how often each piece of its code runs. docs/format.md explains the
+// records.
 //
 // A function has a vector of counters for each of its calling contexts, or in a light build for
-// each thread. Its frame keeps the address of a "cell", which holds that of the vector. Cells are in
-// private memory, so that a forked child can lead its open frames away from its parent's file.
+// each thread. Its frame keeps the address of a "cell", which holds that of the vector. Cells are
+// in private memory, so that a forked child can lead its open frames away from its parent's file.
 //
 //   after the entry hook:
 //     cell = 0
 //     if (work.tls_offset != 0)
 //       thread = *(thread pointer + work.tls_offset)
-//       table  = the thread's CellTable for contexts, or the one for light functions
-//       key    = thread->current, or work.key
-//       if (key < table.limit)  cell = *(table.origin + key / 4)
+//       cell = *(work.key + thread->current / 4)       // one table has room for every context
+//   or in a light function, with the thread's own CellTable:
+//       if (work.key < table.limit)  cell = *(table.origin + work.key)
+//   then:
 //     if (cell == 0)  link.library_call(kFindCell, &work), and look once more
 //     if (cell == 0)  cell = one that leads to counters which nobody reads
 //   at each counter:
-//     (*cell)[index]++
+//     (*cell)[index]++                 // a function that makes no call reads the cell only once
 //
 // Only some pieces have a counter. The function's layout tells how to derive the others, and which
 // source lines each piece holds:
@@ -30,24 +32,23 @@ namespace arcprof::abi {
 // One for each function of a work build. The distances are from its start.
 struct WorkDescriptor {
   std::int64_t tls_offset;  // 0 until the runtime has seen it
-  std::uint64_t key;        // of a light function; 0 until then too
+  std::uint64_t key;        // 0 until then too
   std::int32_t function;    // the distance to its Descriptor
   std::int32_t layout;      // the distance to that
   std::uint32_t layout_size;
   std::uint32_t counters;
 };
 
-// Keys are multiples of 32, as the handles of contexts are. A table only ever grows.
-struct CellTable {
-  static constexpr int kKeyShift = 2;
+// The handles of contexts are multiples of 32, and a table has 8 bytes for each.
+inline constexpr int kHandleShift = 2;
 
+// It only ever grows.
+struct CellTable {
   std::uint64_t limit;
   std::uint64_t origin;
 };
 
-// Byte offsets in a thread.
-inline constexpr int kThreadContextCells = 96;
-inline constexpr int kThreadLightCells = 112;
+inline constexpr int kThreadLightCells = 96;  // a byte offset
 
 inline constexpr std::uint32_t kMostWorkCounters = 1 << 22;  // in one function
 
@@ -76,12 +77,12 @@ struct WorkLayout {
 
 // What an edge holds at one place. For the first three the value is a number of instructions.
 enum class WorkItem : std::uint8_t {
-  kInstructions,    // which do not show that their line ran
-  kLine,            // a line ran as often as the busiest edge that has it
-  kRewrittenLine,   // the optimiser has copied or vectorised it, so its count is not the source's
-  kInlinedCall,     // the place is the first line of the inlined function
-  kUncountedCall,   // the same for a piece of a function whose start cannot be told
-  kCall,            // the value is the id of the callee's symbol; none for an indirect call
+  kInstructions,   // which do not show that their line ran
+  kLine,           // a line ran as often as the busiest edge that has it
+  kRewrittenLine,  // the optimiser has copied or vectorised it, so its count is not the source's
+  kInlinedCall,    // the place is the first line of the inlined function
+  kUncountedCall,  // the same for a piece of a function whose start cannot be told
+  kCall,           // the value is the id of the callee's symbol; none for an indirect call
 };
 
 // Followed by its counters.

@@ -80,7 +80,9 @@ def test_scaling_puts_the_quadratic_functions_first(runs):
     assert checksum["percent_at_10x"] == pytest.approx(checksum["percent"] / 10, rel=0.2)
 
     text = runs.tool("scaling", *SIZES).stdout
-    assert re.search(r"faster than the input:\n\n.*\n.*\n +(1\.99|2\.00) +1\.00 +good.*find_dup", text)
+    assert re.search(
+        r"faster than the input:\n\n.*\n.*\n +(1\.99|2\.00) +1\.00 +good.*find_dup", text
+    )
 
 
 def test_scaling_uses_calls_in_a_default_build(work):

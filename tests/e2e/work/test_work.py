@@ -130,7 +130,7 @@ def test_what_the_optimiser_has_copied_is_marked(work):
     work.run(work.compile(source, flags=[WORK_FLAG]), 10)
     text = work.tool("annotate", "checksum").stdout
     assert "=> mix: calls unknown, inlined" in text and not re.search(r"mix, \d+ calls", text)
-    assert re.search(r"~\d+ +\d+ +sink = sink \* 31", text) and "(~ the optimiser" in text
+    assert re.search(r"~\d+ +\d+ .*sink = sink \* 31", text) and "(~ the optimiser" in text
 
 
 def test_callgrind_has_work_by_line_and_exact_sites(ledger):

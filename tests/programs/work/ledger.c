@@ -10,9 +10,7 @@
 static volatile unsigned sink;
 static volatile int length = 100;
 
-static inline void mix(unsigned value) {
-  sink = sink * 31 + value;
-}
+static inline void mix(unsigned value) { sink = sink * 31 + value; }
 
 APART void checksum(void) {
   const int end = length + length * EXTRA / 100;

@@ -26,9 +26,9 @@ struct Spread {
 struct RunFigures {
   List<MetricId, Spread> self;
   List<MetricId, Spread> total;
-  bool counted = false;    // otherwise it was only sampled
-  bool estimated = false;  // the times rest on samples
-  Spread library_calls{};  // of an uninstrumented function, from instrumented ones
+  bool counted = false;      // otherwise it was only sampled
+  bool estimated = false;    // the times rest on samples
+  Spread library_calls{};    // of an uninstrumented function, from instrumented ones
   double self_error_ns = 0;  // the error bars of the running time in a typical run
   double total_error_ns = 0;
   // For the metrics after the standard ones: what the function's sites have, and those sites in the

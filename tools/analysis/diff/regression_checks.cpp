@@ -119,7 +119,8 @@ Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& m
     if (!function.before || !function.after) continue;
     const double reach =
         weigh_times(comparison, metrics, id, *function.before, *function.after, verdict);
-    if (function.before->self[metrics.back()].median > kHotShare * whole.total[metrics.back()].median)
+    if (function.before->self[metrics.back()].median >
+        kHotShare * whole.total[metrics.back()].median)
       hot.push_back(reach);
   }
   // Its callers have grown with it, so the function that grew most in itself is the likely cause.
@@ -130,7 +131,8 @@ Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& m
     };
     return std::pair(self(function.before) - self(function.after), change.function);
   });
-  const double reach = weigh_times(comparison, metrics, kNone, whole, comparison.after.whole, verdict);
+  const double reach =
+      weigh_times(comparison, metrics, kNone, whole, comparison.after.whole, verdict);
   std::ranges::sort(hot);
   if (std::isfinite(reach)) verdict.reach = {reach, hot.empty() ? 0 : hot[hot.size() / 2]};
   return verdict;
@@ -213,7 +215,8 @@ class CountJudge {
     const RunFigures& after = *function.after;
     if (!function.before) {
       if (is_too_much({}, after.own[metric_].least))
-        fresh_.push_back({metric_, id, {}, after.own[metric_], true, false, grown_lines({}, after, metric_)});
+        fresh_.push_back(
+            {metric_, id, {}, after.own[metric_], true, false, grown_lines({}, after, metric_)});
       return;
     }
     const RunFigures& before = *function.before;
@@ -223,7 +226,7 @@ class CountJudge {
     if (is_too_much(before.own[metric_], in_own)) {
       own_.push_back({metric_, id, before.own[metric_], after.own[metric_], false, false,
                       grown_lines(before, after, metric_),
- split_growth(before, after, metric_, &RunFigures::own)});
+                      split_growth(before, after, metric_, &RunFigures::own)});
     } else if (is_too_much(before.total[metric_], in_total) &&
                !is_standard_function(function.symbol)) {
       totals_.push_back({metric_, id, before.total[metric_], after.total[metric_], false, true});

@@ -27,7 +27,8 @@ double forecast(const Series& series) {
 }
 
 bool all_have(const std::map<double, BuildRuns>& runs, std::string_view metric) {
-  return std::ranges::all_of(runs, [&](const auto& entry) { return entry.second.all_have(metric); });
+  return std::ranges::all_of(runs,
+                             [&](const auto& entry) { return entry.second.all_have(metric); });
 }
 
 // Adds one size's figures to the functions, which are those of `largest`.
@@ -57,10 +58,11 @@ void add_size(const BuildRuns& side, const BuildRuns& largest, Scaling& scaling)
   }
   double whole = 0;
   for (const ScaledFunction& function : scaling.functions) whole += function.cost.values.back();
-  scaling.whole.values.push_back(
-      metric == kCalls
-          ? whole
-          : side.spread_of([&](const BuildRuns::Run& run) { return run.whole.self[metric]; }).median);
+  scaling.whole.values.push_back(metric == kCalls ? whole
+                                                  : side.spread_of([&](const BuildRuns::Run& run) {
+                                                          return run.whole.self[metric];
+                                                        })
+                                                        .median);
 }
 
 void share_out(Scaling& scaling) {
@@ -95,9 +97,8 @@ void add_warnings(const std::map<double, BuildRuns>& runs, Scaling& scaling) {
         kLeastSizeRange));
   }
   if (!scaling.metric.is_exact()) {
-    scaling.warnings.push_back(
-        fmt::format("The metric {} differs from run to run, and so do these exponents.",
-                    scaling.metric.name));
+    scaling.warnings.push_back(fmt::format(
+        "The metric {} differs from run to run, and so do these exponents.", scaling.metric.name));
   }
 }
 
@@ -140,7 +141,7 @@ std::optional<PowerFit> fit_power(const std::vector<double>& sizes,
 Scaling fit_scaling(const std::map<double, BuildRuns>& runs, const std::string& metric,
                     NameLength length) {
   const BuildRuns& largest = runs.rbegin()->second;
-  const std::string_view fitted = !metric.empty()                   ? std::string_view(metric)
+  const std::string_view fitted = !metric.empty()                  ? std::string_view(metric)
                                   : all_have(runs, profile::kWork) ? profile::kWork
                                                                    : "calls";
   Scaling scaling{.sizes = {},
@@ -155,8 +156,9 @@ Scaling fit_scaling(const std::map<double, BuildRuns>& runs, const std::string& 
     scaling.sizes.push_back(size);
     add_size(side, largest, scaling);
   }
-  std::erase_if(scaling.functions,
-                [](const ScaledFunction& function) { return function.series().values.back() <= 0; });
+  std::erase_if(scaling.functions, [](const ScaledFunction& function) {
+    return function.series().values.back() <= 0;
+  });
   scaling.whole.fit = fit_power(scaling.sizes, scaling.whole.values);
   share_out(scaling);
   std::ranges::sort(scaling.functions, {}, [](const ScaledFunction& function) {

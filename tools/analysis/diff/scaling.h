@@ -37,7 +37,8 @@ struct ScaledFunction {
   BuiltFunction built;
   Series cost;   // its self value of the metric
   Series calls;  // library calls too
-  // Percentages of all functions' cost. None if it has no cost, as a library's function has no work.
+  // Percentages of all functions' cost. None if it has no cost, as a library's function has no
+  // work.
   std::optional<double> share{};           // at the largest size
   std::optional<double> forecast_share{};  // at kForecastFactor times that
 

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "names/names.h"
-#include "tools/profile/load/code_reader.h"
 #include "tools/analysis/views/line_counts.h"
+#include "tools/profile/load/code_reader.h"
 
 namespace arcprof::analysis {
 namespace {

@@ -247,7 +247,8 @@ class Builder {
            (edge.caller == callee.parent || (callee.overflow && edge.caller != edge.callee));
   }
 
-  // Untimed calls mostly know no site. They get the one that all of the pair's timed calls had, if so.
+  // Untimed calls mostly know no site. They get the one that all of the pair's timed calls had, if
+  // so.
   static LocationId site_of(const Edge& edge, std::span<const Edge* const> edges) {
     if (edge.timed || edge.site != kNone) return edge.site;
     std::optional<LocationId> only;

@@ -37,7 +37,8 @@ Unused find_unused(const profile::Profile& profile) {
   for (const profile::ObjectId id : profile.objects.ids()) {
     const profile::Object& object = profile.objects[id];
     std::map<std::tuple<std::string, std::uint32_t, std::string>, profile::Function> listed;
-    for (const profile::Function& function : profile::read_descriptors(object.found_at.value_or("")))
+    for (const profile::Function& function :
+         profile::read_descriptors(object.found_at.value_or("")))
       listed.try_emplace({function.file, function.line, function.symbol}, function)
           .first->second.inlined |= function.inlined;
     if (listed.empty() && object.instrumented && object.path.starts_with('/'))

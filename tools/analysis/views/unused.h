@@ -12,7 +12,7 @@ namespace arcprof::analysis {
 struct Unused {
   // By object, file and line. `inlined` says that its code may have run inside other functions.
   std::vector<profile::Function> functions;
-  std::size_t instrumented = 0;      // those and the others, in the objects that could be read
+  std::size_t instrumented = 0;     // those and the others, in the objects that could be read
   std::vector<std::string> gaps{};  // a sentence for each object that could not
 };
 

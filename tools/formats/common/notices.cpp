@@ -19,13 +19,13 @@ std::string describe_work(const Results& results, MetricId work) {
     if (vertex.self[work] == 0) without_ns += vertex.self[kRunning];
   }
   const analysis::Filter& filter = results.filtered.filter;
-  const bool is_known =
-      known_ns > 0 && filter.hide.empty() && (filter.focus.empty() || profile::has_paths(results.profile, work));
+  const bool is_known = known_ns > 0 && filter.hide.empty() &&
+                        (filter.focus.empty() || profile::has_paths(results.profile, work));
   return fmt::format(
       "{:.0f} instructions; uninstrumented code has no work{}", results.graph.whole[work],
-      is_known ? fmt::format(", and took {:.0f}% of the running time",
-                             percent(without_ns, known_ns))
-               : "");
+      is_known
+          ? fmt::format(", and took {:.0f}% of the running time", percent(without_ns, known_ns))
+          : "");
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ bool is_linkable(const Results& results, VertexId vertex) {
                               [](unsigned char c) { return c <= ' ' || c == '#' || c == 0x7f; });
 }
 
-// A short function may have no sample, so its share of the calls counts as much as that of the time.
+// A short function may have no sample, so its share of the calls counts as much as that of the
+// time.
 List<VertexId, double> heat_of(const Results& results) {
   const MetricId work = results.profile.metrics.find(profile::kWork);
   const Measure measure = results.chosen_or(work != kNone ? work : kRunning);

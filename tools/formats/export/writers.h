@@ -25,8 +25,8 @@ std::string dot(const Results& results, const ExportOptions& options = {});
 // The timeline as Chrome's trace JSON, for Perfetto. Throws Error if none was recorded.
 std::string trace(const Results& results, const ExportOptions& options = {});
 
-// For lld's --symbol-ordering-file, and for its --call-graph-ordering-file. Both throw Error if they
-// would be empty.
+// For lld's --symbol-ordering-file, and for its --call-graph-ordering-file. Both throw Error if
+// they would be empty.
 std::string order(const Results& results, const ExportOptions& options = {});
 std::string call_graph_order(const Results& results, const ExportOptions& options = {});
 

@@ -59,10 +59,11 @@ class LogPlot {
   }
 
   [[nodiscard]] std::string svg() const {
-    std::string text = fmt::format(
-        R"svg(<svg viewBox="-80 -20 {} {}" role="img" aria-label="log-log plot">)svg",
-        kPlotWidth + 120, kPlotHeight + 70);
-    for (int power = lowest_; power <= highest_; power += 1 + (highest_ - lowest_) / kMostPlotTicks) {
+    std::string text =
+        fmt::format(R"svg(<svg viewBox="-80 -20 {} {}" role="img" aria-label="log-log plot">)svg",
+                    kPlotWidth + 120, kPlotHeight + 70);
+    for (int power = lowest_; power <= highest_;
+         power += 1 + (highest_ - lowest_) / kMostPlotTicks) {
       text += fmt::format(R"(<path class="grid" d="M0 {0:.1f}H{1}"/>)"
                           R"(<text x="-8" y="{0:.1f}" dy="4" text-anchor="end">1e{2}</text>)",
                           y(std::pow(10, power)), kPlotWidth, power);
@@ -133,7 +134,8 @@ class LogPlot {
 }  // namespace
 
 std::string scaling_page(const analysis::Scaling& scaling, std::size_t top) {
-  const std::span rows = std::span(scaling.functions).first(std::min(top, scaling.functions.size()));
+  const std::span rows =
+      std::span(scaling.functions).first(std::min(top, scaling.functions.size()));
   std::string text = kScalingHead;
   for (const auto& [label, line] : scaling_heading(scaling))
     text += fmt::format("<p><b>{}</b> {}</p>\n", label, as_html(line));

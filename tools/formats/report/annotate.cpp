@@ -147,9 +147,10 @@ class AnnotationWriter {
   }
 
   [[nodiscard]] std::string legend() const {
-    return !has_rewritten_ ? ""
-                           : "\n(~ the optimiser has copied or vectorised this line, so the source's "
-                             "count may differ; a build at -O0 has it exactly)\n";
+    return !has_rewritten_
+               ? ""
+               : "\n(~ the optimiser has copied or vectorised this line, so the source's "
+                 "count may differ; a build at -O0 has it exactly)\n";
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -58,11 +58,10 @@ std::string markdown_table(const DiffTable& table) {
 
 std::string diff_markdown(const analysis::Comparison& comparison,
                           const std::vector<analysis::Verdict>& verdicts, std::size_t top) {
-  std::string text = fmt::format("### arcprof: {}\n",
-                                 verdicts.empty() ? "what changed"
-                                 : std::ranges::all_of(verdicts, &analysis::Verdict::passed)
-                                     ? "passed"
-                                     : "FAILED");
+  std::string text = fmt::format(
+      "### arcprof: {}\n", verdicts.empty() ? "what changed"
+                           : std::ranges::all_of(verdicts, &analysis::Verdict::passed) ? "passed"
+                                                                                       : "FAILED");
   std::string gates;
   for (const analysis::Verdict& verdict : verdicts) {
     for (const std::string& line : explain(verdict, comparison)) gates += printable(line) + "\n";

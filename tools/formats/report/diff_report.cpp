@@ -51,8 +51,8 @@ std::string option_of(const Verdict& verdict) {
 }
 
 std::string explain_reach(const Verdict::Reach& reach, double limit) {
-  std::string text =
-      fmt::format("  these runs could have shown a growth of {:.0f}% in the whole run", reach.whole);
+  std::string text = fmt::format(
+      "  these runs could have shown a growth of {:.0f}% in the whole run", reach.whole);
   if (reach.function > 0)
     text += fmt::format(", and of {:.0f}% in a typical hot function", reach.function);
   return text + (std::max(reach.whole, reach.function) > limit
@@ -63,8 +63,9 @@ std::string explain_reach(const Verdict::Reach& reach, double limit) {
 
 }  // namespace
 
-std::string diff_report(const analysis::Comparison& comparison, const std::vector<Verdict>& verdicts,
-                        std::size_t top, const Terminal& terminal) {
+std::string diff_report(const analysis::Comparison& comparison,
+                        const std::vector<Verdict>& verdicts, std::size_t top,
+                        const Terminal& terminal) {
   std::string text;
   for (const auto& [label, line] : diff_heading(comparison)) {
     text += terminal.paragraph(line, fmt::format("{:<10}", label),

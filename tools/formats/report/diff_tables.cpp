@@ -155,15 +155,17 @@ class DiffTables {
   void add_changes(MetricId metric) {
     const Measure measure = measure_of(metric);
     const MetricId scale = measure.metric.is_time() ? kRunning : metric;
-    const double notable = measure.metric.is_exact()
-                               ? 0
-                               : kNotableChange * std::max(comparison_.before.whole.total[scale].median,
-                                                           comparison_.after.whole.total[scale].median);
+    const double notable =
+        measure.metric.is_exact()
+            ? 0
+            : kNotableChange * std::max(comparison_.before.whole.total[scale].median,
+                                        comparison_.after.whole.total[scale].median);
     const std::vector<Entry> changed = select(metric, [&](const Entry& entry) {
-      return std::ranges::any_of(std::array{&RunFigures::self, &RunFigures::total}, [&](Figure figure) {
-        return std::abs(entry.growth(metric, figure)) > notable &&
-               is_sure_change(comparison_, *entry.function, metric, figure);
-      });
+      return std::ranges::any_of(
+          std::array{&RunFigures::self, &RunFigures::total}, [&](Figure figure) {
+            return std::abs(entry.growth(metric, figure)) > notable &&
+                   is_sure_change(comparison_, *entry.function, metric, figure);
+          });
     });
     if (changed.empty()) {
       return tables_.push_back(
@@ -194,13 +196,15 @@ class DiffTables {
     Table::Row row;
     for (const Figure figure : {&RunFigures::self, &RunFigures::total}) {
       const bool is_sure = is_sure_change(comparison_, *entry.function, metric, figure);
-      row.insert(row.end(), {cell(measure, *entry.before, figure), cell(measure, *entry.after, figure),
-                             is_sure || measure.metric.is_exact()
-                                 ? change((entry.before->*figure)[metric].median,
-                                          (entry.after->*figure)[metric].median)
-                                 : "noise"});
+      row.insert(
+          row.end(),
+          {cell(measure, *entry.before, figure), cell(measure, *entry.after, figure),
+           is_sure || measure.metric.is_exact() ? change((entry.before->*figure)[metric].median,
+                                                         (entry.after->*figure)[metric].median)
+                                                : "noise"});
       if (figure != &RunFigures::self) continue;
-      const auto growth = is_sure ? split_growth(*entry.before, *entry.after, metric) : std::nullopt;
+      const auto growth =
+          is_sure ? split_growth(*entry.before, *entry.after, metric) : std::nullopt;
       row.push_back(growth ? with_sign(growth->more_calls, measure) : "");
       row.push_back(growth ? with_sign(growth->dearer_calls, measure) : "");
     }
@@ -227,7 +231,8 @@ class DiffTables {
     }
     if (found.empty()) return;
     std::ranges::sort(found, {}, [&](const Entry& entry) {
-      return std::tuple(entry.place_in_gates, -entry.after->total[measure.id].median, entry.function);
+      return std::tuple(entry.place_in_gates, -entry.after->total[measure.id].median,
+                        entry.function);
     });
     const std::string& name = measure.metric.name;
     add_table({title, "", {{"", "calls"}, {name, "self"}, {name, "total"}}}, found,

@@ -46,8 +46,9 @@ std::string unused_report(const Results& results, const Names& /*names*/,
   std::string text;
   for (const std::string& gap : unused.gaps)
     text += terminal.paragraph(printable(gap), "Left out: ", Style::kWarm);
-  const bool is_narrowed = !results.filtered.notes.empty() ||
-                           std::ranges::any_of(results.profile.processes, &profile::Process::windowed);
+  const bool is_narrowed =
+      !results.filtered.notes.empty() ||
+      std::ranges::any_of(results.profile.processes, &profile::Process::windowed);
   text += terminal.paragraph(
       fmt::format("{} of {}{}", never.size(),
                   count_of(unused.instrumented, "instrumented function", "instrumented functions"),

@@ -10,7 +10,7 @@
 #include "tools/profile/load/prune.h"
 #include "tools/profile/load/sample_reader.h"
 #include "tools/profile/load/timeline_reader.h"
-#include "tools/profile/load/work_reader.h"
+#include "tools/profile/load/work/work_reader.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {

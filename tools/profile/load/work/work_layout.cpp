@@ -1,4 +1,4 @@
-#include "tools/profile/load/work_layout.h"
+#include "tools/profile/load/work/work_layout.h"
 
 #include <llvm/Support/LEB128.h>
 

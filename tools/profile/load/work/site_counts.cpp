@@ -1,4 +1,4 @@
-#include "tools/profile/load/site_counts.h"
+#include "tools/profile/load/work/site_counts.h"
 
 #include <algorithm>
 #include <map>

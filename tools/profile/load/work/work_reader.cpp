@@ -1,4 +1,4 @@
-#include "tools/profile/load/work_reader.h"
+#include "tools/profile/load/work/work_reader.h"
 
 #include <fmt/core.h>
 
@@ -61,8 +61,9 @@ bool WorkReader::read(const format::WorkCounters& raw, RawRecord& record) {
   Known& known = layouts_[id];
   const ContextId context = known.is_light ? profile.threads[thread].root
                                            : index_.find<ContextId>(raw.node, format::Kind::kNode);
-  if (context >= kDropped || (known.is_light ? profile.unknown_caller == kNone
-                                             : profile.contexts[context].function != known.function))
+  if (context >= kDropped ||
+      (known.is_light ? profile.unknown_caller == kNone
+                      : profile.contexts[context].function != known.function))
     return false;
   Runs counters;
   for (std::uint64_t count = 0; counters.size() < raw.size; counters.push_back(count)) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tools/profile/load/code_reader.h"
-#include "tools/profile/load/site_counts.h"
-#include "tools/profile/load/work_layout.h"
+#include "tools/profile/load/work/site_counts.h"
+#include "tools/profile/load/work/work_layout.h"
 #include "tools/profile/model/mark.h"
 
 namespace arcprof::profile {

@@ -1,4 +1,5 @@
-// A function's layout (arcprof/internal/work_format.h), and the counts that follow from its counters.
+// A function's layout (arcprof/internal/work_format.h), and the counts that follow from its
+// counters.
 #pragma once
 
 #include <cstdint>
