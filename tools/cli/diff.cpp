@@ -8,9 +8,9 @@
 #include "tools/cli/output.h"
 #include "tools/cli/output_name.h"
 #include "tools/cli/runs.h"
+#include "tools/formats/compare/diff_report.h"
 #include "tools/formats/export/diff_json.h"
 #include "tools/formats/html/html_diff.h"
-#include "tools/formats/report/diff_report.h"
 
 namespace arcprof::cli {
 namespace {

@@ -10,9 +10,9 @@
 #include "tools/cli/output.h"
 #include "tools/cli/output_name.h"
 #include "tools/cli/runs.h"
+#include "tools/formats/compare/scaling_report.h"
 #include "tools/formats/export/scaling_json.h"
 #include "tools/formats/html/scaling_page.h"
-#include "tools/formats/report/scaling_report.h"
 #include "tools/support/error.h"
 
 namespace arcprof::cli {

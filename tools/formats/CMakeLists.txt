@@ -12,7 +12,7 @@ add_custom_command(
   DEPENDS html/page/Embed.cmake ${page_sources}
   VERBATIM)
 
-arcprof_add_layer(arcprof_formats common report html export)
+arcprof_add_layer(arcprof_formats common report compare html export)
 target_sources(arcprof_formats PRIVATE "${pages}")
 target_compile_definitions(arcprof_formats PUBLIC ARCPROF_VERSION="${PROJECT_VERSION}")
 target_include_directories(arcprof_formats SYSTEM PRIVATE "${protozero}")

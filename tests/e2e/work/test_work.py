@@ -110,7 +110,7 @@ def test_line_counts_equal_those_of_llvm_cov(work):
     ours = {}
     for function in work_of(work.profile()):
         ours |= runs_by_line(work, function)
-    assert len(ours) > 40 and "0" in ours.values()
+    assert len(ours) > 30 and "0" in ours.values()
     assert ours == {line: theirs[line] for line in ours}
 
 

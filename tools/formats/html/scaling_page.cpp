@@ -10,7 +10,7 @@
 #include <span>
 
 #include "tools/formats/common/text.h"
-#include "tools/formats/report/scaling_report.h"
+#include "tools/formats/compare/scaling_report.h"
 
 namespace arcprof::formats {
 namespace {

@@ -119,6 +119,12 @@ std::string source_text(std::string_view line) {
   return printable(text);
 }
 
+// The compiler gives such a line some of the jumps that pass it, and not others.
+bool is_brace(const std::string& text) {
+  const std::size_t rest = text.find_first_not_of(" };");
+  return text.find('}') < rest && (rest == std::string::npos || text[rest] == '/');
+}
+
 class AnnotationWriter {
  public:
   AnnotationWriter(const Results& results, VertexId vertex, analysis::NameLength length)
@@ -230,7 +236,8 @@ class AnnotationWriter {
     const double wait_ns = measure_.id == kElapsed ? line.self[kWaiting] : 0;
     table.add({self > 0 ? fmt::format("{:.1f}", measure_.share(self)) : "",
                self > 0 ? measure_.brief(self) : "", wait_ns > 0 ? duration(wait_ns) : "",
-               work > 0 ? fmt::format("{:.0f}", work) : "", runs_of(line), number, text});
+               work > 0 ? fmt::format("{:.0f}", work) : "", is_brace(text) ? "" : runs_of(line),
+               number, text});
     const std::string indent(std::min(text.find_first_not_of(' '), text.size()), ' ');
     std::vector<std::pair<VertexId, SiteCalls>> by_name(line.calls.begin(), line.calls.end());
     std::ranges::sort(by_name, {}, [&](const auto& call) { return names_[call.first].qualified; });

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "tools/formats/common/text.h"
-#include "tools/formats/report/diff_report.h"
-#include "tools/formats/report/diff_tables.h"
+#include "tools/formats/compare/diff_report.h"
+#include "tools/formats/compare/diff_tables.h"
 #include "tools/formats/report/report_rows.h"
 
 namespace arcprof::formats {

@@ -1,4 +1,4 @@
-#include "tools/formats/report/scaling_report.h"
+#include "tools/formats/compare/scaling_report.h"
 
 #include <fmt/format.h>
 

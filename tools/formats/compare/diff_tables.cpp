@@ -1,4 +1,4 @@
-#include "tools/formats/report/diff_tables.h"
+#include "tools/formats/compare/diff_tables.h"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-#include "tools/formats/report/diff_report.h"
+#include "tools/formats/compare/diff_report.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "tools/analysis/diff/growth.h"
-#include "tools/formats/report/diff_tables.h"
+#include "tools/formats/compare/diff_tables.h"
 #include "tools/formats/report/report_rows.h"
 
 namespace arcprof::formats {
