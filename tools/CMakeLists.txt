@@ -32,14 +32,16 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_UNITY_BUILD ${ARCPROF_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
-# A library of the sources in the given folders. Each folder is compiled in one piece.
+# A library of the sources in the given folders. Each is compiled in one piece with those of its
+# subfolders that are given too.
 function(arcprof_add_layer target)
   add_library(${target} STATIC)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+    string(REGEX REPLACE "/.*" "" group ${folder})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 

@@ -2,9 +2,6 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(Libdw REQUIRED)
 
 arcprof_add_layer(arcprof_profile model file symbols unwind load load/locks load/work)
-# A group's name becomes that of a file, and so must have no slash.
-file(GLOB lock_sources CONFIGURE_DEPENDS load/locks/*.cpp)
-set_source_files_properties(${lock_sources} PROPERTIES UNITY_GROUP locks)
 # The macros of <elf.h> break the headers of LLVM 14 that read DWARF, so the two must not meet.
 set_source_files_properties(symbols/binary.cpp symbols/elf_file.cpp symbols/symbols.cpp
                             PROPERTIES UNITY_GROUP elfutils)

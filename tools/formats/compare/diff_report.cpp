@@ -7,6 +7,7 @@
 #include "tools/analysis/diff/growth.h"
 #include "tools/formats/compare/diff_tables.h"
 #include "tools/formats/report/report_rows.h"
+#include "tools/profile/model/work_metrics.h"
 
 namespace arcprof::formats {
 namespace {
@@ -31,10 +32,11 @@ std::string explain(const Regression& regression, const analysis::Comparison& co
                      regression.lines.empty() ? "" : ", at ", fmt::join(regression.lines, ", "));
 }
 
-// Empty if its calls are unknown.
+// Only for work and times. The table has it for every metric.
 std::string explain_growth(const Regression& regression, const analysis::Comparison& comparison) {
-  if (!regression.growth) return "";
   const Measure measure{regression.metric, comparison.metrics[regression.metric]};
+  if (!regression.growth || (!measure.metric.is_time() && measure.metric.name != profile::kWork))
+    return "";
   const auto [more_calls, dearer_calls] = *regression.growth;
   std::vector<std::string> parts;
   if (const std::string part = with_sign(more_calls, measure); part != "0")
