@@ -278,6 +278,22 @@ def test_run_that_was_paused_throughout(browser, work):
     browser.press(*"23456timlwcn")
 
 
+@pytest.mark.full
+def test_source_of_a_work_build_has_counts(browser, work):
+    work.run(work.compile("work/ledger.c", flags=["-fplugin-arg-arcprof-work"]), "200")
+    browser.open(export(work, "--metric", "work"))
+
+    def runs_of(function, marker):
+        browser.click("#functions td", function)
+        browser.press("5")
+        lines = zip(browser.texts("#source .count"), browser.texts("#source .code"))
+        return [runs for runs, text in lines if marker in text]
+
+    assert runs_of("post", "every entry") == ["200"]
+    assert runs_of("post", "every tenth") == ["20"]
+    assert runs_of("checksum", "mix 20,000 calls, inlined") == [""]
+
+
 def test_latency_agrees_with_json(page, module_work):
     profile = module_work.profile()
     latency = profile.function("nap")["latency"]
@@ -494,8 +510,7 @@ def test_diff_says_what_grew_and_why(browser, work):
     assert list(rows)[:2] == ["spin", "added new"]
     added = work.profile("new").function("added")["metrics"]["running"]["total"]
     assert nanoseconds(rows["added new"]["Total change"].lstrip("~ +")) == about(added)
-    banners = browser.texts("#warnings li")
-    assert len(set(banners)) == len(banners) and "`" not in "".join(banners)
+    assert not any("spread" in banner for banner in browser.texts("#warnings li"))
 
     browser.open(work.folder / "diff.html", width=800)
     assert browser.by_name("functions")["tiny"]["Calls change"].startswith("+520,000 ")

@@ -17,6 +17,7 @@
 #include "tools/formats/html/html_latency.h"
 #include "tools/formats/html/html_page.h"
 #include "tools/formats/html/html_sources.h"
+#include "tools/profile/model/work_metrics.h"
 
 namespace arcprof::formats {
 namespace {
@@ -250,6 +251,9 @@ class ProfilePage {
                [&](const analysis::Line& line) { return place(line.node, line.location); });
     std::vector<MetricId> on_lines = metrics_;
     std::erase(on_lines, kCalls);
+    for (const MetricId metric : profile_.metrics.ids()) {
+      if (profile::is_line_fact(profile_.metrics[metric].name)) on_lines.push_back(metric);
+    }
     page::put_values(json, profile_.metrics, on_lines, tree_.lines.ids(), tree_.line_values);
   }
 

@@ -81,26 +81,6 @@ class Contexts {
     return functions.reverse();
   }
 
-  /** For each context, whether none of its callers is of the same function. */
-  outermost() {
-    const marks = new Uint8Array(this.fn.length);
-    /** @type {Set<number>} */
-    const open = new Set();
-    // A negative id stands for leaving that context.
-    const pending = this.children(0);
-    for (let id = pending.pop(); id; id = pending.pop()) {
-      if (id < 0) {
-        open.delete(this.fn[-id]);
-        continue;
-      }
-      marks[id] = Number(!open.has(this.fn[id]));
-      if (marks[id]) pending.push(-id);
-      open.add(this.fn[id]);
-      for (const child of this.children(id)) pending.push(child);
-    }
-    return marks;
-  }
-
   /** @param {ArrayLike<number>} byNode */
   sum(byNode) {
     const self = new Float64Array(this.fn.length);

@@ -1,7 +1,7 @@
 // The page of `arcprof diff`: joins its controls to its views.
 /* global Address, Choice, Contexts, DiffStyle, Flame, MetricChoice, Search, byId, diffTable,
-   embeddedData, goTo, paneSettings, setUpKeys, setUpTabs, setUpTheme, showHeading, sumChanges,
-   valuesOf, withTotals */
+   element, embeddedData, goTo, listChanges, paneSettings, sentenceParts, setUpKeys, setUpTabs,
+   setUpTheme, showHeading, valuesOf, withTotals */
 'use strict';
 
 class DiffPage {
@@ -77,7 +77,7 @@ class DiffPage {
     this.measure.relabel('amount', metric.kind);
     this.measure.element.hidden = metric.isCalls;
     this.sides = [data.before, data.after].map(side => contexts.figures(side, metric));
-    this.changes = sumChanges(data, contexts, this.sides, metric);
+    this.changes = listChanges(data, metric);
     this.showFlame();
     this.showTable();
   }
@@ -115,8 +115,13 @@ class DiffPage {
   const data = /** @type {DiffData} */ (embeddedData());
   const {before, after} = data;
   const runs = before.runs > 1 || after.runs > 1 ?
-      `means of ${before.runs} and ${after.runs} runs` :
+      `${before.runs} and ${after.runs} runs; the graph shows means, and the table medians` :
       'one run of each';
   showHeading(`${before.path} → ${after.path}`, [runs, 'times vary from run to run'], data);
+  byId('warnings')
+      .prepend(...data.gates.map(
+          ({passed, lines}) => element(
+              'li', {class: passed ? 'gate remark' : 'gate failed'},
+              ...sentenceParts(lines.join('\n')))));
   new DiffPage(data);
 }

@@ -1,6 +1,6 @@
 // What changed in each function, over all its contexts.
 /* global Grid, Mark, byId, changeText, differenceText, element, grouped, nameElement */
-/* exported diffTable, sumChanges */
+/* exported diffTable, listChanges */
 'use strict';
 
 // A smaller change of a time, against the function's own or against the run's, gets no cause.
@@ -10,48 +10,45 @@ const NOTABLE_PART_OF_RUN = 0.005;
 const NOTABLE_CAUSE = 1 / 3;
 
 /** @typedef {{self: number, total: number, calls: number, marks: number}} SideSum */
-/** @typedef {{fn: number, sides: SideSum[], cause: string}} Change */
+/**
+ * @typedef {{fn: number, sides: SideSum[], cause: string, isSure: Record<string, boolean>}} Change
+ */
 /** @typedef {(side: SideSum, row: Change) => number | null} FigureOf null if it is unknown */
 
 /**
  * Whether the total has changed through the number of calls, or through the cost of each.
  * @param {SideSum[]} sides
- * @param {Metric} metric
- * @param {number} whole
+ * @param {number} moreCalls the part of the change that is due to the first
+ * @param {number} least a smaller change has no cause
  */
-function causeOf([before, after], metric, whole) {
+function causeOf([before, after], moreCalls, least) {
   const change = after.total - before.total;
-  const least =
-      metric.isTime ? Math.max(NOTABLE_CHANGE * before.total, NOTABLE_PART_OF_RUN * whole) : 0;
   if (before.calls === 0 || after.calls === 0 || Math.abs(change) <= least) return '';
-  const byCalls = (after.calls - before.calls) * before.total / before.calls / change;
+  const parts = [moreCalls / change, 1 - moreCalls / change];
   const words = change > 0 ? ['more', 'dearer'] : ['fewer', 'cheaper'];
-  const named = words.filter((_, index) => [byCalls, 1 - byCalls][index] >= NOTABLE_CAUSE);
-  return `${named.join(', ')} calls`;
+  return `${words.filter((_, index) => parts[index] >= NOTABLE_CAUSE).join(', ')} calls`;
 }
 
 /**
  * @param {DiffData} data
- * @param {Contexts} contexts
- * @param {Figures[]} sides
  * @param {Metric} metric
  * @returns {Change[]}
  */
-function sumChanges(data, contexts, sides, metric) {
-  const sums = data.functions.map(() => sides.map(() => ({self: 0, total: 0, calls: 0, marks: 0})));
-  const outermost = contexts.outermost();
-  sides.forEach((figures, side) => {
-    for (let id = 1; id < contexts.fn.length; id++) {
-      const sum = sums[contexts.fn[id]][side];
-      sum.self += figures.amount.self[id];
-      if (outermost[id]) sum.total += figures.amount.total[id];
-      sum.calls += figures.calls.self[id];
-      sum.marks |= figures.marks[id];
-    }
+function listChanges({functions, before, after, changes}, {name, isTime}) {
+  const whole = before.medians.self[name].reduce((sum, each) => sum + each, 0);
+  return functions.map((_, fn) => {
+    const sides = [before.medians, after.medians].map(
+        ({self, total, calls, marks}) =>
+            ({self: self[name][fn], total: total[name][fn], calls: calls[fn], marks: marks[fn]}));
+    const isSure = {
+      self: changes.selfIsSure[name][fn] > 0,
+      total: changes.totalIsSure[name][fn] > 0
+    };
+    const least =
+        isTime ? Math.max(NOTABLE_CHANGE * sides[0].total, NOTABLE_PART_OF_RUN * whole) : 0;
+    const cause = isSure.total ? causeOf(sides, changes.moreCalls[name][fn], least) : '';
+    return {fn, sides, cause, isSure};
   });
-  const whole = Math.max(...sides.map(side => side.amount.total[0]));
-  return sums.map((both, fn) => ({fn, sides: both, cause: causeOf(both, metric, whole)}))
-      .filter(change => change.sides.some(side => side.marks !== 0));
 }
 
 /** @param {Change} row */
@@ -61,7 +58,13 @@ function isCounted(row) {
 
 /** @type {FigureOf} */
 function callsOf({marks, calls}, row) {
-  return marks & Mark.COUNTED || (marks === 0 && isCounted(row)) ? calls : null;
+  if (!isCounted(row)) return row.sides.some(side => side.calls > 0) ? calls : null;
+  return marks & Mark.COUNTED || marks === 0 ? calls : null;
+}
+
+/** @param {Change} row */
+function callsMark(row) {
+  return isCounted(row) ? '' : '*';
 }
 
 /** @param {Change} row */
@@ -71,29 +74,41 @@ function fateOf(row) {
   return after.marks ? 'new' : 'gone';
 }
 
-/** @param {Change} row @param {FigureOf} figureOf */
-function sizeOfChange(row, figureOf) {
+/**
+ * The size of a change. Those within the noise come after all others.
+ * @param {Change} row
+ * @param {FigureOf} figureOf
+ * @param {boolean} isSure
+ */
+function rankOf(row, figureOf, isSure) {
   const [before, after] = row.sides.map(side => figureOf(side, row));
-  return before === null || after === null ? 0 : Math.abs(after - before);
+  const size = before === null || after === null ? 0 : Math.abs(after - before);
+  return isSure && size > 0 ? size : -1 / (1 + size);
 }
 
 /**
  * @param {string} title
  * @param {FigureOf} figureOf
- * @param {(amount: number) => string} spell
- * @param {() => number} estimateMark
+ * @param {object} how
+ * @param {(amount: number) => string} how.spell
+ * @param {(row: Change) => string} how.markOf
+ * @param {(row: Change) => boolean} how.isSure
  * @returns {Column<Change>}
  */
-function changeColumn(title, figureOf, spell, estimateMark = () => 0) {
+function changeColumn(title, figureOf, {spell, markOf, isSure}) {
   const cell = (/** @type {Change} */ row) => {
     const [before, after] = row.sides.map(side => figureOf(side, row));
-    if (before === null || after === null) return isCounted(row) ? '' : '?';
-    const mark = row.sides.some(side => side.marks & estimateMark()) ? '~ ' : '';
+    if (before === null || after === null) return callsOf(row.sides[0], row) === null ? '?' : '';
     const relative = (/** @type {string} */ text) => element('span', {class: 'share wide'}, text);
     if (before === after) return ['0', relative('')];
-    const figure = mark + differenceText(after - before, spell);
+    const figure = markOf(row) + differenceText(after - before, spell);
     return [
-      element('span', {class: after > before ? 'more' : 'less'}, figure),
+      element(
+          'span',
+          {class: !isSure(row) ? 'caption' :
+               after > before  ? 'more' :
+                                 'less'},
+          figure),
       relative(` ${fateOf(row) || changeText(before, after)}`),
     ];
   };
@@ -101,21 +116,21 @@ function changeColumn(title, figureOf, spell, estimateMark = () => 0) {
     title,
     hint: 'Sorted by its size, up or down',
     cell,
-    key: row => sizeOfChange(row, figureOf)
+    key: row => rankOf(row, figureOf, isSure(row)),
   };
 }
 
 /**
  * @param {string} title
  * @param {FigureOf} figureOf
- * @param {(amount: number, side: SideSum) => string} spell
+ * @param {(amount: number, side: SideSum, row: Change) => string} spell
  * @param {number} spare
  * @returns {Column<Change>}
  */
 function sidesColumn(title, figureOf, spell, spare) {
   const text = (/** @type {SideSum} */ side, /** @type {Change} */ row) => {
     const figure = figureOf(side, row);
-    return figure === null ? '?' : spell(figure, side);
+    return figure === null ? '?' : spell(figure, side, row);
   };
   return {
     title,
@@ -133,8 +148,13 @@ function sidesColumn(title, figureOf, spell, spare) {
  * @param {(row: Change) => void} onCursor
  */
 function diffTable({functions}, metric, search, onCursor) {
-  const spell = (/** @type {number} */ amount) => metric().spell(amount);
-  const totalMark = () => metric().estimates.total;
+  /** @param {'self' | 'total'} figure */
+  const amounts = figure => ({
+    spell: (/** @type {number} */ amount) => metric().spell(amount),
+    markOf: (/** @type {Change} */ row) =>
+        row.sides.some(side => side.marks & metric().estimates[figure]) ? '~ ' : '',
+    isSure: (/** @type {Change} */ row) => row.isSure[figure],
+  });
   /** @type {FigureOf} */
   const selfOf = side => side.self;
   /** @type {FigureOf} */
@@ -154,16 +174,17 @@ function diffTable({functions}, metric, search, onCursor) {
       key: row => functions[row.fn].name.toLowerCase(),
     },
     {
-      ...changeColumn('Self change', selfOf, spell, () => metric().estimates.self),
+      ...changeColumn('Self change', selfOf, amounts('self')),
       hint: 'Sorted by its size, up or down. What is new or gone is sorted by its total',
-      key: row => sizeOfChange(row, fateOf(row) ? totalOf : selfOf),
+      key: row => rankOf(row, fateOf(row) ? totalOf : selfOf, row.isSure.self),
     },
-    changeColumn('Total change', totalOf, spell, totalMark),
-    changeColumn('Calls change', callsOf, grouped),
+    changeColumn('Total change', totalOf, amounts('total')),
+    changeColumn('Calls change', callsOf, {spell: grouped, markOf: callsMark, isSure: () => true}),
     {
       ...changeColumn(
-          'Per call', side => side.calls > 0 ? side.total / side.calls : null, spell, totalMark),
-      hint: 'The change of the total, divided by the calls',
+          'Per call', side => side.calls > 0 ? side.total / side.calls : null,
+          {...amounts('total'), isSure: row => /dearer|cheaper/.test(row.cause)}),
+      hint: 'The change of the total that one call has',
       spare: 2,
     },
     {
@@ -177,7 +198,7 @@ function diffTable({functions}, metric, search, onCursor) {
     sidesColumn(
         'Self', selfOf,
         (amount, side) => metric().spell(amount, (side.marks & metric().estimates.self) !== 0), 3),
-    sidesColumn('Calls', callsOf, grouped, 4),
+    sidesColumn('Calls', callsOf, (calls, _, row) => callsMark(row) + grouped(calls), 4),
     {
       title: 'Object',
       isText: true,

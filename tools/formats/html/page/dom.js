@@ -54,8 +54,8 @@ function expandRuns(group) {
 /** @returns {unknown} */
 function embeddedData() {
   const data = JSON.parse(byId('data').textContent || '');
-  const {nodes, calls, lines, before, after, inlined = {}} = data;
-  [nodes, calls, lines, before, after, inlined.nodes].filter(Boolean).forEach(expandRuns);
+  const {nodes, calls, lines, before, after, changes, inlined = {}} = data;
+  [nodes, calls, lines, before, after, changes, inlined.nodes].filter(Boolean).forEach(expandRuns);
   return data;
 }
 

@@ -1,12 +1,19 @@
 // One function's amounts and calls by source line, as in tools/formats/report/annotate.cpp.
-/* global CallSum, valuesOf */
+/* global CallSum, LineCounts, valuesOf */
 /* exported gatherListings, sumSiteCalls */
 'use strict';
 
 // Less waiting than this part of a callee's time leaves no doubt about its running time.
 const NOTABLE_WAITING = 0.01;
 
-/** @typedef {{amount: number, calls: Map<number, number[]>}} LineSum its calls are by callee */
+/**
+ * @typedef {object} LineSum
+ * @property {number} amount
+ * @property {number} work
+ * @property {Map<number, number[]>} calls by callee
+ * @property {LineCounts} counts without the functions that are inlined there
+ * @property {Map<string, LineCounts>} inlined the counts of those, by name
+ */
 
 /**
  * As in tools/analysis/views/site_shares.cpp.
@@ -61,13 +68,16 @@ class Listing {
     this.inlined = inlined;
     this.file = file;
     this.amount = 0;
+    this.work = 0;
+    this.counts = new LineCounts();
     /** @type {Map<number, LineSum>} */
     this.lines = new Map();
   }
 
   /** @param {number} number */
   line(number) {
-    const line = this.lines.get(number) || {amount: 0, calls: new Map()};
+    const line = this.lines.get(number) ||
+        {amount: 0, work: 0, calls: new Map(), counts: new LineCounts(), inlined: new Map()};
     this.lines.set(number, line);
     return line;
   }
@@ -94,18 +104,34 @@ function gatherListings(sums, fn) {
   const isOwn = (/** @type {number} */ node) => nodes.fn[node] === fn && sums.includes(node);
 
   if (start[2] > 0) listingOf(start).line(start[2]);
-  const charge = (/** @type {number} */ location, /** @type {number} */ amount) => {
+  /** @param {number} location @param {number} amount */
+  const charge = (location, amount, work = 0) => {
     const charged = new Set();  // a recursive function may be inlined into itself
     for (const frame of framesOf(location)) {
       const listing = listingOf(frame);
       if (charged.has(listing)) continue;
       charged.add(listing);
       listing.line(frame[2]).amount += amount;
+      listing.line(frame[2]).work += work;
       listing.amount += amount;
+      listing.work += work;
     }
   };
+  const addCounts = (/** @type {number} */ entry) => {
+    const [inner, outer] = framesOf(lines.location[entry]);
+    listingOf(inner).counts.add(lines.values, entry);
+    listingOf(inner).line(inner[2]).counts.add(lines.values, entry);
+    if (!outer) return;
+    const {inlined} = listingOf(outer).line(outer[2]);
+    const counts = inlined.get(inner[0]) || new LineCounts();
+    inlined.set(inner[0], counts);
+    counts.add(lines.values, entry);
+  };
+  const works = valuesOf(lines.values, 'work');
   valuesOf(lines.values, sums.metric.name).forEach((amount, entry) => {
-    if (amount !== 0 && isOwn(lines.node[entry])) charge(lines.location[entry], amount);
+    if (!isOwn(lines.node[entry])) return;
+    if (amount !== 0 || works[entry] !== 0) charge(lines.location[entry], amount, works[entry]);
+    if (LineCounts.areIn(lines.values)) addCounts(entry);
   });
   calls.caller.forEach((node, call) => {
     if (node < 0 || !isOwn(node)) return;
@@ -121,6 +147,8 @@ function gatherListings(sums, fn) {
   });
   // Reversed, so that of two with equal amounts, the one that inlines the other comes first.
   const all = [...listings.values()];
-  const inlined = all.filter(each => each.inlined).reverse().sort((a, b) => b.amount - a.amount);
+  const inlined = all.filter(each => each.inlined)
+                      .reverse()
+                      .sort((a, b) => b.amount - a.amount || b.work - a.work);
   return [...all.filter(each => !each.inlined), ...inlined];
 }

@@ -1,11 +1,14 @@
 // The selected function's source lines with their share of the metric.
-/* global byId, callsText, duration, element, gatherListings, percent, share, sumSiteCalls */
+/* global LineCounts, byId, callsText, duration, element, gatherListings, grouped, percent, share,
+   sumSiteCalls */
 /* exported showSource */
 'use strict';
 
 const LINES_BEFORE = 2;
 const LINES_AFTER = 8;
 const ENDS_FUNCTION = /^(\S.*)?}\s*(\/\/.*)?$/;
+// The compiler gives such a line some of the jumps that pass it, and not others.
+const ONLY_BRACES = /^[\s;]*}[\s};]*(\/.*)?$/;
 
 /**
  * The lines that have figures, and what the page holds of the text around them.
@@ -37,15 +40,23 @@ class SourceWriter {
     this.onSelect = onSelect;
     /** @type {{row: HTMLElement | null, amount: number}} among the function's own lines */
     this.hottest = {row: null, amount: 0};
+    /** The titles of the columns that only a work build has. */
+    this.extras = !LineCounts.areIn(cells.data.lines.values) ? [] :
+        sums.metric.name === 'work'                          ? ['runs'] :
+                                                               ['work', 'runs'];
   }
 
   /** @param {Listing} listing */
   section(listing) {
     const file =
         this.cells.data.sources.files[listing.file] || {path: 'unknown file', doubt: '', lines: {}};
-    const inlined = listing.inlined &&
-        `Inlined ${listing.inlined}, ${percent(listing.amount, this.whole)}, from `;
+    const facts = [listing.inlined, listing.counts.callsText, percent(listing.amount, this.whole)];
+    const inlined = listing.inlined && `Inlined ${facts.filter(Boolean).join(', ')}, from `;
     const body = element('tbody');
+    if (this.extras.length > 0) {
+      const titles = [this.sums.metric.name, ...this.extras, 'line'];
+      body.append(element('tr', {}, ...titles.map(title => element('th', {}, title))));
+    }
     let previous = 0;
     for (const number of linesToShow(listing, file.lines)) {
       if (previous > 0 && number > previous + 1) body.append(this.row('⋮', ''));
@@ -59,8 +70,13 @@ class SourceWriter {
         file.doubt && element('p', {class: 'note'}, file.doubt), element('table', {}, body));
   }
 
-  /** @private @param {string} number @param {Node | string} content @param {number} amount */
-  row(number, content, amount = 0) {
+  /**
+   * @private
+   * @param {string} number
+   * @param {Node | string} content
+   * @param {Record<string, string>} extras by title
+   */
+  row(number, content, amount = 0, extras = {}) {
     const cost = element('td', {class: 'cost'});
     if (amount > 0) {
       cost.append(
@@ -68,8 +84,9 @@ class SourceWriter {
           element('span', {class: 'share'}, percent(amount, this.whole)));
     }
     const row = element(
-        'tr', {}, cost, element('td', {class: 'number'}, number),
-        element('td', {class: 'code'}, content));
+        'tr', {}, cost,
+        ...this.extras.map(title => element('td', {class: 'count'}, extras[title] || '')),
+        element('td', {class: 'number'}, number), element('td', {class: 'code'}, content));
     row.style.setProperty('--heat', String(Math.sqrt(share(amount, this.whole))));
     return row;
   }
@@ -83,7 +100,11 @@ class SourceWriter {
    */
   addLine(body, listing, number, text) {
     const line = listing.lines.get(number);
-    const row = this.row(number > 0 ? String(number) : '?', text, line && line.amount);
+    const extras = line && {
+      work: line.work > 0 ? grouped(line.work) : '',
+      runs: number === 0 || ONLY_BRACES.test(text) ? '' : line.counts.runsText,
+    };
+    const row = this.row(number > 0 ? String(number) : '?', text, line && line.amount, extras);
     body.append(row);
     if (!line) return;
     if (!listing.inlined && number > 0 && line.amount > this.hottest.amount) {
@@ -107,6 +128,10 @@ class SourceWriter {
       if (elapsed > 0 && metric.isTime) amount += ` of ${duration(elapsed)} elapsed`;
       body.append(this.row(
           '', element('span', {class: 'call'}, `${indent}  → `, link, ` ${calls}${amount}`)));
+    }
+    for (const [name, {callsText: calls}] of line.inlined) {
+      const call = `${indent}  → ${name} ${calls}, inlined`;
+      if (calls) body.append(this.row('', element('span', {class: 'call'}, call)));
     }
   }
 }

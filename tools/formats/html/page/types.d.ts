@@ -42,6 +42,7 @@ interface ProfileData {
   /** Between nodes. A call has a share of its callee's totals, and a count of -1 if sampled. */
   calls: Record<'caller' | 'callee' | 'library' | 'site' | 'slowest' | 'at', number[]> &
       Record<'count' | 'isBound' | 'share' | 'blockedShare' | 'restShare', number[]>;
+  /** In a work build, `values` also has the facts of tools/profile/model/work_metrics.h. */
   lines: {node: number[], location: number[], values: Columns};
   sources: {locations: SourceFrame[][], files: FileData[]};
 }
@@ -150,8 +151,19 @@ interface DiffData {
   metrics: MetricData[];
   /** The name of the one to show first. */
   metric: string;
-  before: {path: string, runs: number} & FigureColumns;
-  after: {path: string, runs: number} & FigureColumns;
+  gates: {passed: boolean, lines: string[]}[];
+  before: SideData;
+  after: SideData;
+  /** By function. `moreCalls` is the part of the total's change that the number of calls explains. */
+  changes: Record<'selfIsSure' | 'totalIsSure' | 'moreCalls', Columns>;
   functions: ({object: string} & Naming)[];
   nodes: {parent: number[], fn: number[]};
+}
+
+/** Its contexts have means over the runs, which add up. */
+interface SideData extends FigureColumns {
+  path: string;
+  runs: number;
+  /** By function. The calls of one that is not counted are those from instrumented code. */
+  medians: {marks: number[], calls: number[], self: Columns, total: Columns};
 }
