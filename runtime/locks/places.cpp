@@ -57,7 +57,7 @@ struct StackAbove {
 // one.
 struct Marking {
   const LockPlace* earlier = nullptr;
-  std::uint32_t shared = 0;
+  std::uint8_t shared = 0;
 };
 
 void add_marks(const GlobalLock& guard, LockPlace& place, const StackAbove& stack,
@@ -161,7 +161,7 @@ LockPlace* follow_marks(Thread& thread, LockPlace* place, const CallRegisters& c
     } else if (places_made >= kMostPlacesByMarks) {
       break;
     } else if (!is_as_deep || !drop_mark_if_stale(*place, mark, stack.at(word))) {
-      const Marking marking{is_as_deep ? place : nullptr, mark};
+      const Marking marking{is_as_deep ? place : nullptr, static_cast<std::uint8_t>(mark)};
       return make_place(thread, key, call, &marking);
     }
   }
