@@ -1,9 +1,10 @@
 """`arcprof record --locks`, and the outputs that show what it records."""
 
+import json
 import re
 
 import pytest
-from harness import LIGHT_FLAG, PREFIX, PROGRAMS
+from harness import CHECKOUT, LIGHT_FLAG, PREFIX, PROGRAMS
 
 MS = 1e6
 HEADERS = f"-I{PREFIX}/include"
@@ -151,6 +152,14 @@ def test_a_child_has_its_own_figures_and_a_merge_keeps_them(work, holders):
     first = r"Holders of the mutex table_lock:.*\n\n.*\n.*\n.* holders.c:\d+ +slow_holder\n"
     assert re.search(first, report)
     assert re.search(r" 2 +consumer at holders.c:\d+ +producer at holders.c:\d+$", report, re.M)
+
+
+@pytest.mark.parametrize("name", ["version-4-locks", "merged-1-locks"])
+def test_a_stored_profile_keeps_its_locks(work, name):
+    sample = CHECKOUT / "tests" / "samples" / name
+    locks = work.profile(sample.with_suffix(".arcprof")).data["locks"]
+    assert locks == json.loads(sample.with_suffix(".json").read_text())["locks"]
+    assert [each.get("acquisitions") for each in locks] == [2, None, 5000]
 
 
 def test_it_says_how_to_get_what_is_missing(work):
