@@ -7,6 +7,7 @@
 
 #include "names/names.h"
 #include "tools/formats/common/text.h"
+#include "tools/profile/model/work_metrics.h"
 #include "tools/support/error.h"
 #include "tools/support/table.h"
 
@@ -95,6 +96,8 @@ std::string annotate_asm(const Results& results, VertexId vertex, profile::Machi
                          analysis::NameLength length, const ReadSource& read_source) {
   const std::string name = printable_names(results, length)[vertex].qualified;
   const Measure of_run = results.chosen_or(kRunning);
+  if (of_run.metric.name == profile::kWork)
+    throw Error("work is counted for each line, and not for each instruction; leave out --asm");
   Measure measure = of_run;
   const analysis::Vertex& sum = results.graph.vertices[vertex];
   measure.whole = sum.self[measure.id];

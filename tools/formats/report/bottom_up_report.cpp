@@ -78,15 +78,13 @@ class BottomUpWriter {
       find_callers(id);
       for (const Id caller : branches_[id].callers) {
         const Branch& branch = branches_[caller];
-        if (value(branch) <= 0 || (is_cut_short() && is_negligible(measure_, branch.sum))) continue;
+        if (value(branch) <= 0 ||
+            (shows_only_content(options_) && is_negligible(measure_, branch.sum)))
+          continue;
         const auto levels = static_cast<double>(branch.depth);
         offers.emplace(std::log(value(branch)) + (levels * std::log(kWeightOfNextLevel)), caller);
       }
     }
-  }
-
-  [[nodiscard]] bool is_cut_short() const {
-    return options_.terminal.present() && options_.top == ReportOptions::kUnlimited;
   }
 
   // The callers of branch 0 are the functions themselves.
@@ -146,7 +144,7 @@ class BottomUpWriter {
       rest.add(branches_[id].sum);
       rest.self.add(branches_[id].sum.self);
     }
-    if (is_cut_short() && is_negligible(measure_, rest)) return;
+    if (shows_only_content(options_) && is_negligible(measure_, rest)) return;
     table_.add(
         {fmt::format("{:.2f}", measure_.share(rest.self[measure_.id])), marks_.self(measure_, rest),
          "", fmt::format("{}({} more)", indent(branches_[branch.callers[0]].depth), count)},

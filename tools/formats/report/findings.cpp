@@ -19,6 +19,7 @@
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/model/heap_metrics.h"
 #include "tools/profile/model/locks.h"
+#include "tools/profile/model/work_metrics.h"
 #include "tools/support/fit_names.h"
 
 namespace arcprof::formats {
@@ -40,14 +41,15 @@ constexpr std::uint64_t kFewestCallsForOutlier = 100;
 struct FurtherMetric {
   std::string_view name;
   const char* phrase;  // follows its sum
-  const char* part;    // of the report that goes deeper
+  const char* part;    // of the report that goes deeper; without one, the flat profile does
   double least = 1;
 };
 
-constexpr std::array<FurtherMetric, 3> kFurtherMetrics{{
+constexpr std::array<FurtherMetric, 4> kFurtherMetrics{{
     {profile::kAllocations, "allocations", "--heap"},
     {profile::kLeakedBytes, "is still allocated at the end", "--heap", 1e6},
     {profile::kLockBlame, "of waiting is due to the holders of locks", "--locks"},
+    {profile::kWork, "instructions of work", nullptr},
 }};
 
 // What is left of a call without its idle time and preemption, which are not the function's doing.
@@ -198,9 +200,12 @@ class FindingWriter {
       const Measure measure = results_.measure(id);
       const analysis::Cause cause =
           analysis::find_cause(results_.profile, results_.tree, graph_, id);
-      findings.push_back({fmt::format("{} {}{}.", measure.brief(measure.whole), further.phrase,
-                                      blame(cause, measure.whole)),
-                          {"report", further.part}});
+      findings.push_back(
+          {fmt::format("{} {}{}.", measure.brief(measure.whole), further.phrase,
+                       blame(cause, measure.whole)),
+           further.part != nullptr
+               ? std::vector<std::string>{"report", further.part}
+               : std::vector<std::string>{"report", "--flat", "--metric", measure.metric.name}});
     }
   }
 

@@ -93,8 +93,7 @@ std::string flat_profile(const Results& results, const Names& names, const Repor
   std::vector<Id> ids = rank_functions(results, names, self.id, options.top, options.sort);
   // A screen shows only what has content.
   const bool on_screen = options.terminal.present();
-  if (on_screen && options.top == ReportOptions::kUnlimited &&
-      (options.sort == SortKey::kUsual || options.sort == SortKey::kSelf)) {
+  if (shows_only_content(options)) {
     std::erase_if(ids, [&](Id id) { return is_negligible(self, results.graph.vertices[id]); });
   }
   const double least_wait_ns = on_screen && options.sort != SortKey::kWait

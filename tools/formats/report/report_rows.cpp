@@ -76,6 +76,11 @@ std::string Marks::title(std::string_view text, const Terminal& terminal,
   return lines + "\n\n";
 }
 
+bool shows_only_content(const ReportOptions& options) {
+  return options.terminal.present() && options.top == ReportOptions::kUnlimited &&
+         (options.sort == SortKey::kUsual || options.sort == SortKey::kSelf);
+}
+
 bool is_negligible(const Measure& measure, const analysis::Sum& sum) {
   return measure.share(sum.self[measure.id]) < kNegligiblePercent;
 }

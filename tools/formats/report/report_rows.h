@@ -54,7 +54,10 @@ class Marks {
 // A smaller part of the whole is not worth a line of a screen.
 inline constexpr double kNegligiblePercent = 0.1;
 
-// Whether its self value is such a part.
+// Whether to leave such parts out: on a screen, unless the user has asked for a number or an order.
+bool shows_only_content(const ReportOptions& options);
+
+// Whether its self value is negligible.
 bool is_negligible(const Measure& measure, const analysis::Sum& sum);
 
 // The metric that comes nearest to stalled_time(): blocked, or waiting in an older profile.

@@ -38,7 +38,7 @@ class TreeWriter {
                 {"", "calls"},
                 {"total", "error", kRight, 3},
                 {"", "name", kLeft}}) {
-    choose(contexts_to_show(options));
+    choose(contexts_to_show(options), shows_only_content(options) ? kNegligiblePercent : 0);
   }
 
   std::string write() {
@@ -67,7 +67,7 @@ class TreeWriter {
   }
 
   // The heaviest contexts that hang together from the root.
-  void choose(std::size_t limit) {
+  void choose(std::size_t limit, double least_weight) {
     std::priority_queue<std::pair<double, NodeId>> offers;
     const auto offer_children = [&](NodeId parent) {
       for (NodeId id = children_.first(parent); id != kNone; id = children_.next[id])
@@ -76,7 +76,8 @@ class TreeWriter {
     List<NodeId, bool> chosen(tree_.nodes.size());
     offer_children(kNone);
     for (std::size_t count = 0; count < limit && !offers.empty(); ++count) {
-      const NodeId id = offers.top().second;
+      const auto [heaviest, id] = offers.top();
+      if (heaviest < least_weight) break;
       chosen[id] = true;
       offers.pop();
       offer_children(id);
