@@ -26,7 +26,7 @@ function causeOf([before, after], moreCalls, least) {
   if (before.calls === 0 || after.calls === 0 || Math.abs(change) <= least) return '';
   const parts = [moreCalls / change, 1 - moreCalls / change];
   const words = change > 0 ? ['more', 'dearer'] : ['fewer', 'cheaper'];
-  return `${words.filter((_, index) => parts[index] >= NOTABLE_CAUSE).join(', ')} calls`;
+  return `${words.filter((_, index) => parts[index] >= NOTABLE_CAUSE).join(' and ')} calls`;
 }
 
 /**
@@ -60,11 +60,6 @@ function isCounted(row) {
 function callsOf({marks, calls}, row) {
   if (!isCounted(row)) return row.sides.some(side => side.calls > 0) ? calls : null;
   return marks & Mark.COUNTED || marks === 0 ? calls : null;
-}
-
-/** @param {Change} row */
-function callsMark(row) {
-  return isCounted(row) ? '' : '*';
 }
 
 /** @param {Change} row */
@@ -179,7 +174,9 @@ function diffTable({functions}, metric, search, onCursor) {
       key: row => rankOf(row, fateOf(row) ? totalOf : selfOf, row.isSure.self),
     },
     changeColumn('Total change', totalOf, amounts('total')),
-    changeColumn('Calls change', callsOf, {spell: grouped, markOf: callsMark, isSure: () => true}),
+    changeColumn(
+        'Calls change', callsOf,
+        {spell: grouped, markOf: row => isCounted(row) ? '' : '* ', isSure: () => true}),
     {
       ...changeColumn(
           'Per call', side => side.calls > 0 ? side.total / side.calls : null,
@@ -198,7 +195,8 @@ function diffTable({functions}, metric, search, onCursor) {
     sidesColumn(
         'Self', selfOf,
         (amount, side) => metric().spell(amount, (side.marks & metric().estimates.self) !== 0), 3),
-    sidesColumn('Calls', callsOf, (calls, _, row) => callsMark(row) + grouped(calls), 4),
+    sidesColumn(
+        'Calls', callsOf, (calls, _, row) => (isCounted(row) ? '' : '*') + grouped(calls), 4),
     {
       title: 'Object',
       isText: true,

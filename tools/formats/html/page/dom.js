@@ -1,5 +1,5 @@
 // Building blocks of the page. Strings only ever become text nodes.
-/* exported byId, element, embeddedData, sentenceParts, swatch, Choice, Toggle */
+/* exported byId, element, embeddedData, expandRuns, sentenceParts, swatch, Choice, Toggle */
 'use strict';
 
 /** @param {string} id */
@@ -41,21 +41,27 @@ function expandRuns(group) {
       if (typeof member === 'object') expandRuns(member);
       continue;
     }
-    const column = group[key] = /** @type {number[]} */ ([]);
+    if (!member.some(Array.isArray)) continue;
+    const length = member.reduce((sum, item) => sum + (typeof item === 'number' ? 1 : item[1]), 0);
+    const column = group[key] = new Array(length);
+    let next = 0;
     for (const item of member) {
       if (typeof item === 'number')
-        column.push(item);
+        column[next++] = item;
       else
-        for (let left = item[1]; left > 0; left--) column.push(item[0]);
+        column.fill(item[0], next, next += item[1]);
     }
   }
 }
 
-/** @returns {unknown} */
+/**
+ * The tree with inlined frames is expanded only when it is asked for.
+ * @returns {unknown}
+ */
 function embeddedData() {
   const data = JSON.parse(byId('data').textContent || '');
-  const {nodes, calls, lines, before, after, changes, inlined = {}} = data;
-  [nodes, calls, lines, before, after, changes, inlined.nodes].filter(Boolean).forEach(expandRuns);
+  const {nodes, calls, lines, before, after, changes} = data;
+  [nodes, calls, lines, before, after, changes].filter(Boolean).forEach(expandRuns);
   return data;
 }
 

@@ -1,6 +1,6 @@
 // Lays frames out and paints those in view. Debian has no flame graph library, and none could be
 // bundled without npm; a canvas also costs the same however many contexts lie out of view.
-/* global bareName, element */
+/* global bareName, classAndName, element */
 /* exported FlameCanvas */
 'use strict';
 
@@ -280,8 +280,8 @@ class FlameCanvas {
   /** @private @param {Look} look @param {number} room */
   shorten(look, room) {
     const name = bareName(look.brief);
-    const fitting =
-        [look.name, look.brief, name].find(each => this.pen.measureText(each).width <= room);
+    const fitting = [look.name, look.brief, classAndName(look.name), name].find(
+        each => this.pen.measureText(each).width <= room);
     if (fitting) return fitting;
     const full = this.pen.measureText(name).width;
     let length = Math.floor(name.length * room / full);

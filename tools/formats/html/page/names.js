@@ -1,6 +1,6 @@
 // How a function's name shows in a table, and what is left of it in a narrow frame.
 /* global element */
-/* exported bareName, markedExcerpt, markedText, nameElement */
+/* exported bareName, classAndName, markedExcerpt, markedText, nameElement */
 'use strict';
 
 const EXCERPT_MARGIN = 8;
@@ -31,6 +31,15 @@ function splitScope(name) {
 function bareName(name) {
   const rest = splitScope(name)[1];
   return rest.startsWith('operator') ? rest : rest.replace(/([^ ])[<(].*/, '$1');
+}
+
+/**
+ * Its bare name, after that of its innermost scope.
+ * @param {string} name
+ */
+function classAndName(name) {
+  const [scope] = splitScope(name);
+  return scope ? `${bareName(scope.slice(0, -2))}::${bareName(name)}` : bareName(name);
 }
 
 /** @param {Match} match */

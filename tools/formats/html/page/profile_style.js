@@ -107,7 +107,8 @@ class ProfileStyle {
     const idle = frame.sum(this.graph.idle);
     const waiting =
         ['running', 'elapsed'].includes(name) ? frame.sum(this.graph.waiting) - idle : 0;
-    const parts = waiting > 0 ? [`${duration(waiting)} waiting`] : [];
+    const reason = frame.sum(this.graph.preempted) > waiting / 2 ? ' (mostly preempted)' : '';
+    const parts = waiting > 0 ? [`${duration(waiting)} waiting${reason}`] : [];
     if (idle > 0 && (name === 'running' || includesIdle)) parts.push(`${duration(idle)} idle`);
     const lead = name === 'running' ? 'plus' : 'of which';
     return parts.length > 0 ? [`${lead} ${parts.join(' and ')}`] : [];

@@ -1,6 +1,6 @@
 // A profile's figures for the chosen threads and metric, by function and by arc. With all
 // threads they equal those of tools/analysis/views/call_graph.cpp.
-/* global Contexts, Mark, duration, valuesOf, withTotals */
+/* global Contexts, Mark, duration, expandRuns, valuesOf, withTotals */
 /* exported CallSum, Sums */
 'use strict';
 
@@ -75,6 +75,7 @@ class Graph {
     this.figures = this.contexts.figures(nodes, metric);
     this.libraryCalls = this.contexts.sum(nodes.library);
     this.waiting = this.contexts.sum(nodes.values.waiting);
+    this.preempted = this.contexts.sum(valuesOf(nodes.values, 'preempted'));
     this.idle = this.contexts.sum(valuesOf(nodes.values, 'idle'));
   }
 }
@@ -112,8 +113,10 @@ class Sums {
 
   get inlinedGraph() {
     const {inlined} = this.data;
-    if (inlined && !this.knownInlinedGraph)
+    if (inlined && !this.knownInlinedGraph) {
+      expandRuns(inlined.nodes);
       this.knownInlinedGraph = new Graph(inlined.nodes, this.threads, this.metric);
+    }
     return this.knownInlinedGraph || this.graph;
   }
 
