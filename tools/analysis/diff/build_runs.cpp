@@ -54,6 +54,26 @@ void drop_calls_between_pieces(Reading& run, const List<FunctionId, FunctionId>&
   derive_calls(run.tree);
 }
 
+// By the ids of `ids`. With few calls, a high percentile would only be the slowest of them.
+std::map<FunctionId, BuildRuns::Part> find_percentiles(const Reading& run, const Filtered& filtered,
+                                                       const List<FunctionId, FunctionId>& ids) {
+  constexpr double kFewestCallsAbove = 2;
+  std::map<FunctionId, BuildRuns::Part> found;
+  if (run.tree.latencies.empty()) return found;
+  const CallGraph graph = build_call_graph(run.profile, run.tree);
+  for (const auto& [vertex, latency] :
+       summarize_latency(run.profile, run.tree, graph, filtered.threads)) {
+    const auto [entry, is_only] = found.try_emplace(ids[latency.function]);
+    for (std::size_t index = 0; index < kPercentiles.size(); ++index) {
+      const double share = kPercentiles[index].share;
+      const bool is_known = is_only && !latency.below_resolution &&
+                            static_cast<double>(latency.calls) * (1 - share) >= kFewestCallsAbove;
+      entry->second.percentiles[index] = is_known ? latency.percentile(share).value_or(0) : 0;
+    }
+  }
+  return found;
+}
+
 bool has_warning(const Reading& run, profile::Warning::Kind kind) {
   return std::ranges::count(run.profile.warnings, kind, &profile::Warning::kind) != 0;
 }
@@ -165,9 +185,10 @@ void BuildRuns::add_processes(const Reading& reading, Run& run) {
 void BuildRuns::add(Reading reading, const Filter& filter) {
   CallTree& tree = reading.tree;
   for (const NodeId id : tree.nodes.ids()) running_ns += tree.self.at(id, kRunning);
-  Filtered applied = apply_filter(filter, reading.profile, tree);
-  if (runs++ == 0) filtered = std::move(applied);
+  const Filtered applied = apply_filter(filter, reading.profile, tree);
+  if (runs++ == 0) filtered = applied;
   const List<FunctionId, FunctionId> ids = add_functions(reading);
+  const std::map<FunctionId, Part> percentiles = find_percentiles(reading, applied, ids);
   drop_calls_between_pieces(reading, ids);
   const std::vector<Site> found = sum_by_site(reading.profile, tree);
   const profile::MetricMap metric_ids = metrics.declare_all(reading.profile.metrics);
@@ -184,6 +205,7 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   }
   Run& run = command.runs.emplace_back();
   run.of_function.resize(functions.size());
+  for (const auto& [function, part] : percentiles) run.of_function[function] = part;
   const auto function_of = [&](NodeId id) { return ids[tree.nodes[id].function]; };
   for (Sum& sum : sum_by(tree, function_of)) {
     run.whole.self.add(sum.self);

@@ -20,6 +20,7 @@ class BuildRuns {
  public:
   struct Part : Sum {
     Values own;  // of the function's sites
+    std::array<double, kPercentiles.size()> percentiles{};  // 0 if unknown
   };
   struct Run {
     List<FunctionId, Part> of_function;  // shorter than `functions` if later runs found more

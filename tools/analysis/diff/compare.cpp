@@ -70,6 +70,15 @@ std::optional<RunFigures> figures_of(const BuildRuns& side, const profile::Metri
     }
     return parts;
   });
+  // Percentiles do not add up, over functions or over commands.
+  const bool is_single = functions.size() == 1 && side.commands.size() == 1;
+  for (std::size_t index = 0; is_single && index < kPercentiles.size(); ++index) {
+    const Spread spread = side.spread_of([&](const Run& run) {
+      return functions[0] < run.of_function.size() ? run.of_function[functions[0]].percentiles[index]
+                                                   : 0;
+    });
+    if (spread.least > 0) figures.percentiles[index] = spread;
+  }
   for (const Id id : functions) {
     for (auto [site, end] = side.sites.equal_range(FunctionId(id)); site != end; ++site) {
       Site& copy = figures.sites.emplace_back(Site{kNone, site->second.line});

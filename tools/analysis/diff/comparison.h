@@ -2,6 +2,7 @@
 // user's program, and may hold any bytes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include "tools/analysis/filter/filter.h"
 #include "tools/analysis/tree/tree.h"
+#include "tools/analysis/views/latency.h"
 #include "tools/analysis/views/sites.h"
 
 namespace arcprof::analysis {
@@ -29,6 +31,8 @@ struct RunFigures {
   bool counted = false;      // otherwise it was only sampled
   bool estimated = false;    // the times rest on samples
   Spread library_calls{};    // of an uninstrumented function, from instrumented ones
+  // Of the duration of its calls, like kPercentiles. None unless every run knows it.
+  std::array<std::optional<Spread>, kPercentiles.size()> percentiles{};
   double self_error_ns = 0;  // the error bars of the running time in a typical run
   double total_error_ns = 0;
   // For the metrics after the standard ones: what the function's sites have, and those sites in the

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kLinesNamed = 3;
 constexpr std::size_t kMostLinesPaired = 300;
 constexpr double kDeviationsInErrorBar = 1.96;
+constexpr double kBucketWidth = 1.07;  // a percentile may jump by this factor with no change
+constexpr double kLeastShareOfRun = 0.01;
 
 }  // namespace
 
@@ -49,6 +51,17 @@ bool is_sure_change(const Comparison& comparison, const ComparedFunction& functi
   return (after.least > before.most || before.least > after.most) &&
          change > std::hypot(error(*function.before, comparison.before),
                              error(*function.after, comparison.after));
+}
+
+bool is_sure_percentile_change(const Comparison& comparison, const ComparedFunction& function,
+                               std::size_t percentile) {
+  if (!function.before || !function.after) return false;
+  const std::optional<Spread>& before = function.before->percentiles[percentile];
+  const std::optional<Spread>& after = function.after->percentiles[percentile];
+  return before && after &&
+         (after->least > kBucketWidth * before->most || before->least > kBucketWidth * after->most) &&
+         std::max(function.before->total[kElapsed].median, function.after->total[kElapsed].median) >=
+             kLeastShareOfRun * comparison.before.whole.total[kRunning].median;
 }
 
 // An edit moves the lines below it, so a site is known again by its value rather than its line.

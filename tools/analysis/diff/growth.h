@@ -23,6 +23,11 @@ std::optional<Growth> split_growth(const RunFigures& before, const RunFigures& a
 bool is_sure_change(const Comparison& comparison, const ComparedFunction& function, MetricId metric,
                     Figure figure);
 
+// The same for one of kPercentiles. It is also false for a function that takes hardly any time,
+// since among thousands of those, some always change by chance.
+bool is_sure_percentile_change(const Comparison& comparison, const ComparedFunction& function,
+                               std::size_t percentile);
+
 // The few lines of the new build that have grown most.
 std::vector<std::string> grown_lines(const RunFigures& before, const RunFigures& after,
                                      MetricId metric);

@@ -138,6 +138,41 @@ Verdict judge_times(const Comparison& comparison, const std::vector<MetricId>& m
   return verdict;
 }
 
+Verdict judge_percentile(const Comparison& comparison, const Percentile& percentile,
+                         double percent) {
+  Verdict verdict{Verdict::Gate::kFailMetric, percent, comparison.obstacles};
+  verdict.obstacles.insert(verdict.obstacles.end(), comparison.time_obstacles.begin(),
+                           comparison.time_obstacles.end());
+  if (!verdict.obstacles.empty()) return verdict;
+  const auto index = static_cast<std::size_t>(&percentile - kPercentiles.data());
+  bool is_known = false;
+  for (const FunctionId id : comparison.functions.ids()) {
+    const ComparedFunction& function = comparison.functions[id];
+    if (!function.before || !function.after) continue;
+    const std::optional<Spread>& before = function.before->percentiles[index];
+    const std::optional<Spread>& after = function.after->percentiles[index];
+    is_known |= before && after;
+    if (!before || !after || !exceeds(before->median, after->median, percent) ||
+        !is_sure_percentile_change(comparison, function, index)) {
+      continue;
+    }
+    const bool stands_out = after->median - before->median > spread_to_clear(*before, *after);
+    (stands_out ? verdict.regressions : verdict.undecided)
+        .push_back({.metric = kElapsed, .function = id, .before = *before, .after = *after,
+                    .percentile = &percentile});
+  }
+  std::ranges::sort(verdict.regressions, {}, [](const Regression& change) {
+    return std::pair(change.before.median / change.after.median, change.function);
+  });
+  if (!is_known) {
+    verdict.obstacles.push_back(fmt::format(
+        "No function has a {} in every run of both sides. Give each side one command line, make "
+        "more calls, or name the function in ARCPROF_TIME.",
+        percentile.name));
+  }
+  return verdict;
+}
+
 std::vector<std::string> sides_without(const Comparison& comparison, const std::string& metric) {
   std::vector<std::string> sentences;
   for (const ComparedSide* side : {&comparison.before, &comparison.after}) {
@@ -251,6 +286,12 @@ class CountJudge {
 
 }  // namespace
 
+const Percentile* find_percentile(std::string_view name) {
+  const auto* found = std::ranges::find_if(
+      kPercentiles, [&](const Percentile& each) { return name == each.name || name == each.key; });
+  return found != kPercentiles.end() ? found : nullptr;
+}
+
 Verdict judge_calls(const Comparison& comparison, double percent) {
   Verdict verdict{Verdict::Gate::kFailCalls, percent, comparison.obstacles};
   for (const ComparedSide* side : {&comparison.before, &comparison.after}) {
@@ -281,7 +322,8 @@ Verdict judge_time(const Comparison& comparison, double percent) {
 Verdict judge_metric(const Comparison& comparison, const std::string& metric, double percent) {
   const MetricId id = comparison.metrics.find(metric);
   std::vector<std::string> lacking = sides_without(comparison, metric);
-  Verdict verdict = id == kCalls                       ? judge_calls(comparison, percent)
+  const Percentile* percentile = find_percentile(metric);
+  Verdict verdict = percentile != nullptr ? judge_percentile(comparison, *percentile, percent) : id == kCalls                       ? judge_calls(comparison, percent)
                     : id == kElapsed                   ? judge_time(comparison, percent)
                     : !lacking.empty()                 ? Verdict{{}, percent, std::move(lacking)}
                     : comparison.metrics[id].is_time() ? judge_times(comparison, {id}, percent)

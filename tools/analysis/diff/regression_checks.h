@@ -19,6 +19,7 @@ struct Regression {
   bool is_total = false;             // otherwise it is what the function's own sites have
   std::vector<std::string> lines{};  // of the sites that have changed, the largest first
   std::optional<Growth> growth{};
+  const Percentile* percentile = nullptr;  // with one, the figure is that of a call's elapsed time
 };
 
 struct Verdict {
@@ -40,9 +41,11 @@ struct Verdict {
   [[nodiscard]] bool passed() const { return obstacles.empty() && regressions.empty(); }
 };
 
+const Percentile* find_percentile(std::string_view name);  // or null
+
 Verdict judge_calls(const Comparison& comparison, double percent);
 Verdict judge_time(const Comparison& comparison, double percent);
-// Calls and elapsed time are judged as above.
+// Calls and elapsed time are judged as above. `metric` may also name a percentile, such as "p99".
 Verdict judge_metric(const Comparison& comparison, const std::string& metric, double percent);
 
 }  // namespace arcprof::analysis

@@ -26,7 +26,8 @@ std::string explain(const Regression& regression, const analysis::Comparison& co
   const Measure measure{regression.metric, comparison.metrics[regression.metric]};
   if (regression.is_total && regression.function != kNone) subject += " and its callees";
   return fmt::format("{} of {}: {}{}{}",
-                     regression.metric == kElapsed ? "total time" : measure.noun(), subject,
+                     regression.percentile != nullptr ? regression.percentile->name
+ : regression.metric == kElapsed ? "total time" : measure.noun(), subject,
                      regression.is_new ? ranged(regression.after, measure) + ", all new"
                                        : from_to(regression.before, regression.after, measure),
                      regression.lines.empty() ? "" : ", at ", fmt::join(regression.lines, ", "));

@@ -22,6 +22,7 @@ using analysis::Spread;
 
 constexpr double kNotableChange = 0.005;  // of the whole
 constexpr std::size_t kLongestSideCommand = 200;
+constexpr MetricId kLatency = kNone;  // stands for the percentiles, which are no metric
 
 std::string change(double before, double after) {
   if (std::abs(after - before) < 0.25) return "same";  // of a call or a nanosecond
@@ -47,7 +48,7 @@ class DiffTables {
       : comparison_(comparison), top_(top) {
     for (const analysis::Verdict& verdict : verdicts) {
       for (const analysis::Regression& regression : verdict.regressions)
-        tripped_.emplace_back(regression.metric, regression.function);
+        tripped_.emplace_back(regression.percentile != nullptr ? kLatency : regression.metric, regression.function);
     }
   }
 
@@ -61,7 +62,9 @@ class DiffTables {
     if (std::ranges::count(comparison_.shown, work) != 0) want(work);
     want(kCalls);
     want(comparison_.metric);
-    for (const MetricId metric : metrics) metric == kCalls ? add_calls() : add_changes(metric);
+    want(kLatency);
+    for (const MetricId metric : metrics)
+      metric == kCalls ? add_calls() : metric == kLatency ? add_percentiles() : add_changes(metric);
     add_one_side("New functions:", &ComparedFunction::after, &ComparedFunction::before, metrics[0]);
     add_one_side("Vanished functions:", &ComparedFunction::before, &ComparedFunction::after,
                  metrics[0]);
@@ -99,11 +102,12 @@ class DiffTables {
       const Entry entry{&function, &*function.before, &*function.after, place_in_gates(metric, id)};
       if (entry.place_in_gates < tripped_.size() || wanted(entry)) chosen.push_back(entry);
     }
+    const MetricId key = metric != kLatency ? metric : kElapsed;
     std::ranges::sort(chosen, {}, [&](const Entry& entry) {
-      const bool is_sure = is_sure_change(comparison_, *entry.function, metric, &RunFigures::self);
+      const bool is_sure = is_sure_change(comparison_, *entry.function, key, &RunFigures::self);
       return std::tuple(entry.place_in_gates,
-                        is_sure ? -std::abs(entry.growth(metric, &RunFigures::self)) : 0,
-                        -std::abs(entry.growth(metric, &RunFigures::total)), entry.function);
+                        is_sure ? -std::abs(entry.growth(key, &RunFigures::self)) : 0,
+                        -std::abs(entry.growth(key, &RunFigures::total)), entry.function);
     });
     return chosen;
   }
@@ -215,9 +219,45 @@ class DiffTables {
     return row;
   }
 
+  // One run has no spread, and its percentiles change by chance.
+  void add_percentiles() {
+    if (std::min(comparison_.before.runs, comparison_.after.runs) == 1 &&
+        comparison_.metric != kElapsed) {
+      return;
+    }
+    const auto is_sure = [&](const Entry& entry, std::size_t index) {
+      return is_sure_percentile_change(comparison_, *entry.function, index);
+    };
+    const std::vector<Entry> changed = select(kLatency, [&](const Entry& entry) {
+      for (std::size_t index = 0; index < analysis::kPercentiles.size(); ++index) {
+        if (is_sure(entry, index)) return true;
+      }
+      return false;
+    });
+    if (changed.empty()) return;
+    DiffTable table{"Changed latency:", "  percentiles of one call's time, waiting included"};
+    for (const analysis::Percentile& percentile : analysis::kPercentiles) {
+      const int spare = percentile.share == 0.5 || percentile.share == 0.99 ? 1 : 6;
+      table.columns.insert(table.columns.end(), {{percentile.name, "new", kRight, spare},
+                                                 {percentile.name, "change"}});
+    }
+    add_table(std::move(table), changed, [&](const Entry& entry) {
+      Table::Row row;
+      for (std::size_t index = 0; index < analysis::kPercentiles.size(); ++index) {
+        const std::optional<Spread>& before = entry.before->percentiles[index];
+        const std::optional<Spread>& after = entry.after->percentiles[index];
+        row.push_back(after ? duration(after->median) : "");
+        row.push_back(!before || !after       ? ""
+                      : is_sure(entry, index) ? change(before->median, after->median)
+                                              : "noise");
+      }
+      return row;
+    });
+  }
+
   // One that is only sampled comes and goes by chance, unless it takes a fair time.
   void add_one_side(const std::string& title, Side present, Side absent, MetricId first) {
-    const Measure measure = measure_of(first != kCalls ? first : comparison_.metric);
+    const Measure measure = measure_of(first != kCalls && first != kLatency ? first : comparison_.metric);
     const double notable_ns =
         3 * std::max(comparison_.before.sample_interval_ns, comparison_.after.sample_interval_ns);
     std::vector<Entry> found;

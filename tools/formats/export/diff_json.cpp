@@ -31,6 +31,13 @@ void put_figures(Json& json, const char* key, const std::optional<RunFigures>& f
   json.attributeObject(key, [&] {
     put_usual_figures(json, *figures, put_median);
     json.field("estimated", figures->estimated);
+    json.attributeObject("latency", [&] {
+      for (std::size_t index = 0; index < analysis::kPercentiles.size(); ++index) {
+        const std::optional<Spread>& spread = figures->percentiles[index];
+        json.field_if(spread.has_value(), std::string(analysis::kPercentiles[index].key) + "_ns",
+                      whole_number(spread.value_or(Spread()).median));
+      }
+    });
     json.attributeObject("range", [&] { put_usual_figures(json, *figures, put_range); });
     put_by_metric(json, "metrics", comparison.metrics, comparison.shown, [&](MetricId metric) {
       json.object([&] {
@@ -66,7 +73,7 @@ void put_changes(Json& json, const char* key, const std::vector<Regression>& cha
                  const Comparison& comparison) {
   json.lines(key, changes, [&](Json& line, const Regression& change) {
     line.field_if(change.function != kNone, "function", Id{change.function});
-    line.field("figure", change.metric == kElapsed   ? "total_ns"
+    line.field("figure", change.percentile != nullptr ? std::string(change.percentile->key) + "_ns" : change.metric == kElapsed   ? "total_ns"
                          : change.metric == kRunning ? "running_ns"
                                                      : comparison.metrics[change.metric].name);
     line.field("old", whole_number(change.before.median));
