@@ -84,6 +84,7 @@ bool replace_standard_input(StringRef text) {
 // Makes the command read the filtered assembly. Returns the exit status if that fails, or else 0.
 int apply(const Filter& filter, Arguments& command, llvm::StringSaver& saver) {
   for (const std::string& warning : filter.warnings()) warn(warning);
+  if (filter.counts_work()) warn("only clang makes a work build, so GCC counts no work.");
   if (filter.is_light()) warn("only clang makes a light build, so GCC adds its usual hooks.");
   if (filter.names_libraries())
     warn("only clang counts library calls, so GCC ignores count-calls.");

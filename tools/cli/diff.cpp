@@ -44,7 +44,8 @@ Option metric_gate_option(std::vector<MetricGate>& gates) {
   return {
       .names = "--fail",
       .value = "METRIC=PERCENT",
-      .help = "Fail if a function's METRIC, such as work, allocations or p99, grew by more than this",
+      .help =
+          "Fail if a function's METRIC, such as work, allocations or p99, grew by more than this",
       .take = take,
       .repeatable = true};
 }
@@ -115,7 +116,7 @@ class Diff : public Command {
   [[nodiscard]] bool needs_lines() const {
     const auto is_further = [](const std::string& metric) {
       return !metric.empty() && profile::Metrics().find(metric) == profile::kNone &&
- analysis::find_percentile(metric) == nullptr;
+             analysis::find_percentile(metric) == nullptr;
     };
     return is_further(input_.metric) ||
            std::ranges::any_of(gates_, is_further, &MetricGate::metric);

@@ -153,10 +153,11 @@ def test_filters(project, body, kept):
     assert built(project, body) == {name: ALL_CALLS[name] for name in kept}
 
 
-def test_a_target_may_be_light(project):
-    body = "arcprof_instrument(app step LIGHT)\narcprof_instrument(twice)"
+def test_a_target_may_be_light_and_count_work(project):
+    body = "arcprof_instrument(app step LIGHT WORK)\narcprof_instrument(twice)"
     assert built(project, body) == ALL_CALLS
-    assert project.work.profile().function("main")["metrics"]["calls"]["total"] is None
+    metrics = project.work.profile().function("main")["metrics"]
+    assert metrics["calls"]["total"] is None and metrics["work"]["self"] > 0
 
 
 @pytest.mark.parametrize("generator", [GENERATORS[0], pytest.param(GENERATORS[1], marks=full)])

@@ -1,6 +1,7 @@
 """`arcprof diff`, on two builds that differ in all that a rebuild may change."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -138,6 +139,59 @@ def test_the_gate_on_time_trips_only_beyond_the_spread(builds):
     assert (
         "3 or more runs" in builds.diff(builds.baseline, slow, "--fail-time", "5", status=1).stderr
     )
+
+
+def test_waiting_does_not_lead_the_tables_unless_it_trips_a_gate(builds):
+    old = builds.record(builds.old, runs=3, NAP_MS=1)
+    slow = builds.record(builds.new, runs=3, NAP_MS=100)
+    assert " nap\n" not in builds.diff(old, slow).stdout
+    text = builds.diff(old, slow, "--fail-time", "50", status=1).stdout
+    assert re.search(r"\n\nChanged times, waiting included:.*\n\n.*\n.*\nFAILED .* nap\n", text)
+
+    passed = builds.diff(slow, slow, "--fail-time", "5").stderr
+    assert int(re.search(r"could have shown a growth of (\d+)% in the whole run", passed)[1]) >= 5
+    assert "to see less" in passed
+
+
+def test_a_fall_is_never_over_the_limit(builds):
+    old, new = (builds.work.folder / name for name in ("higher", "lower"))
+    for folder, counts in (old, (137, 178, 249)), (new, (114, 167, 271)):
+        for count in counts:
+            builds.work.run(builds.old, env={"ARCPROF_DIR": folder, "EAST": count})
+    assert "over the limit" not in builds.diff(old, new, "--fail-calls", "2").stderr
+    assert "over the limit" in builds.diff(new, old, "--fail-calls", "2").stderr
+
+
+def test_a_warning_is_printed_once(builds):
+    for side in "many-old", "many-new":
+        for argument in range(3):
+            builds.work.run(builds.old, argument, env={"ARCPROF_DIR": side})
+    done = builds.diff("many-old", "many-new")
+    assert (done.stdout + done.stderr).count("too short for the estimated times") == 1
+
+
+def test_percentiles_are_compared_and_gated(work):
+    source = work.write(
+        "tail.c",
+        "#include <stdlib.h>\n#include <unistd.h>\nvolatile int sink;\n"
+        "__attribute__((noinline)) void serve(int us) {\n"
+        "  for (int i = 0; i < 5000; ++i) sink = i;\n"
+        "  if (us != 0) usleep(us);\n"
+        "}\n"
+        "int main(void) {\n"
+        '  for (int i = 0; i < 100; ++i) serve(i % 5 == 0 ? atoi(getenv("US")) : 0);\n'
+        "}\n",
+    )
+    app = work.compile(source)
+    for side, tail_us in ("old", 1), ("new", 20000):
+        for _ in range(3):
+            work.run(app, env={"ARCPROF_DIR": side, "ARCPROF_TIME": "serve", "US": tail_us})
+    done = work.tool("diff", "old", "new", "--fail", "p90=100", status=1)
+    assert re.search(r"p90 of serve in app: .* -> (19|2\d)\.\dms", done.stderr)
+    assert re.search(r"Changed latency:.*\n\n.*\n.*\nFAILED .* serve\n", done.stdout)
+    work.tool("diff", "new", "old", "--fail", "p90=100")
+    too_few = work.tool("diff", "new", "old", "--fail", "p99.9=100", status=1)
+    assert "No function has a p99.9" in too_few.stderr
 
 
 def cut_short(builds):

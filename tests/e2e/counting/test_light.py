@@ -172,10 +172,18 @@ def test_top_shows_calls_and_times(work, app):
     assert re.search(r"^ *~?[\d.]+ .* [\d.]+[kMG] .* tick$", top, re.MULTILINE)
 
 
-def test_gcc_says_that_it_has_no_light_build(work):
-    flags = ["--arcprof-light", "--arcprof-count-calls=deflate*", *SOURCES, "-o", "app"]
+def test_gcc_says_that_it_has_no_light_or_work_build(work):
+    flags = [
+        "--arcprof-light",
+        "--arcprof-work",
+        "--arcprof-count-calls=deflate*",
+        *SOURCES,
+        "-o",
+        "app",
+    ]
     errors = work.run(PREFIX / "bin/arcprof-cc", *flags, env={"ARCPROF_CC": "gcc"}).stderr
     assert "only clang makes a light build" in errors and "GCC ignores count-calls" in errors
+    assert "only clang makes a work build" in errors
     work.run("./app", "ticks", 7)
     assert work.profile().calls("tick") == 7
 

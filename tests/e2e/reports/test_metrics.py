@@ -118,6 +118,8 @@ def test_a_stored_profile_keeps_the_figures_that_its_release_gave(work, sample):
         for function in profile["functions"]:
             for key in ("calls", "self_ns", "wait_ns", "total_ns", "slowest_ns"):
                 found[function["name"], key] = function[key] or 0
+            if work := function.get("metrics", {}).get("work"):
+                found[function["name"], "work"] = work["self"]
         for arc in profile["arcs"]:
             for key in ("calls", "total_ns"):
                 found[names[arc["caller"]], names[arc["callee"]], key] = arc[key] or 0

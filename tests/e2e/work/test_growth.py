@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -36,6 +37,15 @@ def test_three_percent_more_rounds_trip_the_gate(runs):
     assert re.search(rf"work of checksum in app: .*, \+3\.\d%, at ledger.c:{loop}\b", done.stderr)
     assert re.search(r"\+\d+ from dearer calls\n", done.stderr) and "more calls" not in done.stderr
     assert re.search(r"Changed work:\n\n.*\n.*\nFAILED .* checksum\n", done.stdout)
+
+
+def test_a_run_of_another_build_in_the_folder_is_noticed(runs):
+    shutil.copytree(runs.folder / "rebuilt", runs.folder / "both")
+    runs.run(
+        runs.compile(LEDGER, flags=[WORK_FLAG, "-DEXTRA=200"]), 2000, env={"ARCPROF_DIR": "both"}
+    )
+    text = runs.tool("diff", "2000", "both", "--fail", "work=1").stdout
+    assert "The runs in both differ in their work" in text
 
 
 def test_growth_is_split_into_more_calls_and_dearer_calls(runs):

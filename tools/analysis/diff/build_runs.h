@@ -19,7 +19,7 @@ namespace arcprof::analysis {
 class BuildRuns {
  public:
   struct Part : Sum {
-    Values own;  // of the function's sites
+    Values own;                                             // of the function's sites
     std::array<double, kPercentiles.size()> percentiles{};  // 0 if unknown
   };
   struct Run {

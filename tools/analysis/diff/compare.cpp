@@ -74,8 +74,9 @@ std::optional<RunFigures> figures_of(const BuildRuns& side, const profile::Metri
   const bool is_single = functions.size() == 1 && side.commands.size() == 1;
   for (std::size_t index = 0; is_single && index < kPercentiles.size(); ++index) {
     const Spread spread = side.spread_of([&](const Run& run) {
-      return functions[0] < run.of_function.size() ? run.of_function[functions[0]].percentiles[index]
-                                                   : 0;
+      return functions[0] < run.of_function.size()
+                 ? run.of_function[functions[0]].percentiles[index]
+                 : 0;
     });
     if (spread.least > 0) figures.percentiles[index] = spread;
   }
@@ -228,6 +229,7 @@ class Comparer {
   void check_side(const BuildRuns& side, const ComparedSide& described) {
     for (const std::string& flaw : side.flaws)
       result_.obstacles.push_back(fmt::format("{} {}. Record it again.", side.path, flaw));
+    check_repeats(described);
     for (const auto& [line, command] : side.commands) {
       if (command.runs.size() != described.runs || described.runs >= kRunsToJudgeTime) continue;
       result_.time_obstacles.push_back(fmt::format(
@@ -235,6 +237,21 @@ class Comparer {
           "command line; a merged file counts as one.",
           side.path, described.runs == 1 ? "one run" : "only two runs", line, kRunsToJudgeTime));
       break;
+    }
+  }
+
+  // A run of another build, left in the folder, would hide a growth in its spread.
+  void check_repeats(const ComparedSide& side) {
+    for (const auto& [name, factor] : {std::pair(profile::kWork, 1.01), {"calls", 1.5}}) {
+      if (!side.metrics.contains(std::string(name))) continue;
+      const Spread& whole = side.whole.total[result_.metrics.find(name)];
+      if (whole.most <= factor * whole.least) continue;
+      result_.warnings.push_back(fmt::format(
+          "The runs in {} differ in their {}, from {:.0f} to {:.0f}, and a gate sees only a growth "
+          "beyond that. Remove any runs of another build, or make the program do the same each "
+          "time.",
+          side.path, name, whole.least, whole.most));
+      return;
     }
   }
 

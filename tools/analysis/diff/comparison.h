@@ -28,9 +28,9 @@ struct Spread {
 struct RunFigures {
   List<MetricId, Spread> self;
   List<MetricId, Spread> total;
-  bool counted = false;      // otherwise it was only sampled
-  bool estimated = false;    // the times rest on samples
-  Spread library_calls{};    // of an uninstrumented function, from instrumented ones
+  bool counted = false;    // otherwise it was only sampled
+  bool estimated = false;  // the times rest on samples
+  Spread library_calls{};  // of an uninstrumented function, from instrumented ones
   // Of the duration of its calls, like kPercentiles. None unless every run knows it.
   std::array<std::optional<Spread>, kPercentiles.size()> percentiles{};
   double self_error_ns = 0;  // the error bars of the running time in a typical run

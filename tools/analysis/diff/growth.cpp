@@ -59,8 +59,10 @@ bool is_sure_percentile_change(const Comparison& comparison, const ComparedFunct
   const std::optional<Spread>& before = function.before->percentiles[percentile];
   const std::optional<Spread>& after = function.after->percentiles[percentile];
   return before && after &&
-         (after->least > kBucketWidth * before->most || before->least > kBucketWidth * after->most) &&
-         std::max(function.before->total[kElapsed].median, function.after->total[kElapsed].median) >=
+         (after->least > kBucketWidth * before->most ||
+          before->least > kBucketWidth * after->most) &&
+         std::max(function.before->total[kElapsed].median,
+                  function.after->total[kElapsed].median) >=
              kLeastShareOfRun * comparison.before.whole.total[kRunning].median;
 }
 

@@ -158,7 +158,10 @@ Verdict judge_percentile(const Comparison& comparison, const Percentile& percent
     }
     const bool stands_out = after->median - before->median > spread_to_clear(*before, *after);
     (stands_out ? verdict.regressions : verdict.undecided)
-        .push_back({.metric = kElapsed, .function = id, .before = *before, .after = *after,
+        .push_back({.metric = kElapsed,
+                    .function = id,
+                    .before = *before,
+                    .after = *after,
                     .percentile = &percentile});
   }
   std::ranges::sort(verdict.regressions, {}, [](const Regression& change) {
@@ -323,9 +326,10 @@ Verdict judge_metric(const Comparison& comparison, const std::string& metric, do
   const MetricId id = comparison.metrics.find(metric);
   std::vector<std::string> lacking = sides_without(comparison, metric);
   const Percentile* percentile = find_percentile(metric);
-  Verdict verdict = percentile != nullptr ? judge_percentile(comparison, *percentile, percent) : id == kCalls                       ? judge_calls(comparison, percent)
-                    : id == kElapsed                   ? judge_time(comparison, percent)
-                    : !lacking.empty()                 ? Verdict{{}, percent, std::move(lacking)}
+  Verdict verdict = percentile != nullptr ? judge_percentile(comparison, *percentile, percent)
+                    : id == kCalls        ? judge_calls(comparison, percent)
+                    : id == kElapsed      ? judge_time(comparison, percent)
+                    : !lacking.empty()    ? Verdict{{}, percent, std::move(lacking)}
                     : comparison.metrics[id].is_time() ? judge_times(comparison, {id}, percent)
                                                        : CountJudge(comparison, id, percent).run();
   verdict.gate = Verdict::Gate::kFailMetric;

@@ -27,7 +27,9 @@ std::string explain(const Regression& regression, const analysis::Comparison& co
   if (regression.is_total && regression.function != kNone) subject += " and its callees";
   return fmt::format("{} of {}: {}{}{}",
                      regression.percentile != nullptr ? regression.percentile->name
- : regression.metric == kElapsed ? "total time" : measure.noun(), subject,
+                     : regression.metric == kElapsed  ? "total time"
+                                                      : measure.noun(),
+                     subject,
                      regression.is_new ? ranged(regression.after, measure) + ", all new"
                                        : from_to(regression.before, regression.after, measure),
                      regression.lines.empty() ? "" : ", at ", fmt::join(regression.lines, ", "));

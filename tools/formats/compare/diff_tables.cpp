@@ -48,7 +48,8 @@ class DiffTables {
       : comparison_(comparison), top_(top) {
     for (const analysis::Verdict& verdict : verdicts) {
       for (const analysis::Regression& regression : verdict.regressions)
-        tripped_.emplace_back(regression.percentile != nullptr ? kLatency : regression.metric, regression.function);
+        tripped_.emplace_back(regression.percentile != nullptr ? kLatency : regression.metric,
+                              regression.function);
     }
   }
 
@@ -238,8 +239,8 @@ class DiffTables {
     DiffTable table{"Changed latency:", "  percentiles of one call's time, waiting included"};
     for (const analysis::Percentile& percentile : analysis::kPercentiles) {
       const int spare = percentile.share == 0.5 || percentile.share == 0.99 ? 1 : 6;
-      table.columns.insert(table.columns.end(), {{percentile.name, "new", kRight, spare},
-                                                 {percentile.name, "change"}});
+      table.columns.insert(table.columns.end(),
+                           {{percentile.name, "new", kRight, spare}, {percentile.name, "change"}});
     }
     add_table(std::move(table), changed, [&](const Entry& entry) {
       Table::Row row;
@@ -257,7 +258,8 @@ class DiffTables {
 
   // One that is only sampled comes and goes by chance, unless it takes a fair time.
   void add_one_side(const std::string& title, Side present, Side absent, MetricId first) {
-    const Measure measure = measure_of(first != kCalls && first != kLatency ? first : comparison_.metric);
+    const Measure measure =
+        measure_of(first != kCalls && first != kLatency ? first : comparison_.metric);
     const double notable_ns =
         3 * std::max(comparison_.before.sample_interval_ns, comparison_.after.sample_interval_ns);
     std::vector<Entry> found;

@@ -73,9 +73,10 @@ void put_changes(Json& json, const char* key, const std::vector<Regression>& cha
                  const Comparison& comparison) {
   json.lines(key, changes, [&](Json& line, const Regression& change) {
     line.field_if(change.function != kNone, "function", Id{change.function});
-    line.field("figure", change.percentile != nullptr ? std::string(change.percentile->key) + "_ns" : change.metric == kElapsed   ? "total_ns"
-                         : change.metric == kRunning ? "running_ns"
-                                                     : comparison.metrics[change.metric].name);
+    line.field("figure", change.percentile != nullptr ? std::string(change.percentile->key) + "_ns"
+                         : change.metric == kElapsed  ? "total_ns"
+                         : change.metric == kRunning  ? "running_ns"
+                                                      : comparison.metrics[change.metric].name);
     line.field("old", whole_number(change.before.median));
     line.field("new", whole_number(change.after.median));
     line.field("growth", [&] { put_growth(line, change.growth); });
