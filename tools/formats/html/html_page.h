@@ -32,6 +32,7 @@ void put_numbers(Json& json, std::string_view key, const std::vector<double>& nu
 template <typename Items, typename Figure>
 void put_column(Json& json, std::string_view key, const Items& items, Figure figure) {
   std::vector<double> numbers;
+  if constexpr (requires { items.size(); }) numbers.reserve(items.size());
   for (const auto& item : items) numbers.push_back(static_cast<double>(figure(item)));
   put_numbers(json, key, numbers);
 }
