@@ -1,6 +1,8 @@
 #include "pass/work/inlined_calls.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "pass/work/weights.h"
 
@@ -25,14 +27,47 @@ bool is_own_loop(const llvm::Loop& loop, const InlinedCall& call) {
   return false;
 }
 
+// Calls visit(location) for each note on a parameter that stands at the instruction.
+template <typename Visit>
+void for_each_parameter_note(const llvm::Instruction& instruction, Visit visit) {
+  const auto take = [&](const auto& note) {
+    if (note.getVariable()->isParameter() && note.getDebugLoc()) visit(note.getDebugLoc().get());
+  };
+#if LLVM_VERSION_MAJOR >= 19
+  for (const llvm::DbgVariableRecord& note : llvm::filterDbgVars(instruction.getDbgRecordRange()))
+    take(note);
+#else
+  if (const auto* note = llvm::dyn_cast<llvm::DbgVariableIntrinsic>(&instruction)) take(*note);
+#endif
+}
+
+bool has_parameters(const llvm::DISubprogram& function) {
+  return llvm::any_of(function.getRetainedNodes(), [](const auto* node) {
+    const auto* variable = llvm::dyn_cast<llvm::DILocalVariable>(node);
+    return variable != nullptr && variable->isParameter();
+  });
+}
+
+bool do_notes_agree(const InlinedCall& call, const llvm::BasicBlock* start,
+                    const llvm::DominatorTree& dominators) {
+  bool is_at_start = false;
+  for (const llvm::Instruction* note : call.notes) {
+    if (!dominators.dominates(start, note->getParent())) return false;
+    is_at_start |= note->getParent() == start;
+  }
+  return is_at_start || !has_parameters(*call.callee);
+}
+
 // The start must come before all the rest, and lie in just those loops that are around the call.
 const llvm::Instruction* find_start(const InlinedCall& call, const llvm::DominatorTree& dominators,
                                     const llvm::LoopInfo& loops) {
+  if (call.code.empty()) return nullptr;
   const llvm::Instruction* start = call.code.front();
   for (const llvm::Instruction* other : call.code) {
     if (dominators.properlyDominates(other->getParent(), start->getParent())) start = other;
   }
   const llvm::BasicBlock* block = start->getParent();
+  if (!do_notes_agree(call, block, dominators)) return nullptr;
   const llvm::Loop* around = loops.getLoopFor(block);
   if (is_vectorised(around) || (around != nullptr && is_own_loop(*around, call))) return nullptr;
   const llvm::BasicBlock* checked = block;
@@ -84,14 +119,20 @@ std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,
                                             const llvm::LoopInfo& loops) {
   std::vector<InlinedCall> calls;
   llvm::DenseMap<std::pair<const llvm::DISubprogram*, const llvm::DILocation*>, std::size_t> known;
+  const auto call_at = [&](const llvm::DILocation* at) -> InlinedCall& {
+    const llvm::DISubprogram* callee = at->getScope()->getSubprogram();
+    const auto [place, is_new] = known.try_emplace({callee, at->getInlinedAt()}, calls.size());
+    if (is_new) calls.push_back({callee, at->getInlinedAt(), {}, {}, nullptr});
+    return calls[place->second];
+  };
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    for_each_parameter_note(instruction, [&](const llvm::DILocation* at) {
+      if (at->getInlinedAt() != nullptr) call_at(at).notes.push_back(&instruction);
+    });
     if (!shows_line(instruction)) continue;
     for (const llvm::DILocation* at = instruction.getDebugLoc().get();
          at->getInlinedAt() != nullptr; at = at->getInlinedAt()) {
-      const llvm::DISubprogram* callee = at->getScope()->getSubprogram();
-      const auto [place, is_new] = known.try_emplace({callee, at->getInlinedAt()}, calls.size());
-      if (is_new) calls.push_back({callee, at->getInlinedAt(), {}, nullptr});
-      calls[place->second].code.push_back(&instruction);
+      call_at(at).code.push_back(&instruction);
     }
   }
   for (InlinedCall& call : calls) call.start = find_start(call, dominators, loops);

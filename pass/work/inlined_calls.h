@@ -22,7 +22,10 @@ struct InlinedCall {
   const llvm::DISubprogram* callee = nullptr;
   const llvm::DILocation* site = nullptr;
   std::vector<const llvm::Instruction*> code;  // that of the calls which it inlines too
-  const llvm::Instruction* start = nullptr;    // runs once in each call; null if none is known to
+  // Where the debug information gives its parameters a value. The first of those notes stays where
+  // the call began, even if the optimiser moves or drops the code.
+  std::vector<const llvm::Instruction*> notes;
+  const llvm::Instruction* start = nullptr;  // runs once in each call; null if none is known to
 };
 
 std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,

@@ -124,8 +124,8 @@ class LayoutWriter {
       if (shows_line(*at)) {
         line = place(location);
         kind = rewritten_.contains(at) ? WorkItem::kRewrittenLine : WorkItem::kLine;
-        edge_of_[at] = edge;
       }
+      edge_of_[at] = edge;
       if (function_.hasOptNone() && location != nullptr && location->getLine() != 0 &&
           !is_note(*at))
         add_bare_lines(edge, *at, line);
@@ -167,7 +167,7 @@ class LayoutWriter {
       return;
     }
     llvm::SmallDenseSet<unsigned, 8> edges;
-    for (const llvm::Instruction* instruction : call.code) {
+    for (const llvm::Instruction* instruction : call.code.empty() ? call.notes : call.code) {
       const unsigned edge = edge_of_.lookup(instruction);
       if (edges.insert(edge).second) add_item(WorkItem::kUncountedCall, edge, line, 0);
     }
