@@ -11,9 +11,10 @@ struct EdgeCache {
   struct Entry {
     std::uint64_t tag;
     Edge* edge;
+    Handle from;
     // The edge has these too, but the next reading of the clock waits for each dependent load.
-    Node* caller;
-    Node* callee;
+    Ref caller;
+    Ref callee;
   };
 
   bool valid;
@@ -44,9 +45,10 @@ static_assert(offsetof(Thresholds, short_call) == THRESHOLDS_SHORT_CALL &&
               offsetof(Thresholds, long_interval) == THRESHOLDS_LONG_INTERVAL);
 static_assert(offsetof(Thread, journal_due) == THREAD_JOURNAL_DUE &&
               offsetof(Thread, durations) == THREAD_DURATIONS &&
-              offsetof(Node, function) == NODE_FUNCTION);
+              offsetof(Node, function) == NODE_FUNCTION && offsetof(Node, row) == NODE_ROW &&
+              offsetof(Node, slots) == NODE_SLOTS);
 static_assert(offsetof(format::DurationTable, shift) == DURATIONS_SHIFT &&
-              sizeof(format::DurationTable) == DURATIONS_COUNTERS &&
+              format::kUnit == DURATIONS_COUNTERS && kCountersInLine == 4 &&
               kDurationMultiplier == DURATIONS_MULTIPLIER &&
               format::kBucketBits == DURATION_BUCKET_BITS &&
               format::DurationKey::kFunctionShift == DURATION_FUNCTION_SHIFT &&
@@ -71,13 +73,14 @@ void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
                 std::uint64_t return_address) {
   if constexpr (!cpu::kUsesEdgeCache) return;
   if (thread.edge_cache == nullptr) {
-    if (edge.calls == kCallsBeforeCache && clock_kind == format::Clock::kTsc) make_cache(thread);
+    if (edge.calls != 0 && edge.calls % kCallsBeforeCache == 0 && clock_kind == format::Clock::kTsc)
+      make_cache(thread);
     return;
   }
   const std::uint64_t tag =
       (std::uint64_t{descriptor.number} << 32 | descriptor.line) + return_address;
-  auto& caller = at<Node>(edge.caller);
-  const std::uint64_t place = (tag * CACHE_MULTIPLIER >> CACHE_HASH_SHIFT) + address_of(&caller);
+  const Handle from = handle_of(at<Node>(edge.caller));
+  const std::uint64_t place = (tag * CACHE_MULTIPLIER >> CACHE_HASH_SHIFT) + from;
   EdgeCache::Entry& entry =
       thread.edge_cache->entries[place / sizeof(EdgeCache::Entry) % (1 << CACHE_BITS)];
   // A signal handler may fill the same entry meanwhile. Then no part can be trusted.
@@ -85,8 +88,9 @@ void cache_edge(Thread& thread, Edge& edge, const abi::Descriptor& descriptor,
   entry.tag = 0;
   compiler_barrier();
   entry.edge = &edge;
-  entry.caller = &caller;
-  entry.callee = &at<Node>(edge.callee);
+  entry.from = from;
+  entry.caller = edge.caller;
+  entry.callee = edge.callee;
   compiler_barrier();
   entry.tag = tag;
   compiler_barrier();

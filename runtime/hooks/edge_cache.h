@@ -1,6 +1,6 @@
-// Speeds up ARCPROF_MODE=exact, in which every call is timed and so must find its edge. A busy
-// thread gets a cache of edges by caller, callee and call site, and entry_points.S times the calls
-// that hit it without entering C++.
+// Speeds up ARCPROF_MODE=exact and ARCPROF_TIME, with which even short calls are timed and so must
+// find their edge. A busy thread gets a cache of edges by caller, callee and call site, and
+// entry_points.S times the calls that hit it without entering C++.
 #pragma once
 
 #include "runtime/tree/counter_table.h"

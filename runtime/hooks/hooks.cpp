@@ -38,7 +38,7 @@ std::uint64_t enter_untimed(Thread& thread, const Edge& edge, abi::Descriptor& d
 void consider_untiming(Thread& thread, const Edge& edge, Edge& first, abi::Descriptor& descriptor) {
   const std::uint64_t step = std::max<std::uint64_t>(std::bit_floor(edge.calls) / 4, 8);
   if ((edge.calls & (step - 1)) != 0 || (thread.flags & Thread::kCalibration) != 0 ||
-      is_region(at<Node>(edge.callee)) || is_always_timed(at<Node>(edge.callee)) ||
+      is_region(at<Node>(edge.callee)) ||
       (thread.regions != nullptr && begins_regions(at<Node>(edge.callee)))) {
     return;
   }
@@ -55,24 +55,30 @@ struct Call {
   std::uint64_t code;                   // the hook's own address
 };
 
+// For an edge whose calls will all be timed, however short they are.
+void speed_up(Thread& thread, const Node& caller, Edge& edge, const Call& call) {
+  // The cache's calls would pass by the timeline, and the search for dead frames.
+  if (settings.timeline_size == 0 && !is_mcount_function(caller) && !thread.tracks_fibers &&
+      !calls_light_code(caller)) {
+    cache_edge(thread, edge, call.descriptor, call.return_address);
+  }
+}
+
 // Returns 0 if this call site has no edge yet.
 std::uint64_t enter_known(Thread& thread, const Node& caller, const Call& call) {
   const Ref first = find_edge(caller, call.descriptor.number);
-  if (first != 0 && at<Edge>(first).slot != 0) {
+  const bool is_untimed = first != 0 && at<Edge>(first).slot != 0;
+  if (is_untimed) {
     auto& untimed = at<Edge>(first);
     if (!is_suspended(slot_at(untimed.slot)) || !should_time_again(thread, untimed))
       return enter_untimed(thread, untimed, call.descriptor);
-    Edge* edge = edge_for_site(first, call.return_address);
-    return edge != nullptr ? enter_timed(thread, *edge) : 0;
   }
   Edge* edge = edge_for_site(first, call.return_address);
   if (edge == nullptr) return 0;
-  if (calls_light_code(caller)) return enter_timed(thread, *edge);
-  if (settings.mode != format::Mode::kExact) {
+  if (settings.mode == format::Mode::kExact || is_always_timed(at<Node>(edge->callee))) {
+    speed_up(thread, caller, *edge, call);
+  } else if (!is_untimed && !calls_light_code(caller)) {
     consider_untiming(thread, *edge, at<Edge>(first), call.descriptor);
-  } else if (settings.timeline_size == 0 && !is_mcount_function(caller) && !thread.tracks_fibers) {
-    // The cache's calls would pass by the timeline, and the search for dead frames.
-    cache_edge(thread, *edge, call.descriptor, call.return_address);
   }
   return enter_timed(thread, *edge);
 }

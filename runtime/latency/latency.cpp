@@ -14,8 +14,12 @@ using format::DurationKey;
 using format::ThreadState;
 
 constexpr int kMostCallersBounded = 64;
-// One stall earns credit for all its untimed callers, so each gets less than its own call would.
-constexpr std::uint64_t kStallCreditPart = 4;
+// A long call earns its edge two more timed calls, which keeps a function timed while most of its
+// calls are slow, and one more for each so many long intervals that it has lasted. A stall earns
+// less, since it does so for all its untimed callers.
+constexpr std::uint64_t kIntervalsPerCredit = 2;
+constexpr std::uint64_t kStallIntervalsPerCredit = 8;
+constexpr std::uint64_t kSmallestPart = 50;  // of a call, that is worth a counter of its own
 // Explaining every long call would cost too much. Those far over the mean are explained, and a few
 // of the others, to compare them with.
 constexpr std::uint64_t kTimesTheMean = 2;
@@ -43,15 +47,15 @@ void explain(const JournalAccess& journal, Thread& thread, const Node& callee,
              std::uint64_t ticks) {
   const auto octave = static_cast<std::uint32_t>(std::bit_width(ticks));
   const bool is_named = is_always_timed(callee);
-  if (!is_named && !journal.can_afford_sum()) return;
+  if (!is_named && (ticks <= thresholds.long_interval || !journal.can_afford_sum())) return;
   for (const TimeInNode& part : journal.sum_last(ticks, callee)) {
+    const bool has_place = part.node != 0 && (is_named || part.ticks >= ticks / kSmallestPart);
     const auto add = [&](ThreadState state, std::uint64_t amount) {
       DurationKey key{callee.function, static_cast<Ref>(part.node),
                       octave * format::kStatesInKey + static_cast<std::uint32_t>(state)};
-      if (amount == 0 ||
-          (key.node != 0 && !is_named && add_to_limited_counter(thread, key, amount)))
+      if (amount == 0 || (has_place && !is_named && add_to_limited_counter(thread, key, amount)))
         return;
-      if (key.node == 0 || !is_named) key.node = thread.root;  // which stands for no known place
+      if (!has_place || !is_named) key.node = thread.root;  // which stands for no known place
       add_to_counter(thread, key, amount);
     };
     add(ThreadState::kRunning, part.ticks - part.blocked_ticks - part.preempted_ticks);
@@ -69,9 +73,8 @@ void bound_untimed_call(const JournalAccess& journal, Thread& thread, const Node
   if (ticks <= thresholds.long_interval) return;
   if (!is_paused() && began_in_window(thread, ticks))
     offer_slow_call(journal, thread, {node, node.parent, ticks, /*is_lower_bound=*/true});
-  grant_credit(
-      at<Node>(node.parent), node,
-      (stall_ticks != 0 ? stall_ticks : ticks) / (kStallCreditPart * thresholds.short_call));
+  grant_credit(at<Node>(node.parent), node,
+               1 + stall_ticks / (kStallIntervalsPerCredit * thresholds.long_interval));
 }
 
 // Gives lower bounds to the untimed calls from `innermost` outwards. Past a timed one, its return
@@ -101,7 +104,9 @@ void note_unusual_call(Thread& thread, const Edge& edge, std::uint64_t ticks) {
     add_to_counter(thread, {callee.function, DurationKey::kDrawn, 0}, 1);
   }
   if (!is_long || !is_outermost_call(edge)) return;
-  if (callee.slots != 0) grant_credit(at<Node>(edge.caller), callee, ticks / thresholds.short_call);
+  if (callee.slots != 0)
+    grant_credit(at<Node>(edge.caller), callee,
+                 2 + ticks / (kIntervalsPerCredit * thresholds.long_interval));
 
   const JournalAccess journal(thread);
   if (!journal || is_paused()) return;
@@ -120,7 +125,7 @@ void note_sample(Thread& thread, const Node& sampled) {
   if (const JournalAccess journal{thread}) bound_untimed_calls(journal, thread, sampled, 0);
 }
 
-// For the exit hook of mode exact, if the call is long or its counter is not in its first place.
+// For the exit hook's assembly, if the call is unusual or its counter is new.
 extern "C" void arcprof_note_call(const Edge& edge, std::uint64_t ticks) {
   note_call(*tls.thread, edge, ticks);
 }

@@ -1,6 +1,7 @@
 #include "runtime/latency/slow_calls.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/base/append_only_map.h"
 #include "runtime/latency/durations.h"
@@ -19,6 +20,7 @@ struct SlowCallList {
   std::uint64_t least_ticks;  // a call must be longer to be kept
   std::uint64_t bounds_end;   // no lower bound ends later, on the journal's clock
   std::uint64_t starts[SlowCall::kKept];  // on that clock too
+  std::uint64_t ticks[SlowCall::kKept];   // the records have them too, but lie far apart
   Ref calls[SlowCall::kKept];
 
   [[nodiscard]] std::uint64_t hash() const { return hash_of(key >> 32, key & ~Ref{0}); }
@@ -26,10 +28,9 @@ struct SlowCallList {
 
 AppendOnlyMap<SlowCallList> slow_call_lists;
 
-std::uint64_t ticks_of(Ref call) { return call != 0 ? at<SlowCall>(call).ticks : 0; }
-
-std::size_t shortest_in(const SlowCallList& list) {
-  return std::ranges::min_element(list.calls, {}, ticks_of) - list.calls;
+// Among its first `count` places.
+std::size_t shortest_in(const SlowCallList& list, std::size_t count = SlowCall::kKept) {
+  return std::min_element(list.ticks, list.ticks + count) - list.ticks;
 }
 
 // Null if there is no room.
@@ -50,15 +51,17 @@ SlowCallList* list_of(Thread& thread, Ref function) {
 
 // Drops the calls from before a reset, and the lower bounds of the call that began at `start`.
 void drop_outdated(SlowCallList& list, std::uint64_t start) {
-  list.window = read_once(header->baseline);
+  const std::uint64_t window = read_once(header->baseline);
+  const bool is_new_window = std::exchange(list.window, window) != window;
   const std::uint64_t began = window_times().began;
   for (std::size_t place = 0; place < SlowCall::kKept && list.calls[place] != 0; ++place) {
+    if (!is_new_window && list.starts[place] < start) continue;
     auto& call = at<SlowCall>(list.calls[place]);
     const bool is_part =
         (call.record.flags & SlowCall::kLowerBound) != 0 && list.starts[place] >= start;
-    if (is_part || call.end < began) call.ticks = 0;
+    if (is_part || call.end < began) call.ticks = list.ticks[place] = 0;
   }
-  list.least_ticks = ticks_of(list.calls[shortest_in(list)]);
+  list.least_ticks = list.ticks[shortest_in(list)];
 }
 
 // Null if there is no room.
@@ -103,10 +106,9 @@ void offer_slow_call(const JournalAccess& journal, Thread& thread, const LongCal
   std::size_t place = shortest_in(*list);
   SlowCall* record = record_at(thread, list->calls[place]);
   if (record == nullptr) {  // the list stays as short as it is
-    const std::span<const Ref> made(list->calls, place);
-    place = std::ranges::min_element(made, {}, ticks_of) - made.begin();
-    if (made.empty() || call.ticks <= ticks_of(made[place])) return;
-    record = &at<SlowCall>(made[place]);
+    place = shortest_in(*list, place);
+    if (list->calls[place] == 0 || call.ticks <= list->ticks[place]) return;
+    record = &at<SlowCall>(list->calls[place]);
   }
   __atomic_store_n(&record->ticks, 0, __ATOMIC_RELAXED);
   __atomic_thread_fence(__ATOMIC_RELEASE);
@@ -118,8 +120,9 @@ void offer_slow_call(const JournalAccess& journal, Thread& thread, const LongCal
   store_parts(*record, journal.sum_last(call.ticks, call.node));
   __atomic_store_n(&record->ticks, call.ticks, __ATOMIC_RELEASE);
   list->starts[place] = start;
+  list->ticks[place] = call.ticks;
   if (call.is_lower_bound) list->bounds_end = start + call.ticks;
-  list->least_ticks = ticks_of(list->calls[shortest_in(*list)]);
+  list->least_ticks = list->ticks[shortest_in(*list)];
 }
 
 }  // namespace arcprof::runtime

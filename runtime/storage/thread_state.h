@@ -78,6 +78,7 @@ struct Thread : format::Thread {
     std::uint64_t open_weight;
     std::uint64_t weight;  // the calls that each drawn one stands for
     std::uint64_t started_at;
+    std::uint64_t count;  // of the thread's runs so far
     std::uint64_t random;
     struct SampledEdge* state;
     bool is_warm;

@@ -21,11 +21,14 @@ struct SampledEdge {
 
 namespace {
 
-// A run then costs about 3 us, and so at most 0.2% of a thread's time. It is longer than the calls
-// that it times, since a sample tends to fall in a slow call, and the next few may depend on that.
-constexpr std::uint64_t kLongestRun = 192;
+// A run is longer than the calls that it times, since a sample tends to fall in a slow call, and
+// the next few may depend on that. It costs up to 8 us, so runs soon grow rarer, to 0.2% of the
+// time.
+constexpr std::uint64_t kLongestRun = 128;
 constexpr std::uint64_t kCallsDrawn = 24;
-constexpr std::uint64_t kBetweenRunsNs = 1'500'000;
+constexpr std::uint64_t kFirstGapNs = 500'000;
+constexpr std::uint64_t kLongerPerRunNs = 40'000;
+constexpr std::uint64_t kLastGapNs = 4'000'000;
 constexpr std::uint64_t kMostCredit = 1023;
 constexpr std::uint32_t kMostFramesDrawnFrom = 64;
 constexpr std::uint32_t kMostChildrenTried = 64;
@@ -89,7 +92,8 @@ std::optional<std::uint64_t> untimed_calls_of(const Node& node, Ref first) {
 
 void start_run(const GlobalLock& guard, Thread& thread, const Node& node) {
   Thread::Run& run = thread.run;
-  if (!kRecordsLatency || thread.last_tick - run.started_at < ticks_in(kBetweenRunsNs)) return;
+  const std::uint64_t gap_ns = std::min(kFirstGapNs + run.count * kLongerPerRunNs, kLastGapNs);
+  if (!kRecordsLatency || thread.last_tick - run.started_at < ticks_in(gap_ns)) return;
   run.random += thread.last_tick;
   const Edge* first = draw_edge(thread, node);
   if (first == nullptr) return;
@@ -110,6 +114,7 @@ void start_run(const GlobalLock& guard, Thread& thread, const Node& node) {
   if (calls == 0) return;
 
   // A call that was drawn earlier and is still open keeps its weight.
+  run.count += 1;
   run.edge = ref;
   run.state = state;
   run.started_at = thread.last_tick;

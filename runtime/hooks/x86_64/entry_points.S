@@ -68,6 +68,17 @@
         addq    arcprof_base_address(%rip), \ref
 .endm
 
+// rax = the handle of a node.
+.macro handle_of node
+        movl    NODE_ROW(\node), %eax
+        shlq    $5, %rax
+        jz      8f
+        addq    arcprof_base_address(%rip), %rax
+        jmp     9f
+8:      movq    \node, %rax
+9:
+.endm
+
 // rdi = the start of the interval, rdx = now. Done first, so that the rest of the hook runs beside
 // the program's next instructions and not before the clock's.
 .macro read_clock
@@ -98,8 +109,7 @@
 
         .text
 
-// The same as enter_timed() in hooks.cpp, for an edge that is in the cache. In mode exact no node
-// has a row, so each is its own handle.
+// The same as enter_timed() in hooks.cpp, for an edge that is in the cache.
 begin arcprof_enter_hook
         save    %r8
         save    %r9
@@ -116,11 +126,15 @@ begin arcprof_enter_hook
         jne     2f
         cmpq    %r9, CACHE_ENTRIES+16(%rsi,%rax)
         jne     2f
-        movq    CACHE_ENTRIES+24(%rsi,%rax), %r8        // the callee
+        movl    CACHE_ENTRIES+24(%rsi,%rax), %r9d       // the caller
+        movl    CACHE_ENTRIES+28(%rsi,%rax), %r8d       // the callee
         movq    CACHE_ENTRIES+8(%rsi,%rax), %rsi        // the edge
         end_interval 2f
 
-        movq    %r8, THREAD_CURRENT(%rcx)
+        to_address %r9
+        to_address %r8
+        handle_of %r8
+        movq    %rax, THREAD_CURRENT(%rcx)
         incq    EDGE_CALLS(%rsi)
         addq    %rdi, NODE_TICKS(%r9)
         incq    NODE_INTERVALS(%r9)
@@ -156,10 +170,10 @@ begin arcprof_leave_hook
         jnc     2f
         shrq    $TOKEN_START_BITS+1, %rsi
         to_address %rsi                                 // the edge
-        movq    THREAD_CURRENT(%rcx), %r10
-        movl    EDGE_CALLEE(%rsi), %eax
-        to_address %rax
-        cmpq    %rax, %r10
+        movl    EDGE_CALLEE(%rsi), %r10d
+        to_address %r10
+        handle_of %r10
+        cmpq    %rax, THREAD_CURRENT(%rcx)
         jne     2f
         movl    THREAD_SELF(%rcx), %eax
         cmpl    %eax, NODE_THREAD(%r10)
@@ -170,11 +184,12 @@ begin arcprof_leave_hook
         jnz     2f
         end_interval 2f
 
-        movl    EDGE_CALLER(%rsi), %eax
-        to_address %rax
-        movq    %rax, THREAD_CURRENT(%rcx)
         addq    %rdi, NODE_TICKS(%r10)
         incq    NODE_INTERVALS(%r10)
+        movl    EDGE_CALLER(%rsi), %edi
+        to_address %rdi
+        handle_of %rdi
+        movq    %rax, THREAD_CURRENT(%rcx)
         movq    %rdx, %rax
         subq    THREAD_OVERHEAD(%rcx), %rax
         subq    %r11, %rax
@@ -185,13 +200,15 @@ begin arcprof_leave_hook
         cmpq    EDGE_SLOWEST(%rsi), %rax
         ja      1f
 
-        // The same as note_call() in latency.h, for a short call whose counter is in its first place.
+        // The same as note_call() in latency.h, for a short call that has a counter.
 4:      movq    %rax, %r11
         movq    THREAD_DURATIONS(%rcx), %rdi
         cmpq    arcprof_thresholds+THRESHOLDS_SHORT_CALL(%rip), %rax
         jae     5f
         testq   %rdi, %rdi
         jz      5f
+        cmpl    $0, NODE_SLOTS(%r10)
+        jne     5f
         movl    %eax, %ecx
         orl     $1 << DURATION_BUCKET_BITS, %ecx
         bsrl    %ecx, %ecx
@@ -203,13 +220,17 @@ begin arcprof_leave_hook
         shlq    $DURATION_FUNCTION_SHIFT, %rdx
         btsq    $DURATION_MARK_BIT, %rdx
         orq     %rax, %rdx                              // the key
-        movabsq $DURATIONS_MULTIPLIER, %rax
-        imulq   %rdx, %rax
         movl    DURATIONS_SHIFT(%rdi), %ecx
+        andl    $3, %eax
+        shll    $4, %eax
+        addq    %rax, %rdi                              // its column
+        movq    %rdx, %rax
+        orq     $3, %rax
+        imulq   durations_multiplier(%rip), %rax
         shrq    %cl, %rax
-        shlq    $4, %rax
-        cmpq    %rdx, DURATIONS_COUNTERS(%rdi,%rax)
-        jne     5f
+        shlq    $6, %rax                                // its line
+6:      cmpq    %rdx, DURATIONS_COUNTERS(%rdi,%rax)
+        jne     7f
         incq    DURATIONS_COUNTERS+8(%rdi,%rax)
         return
 3:      xorl    %eax, %eax
@@ -218,6 +239,9 @@ begin arcprof_leave_hook
         subq    %rax, %rdx
         movq    %rdx, EDGE_SLOWEST_AT(%rsi)
         jmp     4b
+7:      addq    $64, %rax
+        cmpq    $0, DURATIONS_COUNTERS-64(%rdi,%rax)
+        jne     6b
 5:      save    %r8
         save    %r9
         movq    %rsi, %rdi
@@ -261,6 +285,8 @@ arcprof_sigaction_return:
 
         .section .rodata
         .p2align 3
+durations_multiplier:
+        .quad   DURATIONS_MULTIPLIER
 start_mask:
         .quad   (1 << TOKEN_START_BITS) - 1
 
