@@ -53,7 +53,7 @@ void mark_timed_functions(const GlobalLock& guard) {
   publish(guard);
   live_file().for_each<format::Function>([&](format::Function& function) {
     if (is_named_for_timing(guard, tail_of(function)))
-      function.record.flags |= format::Function::kAlwaysTimed;
+      __atomic_fetch_or(&function.record.flags, format::Function::kAlwaysTimed, __ATOMIC_RELAXED);
   });
 }
 

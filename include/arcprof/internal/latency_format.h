@@ -83,7 +83,8 @@ struct alignas(sizeof(DurationCounter)) DurationTable {
 
   [[nodiscard]] DurationCounter* begin() { return reinterpret_cast<DurationCounter*>(this + 1); }
   [[nodiscard]] DurationCounter* end() {
-    return begin() + (record.size - sizeof(DurationTable)) / sizeof(DurationCounter);
+    const std::size_t count = (record.size - sizeof(DurationTable)) / sizeof(DurationCounter);
+    return begin() + count;
   }
 };
 

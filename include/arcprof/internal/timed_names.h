@@ -114,14 +114,16 @@ constexpr Name take_identifier(const char*& symbol) {
   return {begin, symbol};
 }
 
-// Moves from the I that opens template arguments past the E that closes them.
-constexpr void skip_template_arguments(const char*& symbol) {
+// Moves from the I that opens template arguments past the E that closes them. Gives up and returns
+// false at the declaration of a parameter, which only a function's own arguments have.
+constexpr bool skip_template_arguments(const char*& symbol) {
   int depth = 0;
   do {
     if (is_digit(*symbol)) {
       take_identifier(symbol);
       continue;
     }
+    if (depth == 1 && skip(symbol, "Tn")) return false;
     const char letter = *symbol++;
     const bool is_lower = *symbol >= 'a' && *symbol <= 'z';
     if (letter == 'E') {
@@ -134,8 +136,8 @@ constexpr void skip_template_arguments(const char*& symbol) {
       if (is_lower) ++symbol;
       while (is_lower && (is_digit(*symbol) || *symbol == 'n')) ++symbol;
     } else if ((letter == 'S' || letter == 'T' || letter == 'A') && !is_lower) {
-      while (*symbol != '\0' && *symbol++ != '_') {
-      }
+      while (*symbol != '\0' && *symbol != '_') ++symbol;
+      skip(symbol, "_");
     }
     // What follows an enumeration in a literal, or a lambda's parameters, is a number too.
     const char* after = symbol;
@@ -144,6 +146,7 @@ constexpr void skip_template_arguments(const char*& symbol) {
         (*after == '_' ? is_digit(after[1]) || after[1] == 'E' || after[1] == 'I' : *after == 'E'))
       symbol = after;
   } while (depth > 0 && *symbol != '\0');
+  return true;
 }
 
 constexpr Name name_of(const char* text) {
@@ -171,6 +174,14 @@ constexpr Name take_operator(const char*& symbol) {
   return {nullptr, nullptr};
 }
 
+// A symbol does not say which namespaces are inline, and reports leave those out. Such a one tends
+// to end in a version, as __cxx11 and abi_v3_11 do.
+constexpr bool may_be_inline(Name scope) {
+  const char* underscore = scope.begin;
+  while (underscore != scope.end && *underscore != '_') ++underscore;
+  return underscore != scope.end && is_digit(scope.end[-1]);
+}
+
 // `symbol` starts after its _Z.
 constexpr bool matches_cxx(TypedName typed, const char* symbol) {
   const bool is_nested = skip(symbol, "N");
@@ -189,7 +200,10 @@ constexpr bool matches_cxx(TypedName typed, const char* symbol) {
         typed.take("(anonymous namespace)::");
         continue;
       }
-      if (skip(start, "__cxx11") || (skip(start, "__1") && start == part.end)) continue;
+      if (is_nested && *symbol != 'E' && *symbol != 'I' && may_be_inline(part) &&
+          !TypedName(typed).take_part(part)) {
+        continue;
+      }
     } else if ((*symbol == 'C' || *symbol == 'D') && is_digit(symbol[1])) {
       if (*symbol == 'D' && !typed.take("~")) return false;
       symbol += 2;
@@ -199,7 +213,7 @@ constexpr bool matches_cxx(TypedName typed, const char* symbol) {
     }
     if (!typed.take_part(part)) return false;
     while (skip(symbol, "B")) take_identifier(symbol);
-    if (is_nested && *symbol == 'I') skip_template_arguments(symbol);
+    if (is_nested && *symbol == 'I' && !skip_template_arguments(symbol)) break;
   } while (is_nested && *symbol != 'E');
   return typed.has_ended();
 }

@@ -77,7 +77,7 @@ inline constexpr Variable kTime{
     .summary = "Functions to time on every call, with commas between them",
     .details =
         "A name is qualified and has no parameters, such as `leveldb::DBImpl::Write`. "
-        "[`arcprof latency`](latency.md) then has its exact percentiles.",
+        "[`arcprof latency`](latency.md) then covers all its calls.",
 };
 
 inline constexpr Variable kSampleHz{

@@ -161,3 +161,25 @@ def test_a_target_that_cannot_be_steered_is_explained(work, command, tool_comman
 def test_wrong_usage(work):
     assert "start" in work.tool("control", "pause", "1", status=2).stderr
     work.tool("control", "start", status=2)
+
+
+def test_a_function_is_named_for_timing_while_it_runs(work, command):
+    def latency():
+        work.tool("control", "reset", server.pid)
+        server.ask("primes 5002")
+        return work.profile().function("is_prime")["latency"] or {"timed_calls": 0}
+
+    with Server(work, command) as server:
+        server.ask("primes 20000")
+        assert latency()["timed_calls"] < 5000
+        said = work.tool("control", "time", server.pid, "is_prime", "is_prim").stderr
+        assert "will time every call" in said and "The nearest: is_prime." in said
+        assert eventually(lambda: latency()["timed_calls"] == 5000)
+        # The process may also stand last, and its functions need not have run yet.
+        work.tool("control", "time", "next_term", server.pid)
+        server.ask("collatz 1000")
+        term = work.profile().function("next_term")
+        assert term["latency"]["timed_calls"] == term["calls"] > 1000
+        assert "room" in work.tool("control", "time", server.pid, "x" * 2000, status=1).stderr
+        work.tool("control", "time", server.pid, status=2)
+        work.tool("control", "stop", server.pid, "is_prime", status=2)

@@ -21,11 +21,14 @@ void add_parts(Parts& sum, const Parts& parts, double factor = 1) {
   for (const CallPart& part : parts) profile::add_part(sum, part, factor);
 }
 
-Parts scaled_to(const Parts& parts, double ns) {
-  Parts scaled;
+Parts scaled_to(Parts parts, double ns) {
   const double whole_ns = profile::sum_of(parts).ns();
-  if (whole_ns > 0) add_parts(scaled, parts, ns / whole_ns);
-  return scaled;
+  if (whole_ns <= 0) return {};
+  for (CallPart& part : parts) {
+    for (double* state : {&part.running_ns, &part.blocked_ns, &part.preempted_ns})
+      *state *= ns / whole_ns;
+  }
+  return parts;
 }
 
 // A call of this length, by the bands that lie around it or else next to it. Empty if none does.
@@ -40,31 +43,8 @@ Parts call_like(const LatencySummary& latency, double ns) {
   return scaled_to(parts, ns);
 }
 
-// The time in all calls of a function. That of uninstrumented code goes to its caller, as it does
-// in single calls.
-Parts all_calls_of(const profile::Profile& profile, const CallTree& tree, FunctionId function) {
-  List<NodeId, FunctionId> owners(tree.nodes.size());
-  std::map<FunctionId, CallPart> sums;
-  for (const NodeId id : tree.nodes.ids()) {
-    const Node& node = tree.nodes[id];
-    const FunctionId above = owners.translate(node.parent);
-    if (above == kNone && node.function != function) continue;
-    owners[id] =
-        above == kNone || profile.functions[node.function].has_contexts() ? node.function : above;
-    sums[owners[id]].running_ns += tree.self.at(id, kRunning);
-    sums[owners[id]].blocked_ns += tree.self.at(id, profile::kBlocked);
-  }
-  Parts parts;
-  for (auto& [owner, sum] : sums) {
-    sum.function = owner;
-    parts.push_back(sum);
-  }
-  return parts;
-}
-
 // What is left of all calls without the long ones, which can outweigh the rest many times.
-Parts short_calls_of(const profile::Profile& profile, const CallTree& tree,
-                     const LatencySummary& latency, double median_ns) {
+Parts without_long_calls(Parts parts, const LatencySummary& latency, double median_ns) {
   Parts long_calls;
   for (const profile::Histogram::Bucket& bucket : latency.histogram.buckets()) {
     if (bucket.ns() > 2 * median_ns)
@@ -74,7 +54,6 @@ Parts short_calls_of(const profile::Profile& profile, const CallTree& tree,
     if (call.is_lower_bound) add_parts(long_calls, call.parts);
   }
   long_calls = profile::by_function(long_calls);
-  Parts parts = all_calls_of(profile, tree, latency.function);
   for (CallPart& part : parts) {
     const auto same = std::ranges::find(long_calls, part.function, &CallPart::function);
     if (same != long_calls.end()) part.add(*same, -1);
@@ -159,8 +138,39 @@ std::vector<LatencyCause> causes_in(const SlowTime& time, const Parts& typical) 
 
 }  // namespace
 
-Parts typical_call(const profile::Profile& profile, const CallTree& tree,
-                   const LatencySummary& latency) {
+TypicalCalls::TypicalCalls(const profile::Profile& profile, const CallTree& tree)
+    : profile_(profile), tree_(tree), children_(tree), outermost_(profile.functions.size()) {
+  for (const NodeId id : tree.nodes.ids()) {
+    if (tree.nodes[id].outermost()) outermost_[tree.nodes[id].function].push_back(id);
+  }
+}
+
+// The time of uninstrumented code goes to its caller, as it does in single calls.
+Parts TypicalCalls::all_calls_of(FunctionId function) const {
+  std::vector<std::pair<NodeId, FunctionId>> pending;  // with the function that gets its time
+  for (const NodeId id : outermost_[function]) pending.emplace_back(id, function);
+  std::map<FunctionId, CallPart> sums;
+  while (!pending.empty()) {
+    const auto [id, owner] = pending.back();
+    pending.pop_back();
+    sums[owner].add({.running_ns = tree_.self.at(id, kRunning),
+                     .blocked_ns = tree_.self.at(id, profile::kBlocked)});
+    for (NodeId child = children_.first(id); child != kNone; child = children_.next[child]) {
+      const FunctionId callee = tree_.nodes[child].function;
+      // Most of a large tree has no time.
+      if (tree_.total.at(child, kElapsed) > 0)
+        pending.emplace_back(child, profile_.functions[callee].has_contexts() ? callee : owner);
+    }
+  }
+  Parts parts;
+  for (auto& [owner, sum] : sums) {
+    sum.function = owner;
+    parts.push_back(sum);
+  }
+  return parts;
+}
+
+Parts TypicalCalls::of(const LatencySummary& latency) const {
   const std::optional<double> median_ns = latency.percentile(0.5);
   if (!median_ns) return {};
   Parts parts;
@@ -169,7 +179,8 @@ Parts typical_call(const profile::Profile& profile, const CallTree& tree,
     if (std::abs(call.duration_ns - *median_ns) <= 0.05 * *median_ns) add_parts(parts, call.parts);
   }
   if (parts.empty()) parts = call_like(latency, *median_ns);
-  if (parts.empty()) parts = short_calls_of(profile, tree, latency, *median_ns);
+  if (parts.empty())
+    parts = without_long_calls(all_calls_of(latency.function), latency, *median_ns);
   if (parts.empty()) parts = {{.function = latency.function, .running_ns = 1}};
   parts = scaled_to(parts, *median_ns);
   profile::sort_largest_first(parts);

@@ -8,9 +8,22 @@
 
 namespace arcprof::analysis {
 
-// How a call of the median's length divides its time, as an estimate. Empty without a median.
-std::vector<profile::CallPart> typical_call(const profile::Profile& profile, const CallTree& tree,
-                                            const LatencySummary& latency);
+// Estimates how a call of the median's length divides its time.
+class TypicalCalls {
+ public:
+  TypicalCalls(const profile::Profile& profile, const CallTree& tree);
+
+  // The largest part first. Empty without a median.
+  [[nodiscard]] std::vector<profile::CallPart> of(const LatencySummary& latency) const;
+
+ private:
+  [[nodiscard]] std::vector<profile::CallPart> all_calls_of(FunctionId function) const;
+
+  const profile::Profile& profile_;
+  const CallTree& tree_;
+  Children children_;
+  List<FunctionId, std::vector<NodeId>> outermost_;
+};
 
 struct LatencyCause {
   enum class State : std::uint8_t { kRunning, kBlocked, kPreempted };

@@ -60,15 +60,15 @@ std::string advise_timing(const Results& results, const analysis::LatencySummary
   const std::string name = profile::name_for_timing(results.profile.functions[latency.function]);
   const bool is_plain = name.find_first_of(" ()<>[]&|*!~^") == std::string::npos;
   return results.profile.timed_names.contains(name)
-             ? "To time every call, name it before the first, and build with clang."
+             ? "Its name came too late, or GCC built it. ARCPROF_MODE=exact times every call."
              : fmt::format("To time every call, run with ARCPROF_TIME={0}{1}{0}",
                            is_plain ? "" : "'", printable(name));
 }
 
 std::string latency_verdict(const Results& results, const analysis::LatencySummary& latency,
+                            const std::vector<profile::CallPart>& typical,
                             const std::vector<std::string>& names) {
-  const analysis::LatencyCauses found = analysis::find_latency_causes(
-      latency, analysis::typical_call(results.profile, results.tree, latency));
+  const analysis::LatencyCauses found = analysis::find_latency_causes(latency, typical);
   if (found.causes.empty()) {
     const bool is_explained = !latency.slowest.empty() && !latency.slowest.front().parts.empty();
     return is_explained

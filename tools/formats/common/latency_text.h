@@ -15,8 +15,10 @@ std::string describe_coverage(const analysis::LatencySummary& latency);
 // How to have all its calls timed. Empty if they were.
 std::string advise_timing(const Results& results, const analysis::LatencySummary& latency);
 
-// One sentence on why the slow calls were slow. `names` are by vertex.
+// One sentence on why the slow calls were slow. `typical` is from analysis::TypicalCalls, and
+// `names` are by vertex.
 std::string latency_verdict(const Results& results, const analysis::LatencySummary& latency,
+                            const std::vector<profile::CallPart>& typical,
                             const std::vector<std::string>& names);
 
 // Such as "blocked on a lock".

@@ -160,8 +160,9 @@ class ProfilePage {
     json.field("selfError", whole_number(results_.graph.vertices[id].self_error_ns));
     json.field("totalError", whole_number(results_.graph.vertices[id].total_error_ns));
     if (const auto found = latencies_.find(id); found != latencies_.end()) {
-      json.attributeObject("latency",
-                           [&] { page::put_latency(json, results_, found->second, brief_names_); });
+      json.attributeObject("latency", [&] {
+        page::put_latency(json, results_, found->second, typical_calls_, brief_names_);
+      });
     }
   }
 
@@ -265,6 +266,7 @@ class ProfilePage {
   std::vector<std::string> brief_names_;
   std::vector<MetricId> metrics_;
   analysis::Latencies latencies_;
+  analysis::TypicalCalls typical_calls_{results_.profile, results_.tree};
   page::Sources sources_;
 };
 

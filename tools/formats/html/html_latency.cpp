@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "tools/analysis/views/latency_causes.h"
 #include "tools/formats/common/latency_text.h"
 
 namespace arcprof::formats::page {
@@ -46,16 +45,16 @@ void put_slow_call(Json& json, const analysis::CallGraph& graph, const profile::
 }  // namespace
 
 void put_latency(Json& json, const Results& results, const analysis::LatencySummary& latency,
+                 const analysis::TypicalCalls& typical_calls,
                  const std::vector<std::string>& names) {
   json.field("coverage", describe_coverage(latency));
   json.field("advice", advise_timing(results, latency));
   // These two take long to find, and most functions have no slow call that they would explain.
   const bool is_explained = std::ranges::any_of(
       latency.slowest, [](const profile::SlowCall& call) { return !call.parts.empty(); });
-  json.field("verdict", is_explained ? latency_verdict(results, latency, names) : "");
-  put_parts(json, "typical", results.graph,
-            is_explained ? analysis::typical_call(results.profile, results.tree, latency)
-                         : std::vector<profile::CallPart>());
+  const auto typical = is_explained ? typical_calls.of(latency) : std::vector<profile::CallPart>();
+  json.field("verdict", is_explained ? latency_verdict(results, latency, typical, names) : "");
+  put_parts(json, "typical", results.graph, typical);
   json.field("isSampled", latency.is_sampled());
   json.field("max", whole_number(latency.max_ns));
   json.attributeObject("percentiles", [&] {

@@ -23,7 +23,8 @@ class LatencyReport {
         latency_(latency),
         terminal_(terminal),
         names_(distinct_names(results, length)),
-        title_(name_of(latency.function)) {
+        title_(name_of(latency.function)),
+        typical_(analysis::TypicalCalls(results.profile, results.tree).of(latency)) {
     if (length == analysis::NameLength::kShort) drop_parameters();
   }
 
@@ -33,7 +34,7 @@ class LatencyReport {
     if (const std::string advice = advise_timing(results_, latency_); !advice.empty())
       text += terminal_.paragraph(advice, "          ");
     return text + "\n" + percentiles() + distribution() + slowest_calls() + "\n" +
-           terminal_.paragraph(latency_verdict(results_, latency_, names_));
+           terminal_.paragraph(latency_verdict(results_, latency_, typical_, names_));
   }
 
  private:
@@ -197,8 +198,7 @@ class LatencyReport {
     }
     if (const std::optional<double> median_ns = latency_.percentile(0.5);
         median_ns && latency_.calls > 1) {
-      add("typical", marked(*median_ns),
-          analysis::typical_call(results_.profile, results_.tree, latency_), {"", "", "", ""});
+      add("typical", marked(*median_ns), typical_, {"", "", "", ""});
     }
     const std::vector<std::string> lines = table.lines(terminal_);
     const std::size_t titles = lines.size() - places.size();
@@ -216,6 +216,7 @@ class LatencyReport {
   const Terminal& terminal_;
   std::vector<std::string> names_;
   std::string title_;
+  Parts typical_;
 };
 
 }  // namespace

@@ -12,6 +12,10 @@ namespace {
 constexpr std::uint64_t kUsualDriftNs = 100'000;
 constexpr std::uint64_t kDriftPart = 4;
 
+std::uint64_t drift_of(const TimedCall& call) {
+  return kUsualDriftNs + (call.end_ns - call.start_ns) / kDriftPart;
+}
+
 std::vector<std::size_t> numbers_below(std::size_t count) {
   std::vector<std::size_t> numbers(count);
   std::iota(numbers.begin(), numbers.end(), std::size_t{0});
@@ -54,8 +58,8 @@ void cover_inner_calls(std::vector<TimedCall>& calls) {
   std::vector<const TimedCall*> ended;  // and not inside another that has
   for (const std::size_t index : order) {
     TimedCall& call = calls[index];
-    const std::uint64_t drift = kUsualDriftNs + (call.end_ns - call.start_ns) / kDriftPart;
-    const std::uint64_t earliest = call.kept ? call.start_ns - std::min(call.start_ns, drift)
+    const std::uint64_t earliest = call.kept
+                                       ? call.start_ns - std::min(call.start_ns, drift_of(call))
                                    : call.began_earlier ? 0
                                                         : call.start_ns;
     for (; !ended.empty() && ended.back()->end_ns > call.start_ns; ended.pop_back()) {
@@ -64,6 +68,19 @@ void cover_inner_calls(std::vector<TimedCall>& calls) {
     }
     ended.push_back(&call);
   }
+}
+
+// A lower bound may have been taken during a call that it holds, and then lasts to that one's end.
+void extend_bounds(std::vector<TimedCall>& calls, const std::vector<std::size_t>& open,
+                   const TimedCall& inner) {
+  auto outer = open.rbegin();
+  while (outer != open.rend() && calls[*outer].end_ns <= inner.start_ns) ++outer;
+  const auto first = outer;
+  for (; outer != open.rend() && calls[*outer].end_ns < inner.end_ns; ++outer) {
+    const TimedCall& call = calls[*outer];
+    if (!call.lower_bound || inner.end_ns - call.end_ns > drift_of(call)) return;
+  }
+  std::for_each(first, outer, [&](std::size_t index) { calls[index].end_ns = inner.end_ns; });
 }
 
 }  // namespace
@@ -91,6 +108,7 @@ void add_kept_calls(std::vector<TimedCall>& timeline, std::size_t first,
   std::vector<std::size_t> open;
   for (const std::size_t index : order) {
     const TimedCall& call = calls[index];
+    extend_bounds(calls, open, call);
     for (; !open.empty() && calls[open.back()].end_ns < call.end_ns; open.pop_back()) {
       if (calls[open.back()].end_ns <= call.start_ns) continue;
       dropped[calls[open.back()].kept ? open.back() : index] = true;
