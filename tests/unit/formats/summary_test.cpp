@@ -84,6 +84,13 @@ BOOST_AUTO_TEST_CASE(idle_threads_stay_out_of_the_headline) {
   BOOST_TEST(has(formats::report(finish(), {.flat = true}), "name\n200ms I/O 1 app save\n\nFlat"));
 }
 
+BOOST_AUTO_TEST_CASE(a_threads_one_wait_of_unknown_kind_is_no_finding) {
+  call(main, function("serve"), 1, 9000 * kMs, 8999 * kMs);
+  BOOST_TEST(has(summary(), "9.00s is spent waiting in serve.\n"));
+  start_process();
+  BOOST_TEST(!has(summary(), "is spent waiting"));
+}
+
 BOOST_AUTO_TEST_CASE(what_was_recorded_on_request_gets_a_finding) {
   const auto allocations = profile.metrics.declare({"allocations"});
   const auto blame = profile.metrics.declare({"lock-blame", profile::Unit::kNanoseconds});

@@ -254,13 +254,18 @@ class FindingWriter {
                lines_command(hottest)});
   }
 
+  // Code without the plugin's hooks does not tell what it waits for. There a pool of unused threads
+  // shows as waiting in no function, or in one that each thread has entered just once.
+  [[nodiscard]] bool may_be_idle(const analysis::Vertex& vertex) const {
+    const std::size_t threads = results_.profile.threads.size();
+    return results_.profile.functions[vertex.function].placeholder ||
+           (threads > 1 && vertex.calls <= threads && stall_label(vertex.self).empty());
+  }
+
   // Idle threads hold nothing up, and preemption is the machine's doing, so neither counts here.
-  // Waiting that has no function may well be idle.
   void add_stalls() {
     const auto stalled = [&](const analysis::Vertex& each) {
-      return results_.profile.functions[each.function].placeholder
-                 ? 0
-                 : analysis::stalled_time(each.self);
+      return may_be_idle(each) ? 0 : analysis::stalled_time(each.self);
     };
     const auto longest = std::ranges::max_element(graph_.vertices, {}, stalled);
     const double ns = stalled(*longest);
