@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <sstream>
 
 #include "tests/unit/text_checks.h"
 #include "tests/unit/tree_builder.h"
@@ -107,6 +108,15 @@ BOOST_AUTO_TEST_CASE(it_fills_the_screen_and_no_more) {
     in_libc(own(main, std::string("user_of_") + name[1], 0), function(name, kLibc), 20);
   for (const std::size_t height : {24, 30})
     BOOST_TEST(std::ranges::count(summary(80, height), '\n') == height - 1);
+}
+
+BOOST_AUTO_TEST_CASE(commands_fit_whatever_the_length_of_the_profiles_name) {
+  own(main, "compute", 100);
+  for (std::size_t length = 30; length < 90; ++length) {
+    std::istringstream lines(formats::report(finish(), {.terminal = {.width = 80, .height = 24},
+                                                        .arguments = {std::string(length, 'x')}}));
+    for (std::string line; std::getline(lines, line);) BOOST_TEST(line.size() <= 80);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_screen_leaves_out_the_rows_and_columns_that_say_nothing) {

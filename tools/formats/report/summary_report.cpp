@@ -86,10 +86,12 @@ class SummaryWriter {
     std::string line = "arcprof";
     for (std::size_t i = 0; i < words.size(); ++i) {
       std::string word = words[i];
-      // An option stays on one line with its value.
-      if (word.starts_with("--") && i + 1 < words.size() && !words[i + 1].starts_with("--"))
+      // An option stays on one line with its value, if they fit.
+      if (word.starts_with("--") && i + 1 < words.size() && !words[i + 1].starts_with("--") &&
+          word.size() + columns_of(words[i + 1]) + kArgumentIndent < terminal_.width) {
         word += " " + words[++i];
-      if (columns_of(indent + line + word) + 3 > terminal_.width)
+      }
+      if (indent.size() + columns_of(line) + columns_of(word) + 3 > terminal_.width)
         text += indent + terminal_.paint(Style::kCommand, std::exchange(line, " ") + " \\") + "\n";
       line += " " + word;
     }
