@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from harness import LIGHT_FLAG
+from harness import LIGHT_FLAG, TOOL
 from server import eventually
 
 UNITS = {"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1e3}
@@ -60,3 +60,22 @@ def test_top_keeps_idle_threads_out_of_its_waiting(work, program):
             process.kill()
     expected = {"waiting": 200, "idle": 300, "I/O": 100, "sleep": 100, "lock": 0}
     assert {kind: found[kind] for kind in expected} == pytest.approx(expected, abs=20)
+
+
+def test_top_and_report_name_a_wait_outside_counted_code_alike(work):
+    library = work.compile(work.write("library.c", "void counted(void) {}"), output="libcounted.so")
+    source = """
+        #include <unistd.h>
+        void counted(void);
+        int main(void) { counted(); return write(1, "\\n", 1) + pause(); }
+    """
+    host = work.compile(work.write("host.c", source), libraries=[library], plugin=False)
+    command = [TOOL, "record", "--", host]
+    with subprocess.Popen(command, cwd=work.folder, stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            top = work.tool("top", process.pid, "-n", "1", "-d", "0.1").stdout
+            report = work.tool("report", "--waits").stdout
+        finally:
+            process.kill()
+    assert "[outside instrumented code]" in top and "[outside instrumented code]" in report

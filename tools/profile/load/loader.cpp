@@ -60,14 +60,10 @@ void Loader::add(const Snapshot& snapshot) {
 }
 
 List<ProcessId, FunctionId> Loader::name_outside() {
-  std::vector<bool> has_calls(profile_.processes.size());
-  for (const Context& context : profile_.contexts) {
-    if (context.function != kNone) has_calls[profile_.threads[context.thread].process] = true;
-  }
   List<ProcessId, FunctionId> placeholders;
   for (const Process& process : profile_.processes) {
     // Under `arcprof record` alone, all running time has a sample, so only waits are left.
-    const bool only_sampled = process.run != 0 && !has_calls[placeholders.size()];
+    const bool only_sampled = process.run != 0 && !process.has_contexts;
     const char* name = process.has_light_code ? "[not sampled]"
                        : only_sampled         ? "[waiting]"
                                               : "[outside instrumented code]";

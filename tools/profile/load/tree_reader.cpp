@@ -72,6 +72,7 @@ bool TreeReader::read(const format::Node& raw, RawRecord& record) {
       code = index_.find(raw.function, Kind::kFunction);
       if (code >= kDropped || code_.code(code).kind != Code::Kind::kCounted) return false;
       context.function = code_.code(code).function;
+      profile_.processes.back().has_contexts = true;
     }
   }
   context.intervals = raw.intervals;

@@ -96,6 +96,7 @@ struct Process {
   bool signal_taken = false;   // the program has its own handler for the sampler's signal
   bool samples_cut = false;
   bool no_sample_source = false;  // a thread was refused both a timer and a perf event
+  bool has_contexts = false;      // of some function, even if only outside its window
   bool has_light_code = false;
   bool lacks_library_calls = false;  // some of its instrumented functions count none
   // The names of those that it has besides running, waiting and calls.
