@@ -139,6 +139,7 @@ BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
                                  sample("version-3-light"),
                                  sample("version-4-locks"),
                                  sample("version-4-work"),
+                                 sample("version-4-latency"),
                                  sample_with_child()};
   std::mt19937_64 random(1);
   int opened = 0;

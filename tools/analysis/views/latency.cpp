@@ -12,7 +12,7 @@ constexpr double kLeastRepresentedShare = 0.75;
 constexpr double kFewestDrawnCalls = 20;
 constexpr double kFewestDrawnBeyond = 5;  // a percentile, as may be expected of the sample
 constexpr double kMostDoubt = 0.05;
-constexpr double kLeastMedianInIntervalCosts = 3;
+constexpr double kShortestInIntervalCosts = 3;
 
 std::uint64_t whole_calls(double calls) {
   return static_cast<std::uint64_t>(std::min(calls, 0x1p63));
@@ -51,9 +51,12 @@ LatencySummary summary_of(profile::Latency sum, const CallGraph& graph, double i
   summary.max_ns =
       !sum.slowest.empty() ? sum.slowest.front().duration_ns : sum.timed.at_rank(sum.timed.calls());
   const std::optional<double> median_ns = summary.percentile(0.5);
-  summary.below_resolution =
-      median_ns && *median_ns < kLeastMedianInIntervalCosts * interval_cost_ns;
-  summary.slowest = std::move(sum.slowest);
+  summary.resolution_ns = kShortestInIntervalCosts * interval_cost_ns;
+  summary.below_resolution = median_ns && *median_ns < summary.resolution_ns;
+  // Of the calls that were too short for a record, each thread knows only its slowest.
+  for (profile::SlowCall& call : sum.slowest) {
+    if (summary.slowest.empty() || !call.parts.empty()) summary.slowest.push_back(std::move(call));
+  }
   summary.bands = std::move(sum.bands);
   for (profile::SlowCall& call : summary.slowest) {
     if (graph.vertex_of.translate(call.caller) == kNone) call.caller = kNone;

@@ -31,7 +31,8 @@ struct LatencySummary {
   std::uint64_t untimed_calls = 0;
   std::uint64_t drawn_calls = 0;  // timed calls that stand for the untimed; 0 if nothing does
   profile::Histogram
-      histogram;  // of the timed calls, and of the untimed if something stands for them
+      histogram;             // of the timed calls, and of the untimed if something stands for them
+  double resolution_ns = 0;  // a shorter duration means little
   bool below_resolution = false;           // its median is too short for the clock
   double max_ns = 0;                       // a lower bound, if there are untimed calls
   std::vector<profile::SlowCall> slowest;  // the slowest first; their parts the largest first

@@ -61,8 +61,8 @@ class LatencyReport {
   }
 
   [[nodiscard]] std::string marked(double ns) const {
-    return (latency_.below_resolution ? "!" : "") + std::string(latency_.is_sampled() ? "~" : "") +
-           duration(ns);
+    return (ns < latency_.resolution_ns ? "!" : "") +
+           std::string(latency_.is_sampled() ? "~" : "") + duration(ns);
   }
 
   [[nodiscard]] std::string percentiles() const {
@@ -81,7 +81,7 @@ class LatencyReport {
     table.add(std::move(row));
     std::vector<std::string> legend;
     if (latency_.is_sampled() && latency_.has_distribution()) legend.emplace_back("~ estimated");
-    if (latency_.below_resolution) legend.emplace_back("! most calls are too short for the clock");
+    if (latency_.below_resolution) legend.emplace_back("! too short for the clock");
     if (lacks_some) legend.emplace_back("? too few calls were timed to tell");
     if (latency_.is_sampled()) legend.emplace_back(">= at least");
     return table.text(terminal_) +
