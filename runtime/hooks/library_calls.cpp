@@ -71,6 +71,7 @@ void look_back_for_wait(Thread& thread, Node& current, std::uint64_t code, abi::
   Interval interval = end_interval(thread);
   const std::uint64_t whole_ticks = interval.ticks;
   const CpuTime time = compare_clocks(thread);
+  hold_journal(thread);
   Node* waiter = &current;
   if (Edge* edge = time.blocked_ns != 0 && !is_system_site(current)
                        ? site_edge(thread, current, code, wait)

@@ -12,7 +12,7 @@ using format::DurationTable;
 constexpr std::uint32_t kFirstTableBits = 4;  // of its number of lines
 constexpr std::uint32_t kGrowthBits = 2;
 constexpr std::uint32_t kMostTableBits = 20;
-constexpr std::uint64_t kPartOfBudget = 4;
+constexpr std::uint64_t kPartOfBudget = 8;
 constexpr std::uint64_t kMostLimitedCounters = 4096;  // in one table
 
 std::uint64_t latency_bytes = 0;

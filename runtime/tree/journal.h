@@ -40,6 +40,9 @@ inline void keep_journal(Thread& thread, const Node& node, const Interval& inter
     extend_journal(thread, node);
 }
 
+// Until the next extend_journal(), for an interval that has ended before its node is known.
+inline void hold_journal(Thread& thread) { thread.journal_due = ~std::uint64_t{0}; }
+
 // Keeps a signal handler's hooks out of the journal. They go without it.
 class JournalAccess {
  public:

@@ -5,6 +5,7 @@
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
+#include "tools/cli/output_name.h"
 #include "tools/formats/report/latency_report.h"
 #include "tools/support/error.h"
 

@@ -85,6 +85,7 @@ def test_a_rare_stall_bounds_its_untimed_callers(work, app):
         place = profile.function("throttle") if name == "in_callee" else function
         assert call["inside"][0]["function"] == place["id"]
         assert max(event["dur"] for event in trace if event["name"] == name) >= 19_000
+    assert "in in_lock (blocked on a lock)" in work.tool("latency", "outer").stdout
     outer = profile.function("outer")["latency"]["slowest"]
     assert sum(call["duration_ns"] >= 19 * MS for call in outer) >= 3
 
@@ -115,6 +116,17 @@ def test_the_slowest_call_outlives_the_ring(work, app):
     shown = sum(event["ph"] == "X" for event in trace["traceEvents"])
     assert trace["otherData"]["dropped_calls"] == 2 * 301 + 1 - shown
     assert "rings dropped" in export.stderr
+
+
+def test_a_call_that_ends_in_a_jump_has_only_lower_bounds(work, app):
+    play(work, app, "jumping")
+    profile = work.profile()
+    latency = profile.function("dispatch")["latency"]
+    assert latency["lacks_tail_call"] and latency["max_is_lower_bound"]
+    assert latency["slowest"][0]["lower_bound"]
+    assert not profile.function("make_room")["latency"]["lacks_tail_call"]
+    text = work.tool("latency", "dispatch").stdout
+    assert "-fno-optimize-sibling-calls" in text and re.search(r"max\n( *!?>=\S+){5}\n", text)
 
 
 def test_a_name_that_matches_nothing_is_reported(work, app):

@@ -151,6 +151,14 @@ static void early(void) {
   for (int number = 0; number < 300; ++number) make_room(1);
 }
 
+static void (*volatile handler)(long) = make_room;
+
+CALLED void dispatch(long us) { handler(us); }
+
+static void jumping(void) {
+  for (int number = 0; number < 3; ++number) dispatch(2000);
+}
+
 int main(int count, char** arguments) {
   const char* scenario = count > 1 ? arguments[1] : "";
   if (strcmp(scenario, "steady") == 0) steady();
@@ -159,5 +167,6 @@ int main(int count, char** arguments) {
   if (strcmp(scenario, "turning") == 0) turning();
   if (strcmp(scenario, "reset") == 0) reset();
   if (strcmp(scenario, "early") == 0) early();
+  if (strcmp(scenario, "jumping") == 0) jumping();
   return 0;
 }

@@ -41,6 +41,7 @@ LatencySummary summary_of(profile::Latency sum, const CallGraph& graph, double i
   summary.calls = vertex.calls;
   summary.timed_calls = std::min(whole_calls(sum.timed.calls()), vertex.calls);
   summary.untimed_calls = whole_calls(sum.untimed_calls());
+  summary.lacks_tail_call = vertex.hides_tail_call;
   summary.histogram = sum.timed;
   const double represented = sum.estimated.calls();
   if (summary.is_sampled() && sum.drawn_calls >= kFewestDrawnCalls &&
@@ -61,6 +62,7 @@ LatencySummary summary_of(profile::Latency sum, const CallGraph& graph, double i
   for (profile::SlowCall& call : summary.slowest) {
     if (graph.vertex_of.translate(call.caller) == kNone) call.caller = kNone;
     call.parts = shown_parts(call.parts, graph);
+    call.is_lower_bound |= summary.lacks_tail_call;
   }
   for (profile::DurationBand& band : summary.bands) band.parts = shown_parts(band.parts, graph);
   return summary;

@@ -33,8 +33,9 @@ struct LatencySummary {
   profile::Histogram
       histogram;             // of the timed calls, and of the untimed if something stands for them
   double resolution_ns = 0;  // a shorter duration means little
-  bool below_resolution = false;           // its median is too short for the clock
-  double max_ns = 0;                       // a lower bound, if there are untimed calls
+  bool below_resolution = false;  // its median is too short for the clock
+  bool lacks_tail_call = false;   // calls end where it jumps, so every duration is a lower bound
+  double max_ns = 0;
   std::vector<profile::SlowCall> slowest;  // the slowest first; their parts the largest first
   std::vector<profile::DurationBand> bands;
 
@@ -43,6 +44,7 @@ struct LatencySummary {
   // Whether the histogram may be shown as the function's.
   [[nodiscard]] bool has_distribution() const { return percentile(0.5).has_value(); }
   [[nodiscard]] bool is_sampled() const { return untimed_calls != 0; }
+  [[nodiscard]] bool is_max_a_bound() const { return is_sampled() || lacks_tail_call; }
 };
 
 // A function is missing if none of its calls was timed to its end, if an older arcprof recorded it,

@@ -51,7 +51,7 @@ Parts without_long_calls(Parts parts, const LatencySummary& latency, double medi
       add_parts(long_calls, call_like(latency, bucket.ns()), bucket.calls);
   }
   for (const profile::SlowCall& call : latency.slowest) {
-    if (call.is_lower_bound) add_parts(long_calls, call.parts);
+    if (call.is_lower_bound && !latency.lacks_tail_call) add_parts(long_calls, call.parts);
   }
   long_calls = profile::by_function(long_calls);
   for (CallPart& part : parts) {
@@ -109,7 +109,7 @@ std::vector<LatencyCause> causes_in(const SlowTime& time, const Parts& typical) 
     profile::sort_largest_first(parts);
     for (const CallPart& part : parts) {
       const LatencyCause states[] = {
-          {State::kRunning, part.function, part.caller, kNone, part.running_ns},
+          {State::kOnCpu, part.function, part.caller, kNone, part.running_ns},
           {State::kBlocked, part.function, part.caller, part.wait_kind, part.blocked_ns},
           {State::kPreempted, kNone, kNone, kNone, part.preempted_ns}};
       for (LatencyCause cause : states) {

@@ -26,9 +26,9 @@ class TypicalCalls {
 };
 
 struct LatencyCause {
-  enum class State : std::uint8_t { kRunning, kBlocked, kPreempted };
+  enum class State : std::uint8_t { kOnCpu, kBlocked, kPreempted };
 
-  State state = State::kRunning;
+  State state = State::kOnCpu;
   FunctionId function = kNone;  // kNone for many places together, as a preemption always has
   FunctionId caller = kNone;    // its main one
   MetricId wait_kind = kNone;

@@ -19,7 +19,7 @@ std::string describe_cause(const Results& results, const LatencyCause& cause, Fu
   if (cause.state == LatencyCause::State::kPreempted) return "preempted, waiting for a CPU";
   const auto name = [&](FunctionId function) { return names[results.graph.vertex_of[function]]; };
   const char* state =
-      cause.state == LatencyCause::State::kRunning ? "running" : blocked_phrase(cause.wait_kind);
+      cause.state == LatencyCause::State::kOnCpu ? "running" : blocked_phrase(cause.wait_kind);
   if (cause.function == kNone) return fmt::format("{} in many places", state);
   if (cause.function == subject) return fmt::format("{} in {} itself", state, name(subject));
   const bool is_deep = cause.caller != kNone && cause.caller != subject;
@@ -27,16 +27,7 @@ std::string describe_cause(const Results& results, const LatencyCause& cause, Fu
                      is_deep ? ", called from " + name(cause.caller) : "");
 }
 
-}  // namespace
-
-const char* blocked_phrase(MetricId wait_kind) {
-  return wait_kind == profile::kLockWaiting          ? "blocked on a lock"
-         : wait_kind == profile::kInputOutputWaiting ? "blocked on I/O"
-         : wait_kind == profile::kSleeping           ? "blocked in a sleep"
-                                                     : "blocked";
-}
-
-std::string describe_coverage(const analysis::LatencySummary& latency) {
+std::string count_timed_calls(const analysis::LatencySummary& latency) {
   if (latency.timed_calls == latency.calls) {
     return latency.calls == 1 ? "Its one call was timed."
                               : fmt::format("All {} calls were timed.", latency.calls);
@@ -55,7 +46,29 @@ std::string describe_coverage(const analysis::LatencySummary& latency) {
   return text;
 }
 
+}  // namespace
+
+const char* blocked_phrase(MetricId wait_kind) {
+  return wait_kind == profile::kLockWaiting          ? "blocked on a lock"
+         : wait_kind == profile::kInputOutputWaiting ? "blocked on I/O"
+         : wait_kind == profile::kSleeping           ? "blocked in a sleep"
+                                                     : "blocked";
+}
+
+std::string describe_coverage(const analysis::LatencySummary& latency) {
+  return count_timed_calls(latency) +
+         (latency.lacks_tail_call
+              ? " A call that ends in a tail call was timed only up to that jump."
+              : "");
+}
+
+const char* percentile_mark(const analysis::LatencySummary& latency) {
+  return latency.lacks_tail_call ? ">=" : latency.is_sampled() ? "~" : "";
+}
+
 std::string advise_timing(const Results& results, const analysis::LatencySummary& latency) {
+  if (latency.lacks_tail_call)
+    return "To time it whole, build with -fno-optimize-sibling-calls. Or look at its callee.";
   if (!latency.is_sampled()) return {};
   const std::string name = profile::name_for_timing(results.profile.functions[latency.function]);
   const bool is_plain = name.find_first_of(" ()<>[]&|*!~^") == std::string::npos;
@@ -70,6 +83,8 @@ std::string latency_verdict(const Results& results, const analysis::LatencySumma
                             const std::vector<std::string>& names) {
   const analysis::LatencyCauses found = analysis::find_latency_causes(latency, typical);
   if (found.causes.empty()) {
+    if (latency.lacks_tail_call)
+      return "No call was slow before its tail call, whose time is unknown.";
     const bool is_explained = !latency.slowest.empty() && !latency.slowest.front().parts.empty();
     return is_explained
                ? fmt::format("No {}call took much longer than a typical one.",

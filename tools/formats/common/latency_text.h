@@ -9,8 +9,11 @@
 
 namespace arcprof::formats {
 
-// How many of the calls its percentiles cover.
+// How many of the calls its percentiles cover, and whether they cover them to their ends.
 std::string describe_coverage(const analysis::LatencySummary& latency);
+
+// What stands before each percentile: "~" for an estimate, ">=" for a lower bound, or nothing.
+const char* percentile_mark(const analysis::LatencySummary& latency);
 
 // How to have all its calls timed. Empty if they were.
 std::string advise_timing(const Results& results, const analysis::LatencySummary& latency);

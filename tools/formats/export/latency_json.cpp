@@ -43,7 +43,8 @@ void put_latency(Json& json, const analysis::LatencySummary& latency,
                     whole_number(ns.value_or(0)));
     }
     json.field("max_ns", whole_number(latency.max_ns));
-    json.field("max_is_lower_bound", latency.is_sampled());
+    json.field("max_is_lower_bound", latency.is_max_a_bound());
+    json.field("lacks_tail_call", latency.lacks_tail_call);
     json.field("below_resolution", latency.below_resolution);
     json.attributeArray("slowest", [&] {
       for (const profile::SlowCall& call : latency.slowest)

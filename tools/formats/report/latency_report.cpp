@@ -40,6 +40,7 @@ class LatencyReport {
  private:
   using Parts = std::vector<profile::CallPart>;
 
+  static constexpr std::size_t kFewestBins = 6;
   static constexpr std::size_t kMostBins = 20;
   static constexpr std::size_t kLongestBar = 36;
   static constexpr std::size_t kBesideBar = 52;  // columns
@@ -61,8 +62,8 @@ class LatencyReport {
   }
 
   [[nodiscard]] std::string marked(double ns) const {
-    return (ns < latency_.resolution_ns ? "!" : "") +
-           std::string(latency_.is_sampled() ? "~" : "") + duration(ns);
+    return (ns < latency_.resolution_ns ? "!" : "") + std::string(percentile_mark(latency_)) +
+           duration(ns);
   }
 
   [[nodiscard]] std::string percentiles() const {
@@ -76,14 +77,14 @@ class LatencyReport {
       lacks_some |= !ns;
     }
     columns.push_back({"", "max", kRight, 0, 8});
-    row.push_back((latency_.is_sampled() ? ">=" : "") + duration(latency_.max_ns));
+    row.push_back((latency_.is_max_a_bound() ? ">=" : "") + duration(latency_.max_ns));
     Table table(std::move(columns));
     table.add(std::move(row));
     std::vector<std::string> legend;
     if (latency_.is_sampled() && latency_.has_distribution()) legend.emplace_back("~ estimated");
     if (latency_.below_resolution) legend.emplace_back("! too short for the clock");
     if (lacks_some) legend.emplace_back("? too few calls were timed to tell");
-    if (latency_.is_sampled()) legend.emplace_back(">= at least");
+    if (latency_.is_max_a_bound()) legend.emplace_back(">= at least");
     return table.text(terminal_) +
            (legend.empty() ? ""
                            : terminal_.paragraph(fmt::format("({})", fmt::join(legend, "; "))));
@@ -100,7 +101,8 @@ class LatencyReport {
 
   [[nodiscard]] std::string distribution() const {
     if (!latency_.has_distribution() || latency_.timed_calls < 2) return {};
-    const auto bins = analysis::bin_durations(latency_.histogram, kMostBins);
+    const auto bins = analysis::bin_durations(
+        latency_.histogram, std::clamp<std::size_t>(latency_.timed_calls, kFewestBins, kMostBins));
     double most_calls = 0;
     for (const analysis::DurationBin& bin : bins) most_calls = std::max(most_calls, bin.calls);
     double all_ns = 0;
