@@ -125,7 +125,7 @@ class Diff : public Command {
   [[nodiscard]] std::string lay_out(const analysis::Comparison& comparison,
                                     const std::vector<analysis::Verdict>& verdicts) const {
     if (format_ == "json") return formats::diff_json(comparison, verdicts);
-    if (format_ == "html") return formats::html_diff(comparison, !input_.metric.empty());
+    if (format_ == "html") return formats::html_diff(comparison, verdicts);
     if (format_ == "markdown")
       return formats::diff_markdown(comparison, verdicts, top_ != kAllRows ? top_ : kMarkdownRows);
     return formats::diff_report(

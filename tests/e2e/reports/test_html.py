@@ -512,7 +512,11 @@ def test_diff_says_what_grew_and_why(browser, work):
     assert nanoseconds(rows["added new"]["Total change"].lstrip("~ +")) == about(added)
     assert not any("spread" in banner for banner in browser.texts("#warnings li"))
 
+    gates = ["--fail-calls", "5", "--fail-time", "5", "--fail", "running=5"]
+    work.tool("diff", "old", "new", *gates, "-o", "diff.html", status=1)
     browser.open(work.folder / "diff.html", width=800)
+    assert re.match(r"--fail-calls 5: FAILED\n.* tiny ", browser.texts("#warnings li")[0], re.S)
+    assert browser.text("#warnings").count("old has one run of app,") == 1
     assert browser.by_name("functions")["tiny"]["Calls change"].startswith("+520,000 ")
     assert browser.cut("#functions, #functions td") == []
 

@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(reaches_the_diff) {
           "\n900 990 +10.0% 900 990 +10.0% app maker\n14 14 same 914 1004 +9.8% app main\n"));
   BOOST_TEST(
       has(formats::diff_json(comparison, {}), R"("made-up-widgets":{"self":990,"total":990})"));
-  BOOST_TEST(has(formats::html_diff(comparison, true), R"("made-up-widgets":[14,0,990])"));
+  BOOST_TEST(has(formats::html_diff(comparison, {}), R"("made-up-widgets":[14,0,990])"));
 }
 
 BOOST_AUTO_TEST_CASE(is_summed_by_a_merge_whatever_its_id_in_each_file) {

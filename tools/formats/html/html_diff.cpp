@@ -146,13 +146,11 @@ std::vector<std::string> brief_names_of(const Comparison& comparison) {
 
 }  // namespace
 
-std::string html_diff(const Comparison& comparison, bool metric_chosen,
-                      const std::vector<Verdict>& verdicts) {
+std::string html_diff(const Comparison& comparison, const std::vector<Verdict>& verdicts) {
   const std::vector<std::string> brief = brief_names_of(comparison);
   return page::with_data(page::kDiff, [&](Json& json) {
     put_banners(json, comparison, verdicts);
-    page::put_metric_choice(json, comparison.metrics, comparison.shown,
-                            metric_chosen ? comparison.metric : kRunning);
+    page::put_metric_choice(json, comparison.metrics, comparison.shown, comparison.metric);
     json.lines("functions", comparison.functions.ids(), [&](Json& line, FunctionId id) {
       const ComparedFunction& function = comparison.functions[id];
       line.field("name", printable(function.name));
