@@ -4,7 +4,6 @@
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <numeric>
@@ -20,8 +19,8 @@ constexpr std::uint64_t kBranchCounterCost = 2;  // it needs a block and a jump 
 bool cuts_flow(llvm::Instruction& instruction, const Jumps& jumps) {
   auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr || jumps.contains(call)) return false;
-  if (call->isInlineAsm())
-    return llvm::cast<llvm::InlineAsm>(call->getCalledOperand())->hasSideEffects();
+  // Some programs pass flags or registers from one piece of assembly to the next.
+  if (call->isInlineAsm()) return needs_of(*call).resume != CallNeeds::Resume::kNever;
   return !call->willReturn() || !call->doesNotThrow() || needs_of(*call).any();
 }
 

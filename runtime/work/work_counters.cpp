@@ -37,6 +37,7 @@ Cell** chunks = nullptr;
 std::uint32_t cells = 0;
 const Cell** context_cells = nullptr;  // by handle
 std::uint64_t* spare_counters = nullptr;
+bool has_fibers = false;
 
 Cell& cell_at(std::uint32_t index) { return chunks[index / kCellsInChunk][index % kCellsInChunk]; }
 
@@ -117,6 +118,7 @@ bool enter_cell(const GlobalLock& guard, Thread& thread, const Node& context,
   const Cell* cell =
       intern_cell(guard, thread, is_light ? 0 : ref_of(&context), function, descriptor);
   if (cell == nullptr) return false;
+  has_fibers |= (read_once(owner.line) & abi::Descriptor::kSwitchesStack) != 0;
   if (is_light) {
     const std::uint64_t key = owner.number * sizeof(void*);
     if (!make_room(thread.light_cells, key)) return false;
@@ -132,8 +134,9 @@ bool enter_cell(const GlobalLock& guard, Thread& thread, const Node& context,
   return true;
 }
 
-// Whether a frame in the parent's context may be on the stack of the thread that has forked.
+// Whether a frame in the parent's context may be on a stack of the thread that has forked.
 bool may_be_open(const GlobalLock& guard, const Thread& thread, const Node& context) {
+  if (has_fibers || at<Thread>(context.thread).tracks_fibers) return true;
   const Node* current = node_at(thread.current);
   if (current != nullptr && (current->record.flags & context.record.flags & Node::kOverflow) != 0)
     return true;

@@ -46,7 +46,7 @@ REGRESSIONS = (
         "while ((e - p) >= 16) {\n      STEP16;",
         "while ((e - p) >= 80) {\n      STEP16;",
     ),
-    _added("one more round", "Hash", "util/hash.cc", "  // Pick up remaining", "KEEP(h * m ^ r);"),
+    _added("one more shift", "Hash", "util/hash.cc", "  // Pick up remaining", "h ^= h >> 31;"),
     Regression(
         "a search that stops halving early",
         "Block::Iter::Seek",
@@ -136,16 +136,28 @@ class Checkout:
             path.write_text(original)
 
 
-def _judge(lab: Lab, old: Path, new: Path) -> tuple[list[str], list[Any]]:
-    """The functions that the gate names, in its order, and its entries for them."""
+def _judge(lab: Lab, old: Path, new: Path) -> list[Any]:
+    """The gate's regressions, in its order, with names in place of the functions' ids."""
     words = [lab.tool().words[0], "diff", old, new, "--fail", "work=1", "--format", "json"]
     done = subprocess.run(list(map(str, words)), capture_output=True, check=False)
     comparison = json.loads(done.stdout)
     (gate,) = comparison["gates"]
     if gate["obstacles"]:
         raise BenchmarkError(f"the gate could not judge: {gate['obstacles']}")
-    names = {None: "the whole run"} | {row["id"]: row["name"] for row in comparison["functions"]}
-    return [names[entry["function"]] for entry in gate["regressions"]], gate["regressions"]
+    names = {None: ""} | {row["id"]: row["name"] for row in comparison["functions"]}
+    return [
+        entry | {key: names[entry[key]] for key in ("function", "busier_caller")}
+        for entry in gate["regressions"]
+    ]
+
+
+def _finding(planted: Regression, entries: list[Any]) -> list[str]:
+    for key, role in ("function", "grown"), ("busier_caller", "the caller of what has grown"):
+        for place, entry in enumerate(entries, 1):
+            if f"::{planted.function}(" in entry[key]:
+                growth = f"{entry['new'] / entry['old'] - 1:+.1%}"
+                return [growth, f"{role}, {place} of {len(entries)}", "".join(entry["lines"][:1])]
+    return ["", "**missed**", ""]
 
 
 def measure(lab: Lab) -> None:
@@ -155,18 +167,13 @@ def measure(lab: Lab) -> None:
     for planted in REGRESSIONS:
         progress(f"planting {planted.what}")
         changed = checkout.record_with(planted.file, planted.old, planted.new)
-        names, entries = _judge(lab, baseline, changed)
-        place = next((n for n, name in enumerate(names) if f"::{planted.function}(" in name), None)
-        row = [planted.what, f"`{planted.function}`", "", "**missed**", ""]
-        if place is not None:
-            entry = entries[place]
-            growth = f"{entry['new'] / entry['old'] - 1:+.1%}"
-            row[2:] = [growth, f"{place + 1} of {len(names)}", ", ".join(entry["lines"][:1])]
-        tripped, _ = _judge(lab, baseline, checkout.record_with(planted.file))
-        rows.append([*row, f"**fails: {tripped[0]}**" if tripped else "passes"])
+        finding = _finding(planted, _judge(lab, baseline, changed))
+        tripped = _judge(lab, baseline, checkout.record_with(planted.file))
+        rebuild = f"**fails** {tripped[0]['function']}" if tripped else "passes"
+        rows.append([planted.what, f"`{planted.function}`", *finding, rebuild])
     print_table(
         "`diff --fail work=1` on db_bench, with one run on each side. After each regression, its"
         " file is restored and built again.",
-        ["regression", "in", "its work", "named as", "line", "unchanged rebuild"],
+        ["regression", "in", "growth", "named as", "line", "unchanged rebuild"],
         rows,
     )

@@ -59,6 +59,11 @@ def test_growth_is_split_into_more_calls_and_dearer_calls(runs):
     assert quadratic["growth"]["work"]["dearer_calls"] == pytest.approx(2 * old, rel=0.02)
 
 
+def test_the_gate_names_who_makes_the_added_calls(runs):
+    said = runs.tool("diff", "500", "1000", "--fail", "work=1", status=1).stderr
+    assert re.search(r"work of compare in .*\n.* from more calls \(most by rank\)\n", said)
+
+
 def test_markdown_keeps_names_as_text(work):
     name = "a|b`c *d* <e> [g](h)"
     source = work.write(

@@ -1,5 +1,6 @@
 """Work builds: the metric, and exact counts for lines, call sites and inlined functions."""
 
+import platform
 import re
 import shutil
 
@@ -164,6 +165,30 @@ def test_a_killed_process_is_off_by_one_round_at_most(work):
     )
     work.run(work.compile(source, flags=["-O0", WORK_FLAG]), status=-11)
     assert abs(int(runs_by_line(work, "main")[5]) - 701) <= 1
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the program has x86-64 assembly")
+def test_no_counter_comes_between_two_pieces_of_assembly(work):
+    source = work.write(
+        "carry.c",
+        "int main(int count, char** words) {\n"
+        "  unsigned long low = -1, high = 6;\n"
+        '  __asm__ volatile("addq %1, %0" : "+r"(low) : "r"((long)count));\n'
+        '  __asm__ volatile("adcq $0, %0" : "+r"(high));\n'
+        "  return high;\n"
+        "}\n",
+    )
+    work.run(work.compile(source, flags=[WORK_FLAG]), status=7)
+
+
+def test_a_fiber_that_sleeps_through_a_fork_counts_on_in_the_child(work):
+    source = PROGRAMS / "work" / "fiber.c"
+    app = work.compile(source, flags=["-O0", WORK_FLAG])
+    work.run(app, env={"ARCPROF_DIR": "alone"})
+    check_runs(work, source, ["body"], "alone")
+    assert "fibers and several threads" not in work.tool("report", "alone").stdout
+    work.run(app, "thread")
+    assert "fibers and several threads" in work.tool("report").stdout
 
 
 @pytest.mark.parametrize("lto", ["-flto", pytest.param("-flto=thin", marks=pytest.mark.full)])

@@ -220,6 +220,11 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
     if (command.runs.size() == 1) sites.emplace(renumbered.function, renumbered);
   }
   run.whole.total = run.whole.self;
+  for (const Call& call : tree.calls) {
+    if (command.runs.size() == 1 && call.caller != kNone && call.count)
+      arcs[{function_of(call.caller), function_of(call.callee)}] +=
+          static_cast<double>(*call.count);
+  }
 
   add_processes(reading, run);
   // Repeated runs mostly repeat their warnings.

@@ -52,8 +52,9 @@ class BuildRuns {
   Filtered filtered;  // its first run
   std::vector<BuiltFunction> functions;
   std::map<std::string, Command> commands;
-  std::multimap<FunctionId, Site> sites;  // of the first run of each command
-  std::set<std::string> programs;         // as stable objects
+  std::multimap<FunctionId, Site> sites;                     // of the first run of each command
+  std::map<std::pair<FunctionId, FunctionId>, double> arcs;  // their calls, by caller and callee
+  std::set<std::string> programs;                            // as stable objects
   std::set<std::string> hosts;
   std::set<std::string> compilers;
   std::set<profile::Mode> modes;

@@ -120,8 +120,8 @@ class Comparer {
     choose_shown_metrics();
     add_functions();
     name_functions(length);
-    add_frames(before_, &Match::before, result_.before);
-    add_frames(after_, &Match::after, result_.after);
+    add_contexts(before_, &Match::before, result_.before);
+    add_contexts(after_, &Match::after, result_.after);
     add_warnings();
     check_side(before_, result_.before);
     if (after_.path != before_.path) check_side(after_, result_.after);
@@ -161,6 +161,7 @@ class Comparer {
                                 built.file,
                                 figures_of(before_, result_.metrics, match.before),
                                 figures_of(after_, result_.metrics, match.after),
+                                {},
                                 built.name};
       rows.emplace_back(std::move(function), std::move(match));
     }
@@ -186,12 +187,15 @@ class Comparer {
     for (Id id = 0; id < names.size(); ++id) result_.functions[id].name = std::move(names[id]);
   }
 
-  void add_frames(const BuildRuns& side, std::vector<Id> Match::* functions,
-                  ComparedSide& columns) {
+  void add_contexts(const BuildRuns& side, std::vector<Id> Match::* functions,
+                    ComparedSide& columns) {
     List<FunctionId, FunctionId> row_of(side.functions.size());
     for (const FunctionId row : result_.functions.ids()) {
       for (const Id id : matches_[row].*functions) row_of[id] = row;
     }
+    for (const auto& [arc, calls] : side.arcs)
+      result_.functions[row_of[arc.second]].added_calls[row_of[arc.first]] +=
+          &side == &after_ ? calls : -calls;
     Tree& frames = result_.frames;
     for (const auto& [line, command] : side.commands) {
       paths_.add(

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -52,9 +53,10 @@ struct ComparedFunction {
   std::string symbol;  // without the compiler's suffixes
   std::string object;  // a base name
   std::string file;
-  std::optional<RunFigures> before;  // none if it is new
-  std::optional<RunFigures> after;   // none if it has vanished
-  std::string full_name{};           // demangled
+  std::optional<RunFigures> before;            // none if it is new
+  std::optional<RunFigures> after;             // none if it has vanished
+  std::map<FunctionId, double> added_calls{};  // by caller, in the first run of each command
+  std::string full_name{};                     // demangled
 };
 
 struct ComparedSide {

@@ -30,6 +30,14 @@ std::optional<Growth> split_growth(const RunFigures& before, const RunFigures& a
   return Growth{more_calls, (after.*figure)[metric].median - old_value - more_calls};
 }
 
+FunctionId busier_caller(const Comparison& comparison, FunctionId function) {
+  std::pair<FunctionId, double> busiest{kNone, 0};
+  for (const auto& caller : comparison.functions[function].added_calls) {
+    if (caller.first != function && caller.second > busiest.second) busiest = caller;
+  }
+  return busiest.first;
+}
+
 bool is_sure_change(const Comparison& comparison, const ComparedFunction& function, MetricId metric,
                     Figure figure) {
   if (!function.before || !function.after) return true;

@@ -19,6 +19,9 @@ struct Growth {
 std::optional<Growth> split_growth(const RunFigures& before, const RunFigures& after,
                                    MetricId metric, Figure figure = &RunFigures::self);
 
+// The caller that has added most calls of the function, other than itself; or kNone.
+FunctionId busier_caller(const Comparison& comparison, FunctionId function);
+
 // False if the error bars or the spread of the runs could explain the change.
 bool is_sure_change(const Comparison& comparison, const ComparedFunction& function, MetricId metric,
                     Figure figure);

@@ -42,8 +42,13 @@ std::string explain_growth(const Regression& regression, const analysis::Compari
     return "";
   const auto [more_calls, dearer_calls] = *regression.growth;
   std::vector<std::string> parts;
-  if (const std::string part = with_sign(more_calls, measure); part != "0")
+  if (const std::string part = with_sign(more_calls, measure); part != "0") {
     parts.push_back(part + (more_calls > 0 ? " from more calls" : " from fewer calls"));
+    if (const FunctionId caller = busier_caller(comparison, regression.function);
+        more_calls > 0 && caller != kNone) {
+      parts.back() += fmt::format(" (most by {})", comparison.functions[caller].name);
+    }
+  }
   if (const std::string part = with_sign(dearer_calls, measure); part != "0")
     parts.push_back(part + (dearer_calls > 0 ? " from dearer calls" : " from cheaper calls"));
   return fmt::format("{}", fmt::join(parts, ", "));

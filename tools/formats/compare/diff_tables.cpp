@@ -105,7 +105,7 @@ class DiffTables {
     }
     const MetricId key = metric != kLatency ? metric : kElapsed;
     std::ranges::sort(chosen, {}, [&](const Entry& entry) {
-      const bool is_sure = is_sure_change(comparison_, *entry.function, key, &RunFigures::self);
+      const bool is_sure = is_notable(entry, key, &RunFigures::self);
       return std::tuple(entry.place_in_gates,
                         is_sure ? -std::abs(entry.growth(key, &RunFigures::self)) : 0,
                         -std::abs(entry.growth(key, &RunFigures::total)), entry.function);
@@ -157,20 +157,20 @@ class DiffTables {
   }
 
   // Times wander from run to run, so a small change in one says nothing.
+  [[nodiscard]] bool is_notable(const Entry& entry, MetricId metric, Figure figure) const {
+    const profile::Metric& kind = comparison_.metrics[metric];
+    const MetricId scale = kind.is_time() ? kRunning : metric;
+    const double whole = std::max(comparison_.before.whole.total[scale].median,
+                                  comparison_.after.whole.total[scale].median);
+    return (kind.is_exact() || std::abs(entry.growth(metric, figure)) > kNotableChange * whole) &&
+           is_sure_change(comparison_, *entry.function, metric, figure);
+  }
+
   void add_changes(MetricId metric) {
     const Measure measure = measure_of(metric);
-    const MetricId scale = measure.metric.is_time() ? kRunning : metric;
-    const double notable =
-        measure.metric.is_exact()
-            ? 0
-            : kNotableChange * std::max(comparison_.before.whole.total[scale].median,
-                                        comparison_.after.whole.total[scale].median);
     const std::vector<Entry> changed = select(metric, [&](const Entry& entry) {
-      return std::ranges::any_of(
-          std::array{&RunFigures::self, &RunFigures::total}, [&](Figure figure) {
-            return std::abs(entry.growth(metric, figure)) > notable &&
-                   is_sure_change(comparison_, *entry.function, metric, figure);
-          });
+      return is_notable(entry, metric, &RunFigures::self) ||
+             is_notable(entry, metric, &RunFigures::total);
     });
     if (changed.empty()) {
       return tables_.push_back(
@@ -200,7 +200,7 @@ class DiffTables {
     const MetricId metric = measure.id;
     Table::Row row;
     for (const Figure figure : {&RunFigures::self, &RunFigures::total}) {
-      const bool is_sure = is_sure_change(comparison_, *entry.function, metric, figure);
+      const bool is_sure = is_notable(entry, metric, figure);
       row.insert(
           row.end(),
           {cell(measure, *entry.before, figure), cell(measure, *entry.after, figure),
@@ -268,7 +268,8 @@ class DiffTables {
       const std::optional<RunFigures>& figures = function.*present;
       if (function.*absent || !figures) continue;
       const MetricId time = measure.metric.is_time() ? measure.id : kRunning;
-      if (figures->counted || figures->total[time].median > notable_ns)
+      if (figures->counted ||
+          (figures->total[time].median > notable_ns && figures->total[measure.id].median > 0))
         found.push_back({&function, nullptr, &*figures, place_in_gates(first, id)});
     }
     if (found.empty()) return;

@@ -80,6 +80,9 @@ void put_changes(Json& json, const char* key, const std::vector<Regression>& cha
     line.field("old", whole_number(change.before.median));
     line.field("new", whole_number(change.after.median));
     line.field("growth", [&] { put_growth(line, change.growth); });
+    const FunctionId caller =
+        change.function != kNone ? busier_caller(comparison, change.function) : kNone;
+    line.field_if(caller != kNone, "busier_caller", Id{caller});
     if (change.metric < profile::kStandardMetrics) return;
     line.field("with_callees", change.is_total);
     line.field("lines", change.lines);

@@ -84,6 +84,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
     return module != kNone || raw.object == 0;
   }
   hides_math_calls_ |= is_math;
+  switches_stacks_ |= (flags & format::Function::kSwitchesStack) != 0;
   function.light = (flags & format::Function::kLight) != 0;
   function.object =
       module != kNone ? resolver_.object_of(module) : interner_.object(kUnknownObject);

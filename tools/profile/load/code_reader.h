@@ -45,6 +45,7 @@ class CodeReader {
   }
   // Whether some function may call libm where no stub counts it.
   [[nodiscard]] bool hides_math_calls() const { return hides_math_calls_; }
+  [[nodiscard]] bool switches_stacks() const { return switches_stacks_; }
   // Of the objects that have counted functions.
   [[nodiscard]] std::set<std::string> compilers() const;
 
@@ -61,6 +62,7 @@ class CodeReader {
   std::unordered_set<std::size_t> counted_symbols_;  // their hashes
   std::size_t image_bytes_ = 0;
   bool hides_math_calls_ = false;
+  bool switches_stacks_ = false;
 };
 
 }  // namespace arcprof::profile

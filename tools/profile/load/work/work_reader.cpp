@@ -71,6 +71,7 @@ bool WorkReader::read(const format::WorkCounters& raw, RawRecord& record) {
   }
   if (std::ranges::count(counters, 0) == std::ssize(counters)) return true;
 
+  threads_.insert(thread);
   const Runs runs = known.layout.derive(counters);
   if (!with_lines_ || known.layout.places() == 0 || profile.counters.size() > kMostCounters) {
     add(context, known.unplaced, work_, known.layout.work_in(runs));
@@ -132,17 +133,31 @@ void WorkReader::add_place(const Known& known, std::span<const WorkLayout::Item>
   add(context, place, uncounted_calls_, is_uncounted ? 1 : 0);
 }
 
+void WorkReader::warn(const std::string& text) {
+  std::vector<Warning>& warnings = interner_.profile().warnings;
+  if (std::ranges::count(warnings, text, &Warning::text) == 0) warnings.emplace_back(text);
+}
+
 void WorkReader::finish(const Mark& mark) {
+  if (layouts_.empty()) return;
   Profile& profile = interner_.profile();
   place_calls(std::move(sites_), profile, mark);
-  if (!with_lines_ || layouts_.empty() || profile.counters.size() <= kMostCounters) return;
-  const std::string text = fmt::format(
-      "There are more than {} million figures by context and line, so later contexts have no "
-      "lines, and counts by line are too low. Work by function holds. Name fewer profiles, or "
-      "build with --light as well.",
-      kMostCounters / 1'000'000);
-  if (std::ranges::count(profile.warnings, text, &Warning::text) == 0)
-    profile.warnings.emplace_back(text);
+  if (threads_.size() > 1 &&
+      (code_.switches_stacks() ||
+       std::ranges::any_of(std::span(profile.contexts).subspan(mark.contexts),
+                           &Context::switched))) {
+    warn(
+        "The program has fibers and several threads. If a fiber moves to another thread, the calls "
+        "that it has open share their counters with the old one, and their work may be wrong. Keep "
+        "each fiber on one thread for exact figures.");
+  }
+  if (with_lines_ && profile.counters.size() > kMostCounters) {
+    warn(fmt::format(
+        "There are more than {} million figures by context and line, so later contexts have no "
+        "lines, and counts by line are too low. Work by function holds. Name fewer profiles, or "
+        "build with --light as well.",
+        kMostCounters / 1'000'000));
+  }
 }
 
 }  // namespace arcprof::profile

@@ -2,6 +2,7 @@
 // `read` returns whether the record made sense.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "tools/profile/load/code_reader.h"
@@ -33,6 +34,7 @@ class WorkReader {
   };
   using Runs = std::vector<std::uint64_t>;
 
+  void warn(const std::string& text);
   MetricId declare(std::string_view name);
   void add(ContextId context, Counter place, MetricId metric, double value);
   [[nodiscard]] Counter counter_at(const Known& known, LocationId location) const;
@@ -46,6 +48,7 @@ class WorkReader {
   bool with_lines_;
   std::vector<Known> layouts_;
   std::vector<SiteCount> sites_;
+  std::set<ThreadId> threads_;  // that have work
   MetricId work_ = kNone;
   MetricId line_runs_ = kNone;
   MetricId rewritten_ = kNone;
