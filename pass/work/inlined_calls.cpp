@@ -27,11 +27,20 @@ bool is_own_loop(const llvm::Loop& loop, const InlinedCall& call) {
   return false;
 }
 
-// Calls visit(location) for each note on a parameter that stands at the instruction.
-template <typename Visit>
-void for_each_parameter_note(const llvm::Instruction& instruction, Visit visit) {
+struct VariableNote {
+  const llvm::DILocation* at;
+  bool is_parameter;
+  bool is_lost;  // the variable has no value from here on
+};
+
+// Adds those that stand right before the instruction, or that it is.
+void add_notes(const llvm::Instruction& instruction, std::vector<VariableNote>& notes) {
   const auto take = [&](const auto& note) {
-    if (note.getVariable()->isParameter() && note.getDebugLoc()) visit(note.getDebugLoc().get());
+    if (!note.getDebugLoc()) return;
+    notes.push_back({note.getDebugLoc().get(), note.getVariable()->isParameter(),
+                     llvm::any_of(note.location_ops(), [](const llvm::Value* value) {
+                       return llvm::isa<llvm::UndefValue>(value);
+                     })});
   };
 #if LLVM_VERSION_MAJOR >= 19
   for (const llvm::DbgVariableRecord& note : llvm::filterDbgVars(instruction.getDbgRecordRange()))
@@ -41,21 +50,34 @@ void for_each_parameter_note(const llvm::Instruction& instruction, Visit visit) 
 #endif
 }
 
-bool has_parameters(const llvm::DISubprogram& function) {
-  return llvm::any_of(function.getRetainedNodes(), [](const auto* node) {
-    const auto* variable = llvm::dyn_cast<llvm::DILocalVariable>(node);
-    return variable != nullptr && variable->isParameter();
+// The notes of a deleted loop gather behind it, and among them its counter is lost.
+bool is_sure(const VariableNote& note, const std::vector<VariableNote>& beside) {
+  return !note.is_lost && llvm::none_of(beside, [&](const VariableNote& other) {
+    for (const llvm::DILocation* site = note.at->getInlinedAt(); other.is_lost && site != nullptr;
+         site = site->getInlinedAt()) {
+      if (site->getInlinedAt() == other.at->getInlinedAt()) return true;
+    }
+    return false;
   });
 }
 
-bool do_notes_agree(const InlinedCall& call, const llvm::BasicBlock* start,
-                    const llvm::DominatorTree& dominators) {
-  bool is_at_start = false;
+// Other code may have been moved out of a loop, or before a branch.
+bool stays_in_place(const llvm::Instruction& instruction) {
+  return instruction.isVolatile() || instruction.isAtomic() ||
+         instruction.getFunction()->hasOptNone() ||
+         (llvm::isa<llvm::CallBase>(instruction) && instruction.mayHaveSideEffects());
+}
+
+bool is_confirmed(const InlinedCall& call, const llvm::BasicBlock* start,
+                  const llvm::DominatorTree& dominators) {
+  const auto is_at_start = [&](const llvm::Instruction* at) { return at->getParent() == start; };
   for (const llvm::Instruction* note : call.notes) {
     if (!dominators.dominates(start, note->getParent())) return false;
-    is_at_start |= note->getParent() == start;
   }
-  return is_at_start || !has_parameters(*call.callee);
+  if (call.has_sure_note) return llvm::any_of(call.notes, is_at_start);
+  return llvm::any_of(call.code, [&](const llvm::Instruction* at) {
+    return is_at_start(at) && stays_in_place(*at);
+  });
 }
 
 // The start must come before all the rest, and lie in just those loops that are around the call.
@@ -67,7 +89,7 @@ const llvm::Instruction* find_start(const InlinedCall& call, const llvm::Dominat
     if (dominators.properlyDominates(other->getParent(), start->getParent())) start = other;
   }
   const llvm::BasicBlock* block = start->getParent();
-  if (!do_notes_agree(call, block, dominators)) return nullptr;
+  if (!is_confirmed(call, block, dominators)) return nullptr;
   const llvm::Loop* around = loops.getLoopFor(block);
   if (is_vectorised(around) || (around != nullptr && is_own_loop(*around, call))) return nullptr;
   const llvm::BasicBlock* checked = block;
@@ -122,13 +144,20 @@ std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,
   const auto call_at = [&](const llvm::DILocation* at) -> InlinedCall& {
     const llvm::DISubprogram* callee = at->getScope()->getSubprogram();
     const auto [place, is_new] = known.try_emplace({callee, at->getInlinedAt()}, calls.size());
-    if (is_new) calls.push_back({callee, at->getInlinedAt(), {}, {}, nullptr});
+    if (is_new) calls.push_back({callee, at->getInlinedAt(), {}, {}, false, nullptr});
     return calls[place->second];
   };
+  std::vector<VariableNote> notes;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-    for_each_parameter_note(instruction, [&](const llvm::DILocation* at) {
-      if (at->getInlinedAt() != nullptr) call_at(at).notes.push_back(&instruction);
-    });
+    add_notes(instruction, notes);
+    if (is_note(instruction) && !instruction.isTerminator()) continue;
+    for (const VariableNote& note : notes) {
+      if (!note.is_parameter || note.at->getInlinedAt() == nullptr) continue;
+      InlinedCall& call = call_at(note.at);
+      call.notes.push_back(&instruction);
+      call.has_sure_note = call.has_sure_note || is_sure(note, notes);
+    }
+    notes.clear();
     if (!shows_line(instruction)) continue;
     for (const llvm::DILocation* at = instruction.getDebugLoc().get();
          at->getInlinedAt() != nullptr; at = at->getInlinedAt()) {

@@ -25,6 +25,7 @@ struct InlinedCall {
   // Where the debug information gives its parameters a value. The first of those notes stays where
   // the call began, even if the optimiser moves or drops the code.
   std::vector<const llvm::Instruction*> notes;
+  bool has_sure_note = false;                // one that no deleted loop has left behind
   const llvm::Instruction* start = nullptr;  // runs once in each call; null if none is known to
 };
 

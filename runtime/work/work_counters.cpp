@@ -36,7 +36,9 @@ struct Cell {
 Cell** chunks = nullptr;
 std::uint32_t cells = 0;
 const Cell** context_cells = nullptr;  // by handle
+// For the frames that a forked child does not record. Mapping them only then might fail.
 std::uint64_t* spare_counters = nullptr;
+std::size_t spare_size = 0;
 bool has_fibers = false;
 
 Cell& cell_at(std::uint32_t index) { return chunks[index / kCellsInChunk][index % kCellsInChunk]; }
@@ -45,6 +47,16 @@ template <typename T>
 bool ensure_mapped(T*& items, std::size_t count) {
   if (items == nullptr) items = static_cast<T*>(map_private(count * sizeof(T)));
   return items != nullptr;
+}
+
+bool keep_spare_counters(std::size_t count) {
+  if (count <= spare_size) return true;
+  const std::size_t size = std::max<std::size_t>(std::bit_ceil(count), kLeastTableSize);
+  std::uint64_t* larger = nullptr;
+  if (!ensure_mapped(larger, size)) return false;
+  spare_counters = larger;
+  spare_size = size;
+  return true;
 }
 
 // A larger table starts empty, and the old one stays, since a signal handler may have interrupted a
@@ -97,7 +109,7 @@ Cell* intern_cell(const GlobalLock& guard, const Thread& thread, Ref node, Ref f
   if (const std::uint32_t known = find_interned(guard, key)) return &cell_at(known - 1);
   if (cells == kMostCells || !ensure_mapped(chunks, kMostCells / kCellsInChunk) ||
       !ensure_mapped(chunks[cells / kCellsInChunk], kCellsInChunk) ||
-      !ensure_mapped(spare_counters, abi::kMostWorkCounters)) {
+      !keep_spare_counters(descriptor.counters)) {
     return nullptr;
   }
   const char* bytes = reinterpret_cast<const char*>(&descriptor) + descriptor.layout;

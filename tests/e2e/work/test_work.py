@@ -134,6 +134,25 @@ def test_what_the_optimiser_has_copied_is_marked(work):
     assert re.search(r"~\d+ +\d+ .*sink = sink \* 31", text) and "(~ the optimiser" in text
 
 
+@pytest.mark.parametrize("debug", ["-g", "-gline-tables-only"])
+def test_code_that_has_left_its_loop_gives_no_count_of_calls(work, debug):
+    source = work.write(
+        "moved.c",
+        "long counter, other;\n"
+        "static inline void tick(void) { counter++; }\n"
+        "static inline void raise_by(long* sum, int step) { *sum += step; }\n"
+        "int main(int count, char** words) {\n"
+        "  for (int i = 0; i < 1000 * count; ++i) {\n"
+        "    tick();\n"
+        "    raise_by(&other, count);\n"
+        "  }\n"
+        "}\n",
+    )
+    work.run(work.compile(source, flags=[WORK_FLAG, debug]))
+    found = re.findall(r"=> \w+: (.*), inlined", work.tool("annotate", "main").stdout)
+    assert found and set(found) <= {"1000 calls", "calls unknown"}
+
+
 def test_callgrind_has_work_by_line_and_exact_sites(ledger):
     ledger.tool("export", "callgrind", "-o", "out")
     text = ledger.run("callgrind_annotate", "--show=work", "--threshold=100", "out").stdout

@@ -153,10 +153,10 @@ class AnnotationWriter {
   }
 
   [[nodiscard]] std::string legend() const {
-    return !has_rewritten_
-               ? ""
-               : "\n(~ the optimiser has copied or vectorised this line, so the source's "
-                 "count may differ; a build at -O0 has it exactly)\n";
+    if (!counts_.are_known()) return "";
+    return std::string(
+               "\n(runs: of the code that the optimiser has left; at -O0, of the source)\n") +
+           (has_rewritten_ ? "(~ the optimiser has copied or vectorised this line)\n" : "");
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }
