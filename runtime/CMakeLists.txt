@@ -107,7 +107,7 @@ add_runtime_folder(mcount
 add_runtime_folder(heap
   block_table.cpp heap_profile.cpp sites.cpp)
 add_runtime_folder(locks
-  lock_names.cpp lock_profile.cpp lock_table.cpp places.cpp)
+  lock_names.cpp lock_profile.cpp lock_table.cpp memory_changes.cpp places.cpp)
 add_runtime_folder(process
   api.cpp attach.cpp mcount_start.cpp preload_hooks.cpp process.cpp sample_signal.cpp)
 target_compile_definitions(arcprof_runtime_tree PRIVATE $<$<CONFIG:Debug>:ARCPROF_DEBUG>)

@@ -5,13 +5,15 @@
 #include "runtime/base/text.h"
 #include "runtime/hooks/stale_frames.h"
 #include "runtime/locks/lock_names.h"
+#include "runtime/locks/memory_changes.h"
 #include "runtime/locks/places.h"
 #include "runtime/storage/baseline.h"
 #include "runtime/threads/current_context.h"
 
 namespace arcprof::runtime {
 
-// What a thread's last call with the same lock, context, return address and stack pointer found.
+// What a thread's last call with the same lock, context, return address and stack pointer found, in
+// the same memory_epoch.
 struct LockShortcut {
   std::uint64_t key;
   LockEntry* entry;
@@ -207,7 +209,8 @@ bool start_lock_profile() {
   Thread* thread = thread_of(locker, in_use);
   if (thread == nullptr) return false;
   const Handle current = close_stale_frames(*thread, call.stack_pointer, call.return_address);
-  const std::uint64_t place = mix(call.return_address + (current << 27), thread->pooled << 48);
+  const std::uint64_t place =
+      mix(call.return_address + (current << 27), (thread->pooled << 48) + read_once(memory_epoch));
   const std::uint64_t key = mix(mix(place, lock_key(address, kind)), call.stack_pointer);
   const LockShortcut* shortcut =
       thread->lock_shortcuts != nullptr ? &thread->lock_shortcuts[key % kShortcuts] : nullptr;

@@ -7,6 +7,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
 #include "runtime/hooks/stale_frames.h"
+#include "runtime/locks/memory_changes.h"
 #include "runtime/modules/code_ranges.h"
 #include "runtime/modules/objects.h"
 #include "runtime/threads/current_context.h"
@@ -45,12 +46,21 @@ struct StackAbove {
       depth = static_cast<std::uint32_t>((stack.top() - call.stack_pointer) / 8);
   }
 
+  // 0 if it cannot be read.
   [[nodiscard]] std::uint64_t at(std::uint32_t word) const {
-    return word < depth ? cpu::without_signature(words[word]) : 0;
+    if (word >= depth) return 0;
+    if (const std::uint64_t next = address_of(words + word) / cpu::kPageSize; next != page) {
+      page = next;
+      is_page_readable = can_read_stack(address_of(words + word));
+    }
+    return is_page_readable ? cpu::without_signature(words[word]) : 0;
   }
 
   const std::uint64_t* words;
   std::uint32_t depth = 0;  // in words
+  // The last that was read. The first is the one in which the call has left its return address.
+  mutable std::uint64_t page = address_of(words - 1) / cpu::kPageSize;
+  mutable bool is_page_readable = true;
 };
 
 // A new place takes over the first marks of the one that its stack has parted from, if there is

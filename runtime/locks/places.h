@@ -22,7 +22,8 @@ namespace arcprof::runtime {
 // Null if there is no room.
 format::LockPlace* find_place(Thread& thread, format::LockKind kind, const CallRegisters& call);
 
-// For a place that was found before at this very stack pointer, so that its marks can be read.
+// For a place that was found at this very stack pointer and in this memory_epoch, so that its marks
+// can be read.
 inline bool has_all_marks(const format::LockPlace& place, const CallRegisters& call) {
   const auto* words = reinterpret_cast<const std::uint64_t*>(call.stack_pointer);
   std::uint32_t differences = 0;

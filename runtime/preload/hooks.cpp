@@ -10,6 +10,7 @@ namespace arcprof::preload {
 constinit const runtime::PreloadHooks* hooks = &runtime::preload_hooks;
 constinit const runtime::HeapHooks* heap_hooks = &runtime::preload_hooks.heap;
 constinit const runtime::LockHooks* lock_hooks = &runtime::preload_hooks.locks;
+constinit const runtime::MemoryHooks* memory_hooks = &runtime::preload_hooks.memory;
 
 bool choose_runtime() {
   const auto* segments = reinterpret_cast<const Elf64_Phdr*>(__getauxval(AT_PHDR));
@@ -29,6 +30,7 @@ bool choose_runtime() {
         hooks = reinterpret_cast<const runtime::PreloadHooks*>(content + distance);
         heap_hooks = type >= 2 ? &hooks->heap : nullptr;
         lock_hooks = type >= 3 ? &hooks->locks : nullptr;
+        memory_hooks = type >= 4 ? &hooks->memory : nullptr;
       });
   return understood;
 }

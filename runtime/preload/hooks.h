@@ -7,9 +7,10 @@
 namespace arcprof::preload {
 
 extern const runtime::PreloadHooks* hooks;
-// These two are null if that runtime is too old to have them.
+// These three are null if that runtime is too old to have them.
 extern const runtime::HeapHooks* heap_hooks;
 extern const runtime::LockHooks* lock_hooks;
+extern const runtime::MemoryHooks* memory_hooks;
 
 // Takes the executable's own runtime, if it has one, so that only one records. Returns false if
 // that is from another release; then neither may be started from here.

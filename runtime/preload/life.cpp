@@ -16,7 +16,7 @@ extern "C" void* __libc_stack_end;
 extern "C" [[gnu::weak, gnu::visibility("default")]] void arcprof_start_heap(
     const arcprof::runtime::HeapHooks* hooks);
 extern "C" [[gnu::weak, gnu::visibility("default")]] void arcprof_start_locks(
-    const arcprof::runtime::LockHooks* hooks);
+    const arcprof::runtime::LockHooks* hooks, const arcprof::runtime::MemoryHooks* memory);
 
 namespace arcprof::preload {
 namespace {
@@ -37,7 +37,8 @@ constinit Next<void(int)> next_exit("_exit");
 bool recording = false;
 
 void start_wrappers() {
-  if (arcprof_start_locks != nullptr) arcprof_start_locks(recording ? lock_hooks : nullptr);
+  if (arcprof_start_locks != nullptr)
+    arcprof_start_locks(recording ? lock_hooks : nullptr, memory_hooks);
   if (arcprof_start_heap != nullptr) arcprof_start_heap(recording ? heap_hooks : nullptr);
 }
 

@@ -5,6 +5,7 @@
 // what the call itself would. Otherwise it looks at the lock, and makes just the program's call.
 // Nothing is held across a call, which may be cancelled.
 #include <pthread.h>
+#include <sys/mman.h>
 #include <threads.h>
 
 #include <cerrno>
@@ -28,8 +29,9 @@ constexpr int kRobustOrPrioritised = 16 | 32 | 64;
 constexpr unsigned kWriteLocked = 2;
 constexpr unsigned kOneReader = 8;
 
-const runtime::LockHooks* lock_hooks = nullptr;  // null while nothing is recorded
-bool is_next_libc = false;                       // and not a sanitizer, which would see each try
+const runtime::LockHooks* lock_hooks = nullptr;      // null while nothing is recorded
+const runtime::MemoryHooks* memory_hooks = nullptr;  // also null for an older runtime
+bool is_next_libc = false;  // and not a sanitizer, which would see each try
 constinit thread_local runtime::Locker locker{};
 
 // NOLINTBEGIN(*-macro-usage,*-macro-parentheses): the names become symbols, variables and strings
@@ -65,7 +67,9 @@ constinit thread_local runtime::Locker locker{};
   EACH(cnd_timedwait);               \
   EACH(cnd_signal);                  \
   EACH(cnd_broadcast);               \
-  EACH(cnd_destroy)
+  EACH(cnd_destroy);                 \
+  EACH(mprotect);                    \
+  EACH(munmap)
 
 // The declarations in libc's headers have attributes, which a template argument would drop.
 template <typename Result, typename... Parameters>
@@ -205,16 +209,28 @@ auto destroy(Function& next, Lock* lock, LockKind kind) {
   return next.find()(lock);
 }
 
+template <typename Real>
+int take_away(const void* start, std::size_t size, Real real) {
+  if (memory_hooks == nullptr) return real();
+  memory_hooks->lost_access(address_of(start), size);
+  const int result = real();
+  memory_hooks->lost_access(address_of(start), size);
+  return result;
+}
+
 }  // namespace
 }  // namespace arcprof::preload
 
 using namespace arcprof::preload;
 
-ARCPROF_EXPORT void arcprof_start_locks(const arcprof::runtime::LockHooks* hooks) {
+ARCPROF_EXPORT void arcprof_start_locks(const arcprof::runtime::LockHooks* hooks,
+                                        const arcprof::runtime::MemoryHooks* memory) {
   find_lock_functions();
   is_next_libc =
       comes_from("pthread_mutex_lock", "libc.so") && comes_from("pthread_rwlock_wrlock", "libc.so");
-  if (hooks != nullptr && hooks->start()) lock_hooks = hooks;
+  if (hooks == nullptr || !hooks->start()) return;
+  memory_hooks = memory;
+  lock_hooks = hooks;
 }
 
 ARCPROF_EXPORT int pthread_mutex_lock(pthread_mutex_t* lock) noexcept {
@@ -372,4 +388,13 @@ ARCPROF_EXPORT int cnd_broadcast(cnd_t* condition) {
 
 ARCPROF_EXPORT void cnd_destroy(cnd_t* condition) {
   destroy(next_cnd_destroy, condition, LockKind::kCondition);
+}
+
+ARCPROF_EXPORT int mprotect(void* start, std::size_t size, int access) noexcept {
+  const auto real = [=] { return next_mprotect.find()(start, size, access); };
+  return (access & PROT_READ) != 0 ? real() : take_away(start, size, real);
+}
+
+ARCPROF_EXPORT int munmap(void* start, std::size_t size) noexcept {
+  return take_away(start, size, [=] { return next_munmap.find()(start, size); });
 }

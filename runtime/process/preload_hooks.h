@@ -7,6 +7,7 @@
 #include "arcprof/internal/abi.h"
 #include "runtime/heap/heap_profile.h"
 #include "runtime/locks/lock_profile.h"
+#include "runtime/locks/memory_changes.h"
 
 namespace arcprof::runtime {
 
@@ -34,6 +35,11 @@ struct LockHooks {
   decltype(&note_destruction) destroy;
 };
 
+// For locks.so too. runtime/locks/memory_changes.h explains them.
+struct MemoryHooks {
+  decltype(&note_lost_access) lost_access;
+};
+
 struct [[gnu::visibility("default")]] PreloadHooks {
   // Calls it from the runtime's constructor, which keeps its turn; or now, if that has run.
   void (*call_from_constructor)(void (*function)());
@@ -54,15 +60,16 @@ struct [[gnu::visibility("default")]] PreloadHooks {
   void (*mask_changed)(int how, std::uint64_t applied);
   std::uint64_t (*as_if_blocked)(std::uint64_t real);
 
-  HeapHooks heap;   // not in the hooks of a note of type 1
-  LockHooks locks;  // nor in those of type 2
+  HeapHooks heap;      // not in the hooks of a note of type 1
+  LockHooks locks;     // nor in those of type 2
+  MemoryHooks memory;  // nor in those of type 3
 };
 
 // An executable that was linked with libarcprof.a exports nothing of it, but has an ELF note of
 // this name. Its content is the 32-bit distance to the hooks, and its type rises whenever they
 // change.
 #define ARCPROF_HOOKS_NOTE_NAME "arcprof-preload"
-#define ARCPROF_HOOKS_NOTE_TYPE 3
+#define ARCPROF_HOOKS_NOTE_TYPE 4
 
 [[gnu::visibility("default")]] extern const PreloadHooks preload_hooks asm("arcprof_preload_hooks");
 

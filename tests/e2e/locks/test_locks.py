@@ -126,6 +126,13 @@ def test_every_call_has_its_usual_result(work):
     assert blame(profile, "[unknown holder]") >= shared["waited_ns"]
 
 
+def test_guard_pages_in_the_stack_are_not_read(work):
+    program = work.compile("locks/guard_pages.c", plugin=False)
+    assert record(work, program, "fiber").stdout == "2\n"
+    assert record(work, program).stdout == "1000\n"
+    assert lock(work.profile(), "counter_lock")["acquisitions"] == 1002
+
+
 @pytest.mark.parametrize("step", ["reset", "stop"])
 def test_only_the_window_counts(work, holders, step):
     record(work, holders, step)
