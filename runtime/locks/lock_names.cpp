@@ -5,6 +5,7 @@
 #include "runtime/base/append_only_map.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
+#include "runtime/locks/memory_changes.h"
 #include "runtime/modules/objects.h"
 
 namespace arcprof::runtime {
@@ -18,6 +19,16 @@ using format::LockUse;
 // The locks of a larger array are named like those on the heap.
 constexpr std::uint64_t kMostVariables = 1024;
 
+// A library that is loaded again gets its old names back. A forked child has objects of its own, so
+// it never finds its parent's.
+struct KnownVariable {
+  std::uint64_t key;
+  Ref lock;
+
+  [[nodiscard]] std::uint64_t hash() const { return key; }
+};
+
+AppendOnlyMap<KnownVariable> known_variables;
 AppendOnlyMap<LockUse> uses;
 std::uint64_t variables = 0;
 
@@ -36,15 +47,29 @@ Ref add_lock(const GlobalLock& guard, LockKind kind, const LockPlace& place, Ref
 // None if the lock lies in no executable or library.
 Ref name_variable(std::uint64_t address, LockKind kind, const LockPlace& place) {
   dl_find_object found;  // NOLINT(*-member-init): clearing it would call memset
-  if (read_once(variables) >= kMostVariables ||
-      _dl_find_object(reinterpret_cast<void*>(address), &found) != 0) {
-    return 0;
-  }
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return 0;
   const GlobalLock guard;
   Loaded loaded{};
   if (!find_loaded(guard, address, Hold::kRunning, loaded)) return 0;
+  const std::uint64_t offset = address - loaded.mapping.bias;
+  const std::uint64_t key = mix(mix(1, loaded.mapping.object), lock_key(offset, kind));
+  const auto matches = [key](const KnownVariable& each) { return each.key == key; };
+  if (const KnownVariable* known = known_variables.find(key, matches)) return known->lock;
+  if (variables >= kMostVariables) return 0;
   variables += 1;
-  return add_lock(guard, kind, place, loaded.mapping.object, address - loaded.mapping.bias);
+  const Ref lock = add_lock(guard, kind, place, loaded.mapping.object, offset);
+  if (lock != 0) known_variables.add(guard, {key, lock});
+  return lock;
+}
+
+// After a dlclose, the address may belong to another library, or to none.
+[[gnu::noinline]] void check_object(LockEntry& entry, std::uint32_t epoch) {
+  const Ref object = late_object_at(entry.address());
+  if (read_once(entry.object) != object) {
+    __atomic_store_n(&entry.name, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&entry.object, object, __ATOMIC_RELEASE);
+  }
+  __atomic_store_n(&entry.checked, epoch, __ATOMIC_RELEASE);
 }
 
 Ref name_by_place(LockKind kind, LockPlace& place) {
@@ -53,6 +78,7 @@ Ref name_by_place(LockKind kind, LockPlace& place) {
 }
 
 [[gnu::noinline]] Ref give_name(LockEntry& entry, LockKind kind, LockPlace& place) {
+  __atomic_store_n(&entry.object, late_object_at(entry.address()), __ATOMIC_RELEASE);
   Ref name = name_variable(entry.address(), kind, place);
   if (name == 0) name = name_by_place(kind, place);
   if (name == 0) return 0;
@@ -82,6 +108,8 @@ Ref name_by_place(LockKind kind, LockPlace& place) {
 
 Ref name_lock(LockEntry* entry, LockKind kind, LockPlace& place) {
   if (entry == nullptr) return name_by_place(kind, place);
+  const std::uint32_t epoch = read_once(unload_epoch);
+  if (__atomic_load_n(&entry->checked, __ATOMIC_ACQUIRE) != epoch) check_object(*entry, epoch);
   const Ref name = __atomic_load_n(&entry->name, __ATOMIC_ACQUIRE);
   return name != 0 ? name : give_name(*entry, kind, place);
 }

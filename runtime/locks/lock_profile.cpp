@@ -17,13 +17,15 @@ namespace arcprof::runtime {
 struct LockShortcut {
   std::uint64_t key;
   LockEntry* entry;
-  const format::LockPlace* marked_place;  // null if it has no marks
+  Ref marked_place;  // none if it has no marks
+  std::uint32_t marks_hash;
   Ref name;
   Ref use;
 
   [[nodiscard]] bool still_leads(const CallRegisters& call) const {
     return read_once(entry->name) == name &&
-           (marked_place == nullptr || has_all_marks(*marked_place, call));
+           (marked_place == 0 ||
+            hash_at_marks(at<format::LockPlace>(marked_place), call) == marks_hash);
   }
 };
 
@@ -94,8 +96,9 @@ LockEntry* entry_for(std::uint64_t address, LockKind kind) {
     thread.lock_shortcuts =
         static_cast<LockShortcut*>(map_private(kShortcuts * sizeof(LockShortcut)));
   if (thread.lock_shortcuts != nullptr && hold.entry != nullptr) {
-    thread.lock_shortcuts[key % kShortcuts] = {key, hold.entry, place->marks != 0 ? place : nullptr,
-                                               name, ref_of(hold.use)};
+    thread.lock_shortcuts[key % kShortcuts] = {
+        key,  hold.entry,      place->marks != 0 ? ref_of(place) : 0, hash_at_marks(*place, call),
+        name, ref_of(hold.use)};
   }
   return true;
 }
@@ -343,6 +346,7 @@ void note_destruction(std::uint64_t address, LockKind kind) {
 void restart_lock_profile(const GlobalLock& guard) {
   if (!wants_locks) return;
   clear_lock_table();
+  note_unload();  // the parent's objects are not the child's
   forget_places(guard);
   forget_variables(guard);
   add_locking_record(guard);

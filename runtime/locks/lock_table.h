@@ -26,9 +26,14 @@ struct alignas(format::kUnit) LockEntry {
     } mutex;                         // or a read-write lock
     Wakers wakers;
   };
+  // The late object in which it lay, and the unload_epoch in which that was last checked.
+  format::Ref object;
+  std::uint32_t checked;
 
   [[nodiscard]] std::uint64_t address() const { return key >> 2; }
 };
+
+static_assert(sizeof(LockEntry) == format::kUnit);
 
 // False if memory has run out.
 bool make_lock_table();

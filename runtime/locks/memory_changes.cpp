@@ -1,9 +1,13 @@
 #include "runtime/locks/memory_changes.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <iterator>
 
 #include "runtime/base/text.h"
+#include "runtime/modules/code_ranges.h"
+#include "runtime/modules/startup_modules.h"
 
 namespace arcprof::runtime {
 namespace {
@@ -13,6 +17,18 @@ constexpr std::uint64_t kPageFlags = 16 << 10;
 
 bool was_asked_about[kPageFlags];
 std::uint64_t readable_pages[2048];  // hashes of a page and an epoch
+std::uint64_t late_objects[1024];    // half of such a hash, and then the answer
+
+// An address in no module is not remembered, since dlopen is not reported.
+[[gnu::noinline]] Ref look_up_late_object(std::uint64_t address, std::uint64_t tag,
+                                          std::uint64_t& known) {
+  dl_find_object found;  // NOLINT(*-member-init): clearing it would call memset
+  if (_dl_find_object(reinterpret_cast<void*>(address), &found) != 0) return 0;
+  const GlobalLock guard;
+  const Ref object = if_late(CodeFinder(guard).find(address).object);
+  __atomic_store_n(&known, tag << 32 | object, __ATOMIC_RELAXED);
+  return object;
+}
 
 }  // namespace
 
@@ -26,6 +42,11 @@ void note_lost_access(std::uint64_t start, std::uint64_t size) {
   }
 }
 
+void note_unload() {
+  __atomic_fetch_add(&unload_epoch, 1, __ATOMIC_SEQ_CST);
+  __atomic_fetch_add(&memory_epoch, 1, __ATOMIC_SEQ_CST);
+}
+
 bool can_read_stack(std::uint64_t address) {
   const std::uint64_t page = address / cpu::kPageSize;
   const std::uint64_t key = mix(mix(1, page), read_once(memory_epoch));
@@ -35,6 +56,18 @@ bool can_read_stack(std::uint64_t address) {
   if (!is_readable(page * cpu::kPageSize)) return false;
   __atomic_store_n(&known, key, __ATOMIC_RELAXED);
   return true;
+}
+
+Ref late_object_at(std::uint64_t address) {
+  const std::uint64_t page = mix(1, address / cpu::kPageSize);
+  const std::uint64_t tag = mix(page, read_once(unload_epoch)) >> 32;
+  std::uint64_t& known = late_objects[page % std::size(late_objects)];
+  const std::uint64_t answer = read_once(known);
+  return answer >> 32 == tag ? static_cast<Ref>(answer) : look_up_late_object(address, tag, known);
+}
+
+Ref if_late(Ref object) {
+  return object != 0 && !is_startup_module(at<format::Object>(object).bias) ? object : 0;
 }
 
 }  // namespace arcprof::runtime

@@ -81,9 +81,11 @@ void add_marks(const GlobalLock& guard, LockPlace& place, const StackAbove& stac
   for (std::uint32_t word = marking.earlier != nullptr ? marking.earlier->mark_words[marking.shared]
                                                        : 0;
        word < end && place.marks < most; ++word) {
-    if (code.find(stack.at(word)).object == 0 || is_in_runtime(stack.at(word))) continue;
+    const std::uint64_t value = stack.at(word);
+    const Ref object = code.find(value).object;
+    if (object == 0 || is_in_runtime(value)) continue;
     place.mark_words[place.marks] = static_cast<std::uint16_t>(word);
-    place.mark_values[place.marks++] = static_cast<std::uint32_t>(stack.at(word));
+    place.mark_values[place.marks++] = static_cast<std::uint32_t>(stamped(value, if_late(object)));
   }
 }
 
@@ -149,9 +151,13 @@ LockPlace* unmarked_place(Thread& thread, std::uint64_t first_key, const CallReg
 // The number of marks if none differs.
 std::uint32_t first_different_mark(const LockPlace& place, const StackAbove& stack) {
   std::uint32_t mark = 0;
-  while (mark < place.marks &&
-         static_cast<std::uint32_t>(stack.at(place.mark_words[mark])) == place.mark_values[mark]) {
-    ++mark;
+  for (; mark < place.marks; ++mark) {
+    const std::uint64_t word = stack.at(place.mark_words[mark]);
+    // A mark without a stamp lies in a module that stays, which saves the look-up.
+    if (static_cast<std::uint32_t>(word) != place.mark_values[mark] &&
+        static_cast<std::uint32_t>(stamped(word)) != place.mark_values[mark]) {
+      break;
+    }
   }
   return mark;
 }
@@ -164,7 +170,7 @@ LockPlace* follow_marks(Thread& thread, LockPlace* place, const CallRegisters& c
     const std::uint32_t mark = is_as_deep ? first_different_mark(*place, stack) : 0;
     if (is_as_deep && mark == place->marks) return place;
     const std::uint32_t word = place->mark_words[mark];
-    const std::uint64_t key = is_as_deep ? mix(place->key + word, stack.at(word))
+    const std::uint64_t key = is_as_deep ? mix(place->key + word, stamped(stack.at(word)))
                                          : mix(place->key, kUnmarked + stack.depth);
     if (LockPlace* known = place_of_key(key)) {
       place = known;
@@ -183,8 +189,8 @@ LockPlace* follow_marks(Thread& thread, LockPlace* place, const CallRegisters& c
 // A forked child has threads of its own, so it never finds its parent's places.
 LockPlace* find_place(Thread& thread, format::LockKind kind, const CallRegisters& call) {
   const Handle current = close_stale_frames(thread, call.stack_pointer, call.return_address);
-  const std::uint64_t key =
-      mix(mix(current, static_cast<std::uint64_t>(kind)) + thread.self, call.return_address);
+  const std::uint64_t key = mix(mix(current, static_cast<std::uint64_t>(kind)) + thread.self,
+                                stamped(call.return_address));
   LockPlace* place = place_of_key(key);
   if (place == nullptr) [[unlikely]] {
     const Marking marking;

@@ -10,8 +10,11 @@
 // on.
 // - If not, it was stale, since all frames up to it are the same. The mark is dropped.
 //
-// Without a context, the depth of the stack is checked first.
+// Without a context, the depth of the stack is checked first. Addresses in keys and marks are
+// stamped (memory_changes.h), so a library does not take over the places of one that was unloaded.
 #pragma once
+
+#include <bit>
 
 #include "arcprof/internal/lock_format.h"
 #include "runtime/sampler/full_stacks.h"
@@ -22,15 +25,14 @@ namespace arcprof::runtime {
 // Null if there is no room.
 format::LockPlace* find_place(Thread& thread, format::LockKind kind, const CallRegisters& call);
 
-// For a place that was found at this very stack pointer and in this memory_epoch, so that its marks
-// can be read.
-inline bool has_all_marks(const format::LockPlace& place, const CallRegisters& call) {
+// A hash of the words at its marks. The place must have been found at this very stack pointer and
+// in this memory_epoch, so that they can be read.
+inline std::uint32_t hash_at_marks(const format::LockPlace& place, const CallRegisters& call) {
   const auto* words = reinterpret_cast<const std::uint64_t*>(call.stack_pointer);
-  std::uint32_t differences = 0;
+  std::uint32_t hash = 0;
   for (std::uint32_t mark = 0; mark < place.marks; ++mark)
-    differences |=
-        static_cast<std::uint32_t>(words[place.mark_words[mark]]) ^ place.mark_values[mark];
-  return differences == 0;
+    hash = std::rotl(hash, 13) + static_cast<std::uint32_t>(words[place.mark_words[mark]]);
+  return hash;
 }
 
 // Call it for a place's first release.

@@ -69,7 +69,8 @@ constinit thread_local runtime::Locker locker{};
   EACH(cnd_broadcast);               \
   EACH(cnd_destroy);                 \
   EACH(mprotect);                    \
-  EACH(munmap)
+  EACH(munmap);                      \
+  EACH(dlclose)
 
 // The declarations in libc's headers have attributes, which a template argument would drop.
 template <typename Result, typename... Parameters>
@@ -397,4 +398,11 @@ ARCPROF_EXPORT int mprotect(void* start, std::size_t size, int access) noexcept 
 
 ARCPROF_EXPORT int munmap(void* start, std::size_t size) noexcept {
   return take_away(start, size, [=] { return next_munmap.find()(start, size); });
+}
+
+// Unlike dlopen, it does not care which module has called it.
+ARCPROF_EXPORT int dlclose(void* library) noexcept {
+  const int result = next_dlclose.find()(library);
+  if (memory_hooks != nullptr) memory_hooks->unload();
+  return result;
 }

@@ -110,7 +110,7 @@ constinit const PreloadHooks preload_hooks{
     {start_heap_profile, note_heap_flaw, note_allocation, note_release, undo_release},
     {start_lock_profile, prepare_hold, begin_lock_wait, end_lock_wait, take_lock, release_lock,
      answer_missed_waiter, begin_condition_wait, end_condition_wait, note_signal, note_destruction},
-    {note_lost_access}};
+    {note_lost_access, note_unload}};
 
 [[gnu::alias("arcprof_preload_hooks"), gnu::used,
   gnu::visibility("hidden")]] extern const PreloadHooks own_hooks asm("arcprof_own_preload_hooks");

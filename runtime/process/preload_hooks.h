@@ -38,6 +38,7 @@ struct LockHooks {
 // For locks.so too. runtime/locks/memory_changes.h explains them.
 struct MemoryHooks {
   decltype(&note_lost_access) lost_access;
+  decltype(&note_unload) unload;
 };
 
 struct [[gnu::visibility("default")]] PreloadHooks {

@@ -133,6 +133,22 @@ def test_guard_pages_in_the_stack_are_not_read(work):
     assert lock(work.profile(), "counter_lock")["acquisitions"] == 1002
 
 
+@pytest.mark.parametrize("plugin", [False, True])
+def test_a_library_takes_no_names_from_the_one_before_it(work, plugin):
+    for each in "ab":
+        names = [f"-DLOCK=lock_{each}", f"-DHOLDER=hold_{each}"]
+        work.compile("locks/plugin.c", output=f"{each}.so", flags=names, plugin=False)
+    assert record(work, work.compile("locks/plugin_host.c", plugin=plugin)).stdout == "same\n"
+    taken = {
+        (each["variable"], user["function"]): user["acquisitions"]
+        for each in work.profile().data["locks"]
+        for user in each["users"]
+    }
+    assert taken == {
+        (name, f"hold_{each}"): 3000 for each in "ab" for name in (f"lock_{each}", "host_lock")
+    }
+
+
 @pytest.mark.parametrize("step", ["reset", "stop"])
 def test_only_the_window_counts(work, holders, step):
     record(work, holders, step)
