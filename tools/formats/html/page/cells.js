@@ -68,6 +68,11 @@ class Cells {
     return fn < 0 ? '[start of a thread]' : this.functions[fn].name;
   }
 
+  /** @param {number} fn @param {boolean} isRoomy */
+  shownName(fn, isRoomy) {
+    return isRoomy || fn < 0 ? this.name(fn) : this.functions[fn].brief;
+  }
+
   /** @param {number} fn */
   objectName(fn) {
     return this.data.objects[this.functions[fn].object];
@@ -76,8 +81,8 @@ class Cells {
   /** @param {number} fn @param {boolean} isRoomy @param {Search} [search] */
   nameCell(fn, isRoomy, search) {
     if (fn < 0) return [swatch(neutralColour()), this.name(fn)];
-    const {name, brief, fullName, object, kind} = this.data.functions[fn];
-    const shown = isRoomy ? name : brief;
+    const {name, fullName, object, kind} = this.data.functions[fn];
+    const shown = this.shownName(fn, isRoomy);
     const options = {
       title: fullName || name,
       before: [swatch(this.objectColour(object))],
@@ -100,7 +105,7 @@ class Cells {
       title,
       isText: true,
       cell: (row, isRoomy) => this.nameCell(fnOf(row), isRoomy, search),
-      key: row => this.name(fnOf(row)).toLowerCase(),
+      key: (row, isRoomy) => this.shownName(fnOf(row), isRoomy).toLowerCase(),
     };
   }
 

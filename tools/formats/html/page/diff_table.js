@@ -166,7 +166,7 @@ function diffTable({functions}, metric, search, onCursor) {
         const title = fullName || name;
         return [nameElement(shown, {title, tag: fateOf(row), italic: !isCounted(row), match})];
       },
-      key: row => functions[row.fn].name.toLowerCase(),
+      key: (row, isRoomy) => functions[row.fn][isRoomy ? 'name' : 'brief'].toLowerCase(),
     },
     {
       ...changeColumn('Self change', selfOf, amounts('self')),

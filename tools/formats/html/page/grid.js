@@ -15,7 +15,7 @@ const ROOMY_WIDTH = 1500;
  * @property {boolean} [isText] aligned left, and sorted from A
  * @property {number} [spare] in a narrow table the highest goes first. Figures are never cut
  * @property {(row: Row, isRoomy: boolean) => string | (Node | string)[]} cell
- * @property {(row: Row) => number | string} key
+ * @property {(row: Row, isRoomy: boolean) => number | string} key
  * @property {(row: Row) => number} [bar] from 0 to 1
  */
 
@@ -77,7 +77,7 @@ class Grid {
   show(rows, isCursor = () => false) {
     const {key} = this.columns[this.sorted];
     const sign = this.ascending ? 1 : -1;
-    this.rows = rows.map(row => ({row, key: key(row)}))
+    this.rows = rows.map(row => ({row, key: key(row, this.scroller.offsetWidth >= ROOMY_WIDTH)}))
                     .sort((a, b) => sign * (Number(a.key > b.key) - Number(a.key < b.key)))
                     .map(each => each.row);
     this.headers.forEach((header, index) => {
@@ -169,7 +169,7 @@ class Grid {
                        .filter(([index, {spare}]) => spare && index !== this.sorted)
                        .map(([index, {spare = 0, key}]) => ({
                               index,
-                              spare: this.rows.some(key) ? spare : Infinity,
+                              spare: this.rows.some(row => key(row, false)) ? spare : Infinity,
                               width: this.headers[index].offsetWidth,
                             }));
     for (const {index, spare, width} of spares.sort((a, b) => b.spare - a.spare)) {
