@@ -1,5 +1,6 @@
 // Leads from a lock's address to what the runtime knows of it, since the program's own memory is
-// never written. The table takes no lock: an entry is never moved or removed.
+// never written. The table takes no lock: an entry is never moved or removed. Entries are mapped
+// in chunks, as they are needed.
 //
 //   buckets --> | 0 | 7 | 0 | ... |        entries --> | ... | 7: key, next | ... |
 #pragma once

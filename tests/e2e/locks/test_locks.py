@@ -149,6 +149,17 @@ def test_a_library_takes_no_names_from_the_one_before_it(work, plugin):
     }
 
 
+@pytest.mark.parametrize("limit", ["-v", "-d"])
+def test_a_memory_limit_is_left_to_the_program(work, limit):
+    program = work.compile("locks/greedy.c", plugin=False)
+    limited = ["sh", "-c", f'ulimit {limit} 150000 && exec "$0"', program]
+    megabytes = int(record(work, *limited).stdout)
+    profile = work.profile()
+    assert sum(each["acquisitions"] for each in profile.data["locks"]) == 300000
+    assert any("`ulimit -v`" in warning for warning in profile.warnings)
+    assert megabytes >= int(work.tool("record", "--", *limited).stdout) - 7
+
+
 @pytest.mark.parametrize("step", ["reset", "stop"])
 def test_only_the_window_counts(work, holders, step):
     record(work, holders, step)

@@ -190,8 +190,9 @@ std::size_t LockReader::read() {
   }
   if ((*flags & Locking::kTooManyLocks) != 0) {
     warn(
-        "{} has had locks at more than a million addresses. The later ones are named by each place "
-        "that takes them, and have no time held, holder or waker.");
+        "{} has had locks at more than a million addresses, or at more than `ulimit -v` or `ulimit "
+        "-d` has left room for. The later ones are named by each place that takes them, and have "
+        "no time held, holder or waker.");
   }
   Profile& profile = interner_.profile();
   blame_ = profile.metrics.declare({kLockBlame, Unit::kNanoseconds});
