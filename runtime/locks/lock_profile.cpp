@@ -41,7 +41,8 @@ constexpr std::uint64_t kShortHoldNs = 5'000;  // a waiter would hardly have gon
 constexpr std::uint64_t kLongHoldNs = 200'000;
 constexpr std::uint32_t kShortHoldsBeforeSampling = 2048;
 constexpr std::uint32_t kHoldsForASample = 64;
-constexpr std::uint64_t kShortcuts = 512;
+constexpr int kShortcutBits = 9;
+constexpr std::uint64_t kShortcuts = 1 << kShortcutBits;
 
 bool wants_locks = false;
 Locking* locking = nullptr;  // null while locks are not recorded
@@ -81,6 +82,31 @@ LockEntry* entry_for(std::uint64_t address, LockKind kind) {
   return entry;
 }
 
+// The products do not wait for each other, as those of mix() would.
+std::uint64_t shortcut_key(const Thread& thread, Handle current, std::uint64_t address,
+                           LockKind kind, const CallRegisters& call) {
+  return lock_key(address, kind) * 0x9e3779b97f4a7c15 + call.return_address * 0xbf58476d1ce4e5b9 +
+         call.stack_pointer * 0x94d049bb133111eb + current * 0xd6e8feb86659fd93 +
+         ((std::uint64_t{thread.pooled} << 40) + read_once(memory_epoch)) * 0xff51afd7ed558ccd;
+}
+
+// A key may be in either of two, so that two busy ones do not push each other out.
+LockShortcut* shortcut_pair(const Thread& thread, std::uint64_t key) {
+  return &thread.lock_shortcuts[(key >> (64 - kShortcutBits + 1)) * 2];
+}
+
+bool follow_shortcut(const Thread& thread, LockHold& hold, std::uint64_t key,
+                     const CallRegisters& call) {
+  if (thread.lock_shortcuts == nullptr) return false;
+  const LockShortcut* shortcut = shortcut_pair(thread, key);
+  if (shortcut->key != key) ++shortcut;
+  if (shortcut->key != key || !shortcut->still_leads(call)) return false;
+  hold.entry = shortcut->entry;
+  hold.use = &at<LockUse>(shortcut->use);
+  hold.seen = shortcut->entry->mutex.waiting.state();
+  return true;
+}
+
 [[gnu::noinline]] bool look_up_hold(Thread& thread, LockHold& hold, std::uint64_t address,
                                     LockKind kind, const CallRegisters& call, std::uint64_t key) {
   hold.entry = entry_for(address, kind);
@@ -96,11 +122,33 @@ LockEntry* entry_for(std::uint64_t address, LockKind kind) {
     thread.lock_shortcuts =
         static_cast<LockShortcut*>(map_private(kShortcuts * sizeof(LockShortcut)));
   if (thread.lock_shortcuts != nullptr && hold.entry != nullptr) {
-    thread.lock_shortcuts[key % kShortcuts] = {
+    LockShortcut* pair = shortcut_pair(thread, key);
+    if (pair[0].key != key) pair[1] = pair[0];
+    pair[0] = {
         key,  hold.entry,      place->marks != 0 ? ref_of(place) : 0, hash_at_marks(*place, call),
         name, ref_of(hold.use)};
   }
+  if (hold.entry != nullptr) hold.seen = hold.entry->mutex.waiting.state();
   return true;
+}
+
+[[gnu::noinline, gnu::flatten]] bool prepare_any_hold(Locker& locker, LockHold& hold,
+                                                      std::uint64_t address, LockKind kind,
+                                                      const CallRegisters& call) {
+  const Locker::InUse in_use(locker);
+  Thread* thread = thread_of(locker, in_use);
+  if (thread == nullptr) return false;
+  const Handle current = close_stale_frames(*thread, call.stack_pointer, call.return_address);
+  const std::uint64_t key = shortcut_key(*thread, current, address, kind, call);
+  return follow_shortcut(*thread, hold, key, call) ||
+         look_up_hold(*thread, hold, address, kind, call, key);
+}
+
+// Whether thread_of() and close_stale_frames() would have nothing to do.
+bool is_in_order(const Thread& thread, const Locker& locker) {
+  return fork_wiped->same_process && !(cpu::kIsOftenEmulated && fork_wiped->is_never_wiped) &&
+         locker.thread == thread.self && !locker.is_busy && read_once(locking) != nullptr &&
+         !thread.tracks_fibers && read_once(close_mcount_frames) == nullptr;
 }
 
 // What lies before a reset or a start is not part of the window.
@@ -206,25 +254,16 @@ bool start_lock_profile() {
   return locking != nullptr;
 }
 
+// The usual case makes no call, and so has few registers to save.
 [[gnu::flatten]] bool prepare_hold(Locker& locker, LockHold& hold, std::uint64_t address,
                                    LockKind kind, const CallRegisters& call) {
-  const Locker::InUse in_use(locker);
-  Thread* thread = thread_of(locker, in_use);
-  if (thread == nullptr) return false;
-  const Handle current = close_stale_frames(*thread, call.stack_pointer, call.return_address);
-  const std::uint64_t place =
-      mix(call.return_address + (current << 27), (thread->pooled << 48) + read_once(memory_epoch));
-  const std::uint64_t key = mix(mix(place, lock_key(address, kind)), call.stack_pointer);
-  const LockShortcut* shortcut =
-      thread->lock_shortcuts != nullptr ? &thread->lock_shortcuts[key % kShortcuts] : nullptr;
-  if (shortcut != nullptr && shortcut->key == key && shortcut->still_leads(call)) [[likely]] {
-    hold.entry = shortcut->entry;
-    hold.use = &at<LockUse>(shortcut->use);
-  } else if (!look_up_hold(*thread, hold, address, kind, call, key)) {
-    return false;
+  if (const Thread& thread = *tls.thread; is_in_order(thread, locker)) [[likely]] {
+    const Locker::InUse in_use(locker);
+    const std::uint64_t key = shortcut_key(thread, read_once(thread.current), address, kind, call);
+    if (follow_shortcut(thread, hold, key, call)) [[likely]]
+      return true;
   }
-  if (hold.entry != nullptr) hold.seen = hold.entry->mutex.waiting.state();
-  return true;
+  return prepare_any_hold(locker, hold, address, kind, call);
 }
 
 void begin_lock_wait(LockHold& hold) {

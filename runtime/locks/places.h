@@ -30,6 +30,7 @@ format::LockPlace* find_place(Thread& thread, format::LockKind kind, const CallR
 inline std::uint32_t hash_at_marks(const format::LockPlace& place, const CallRegisters& call) {
   const auto* words = reinterpret_cast<const std::uint64_t*>(call.stack_pointer);
   std::uint32_t hash = 0;
+#pragma GCC unroll 1
   for (std::uint32_t mark = 0; mark < place.marks; ++mark)
     hash = std::rotl(hash, 13) + static_cast<std::uint32_t>(words[place.mark_words[mark]]);
   return hash;
