@@ -64,7 +64,11 @@ void add_locking_record(const GlobalLock& guard) {
 
 // Null if this call is not to be recorded.
 Thread* thread_of(Locker& locker, const Locker::InUse& in_use) {
-  Thread* thread = in_use.has_interrupted() ? nullptr : find_thread();
+  if (in_use.has_interrupted()) [[unlikely]] {
+    if (fork_wiped->same_process) note_lock_flaw(Locking::kMissedCalls);
+    return nullptr;
+  }
+  Thread* thread = find_thread();
   if (thread == nullptr || read_once(locking) == nullptr) return nullptr;
   if (locker.thread != thread->self) [[unlikely]] {
     locker.thread = thread->self;

@@ -41,6 +41,7 @@ constinit thread_local runtime::Locker locker{};
   EACH(pthread_mutex_timedlock);     \
   EACH(pthread_mutex_clocklock);     \
   EACH(pthread_mutex_unlock);        \
+  EACH(pthread_mutex_init);          \
   EACH(pthread_mutex_destroy);       \
   EACH(pthread_rwlock_rdlock);       \
   EACH(pthread_rwlock_tryrdlock);    \
@@ -51,22 +52,26 @@ constinit thread_local runtime::Locker locker{};
   EACH(pthread_rwlock_timedwrlock);  \
   EACH(pthread_rwlock_clockwrlock);  \
   EACH(pthread_rwlock_unlock);       \
+  EACH(pthread_rwlock_init);         \
   EACH(pthread_rwlock_destroy);      \
   EACH(pthread_cond_wait);           \
   EACH(pthread_cond_timedwait);      \
   EACH(pthread_cond_clockwait);      \
   EACH(pthread_cond_signal);         \
   EACH(pthread_cond_broadcast);      \
+  EACH(pthread_cond_init);           \
   EACH(pthread_cond_destroy);        \
   EACH(mtx_lock);                    \
   EACH(mtx_trylock);                 \
   EACH(mtx_timedlock);               \
   EACH(mtx_unlock);                  \
+  EACH(mtx_init);                    \
   EACH(mtx_destroy);                 \
   EACH(cnd_wait);                    \
   EACH(cnd_timedwait);               \
   EACH(cnd_signal);                  \
   EACH(cnd_broadcast);               \
+  EACH(cnd_init);                    \
   EACH(cnd_destroy);                 \
   EACH(mprotect);                    \
   EACH(munmap);                      \
@@ -204,10 +209,11 @@ template <typename Function, typename Condition>
   return next.find()(condition);
 }
 
-template <typename Function, typename Lock>
-auto destroy(Function& next, Lock* lock, LockKind kind) {
+// Many programs never destroy a lock. So a new one also ends the one that has lain there.
+template <typename Function, typename Lock, typename... More>
+auto end_life(Function& next, Lock* lock, LockKind kind, More... more) {
   if (lock_hooks != nullptr) lock_hooks->destroy(address_of(lock), kind);
-  return next.find()(lock);
+  return next.find()(lock, more...);
 }
 
 template <typename Real>
@@ -258,8 +264,13 @@ ARCPROF_EXPORT int pthread_mutex_unlock(pthread_mutex_t* lock) noexcept {
   return release(next_pthread_mutex_unlock, lock);
 }
 
+ARCPROF_EXPORT int pthread_mutex_init(pthread_mutex_t* lock,
+                                      const pthread_mutexattr_t* attributes) noexcept {
+  return end_life(next_pthread_mutex_init, lock, LockKind::kMutex, attributes);
+}
+
 ARCPROF_EXPORT int pthread_mutex_destroy(pthread_mutex_t* lock) noexcept {
-  return destroy(next_pthread_mutex_destroy, lock, LockKind::kMutex);
+  return end_life(next_pthread_mutex_destroy, lock, LockKind::kMutex);
 }
 
 ARCPROF_EXPORT int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept {
@@ -308,8 +319,13 @@ ARCPROF_EXPORT int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
   return release(next_pthread_rwlock_unlock, lock);
 }
 
+ARCPROF_EXPORT int pthread_rwlock_init(pthread_rwlock_t* lock,
+                                       const pthread_rwlockattr_t* attributes) noexcept {
+  return end_life(next_pthread_rwlock_init, lock, LockKind::kReadWrite, attributes);
+}
+
 ARCPROF_EXPORT int pthread_rwlock_destroy(pthread_rwlock_t* lock) noexcept {
-  return destroy(next_pthread_rwlock_destroy, lock, LockKind::kReadWrite);
+  return end_life(next_pthread_rwlock_destroy, lock, LockKind::kReadWrite);
 }
 
 ARCPROF_EXPORT int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* lock) {
@@ -336,8 +352,13 @@ ARCPROF_EXPORT int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
   return wake(next_pthread_cond_broadcast, condition, /*is_broadcast=*/true);
 }
 
+ARCPROF_EXPORT int pthread_cond_init(pthread_cond_t* condition,
+                                     const pthread_condattr_t* attributes) noexcept {
+  return end_life(next_pthread_cond_init, condition, LockKind::kCondition, attributes);
+}
+
 ARCPROF_EXPORT int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
-  return destroy(next_pthread_cond_destroy, condition, LockKind::kCondition);
+  return end_life(next_pthread_cond_destroy, condition, LockKind::kCondition);
 }
 
 // On x86-64, libc also has older functions of these names, for another layout of the variable. With
@@ -348,6 +369,7 @@ asm(".symver pthread_cond_wait, pthread_cond_wait@GLIBC_2.3.2, remove\n"
     ".symver pthread_cond_timedwait, pthread_cond_timedwait@GLIBC_2.3.2, remove\n"
     ".symver pthread_cond_signal, pthread_cond_signal@GLIBC_2.3.2, remove\n"
     ".symver pthread_cond_broadcast, pthread_cond_broadcast@GLIBC_2.3.2, remove\n"
+    ".symver pthread_cond_init, pthread_cond_init@GLIBC_2.3.2, remove\n"
     ".symver pthread_cond_destroy, pthread_cond_destroy@GLIBC_2.3.2, remove");
 #endif
 
@@ -367,7 +389,12 @@ ARCPROF_EXPORT int mtx_timedlock(mtx_t* lock, const timespec* end) {
 }
 
 ARCPROF_EXPORT int mtx_unlock(mtx_t* lock) { return release(next_mtx_unlock, lock); }
-ARCPROF_EXPORT void mtx_destroy(mtx_t* lock) { destroy(next_mtx_destroy, lock, LockKind::kMutex); }
+
+ARCPROF_EXPORT int mtx_init(mtx_t* lock, int type) {
+  return end_life(next_mtx_init, lock, LockKind::kMutex, type);
+}
+
+ARCPROF_EXPORT void mtx_destroy(mtx_t* lock) { end_life(next_mtx_destroy, lock, LockKind::kMutex); }
 
 ARCPROF_EXPORT int cnd_wait(cnd_t* condition, mtx_t* lock) {
   return wait_on<c11_ending>(condition, lock,
@@ -387,8 +414,12 @@ ARCPROF_EXPORT int cnd_broadcast(cnd_t* condition) {
   return wake(next_cnd_broadcast, condition, /*is_broadcast=*/true);
 }
 
+ARCPROF_EXPORT int cnd_init(cnd_t* condition) {
+  return end_life(next_cnd_init, condition, LockKind::kCondition);
+}
+
 ARCPROF_EXPORT void cnd_destroy(cnd_t* condition) {
-  destroy(next_cnd_destroy, condition, LockKind::kCondition);
+  end_life(next_cnd_destroy, condition, LockKind::kCondition);
 }
 
 ARCPROF_EXPORT int mprotect(void* start, std::size_t size, int access) noexcept {

@@ -24,6 +24,7 @@ struct Locking {
   static constexpr std::uint32_t kStopped = 1;       // the runtime could not go on with it
   static constexpr std::uint32_t kLostHolds = 2;     // some releases were not seen
   static constexpr std::uint32_t kTooManyLocks = 4;  // the table of addresses was full
+  static constexpr std::uint32_t kMissedCalls = 8;   // a signal handler got in the way
 
   Record record;
   std::uint32_t flags;

@@ -107,6 +107,7 @@ def test_cpp_guards_are_seen_through(work, flags, plugin):
     ]
     (wait,) = lock(profile, line_of("guards.cpp", "await"))["users"]
     assert wait["woken_by"]["line"] == line_of("guards.cpp", "notify")
+    assert "also counts later locks" in work.tool("report", "--locks").stdout
 
 
 def test_every_call_has_its_usual_result(work):
@@ -158,6 +159,14 @@ def test_a_memory_limit_is_left_to_the_program(work, limit):
     assert sum(each["acquisitions"] for each in profile.data["locks"]) == 300000
     assert any("`ulimit -v`" in warning for warning in profile.warnings)
     assert megabytes >= int(work.tool("record", "--", *limited).stdout) - 7
+
+
+def test_ends_that_no_call_announces(work):
+    record(work, work.compile("locks/unannounced.c", plugin=False))
+    profile = work.profile()
+    for life in ("first life", "second life"):
+        assert lock(profile, line_of("unannounced.c", life))["acquisitions"] == 1
+    assert any("are not counted" in warning for warning in profile.warnings)
 
 
 @pytest.mark.parametrize("step", ["reset", "stop"])

@@ -131,7 +131,20 @@ class LockWriter {
            marks.title(whole_.waited_ns > 0 ? "Locks that were waited for longest:"
                                             : "Locks that were held longest:",
                        options_.terminal) +
-           table.text(options_.terminal) + left_out(locks_.size(), limit(kLocksListed), "lock");
+           table.text(options_.terminal) + left_out(locks_.size(), limit(kLocksListed), "lock") +
+           caveat();
+  }
+
+  // Nothing tells the runtime when a std::mutex ends.
+  [[nodiscard]] std::string caveat() const {
+    const auto is_mixed = [](const LockSummary& lock) {
+      return lock.name.variable.empty() && lock.users.size() > 1;
+    };
+    if (std::ranges::none_of(first_of(locks_, kLocksListed), is_mixed)) return "";
+    return "\n" + options_.terminal.paragraph(
+                      "A \"first taken\" row also counts later locks at the same address, unless a "
+                      "call has destroyed or initialised them. A std::mutex makes no such call.",
+                      "Note:     ");
   }
 
   [[nodiscard]] std::string holders(const LockSummary& lock) const {

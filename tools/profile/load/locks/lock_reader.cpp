@@ -194,6 +194,11 @@ std::size_t LockReader::read() {
         "-d` has left room for. The later ones are named by each place that takes them, and have "
         "no time held, holder or waker.");
   }
+  if ((*flags & Locking::kMissedCalls) != 0) {
+    warn(
+        "Some acquisitions in {} are not counted. A signal handler has interrupted a call of a "
+        "lock's function, and has then used a lock or jumped out.");
+  }
   Profile& profile = interner_.profile();
   blame_ = profile.metrics.declare({kLockBlame, Unit::kNanoseconds});
   profile.processes.back().metrics.insert(kLockBlame);
