@@ -38,6 +38,10 @@ target_include_directories(arcprof_common INTERFACE "${PROJECT_SOURCE_DIR}/inclu
 target_compile_options(arcprof_common INTERFACE -Wall -Wextra -Wshadow
                                                 $<$<BOOL:${ARCPROF_WERROR}>:-Werror>)
 
+# GCC spends a tenth of its time on collecting garbage, unless it may use half a gigabyte.
+target_compile_options(arcprof_common INTERFACE
+                       $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
+
 add_subdirectory(runtime)
 if(ARCPROF_RUNTIME_ONLY)
   return()

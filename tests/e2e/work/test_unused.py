@@ -31,6 +31,17 @@ def test_unused_covers_all_runs_and_libraries_that_never_ran(work):
     assert unused(work, work.profiles) == [{"idle"}, set()]
 
 
+@pytest.mark.parametrize(
+    "compiler, hooks", [("gcc", "-pg"), ("clang-19", "-finstrument-functions")]
+)
+def test_unused_works_without_the_plugin(work, compiler, hooks):
+    plain = work.write("plain.c", "#include <stdio.h>\nvoid unhooked(void) { puts(__func__); }")
+    work.run(compiler, "-c", plain)
+    work.run(compiler, "-O1", "-fno-inline", hooks, LEDGER, "plain.o", "-o", "app")
+    work.tool("record", "--", "./app", 20)
+    assert unused(work) == [set(), {"audit"}]
+
+
 def test_unused_says_why_it_cannot_tell(work):
     app = work.compile(LEDGER)
     work.run(app, 1)

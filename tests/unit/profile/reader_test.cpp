@@ -1,4 +1,6 @@
 // The reader, and everything after it, on damaged and extreme files.
+#include <llvm/Support/Compiler.h>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -129,6 +131,9 @@ BOOST_AUTO_TEST_CASE(a_child_inside_the_file_is_read_whole_or_missed_aloud) {
   }
 }
 
+// A sanitized build is slow, and stops once each sample has had its turn.
+constexpr int kDamageRounds = LLVM_ADDRESS_SANITIZER_BUILD != 0 ? 336 : 1000;
+
 // The pipeline checks its own results. The fuzzer goes on from here.
 BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
   const std::string samples[] = {sample(),
@@ -144,7 +149,7 @@ BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
   std::mt19937_64 random(1);
   int opened = 0;
   int warned = 0;
-  for (int round = 0; round < 1000; ++round) {
+  for (int round = 0; round < kDamageRounds; ++round) {
     const std::string& whole = samples[round / 24 % std::size(samples)];
     std::string bytes = whole;
     for (int change = 0; change <= round % 8; ++change) {
@@ -163,8 +168,8 @@ BOOST_AUTO_TEST_CASE(seeded_damage_gives_consistent_results_or_a_refusal) {
       BOOST_TEST(has(error.what(), "/proc/self/fd/"));
     }
   }
-  BOOST_TEST(opened > 900);
-  BOOST_TEST(warned > 100);
+  BOOST_TEST(opened > kDamageRounds * 9 / 10);
+  BOOST_TEST(warned > kDamageRounds / 10);
 }
 
 BOOST_AUTO_TEST_CASE(unknown_kinds_and_longer_records_are_skipped) {

@@ -21,6 +21,8 @@ std::string explain_gap(const profile::Object& object) {
       : object.found_at->empty()
           ? "is missing, or has changed since the run. Name a folder with the original by "
             "--search-path."
+      : object.has_mcount
+          ? "has lost its symbol table. Do not strip it."
           : "has no list of its functions. Build it with clang and this release's plugin, and "
             "keep its section headers.");
 }
@@ -36,11 +38,23 @@ Unused find_unused(const profile::Profile& profile) {
   Unused unused;
   for (const profile::ObjectId id : profile.objects.ids()) {
     const profile::Object& object = profile.objects[id];
+    std::vector<profile::Function> found = profile::read_descriptors(object.found_at.value_or(""));
+    if (object.has_mcount) {
+      std::set<std::string_view> symbols;
+      for (const profile::Function& function : profile.functions) {
+        if (function.object != id || !function.instrumented) continue;
+        symbols.insert(function.symbol);
+        ran.emplace(function.symbol, "");
+      }
+      for (const profile::Function& function : found) symbols.erase(function.symbol);
+      std::ranges::move(profile::find_hooked_functions(object.found_at.value_or(""), symbols),
+                        std::back_inserter(found));
+    }
     std::map<std::tuple<std::string, std::uint32_t, std::string>, profile::Function> listed;
-    for (const profile::Function& function :
-         profile::read_descriptors(object.found_at.value_or("")))
+    for (const profile::Function& function : found) {
       listed.try_emplace({function.file, function.line, function.symbol}, function)
           .first->second.inlined |= function.inlined;
+    }
     if (listed.empty() && object.instrumented && object.path.starts_with('/'))
       unused.gaps.push_back(explain_gap(object));
     unused.instrumented += listed.size();

@@ -95,6 +95,7 @@ bool CodeReader::read(const format::Function& raw, RawRecord& record) {
   if (has_code) counted_modules_.insert(module);
   Code code{kNone, {module, raw.start}};
   if (has_code && (raw.record.flags & format::Function::kMcount) != 0) {
+    interner_.profile().objects[function.object].has_mcount = true;
     code.function = resolver_.add_hooked(code.start, raw.size, std::move(function));
   } else {
     // Without debug information the file is as the compiler was given it, and may be ambiguous.

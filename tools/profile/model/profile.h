@@ -21,6 +21,7 @@ namespace arcprof::profile {
 struct Object {
   std::string path;
   bool instrumented = false;  // some function of it was counted
+  bool has_mcount = false;    // some by the hooks of -pg or -finstrument-functions
   // Where the very file that ran is today; empty if nowhere. None if only a merged file names it.
   std::optional<std::string> found_at{};
 };
