@@ -15,6 +15,7 @@
 #include "tools/formats/export/exports.h"
 #include "tools/formats/report/annotate.h"
 #include "tools/formats/report/budget_report.h"
+#include "tools/formats/report/latency_report.h"
 #include "tools/formats/report/report.h"
 #include "tools/support/error.h"
 
@@ -96,6 +97,9 @@ void write_outputs(const formats::Results& results) {
   is_refused([&] { formats::report(results, {.heap = true}); });
   formats::report(results, {.waits = true});
   is_refused([&] { formats::report(results, {.locks = true}); });
+  for (const auto& [vertex, latency] :
+       analysis::summarize_latency(results.profile, results.tree, results.graph))
+    formats::latency_report(results, latency, NameLength::kShort, {});
   check_budget(results);
   for (const formats::Export& format : formats::exports()) {
     const bool refused = is_refused([&] { return format.write(results, {}); });

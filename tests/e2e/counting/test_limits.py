@@ -1,5 +1,7 @@
 """Memory and disk follow the number of contexts, and nothing else."""
 
+import struct
+
 import pytest
 
 MIB = 1 << 20
@@ -19,6 +21,18 @@ def many(module_work):
 def disk_use(folder):
     """Of each profile, in rising order."""
     return sorted(path.stat().st_blocks * 512 for path in folder.iterdir())
+
+
+def bytes_besides_durations(folder):
+    """Histograms and slowest calls fill up with the number of calls, to a limit of their own."""
+    (data,) = (path.read_bytes() for path in folder.iterdir())
+    offset, end = struct.unpack_from("<IQ", data, 12)
+    others = 0
+    while offset < end:
+        kind, _flags, size = struct.unpack_from("<HHI", data, offset)
+        others += 0 if kind in (50, 51) else size
+        offset += size
+    return others
 
 
 def arcs_of_contexts(rounds):
@@ -99,5 +113,6 @@ def test_reloading_a_library_takes_no_more_room(work, many, mode):
         env = {"ARCPROF_MODE": mode, "ARCPROF_DIR": loads, "ARCPROF_SAMPLE_HZ": 0}
         peaks.append(int(work.run(many, "loads", loads, library, env=env).stdout))
     assert peaks[1] < peaks[0] + 1024
-    assert disk_use(work.folder / "2000")[0] <= disk_use(work.folder / "50")[0] + 8192
+    few, plenty = (bytes_besides_durations(work.folder / name) for name in ("50", "2000"))
+    assert plenty <= few + 4096
     assert work.profile(work.folder / "2000").function("private_leaf")["calls"] == 200_000

@@ -66,7 +66,7 @@ std::map<FunctionId, BuildRuns::Part> find_percentiles(const Reading& run, const
     const auto [entry, is_only] = found.try_emplace(ids[latency.function]);
     for (std::size_t index = 0; index < kPercentiles.size(); ++index) {
       const double share = kPercentiles[index].share;
-      const bool is_known = is_only && !latency.below_resolution &&
+      const bool is_known = is_only && !latency.below_resolution && !latency.lacks_tail_call &&
                             static_cast<double>(latency.calls) * (1 - share) >= kFewestCallsAbove;
       entry->second.percentiles[index] = is_known ? latency.percentile(share).value_or(0) : 0;
     }

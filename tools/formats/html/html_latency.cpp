@@ -56,6 +56,7 @@ void put_latency(Json& json, const Results& results, const analysis::LatencySumm
   json.field("verdict", is_explained ? latency_verdict(results, latency, typical, names) : "");
   put_parts(json, "typical", results.graph, typical);
   json.field("isSampled", latency.is_sampled());
+  json.field("lacksTailCall", latency.lacks_tail_call);
   json.field("max", whole_number(latency.max_ns));
   json.attributeObject("percentiles", [&] {
     for (const analysis::Percentile& percentile : analysis::kPercentiles) {

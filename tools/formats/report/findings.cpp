@@ -175,7 +175,7 @@ class FindingWriter {
     for (const auto& [id, latency] : analysis::summarize_latency(
              results_.profile, results_.tree, graph_, results_.filtered.threads)) {
       const std::optional<double> median_ns = latency.percentile(0.5);
-      if (!median_ns || latency.calls < kFewestCallsForOutlier) continue;
+      if (!median_ns || latency.lacks_tail_call || latency.calls < kFewestCallsForOutlier) continue;
       for (const profile::SlowCall& call : latency.slowest) {
         if (own_time(call) < std::max(longest_ns, kOutlierFactor * *median_ns)) continue;
         longest_ns = own_time(call);

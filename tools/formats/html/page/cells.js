@@ -1,6 +1,6 @@
 // How a profile's tables show functions, objects, times and calls.
 /* global categoryColour, element, grouped, nameElement, neutralColour, percent, share, swatch */
-/* exported Cells, amountCell, callsColumn, callsText */
+/* exported Cells, amountCell, callsColumn, callsText, percentileMark */
 'use strict';
 
 /** @typedef {{calls: number | null, libraryCalls: number, someUncounted?: boolean}} Counts */
@@ -133,4 +133,10 @@ class Cells {
       callsColumn(({sum}) => sum),
     ];
   }
+}
+
+/** @param {Pick<LatencyData, 'isSampled' | 'lacksTailCall'>} latency */
+function percentileMark({isSampled, lacksTailCall}) {
+  if (lacksTailCall) return '≥';
+  return isSampled ? '~' : '';
 }

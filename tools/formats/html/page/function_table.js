@@ -1,5 +1,5 @@
 // The flat profile.
-/* global Grid, amountCell, byId, callsColumn, duration, element, share */
+/* global Grid, amountCell, byId, callsColumn, duration, element, percentileMark, share */
 /* exported functionTable */
 'use strict';
 
@@ -11,9 +11,12 @@
  */
 function functionTable(cells, sums, search, options) {
   const whole = () => sums().whole;
-  /** @param {FunctionSum} row @returns {Pick<LatencyData, 'percentiles' | 'isSampled'>} */
+  /**
+   * @param {FunctionSum} row @returns {Pick<LatencyData, 'percentiles' | 'isSampled' |
+   *     'lacksTailCall'>}
+   */
   const latencyOf = row => (sums().hasAllThreads && cells.data.functions[row.fn].latency) ||
-      {percentiles: {}, isSampled: false};
+      {percentiles: {}, isSampled: false, lacksTailCall: false};
   const p99 = (/** @type {FunctionSum} */ row) => latencyOf(row).percentiles.p99 || 0;
   /** @param {FunctionSum} row @param {number} amount @param {boolean} estimated */
   const marked = (row, amount, estimated) =>
@@ -65,7 +68,7 @@ function functionTable(cells, sums, search, options) {
       title: 'p99',
       spare: 5,
       hint: '99% of the calls took no longer, waiting included; only for all threads',
-      cell: row => p99(row) > 0 ? (latencyOf(row).isSampled ? '~' : '') + duration(p99(row)) : '',
+      cell: row => p99(row) > 0 ? percentileMark(latencyOf(row)) + duration(p99(row)) : '',
       key: p99,
     },
     {

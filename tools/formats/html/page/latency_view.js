@@ -1,5 +1,6 @@
 // How long the selected function's calls took, and where the slowest ones spent their time.
-/* global Grid, amountCell, byId, duration, element, grouped, percent, sentenceParts, share */
+/* global Grid, amountCell, byId, duration, element, grouped, percent, percentileMark */
+/* global sentenceParts, share */
 /* exported LatencyView */
 'use strict';
 
@@ -152,13 +153,14 @@ class LatencyView {
   }
 
   /** @private @param {LatencyData} latency */
-  figures({percentiles, max, isSampled}) {
+  figures(latency) {
+    const {percentiles, max, isSampled, lacksTailCall} = latency;
     const figure = (/** @type {string} */ name, /** @type {string} */ text) =>
         element('span', {}, element('span', {class: 'caption'}, `${name} `), text);
     return [
       ...Object.entries(percentiles)
-          .map(([name, ns]) => figure(name, (isSampled ? '~' : '') + duration(ns))),
-      figure('max', (isSampled ? '≥' : '') + duration(max)),
+          .map(([name, ns]) => figure(name, percentileMark(latency) + duration(ns))),
+      figure('max', (isSampled || lacksTailCall ? '≥' : '') + duration(max)),
     ];
   }
 

@@ -109,6 +109,7 @@ interface LatencyData {
   verdict: string;
   /** The percentiles and bins are estimates, and `max` is a lower bound. */
   isSampled: boolean;
+  lacksTailCall: boolean;
   max: number;
   /** By name, such as "p99". Only those for which enough calls were timed. */
   percentiles: Record<string, number>;
