@@ -94,7 +94,8 @@ std::uint64_t way_to_caller(const CallRegisters& call, const CodeRange& own,
                                      : start + kFarthestCaller;
   std::uint64_t way = 0;
   for (std::uint64_t place = start, end = farthest; place < end; place += 8) {
-    if (place % cpu::kPageSize == 0 && !is_own_stack && !is_readable(place)) break;
+    // Even a thread's own stack may hold fibers' stacks, with guard pages between them.
+    if (place % cpu::kPageSize == 0 && !is_readable(place)) break;
     const std::uint64_t word =
         cpu::without_signature(*reinterpret_cast<const std::uint64_t*>(place)) - 1;
     const bool is_own = word - own.start < own.end - own.start;

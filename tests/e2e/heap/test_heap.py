@@ -268,3 +268,8 @@ def test_a_hazard_keeps_its_output_and_its_counts(tmp_path, source):
     profile = work.profile()
     assert {key: profile.calls(key) for key in case["calls"]} == case["calls"]
     assert not any("broke off" in warning or "damaged" in warning for warning in profile.warnings)
+
+
+def test_a_guard_page_above_a_fiber_is_not_read(work):
+    work.tool("record", "--heap", "--", work.compile("heap/guard_page.c"))
+    assert work.profile().function("body")["metrics"]["allocations"]["self"] == 2

@@ -159,9 +159,9 @@ BOOST_AUTO_TEST_CASE(reaches_the_diff) {
   after.add(widget_reading(330));
   const analysis::Comparison comparison =
       analysis::compare(before, after, analysis::NameLength::kShort, "made-up-widgets");
-  BOOST_TEST(
-      has(formats::diff_report(comparison, {}, 10, {}),
-          "\n900 990 +10.0% 0 +90 900 990 +10.0% app maker\n14 14 same 914 1004 +9.8% app main\n"));
+  BOOST_TEST(has(formats::diff_report(comparison, {}, 10, {}),
+                 "\n900 990 +10.0% 0 +90 900 990 +10.0% main.c:3 app maker\n"
+                 "14 14 same 914 1004 +9.8% app main\n"));
   BOOST_TEST(
       has(formats::diff_json(comparison, {}), R"("made-up-widgets":{"self":990,"total":990})"));
   BOOST_TEST(has(formats::html_diff(comparison, {}), R"("made-up-widgets":[14,0,990])"));

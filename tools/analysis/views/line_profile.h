@@ -13,10 +13,12 @@ namespace arcprof::analysis {
 struct SiteCalls {
   std::optional<std::uint64_t> count;  // library calls too; none if only sampled
   Values total;
+  bool is_share = false;  // other sites call the same context, and only its time tells them apart
 
   void add(const SiteCalls& other) {
     if (other.count) count = count.value_or(0) + *other.count;
     total.add(other.total);
+    is_share |= other.is_share;
   }
 };
 
