@@ -61,8 +61,9 @@ llvm::Constant* Descriptors::describe(llvm::Function& function, std::uint32_t fl
   if (switches_stack(function)) flags |= abi::Descriptor::kSwitchesStack;
   llvm::GlobalVariable* descriptor =
       emit(function, original_symbol(function), original_file(function), line | flags);
-  descriptor->setSection(inlined_.contains(&function) ? abi::kInlinedSection
-                                                      : abi::kFunctionsSection);
+  // With setSection(), ThinLTO would import no function that refers to it.
+  descriptor->addAttribute(
+      "data-section", inlined_.contains(&function) ? abi::kInlinedSection : abi::kFunctionsSection);
   return described_[&function] = descriptor;
 }
 

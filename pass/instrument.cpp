@@ -17,6 +17,7 @@
 #include "pass/hooks.h"
 #include "pass/inlined_functions.h"
 #include "pass/library_calls.h"
+#include "pass/lto_notice.h"
 #include "pass/module_link.h"
 #include "pass/openmp.h"
 #include "pass/selection.h"
@@ -263,8 +264,8 @@ bool instrument(llvm::Module& module, Stage stage) {
     hand_contexts_to_openmp(module, link);
   }
   // One part of a link does not know what the others have inlined.
-  Descriptors descriptors(
-      module, stage == Stage::kCompiling ? find_inlined_functions(module) : selection.counted);
+  const bool is_whole = stage == Stage::kCompiling && !is_for_lto(module);
+  Descriptors descriptors(module, is_whole ? find_inlined_functions(module) : selection.counted);
   const WorkCounters work(selection, link);
   const Jumps jumps = find_jumps(selection);
   const TailCalls tail_calls = keep_tail_calls(jumps);

@@ -28,13 +28,16 @@ std::string notice_text() {
 bool awaits_inlining(const llvm::Module& module, const Arguments& arguments) {
   // The compiler itself makes machine code for a fat object, and would print the line each time.
   const bool is_fat = llvm::is_contained(arguments, llvm::StringRef("-ffat-lto-objects"));
-  return module.getModuleFlag("EnableSplitLTOUnit") != nullptr && !is_fat &&
-         llvm::any_of(module, [](const llvm::Function& function) {
+  return is_for_lto(module) && !is_fat && llvm::any_of(module, [](const llvm::Function& function) {
            return !function.isDeclaration() && !function.hasOptNone();
          });
 }
 
 }  // namespace
+
+bool is_for_lto(const llvm::Module& module) {
+  return module.getModuleFlag("EnableSplitLTOUnit") != nullptr;
+}
 
 void add_lto_notice(llvm::Module& module, const Arguments& arguments) {
   if (module.getFunction(kNoticeFunction) != nullptr || !awaits_inlining(module, arguments)) return;

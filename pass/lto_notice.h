@@ -12,6 +12,8 @@
 
 namespace arcprof::pass {
 
+bool is_for_lto(const llvm::Module& module);
+
 // Does nothing unless the module is optimised, and meant for link-time optimisation.
 void add_lto_notice(llvm::Module& module, const Arguments& arguments);
 

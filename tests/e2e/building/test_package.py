@@ -45,7 +45,7 @@ def test_the_man_page_covers_every_command_option_and_variable(work, commands):
 
     refusal = work.run(PREFIX / "bin" / "arcprof-cc", "--arcprof-x=y", status=1).stderr
     for name in refusal.partition("There are: ")[2].strip().split(", "):
-        assert f"--arcprof-{name}{'' if name == 'light' else '='}" in shown.stdout
+        assert f"--arcprof-{name}{'' if name in ('light', 'work') else '='}" in shown.stdout
     assert (MAN_PAGE.parent / "arcprof-c++.1").resolve() == MAN_PAGE
 
 

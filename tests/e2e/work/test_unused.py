@@ -53,7 +53,7 @@ def test_unused_says_why_it_cannot_tell(work):
 
 @pytest.mark.parametrize(
     "kind, option",
-    [("order", "--symbol-ordering-file"), ("call-graph-order", "--call-graph-ordering-file")],
+    [("order", "--symbol-ordering-file"), ("order-call-graph", "--call-graph-ordering-file")],
 )
 def test_lld_puts_the_hot_functions_together(work, kind, option):
     hot = ["f3", "f14", "f27"]

@@ -120,6 +120,9 @@ def test_call_sites_and_inlined_calls_are_counted(ledger):
         r"every entry\n.*=> note: 1000 calls.*\n.*\n.*every tenth\n.*=> note: 100 calls",
         ledger.tool("annotate", "post").stdout,
     )
+    shares = ledger.tool("annotate", "post", "--metric", "work").stdout
+    assert re.search(r"=> note: 1000 calls, ~\d+\n", shares)
+    assert re.search(r"=> checksum: 1000 calls, \d+\n", shares)
     checksum = ledger.tool("annotate", "checksum").stdout
     assert re.search(r"the loop\n.*=> mix: 100000 calls, inlined", checksum)
     assert "Inlined mix, 100000 calls" in checksum
@@ -210,10 +213,11 @@ def test_a_fiber_that_sleeps_through_a_fork_counts_on_in_the_child(work):
     assert "fibers and several threads" in work.tool("report").stdout
 
 
-@pytest.mark.parametrize("lto", ["-flto", pytest.param("-flto=thin", marks=pytest.mark.full)])
+@pytest.mark.parametrize("lto", ["-flto", "-flto=thin"])
 def test_work_is_counted_after_link_time_inlining(ledger, work, lto):
     wrapper = PREFIX / "bin" / "arcprof-cc"
     flags = ["-O2", "-g", lto, "-fuse-ld=lld", "--arcprof-work"]
     work.run(wrapper, *flags, LEDGER, "-o", "app", env={"ARCPROF_CC": work.cc})
     work.run("./app", 1000)
     assert work_of(work.profile())["checksum"] == work_of(ledger.profile())["checksum"]
+    assert re.search(r"Never ran: 0 of (?s:.*) audit\n", work.tool("report", "--unused").stdout)

@@ -21,7 +21,7 @@ void* idle(void* nothing) { return nothing; }
 
 int main(int count, char** words) {
   pthread_t thread;
-  if (count > 1 && pthread_create(&thread, NULL, idle, words) == 0) pthread_join(thread, NULL);
+  if (count > 1 && pthread_create(&thread, NULL, idle, *words) == 0) pthread_join(thread, NULL);
   getcontext(&fiber);
   fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
   fiber.uc_link = &home;

@@ -20,6 +20,14 @@ LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
     tree.line_values.add_row_to(lines.of_vertex[vertex_of(line.node)].self[if_known(line.location)],
                                 id);
   }
+  List<NodeId, std::optional<LocationId>> last_site(tree.nodes.size());
+  List<NodeId, bool> has_several_sites(tree.nodes.size());
+  for (const Call& call : tree.calls) {
+    if (call.caller != tree.nodes[call.callee].parent) continue;
+    if (last_site[call.callee].value_or(call.site) != call.site)
+      has_several_sites[call.callee] = true;
+    last_site[call.callee] = call.site;
+  }
   const std::vector<SiteShare> shares = site_shares(tree);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     const Call& call = tree.calls[index];
@@ -30,6 +38,7 @@ LineProfile sum_by_line(const profile::Profile& profile, const CallTree& tree,
     if (call.count) sum.count = sum.count.value_or(0) + *call.count;
     if (call.library_calls != 0) sum.count = sum.count.value_or(0) + call.library_calls;
     sum.total.add(site_totals(tree, call.callee, shares[index]));
+    sum.is_share |= has_several_sites[call.callee];
   }
   return lines;
 }

@@ -21,6 +21,7 @@ using analysis::RunFigures;
 using analysis::Spread;
 
 constexpr double kNotableChange = 0.005;  // of the whole
+constexpr double kNotableChangeNs = 250e3;
 constexpr std::size_t kLongestSideCommand = 200;
 constexpr MetricId kLatency = kNone;  // stands for the percentiles, which are no metric
 
@@ -162,7 +163,8 @@ class DiffTables {
     const MetricId scale = kind.is_time() ? kRunning : metric;
     const double whole = std::max(comparison_.before.whole.total[scale].median,
                                   comparison_.after.whole.total[scale].median);
-    return (kind.is_exact() || std::abs(entry.growth(metric, figure)) > kNotableChange * whole) &&
+    const double least = std::max(kNotableChange * whole, kind.is_time() ? kNotableChangeNs : 0);
+    return (kind.is_exact() || std::abs(entry.growth(metric, figure)) > least) &&
            is_sure_change(comparison_, *entry.function, metric, figure);
   }
 

@@ -27,7 +27,7 @@ std::span<const Export> exports() {
       {"dot", false, false, {}, {dot}},
       {"trace", false, true, {}, {trace}},
       {"order", false, false, {}, {order}},
-      {"call-graph-order", false, false, {}, {call_graph_order}},
+      {"order-call-graph", false, false, {}, {call_graph_order}},
   };
   return kAll;
 }

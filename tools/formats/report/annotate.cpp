@@ -243,11 +243,12 @@ class AnnotationWriter {
     std::ranges::sort(by_name, {}, [&](const auto& call) { return names_[call.first].qualified; });
     for (const auto& [callee, calls] : by_name) {
       const double total = calls.total[measure_.id];
+      const char* start = calls.is_share && measure_.id != kElapsed ? ", ~" : ", ";
       table.add(
           {"", "", "", "", "", "",
            fmt::format("{}  => {}: {}{}", indent, names_[callee].qualified,
                        calls.count ? count_of(*calls.count, "call", "calls") : "sampled",
-                       total > 0 && measure_.id != kCalls ? ", " + measure_.brief(total) : "")});
+                       total > 0 && measure_.id != kCalls ? start + measure_.brief(total) : "")});
     }
     for (const auto& [symbol, lines] : line.inlined) {
       if (!counts_.has_calls(lines)) continue;
