@@ -38,6 +38,7 @@ class FlowPlanner {
 
   FlowGraph run() && {
     vertices_.join(kOutside, start_of(&function_.getEntryBlock()));
+    find_blocks_after_cuts();
     for (llvm::BasicBlock& block : function_) {
       add_segments(block);
       add_branches(block);
@@ -58,6 +59,25 @@ class FlowPlanner {
   }
   [[nodiscard]] unsigned end_of(const llvm::BasicBlock* block) const { return start_of(block) + 1; }
 
+  [[nodiscard]] bool has_cut(llvm::BasicBlock& block) const {
+    return llvm::isa<llvm::CallBase>(block.getTerminator()) ||
+           llvm::any_of(block, [&](llvm::Instruction& each) { return cuts_flow(each, jumps_); });
+  }
+
+  void find_blocks_after_cuts() {
+    std::vector<const llvm::BasicBlock*> pending;
+    for (llvm::BasicBlock& block : function_) {
+      if (has_cut(block)) pending.push_back(&block);
+    }
+    while (!pending.empty()) {
+      const llvm::BasicBlock* block = pending.back();
+      pending.pop_back();
+      for (const llvm::BasicBlock* next : llvm::successors(block)) {
+        if (after_cuts_.insert(next).second) pending.push_back(next);
+      }
+    }
+  }
+
   void add_segments(llvm::BasicBlock& block) {
     FlowEdge segment{start_of(&block),
                      kOutside,
@@ -65,12 +85,13 @@ class FlowPlanner {
                      frequencies_.getBlockFreq(&block).getFrequency(),
                      &block,
                      &*block.getFirstInsertionPt()};
+    segment.follows_cut = after_cuts_.contains(&block);
     for (llvm::Instruction& instruction : block) {
       if (!cuts_flow(instruction, jumps_)) continue;
-      graph_.is_cut = true;
       segment.last = &instruction;
       graph_.edges.push_back(segment);
       segment.from = kOutside;
+      segment.follows_cut = true;
       segment.first = instruction.getNextNode();
       if (llvm::isa<llvm::UnreachableInst>(segment.first)) return;
     }
@@ -84,7 +105,6 @@ class FlowPlanner {
   // counter.
   void add_branches(llvm::BasicBlock& block) {
     const llvm::Instruction* last = block.getTerminator();
-    graph_.is_cut |= llvm::isa<llvm::CallBase>(last);
     if (last->getNumSuccessors() == 0 || llvm::isa<llvm::CallBase>(last))
       vertices_.join(kOutside, end_of(&block));
     const bool can_split = llvm::isa<llvm::BranchInst, llvm::SwitchInst>(last);
@@ -101,7 +121,8 @@ class FlowPlanner {
               .getFrequency();
       graph_.edges.push_back({end_of(&block), start_of(target), false,
                               llvm::SaturatingMultiply(frequency, kBranchCounterCost), &block,
-                              nullptr, nullptr, target});
+                              nullptr, nullptr, target,
+                              after_cuts_.contains(&block) || has_cut(block)});
     }
   }
 
@@ -125,6 +146,7 @@ class FlowPlanner {
   llvm::BranchProbabilityInfo probabilities_;
   llvm::BlockFrequencyInfo frequencies_;
   llvm::DenseMap<const llvm::BasicBlock*, unsigned> starts_;
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 16> after_cuts_;
   llvm::IntEqClasses vertices_;
   FlowGraph graph_;
 };

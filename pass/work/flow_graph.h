@@ -29,11 +29,11 @@ struct FlowEdge {
   llvm::Instruction* first = nullptr;
   llvm::Instruction* last = nullptr;
   llvm::BasicBlock* target = nullptr;  // a branch has this instead
+  bool follows_cut = false;            // on some way from the start of the function
 };
 
 struct FlowGraph {
   unsigned vertices = 0;
-  bool is_cut = false;          // by some call
   std::vector<FlowEdge> edges;  // the first is the segment that starts the function
 };
 

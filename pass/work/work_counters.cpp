@@ -72,9 +72,10 @@ WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
     FlowGraph graph = plan_counters(*function, loops, jumps);
     const std::string layout = describe_layout(*function, graph, dominators, loops);
     graph.edges.front().first = first;
-    std::vector<llvm::Instruction*> places;
+    std::vector<std::pair<llvm::Instruction*, bool>> places;  // and whether each follows a cut
     for (const FlowEdge& edge : graph.edges) {
-      if (llvm::Instruction* place = make_place_for_counter(edge)) places.push_back(place);
+      if (llvm::Instruction* place = make_place_for_counter(edge))
+        places.emplace_back(place, edge.follows_cut);
     }
     if (places.size() > abi::kMostWorkCounters) {
       context.emitError("arcprof: " + function->getName() +
@@ -88,11 +89,11 @@ WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
          add_work_variable(module, llvm::ConstantDataArray::getString(context, layout, false),
                            /*is_constant=*/true, function->getComdat()),
          static_cast<std::uint32_t>(layout.size()), static_cast<std::uint32_t>(places.size())});
-    llvm::Value* cell = emit_cell_search(first, link, counted_.back().descriptor, spare_cell_);
-    llvm::Value* counters = graph.is_cut ? nullptr : emit_cell_reading(first, cell);
+    const FoundCell found = emit_cell_search(first, link, counted_.back().descriptor, spare_cell_);
     for (unsigned index = 0; index < places.size(); ++index) {
-      if (graph.is_cut) counters = emit_cell_reading(places[index], cell);
-      emit_counter(places[index], counters, index);
+      const auto [place, follows_cut] = places[index];
+      emit_counter(place, follows_cut ? emit_cell_reading(place, found.cell) : found.counters,
+                   index);
     }
   }
 }

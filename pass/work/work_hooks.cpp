@@ -15,7 +15,8 @@
 namespace arcprof::pass {
 namespace {
 
-// The operands are the cell (out) and the descriptor. A table's limit is read before its origin.
+// The operands are the cell (out), its counters (out) and the descriptor. A table's limit is read
+// before its origin.
 Assembly cell_probe(const llvm::Function& function) {
   using std::to_string;
   const std::string key = to_string(offsetof(abi::WorkDescriptor, key));
@@ -26,25 +27,22 @@ Assembly cell_probe(const llvm::Function& function) {
   // clang-format off
   if (is_aarch64(*function.getParent())) {
     const std::string start =
-        "adrp x17, $1\n add x17, x17, :lo12:$1\n ldar $0, [x17]\n cbz $0, 1f\n"
-        "ldr x17, [x17, #" + key + "]\n mrs x16, tpidr_el0\n ldr x16, [x16, $0]\n";
+        "adrp x17, $2\n add x17, x17, :lo12:$2\n ldar $1, [x17]\n cbz $1, 1f\n"
+        "ldr x17, [x17, #" + key + "]\n mrs x16, tpidr_el0\n ldr x16, [x16, $1]\n";
     return {start + (is_light(function)
-                ? "ldr $0, [x16, #" + limit + "]\n cmp x17, $0\n mov $0, #0\n b.hs 1f\n"
+                ? "ldr $1, [x16, #" + limit + "]\n cmp x17, $1\n mov $1, #0\n b.hs 1f\n"
                   "ldr x16, [x16, #" + origin + "]\n"
                 : "ldr x16, [x16, #" + current + "]\n lsr x16, x16, #" + shift + "\n") +
-                "ldr $0, [x16, x17]\n1:",
-            "=r,i", "~{x16},~{x17},~{cc}"};
+                "add $0, x16, x17\n ldr $1, [$0]\n1:",
+            "=r,=r,i", "~{x16},~{x17},~{cc}"};
   }
-  const std::string start = "movq ${1:c}(%rip), $0\n testq $0, $0\n jz 1f\n";
-  if (is_light(function)) {
-    return {start + "movq %fs:($0), %r11\n movq ${1:c}+" + key + "(%rip), %r10\n"
-                    "xorl ${0:k}, ${0:k}\n cmpq " + limit + "(%r11), %r10\n jae 1f\n"
-                    "addq " + origin + "(%r11), %r10\n movq (%r10), $0\n1:",
-            "=r,i", "~{r10},~{r11},~{flags}"};
-  }
-  return {start + "movq %fs:($0), $0\n movq " + current + "($0), $0\n shrq $$" + shift + ", $0\n"
-                  "addq ${1:c}+" + key + "(%rip), $0\n movq ($0), $0\n1:",
-          "=r,i", "~{flags}"};
+  return {"movq ${2:c}(%rip), $1\n testq $1, $1\n jz 1f\n" + (is_light(function)
+              ? "movq %fs:($1), %r11\n movq ${2:c}+" + key + "(%rip), $0\n xorl ${1:k}, ${1:k}\n"
+                "cmpq " + limit + "(%r11), $0\n jae 1f\n addq " + origin + "(%r11), $0\n"
+              : "movq %fs:($1), $0\n movq " + current + "($0), $0\n shrq $$" + shift + ", $0\n"
+                "addq ${2:c}+" + key + "(%rip), $0\n") +
+              "movq ($0), $1\n1:",
+          "=r,=r,i", "~{r11},~{flags}"};
   // clang-format on
 }
 
@@ -66,54 +64,62 @@ Assembly counter_code(const llvm::Function& function, unsigned index) {
           "r", "~{x15},~{x16},~{x17}"};
 }
 
-llvm::CallBase* emit_marked(llvm::IRBuilder<>& builder, llvm::Value* operand,
+llvm::CallBase* emit_marked(llvm::IRBuilder<>& builder, llvm::Type* result, llvm::Value* operand,
                             const Assembly& code) {
-  auto* call =
-      llvm::cast<llvm::CallBase>(emit_assembly(builder, builder.getInt64Ty(), {operand}, code));
+  auto* call = llvm::cast<llvm::CallBase>(emit_assembly(builder, result, {operand}, code));
   mark_as_hook(*call);
   return call;
 }
 
 }  // namespace
 
-llvm::Value* emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
-                              llvm::Constant* descriptor, llvm::Constant* spare_cell) {
-  const Assembly probe = cell_probe(*before->getFunction());
+FoundCell emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
+                           llvm::Constant* descriptor, llvm::Constant* spare_cell) {
+  const Assembly code = cell_probe(*before->getFunction());
   llvm::IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation({});
   llvm::Type* word = builder.getInt64Ty();
-  llvm::CallBase* found = emit_marked(builder, descriptor, probe);
+  llvm::CallBase* probe = nullptr;
+  const auto look = [&] {
+    probe = emit_marked(builder, llvm::StructType::get(word, word), descriptor, code);
+    return FoundCell{builder.CreateExtractValue(probe, 0), builder.CreateExtractValue(probe, 1)};
+  };
+  const FoundCell found = look();
+  llvm::BasicBlock* head = probe->getParent();
   llvm::Instruction* slow = llvm::SplitBlockAndInsertIfThen(
-      builder.CreateIsNull(found), before, /*Unreachable=*/false,
+      builder.CreateIsNull(found.counters), before, /*Unreachable=*/false,
       llvm::MDBuilder(before->getContext()).createBranchWeights(1, 2000));
   slow->setDebugLoc({});
-  found->getParent()->getTerminator()->setDebugLoc({});
+  head->getTerminator()->setDebugLoc({});
 
   Hooks(link, load_is_on(slow, link))
-      .library_call(slow, *found, abi::LibraryCall::kFindCell,
+      .library_call(slow, *probe, abi::LibraryCall::kFindCell,
                     llvm::ConstantExpr::getPtrToInt(descriptor, word));
   mark_as_hook(*llvm::cast<llvm::CallBase>(slow->getPrevNode()));
   builder.SetInsertPoint(slow);
-  llvm::Value* made = emit_marked(builder, descriptor, probe);
-  made = builder.CreateSelect(builder.CreateIsNull(made),
-                              llvm::ConstantExpr::getPtrToInt(spare_cell, word), made);
+  FoundCell made = look();
+  made.cell = builder.CreateSelect(builder.CreateIsNull(made.counters),
+                                   llvm::ConstantExpr::getPtrToInt(spare_cell, word), made.cell);
+  made.counters = emit_cell_reading(slow, made.cell);
 
   builder.SetInsertPoint(before->getParent(), before->getParent()->begin());
-  llvm::PHINode* cell = builder.CreatePHI(word, 2);
-  cell->addIncoming(found, found->getParent());
-  cell->addIncoming(made, slow->getParent());
-  return cell;
+  const auto join = [&](llvm::Value* FoundCell::* part) {
+    llvm::PHINode* phi = builder.CreatePHI(word, 2);
+    phi->addIncoming(found.*part, head);
+    phi->addIncoming(made.*part, slow->getParent());
+    return phi;
+  };
+  return {join(&FoundCell::cell), join(&FoundCell::counters)};
 }
 
 llvm::Value* emit_cell_reading(llvm::Instruction* before, llvm::Value* cell) {
   llvm::IRBuilder<> builder(before);
-  return emit_marked(builder, cell, cell_reader(*before->getFunction()));
+  return emit_marked(builder, builder.getInt64Ty(), cell, cell_reader(*before->getFunction()));
 }
 
 void emit_counter(llvm::Instruction* before, llvm::Value* counters, unsigned index) {
   llvm::IRBuilder<> builder(before);
-  mark_as_hook(*llvm::cast<llvm::CallBase>(emit_assembly(
-      builder, builder.getVoidTy(), {counters}, counter_code(*before->getFunction(), index))));
+  emit_marked(builder, builder.getVoidTy(), counters, counter_code(*before->getFunction(), index));
 }
 
 }  // namespace arcprof::pass

@@ -5,9 +5,14 @@
 
 namespace arcprof::pass {
 
+struct FoundCell {
+  llvm::Value* cell;
+  llvm::Value* counters;
+};
+
 // Returns the frame's cell, which is `spare_cell` while nothing is recorded. Splits the block.
-llvm::Value* emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
-                              llvm::Constant* descriptor, llvm::Constant* spare_cell);
+FoundCell emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
+                           llvm::Constant* descriptor, llvm::Constant* spare_cell);
 
 // Returns the address of the counters. After any call, a fork may have changed it.
 llvm::Value* emit_cell_reading(llvm::Instruction* before, llvm::Value* cell);

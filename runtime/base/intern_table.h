@@ -26,7 +26,7 @@ enum class InternKind : std::uint8_t {
   kMerged,          // (the Node above merged paths, Function) -> Node
   kRecursive,       // Function -> 1, if it has called itself through another
   kWorkLayout,      // Function -> WorkLayout
-  kWorkCell,        // (Node or thread, Function) -> the number of its cell
+  kWorkCounters,    // (Node or thread, WorkLayout) -> WorkCounters
   kProbe,           // Edge -> Probe
   kArc,             // (Function, where it is called from) -> Arc
   kCallsLight,      // (thread, Function) -> 1, if the thread has seen it call light code

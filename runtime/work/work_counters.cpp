@@ -17,7 +17,7 @@ using format::WorkCounters;
 using format::WorkLayout;
 
 constexpr std::uint64_t kLeastTableSize = 1 << 14;
-constexpr std::size_t kMostCells = std::size_t{1} << 26;  // a file has no more records
+constexpr std::size_t kMostCells = std::size_t{1} << 27;  // a file has no more handles
 constexpr std::size_t kCellsInChunk = 1 << 12;
 
 #pragma GCC diagnostic push
@@ -26,22 +26,25 @@ static_assert(offsetof(Thread, light_cells) == abi::kThreadLightCells &&
               sizeof(Slot) >> abi::kHandleShift == sizeof(void*));
 #pragma GCC diagnostic pop
 
-// The inline code reads only the first member.
-struct Cell {
-  std::uint64_t* counters;
+// An entry of a table. It never moves, since frames hold its address.
+using Cell = std::uint64_t*;
+
+struct UsedCell {
+  Cell* cell;
   Ref record;  // none once a fork has left its frames behind
 };
 
-// A cell never moves, since frames hold it.
-Cell** chunks = nullptr;
-std::uint32_t cells = 0;
-const Cell** context_cells = nullptr;  // by handle
+UsedCell** chunks = nullptr;
+std::uint32_t used_cells = 0;
+Cell* context_cells = nullptr;  // by handle
 // For the frames that a forked child does not record. Mapping them only then might fail.
 std::uint64_t* spare_counters = nullptr;
 std::size_t spare_size = 0;
 bool has_fibers = false;
 
-Cell& cell_at(std::uint32_t index) { return chunks[index / kCellsInChunk][index % kCellsInChunk]; }
+UsedCell& used_cell(std::uint32_t index) {
+  return chunks[index / kCellsInChunk][index % kCellsInChunk];
+}
 
 template <typename T>
 bool ensure_mapped(T*& items, std::size_t count) {
@@ -59,8 +62,7 @@ bool keep_spare_counters(std::size_t count) {
   return true;
 }
 
-// A larger table starts empty, and the old one stays, since a signal handler may have interrupted a
-// hook that is about to read it.
+// A larger table starts empty, and the old one stays, since open frames hold its cells.
 bool make_room(CellTable& table, std::uint64_t key) {
   if (key < table.limit) return true;
   const std::uint64_t size = std::max(4 * std::bit_floor(key), kLeastTableSize);
@@ -84,41 +86,37 @@ Ref intern_layout(const GlobalLock& guard, Ref function, const void* bytes, std:
 }
 
 // Returns false if the file is full.
-bool fill_cell(const GlobalLock& guard, Cell& cell, const WorkCounters& wanted) {
-  auto* record =
-      wanted.layout != 0 ? allocate<WorkCounters>(guard, std::size_t{wanted.size} * 8) : nullptr;
-  if (record == nullptr) return false;
-  record->layout = wanted.layout;
-  record->thread = wanted.thread;
-  record->node = wanted.node;
-  record->size = wanted.size;
-  publish(guard);
-  cell.counters = record->counters();
-  cell.record = ref_of(record);
+bool fill_cell(const GlobalLock& guard, UsedCell& used, const WorkCounters& wanted) {
+  if (wanted.layout == 0) return false;
+  const InternKey key{InternKind::kWorkCounters, wanted.node != 0 ? wanted.node : wanted.thread,
+                      wanted.layout};
+  used.record = find_interned(guard, key);
+  if (used.record == 0) {
+    auto* record = allocate<WorkCounters>(guard, std::size_t{wanted.size} * 8);
+    if (record == nullptr) return false;
+    record->layout = wanted.layout;
+    record->thread = wanted.thread;
+    record->node = wanted.node;
+    record->size = wanted.size;
+    publish(guard);
+    used.record = ref_of(record);
+    intern(guard, key, used.record);
+  }
+  *used.cell = at<WorkCounters>(used.record).counters();
   return true;
 }
 
-InternKey cell_key(const Thread& thread, Ref node, Ref function) {
-  return {InternKind::kWorkCell, node != 0 ? node : thread.self, function};
-}
-
-// Null if there is no room for it.
-Cell* intern_cell(const GlobalLock& guard, const Thread& thread, Ref node, Ref function,
-                  const abi::WorkDescriptor& descriptor) {
-  const InternKey key = cell_key(thread, node, function);
-  if (const std::uint32_t known = find_interned(guard, key)) return &cell_at(known - 1);
-  if (cells == kMostCells || !ensure_mapped(chunks, kMostCells / kCellsInChunk) ||
-      !ensure_mapped(chunks[cells / kCellsInChunk], kCellsInChunk) ||
-      !keep_spare_counters(descriptor.counters)) {
-    return nullptr;
+// Null if there is no room for it. Leaves its key in the descriptor.
+Cell* locate_cell(Thread& thread, abi::WorkDescriptor& descriptor, const abi::Descriptor& owner,
+                  bool is_light) {
+  if (is_light) {
+    descriptor.key = owner.number * sizeof(Cell);
+    if (!make_room(thread.light_cells, descriptor.key)) return nullptr;
+    return reinterpret_cast<Cell*>(thread.light_cells.origin + descriptor.key);
   }
-  const char* bytes = reinterpret_cast<const char*>(&descriptor) + descriptor.layout;
-  const Ref layout = intern_layout(guard, function, bytes, descriptor.layout_size);
-  Cell& cell = cell_at(cells);
-  if (!fill_cell(guard, cell, {{}, layout, thread.self, node, descriptor.counters})) return nullptr;
-  __atomic_store_n(&cells, cells + 1, __ATOMIC_RELEASE);  // another thread may fork at any time
-  intern(guard, key, cells);
-  return &cell;
+  if (!ensure_mapped(context_cells, address_space / sizeof(Slot))) return nullptr;
+  descriptor.key = address_of(context_cells) - (base_address >> abi::kHandleShift);
+  return &context_cells[(thread.current - base_address) / sizeof(Slot)];
 }
 
 // Returns false if the work of this call is lost.
@@ -126,20 +124,23 @@ bool enter_cell(const GlobalLock& guard, Thread& thread, const Node& context,
                 abi::WorkDescriptor& descriptor, const abi::Descriptor& owner) {
   const bool is_light = (read_once(owner.line) & abi::Descriptor::kLight) != 0;
   const Ref function = find_interned(guard, {InternKind::kFunction, 0, owner.number});
-  if (function == 0 || (!is_light && context.function != function)) return false;
-  const Cell* cell =
-      intern_cell(guard, thread, is_light ? 0 : ref_of(&context), function, descriptor);
-  if (cell == nullptr) return false;
+  if (function == 0 || (!is_light && context.function != function) || used_cells == kMostCells ||
+      !ensure_mapped(chunks, kMostCells / kCellsInChunk) ||
+      !ensure_mapped(chunks[used_cells / kCellsInChunk], kCellsInChunk) ||
+      !keep_spare_counters(descriptor.counters)) {
+    return false;
+  }
   has_fibers |= (read_once(owner.line) & abi::Descriptor::kSwitchesStack) != 0;
-  if (is_light) {
-    const std::uint64_t key = owner.number * sizeof(void*);
-    if (!make_room(thread.light_cells, key)) return false;
-    *reinterpret_cast<const Cell**>(thread.light_cells.origin + key) = cell;
-    descriptor.key = key;
-  } else {
-    if (!ensure_mapped(context_cells, address_space / sizeof(Slot))) return false;
-    context_cells[(thread.current - base_address) / sizeof(Slot)] = cell;
-    descriptor.key = address_of(context_cells) - (base_address >> abi::kHandleShift);
+  UsedCell& used = used_cell(used_cells);
+  used.cell = locate_cell(thread, descriptor, owner, is_light);
+  if (used.cell == nullptr) return false;
+  // A library that is loaded again finds its cells filled.
+  if (*used.cell == nullptr) {
+    const char* bytes = reinterpret_cast<const char*>(&descriptor) + descriptor.layout;
+    const Ref layout = intern_layout(guard, function, bytes, descriptor.layout_size);
+    const Ref node = is_light ? 0 : ref_of(&context);
+    if (!fill_cell(guard, used, {{}, layout, thread.self, node, descriptor.counters})) return false;
+    __atomic_store_n(&used_cells, used_cells + 1, __ATOMIC_RELEASE);  // another thread may fork
   }
   const auto offset = static_cast<std::int64_t>(address_of(&tls.thread) - cpu::thread_pointer());
   __atomic_store_n(&descriptor.tls_offset, offset, __ATOMIC_RELEASE);
@@ -157,7 +158,7 @@ bool may_be_open(const GlobalLock& guard, const Thread& thread, const Node& cont
   return find_interned(guard, {InternKind::kAdopted, thread.self, ref_of(group)}) != 0;
 }
 
-void take_over_cell(const GlobalLock& guard, Thread& thread, std::uint32_t index,
+void take_over_cell(const GlobalLock& guard, Thread& thread, UsedCell& used,
                     const WorkCounters& old) {
   auto& layout = at<WorkLayout>(old.layout);
   const Node* context =
@@ -166,11 +167,7 @@ void take_over_cell(const GlobalLock& guard, Thread& thread, std::uint32_t index
   if (function == 0 || (old.node != 0 && context == nullptr)) return;
   const Ref node = context != nullptr ? ref_of(context) : 0;
   const Ref copy = intern_layout(guard, function, tail_of(layout), layout.size);
-  const InternKey key = cell_key(thread, node, function);
-  if (fill_cell(guard, cell_at(index), {{}, copy, thread.self, node, old.size}) &&
-      find_interned(guard, key) == 0) {
-    intern(guard, key, index + 1);
-  }
+  fill_cell(guard, used, {{}, copy, thread.self, node, old.size});
 }
 
 }  // namespace
@@ -187,14 +184,14 @@ void find_cell(Thread& thread, abi::WorkDescriptor& descriptor) {
 }
 
 void take_over_cells(const GlobalLock& guard, Thread* thread, Ref forker) {
-  for (std::uint32_t index = 0; index < cells; ++index) {
-    Cell& cell = cell_at(index);
-    const Ref record = std::exchange(cell.record, 0);
-    cell.counters = spare_counters;
+  for (std::uint32_t index = 0; index < used_cells; ++index) {
+    UsedCell& used = used_cell(index);
+    const Ref record = std::exchange(used.record, 0);
+    *used.cell = spare_counters;
     if (thread == nullptr || record == 0) continue;
     const auto& old = at<WorkCounters>(record);
     if (old.thread == forker && (old.node == 0 || may_be_open(guard, *thread, at<Node>(old.node))))
-      take_over_cell(guard, *thread, index, old);
+      take_over_cell(guard, *thread, used, old);
   }
 }
 

@@ -6,17 +6,19 @@
 // in private memory, so that a forked child can lead its open frames away from its parent's file.
 //
 //   after the entry hook:
-//     cell = 0
+//     counters = 0
 //     if (work.tls_offset != 0)
-//       thread = *(thread pointer + work.tls_offset)
-//       cell = *(work.key + thread->current / 4)       // one table has room for every context
-//   or in a light function, with the thread's own CellTable:
-//       if (work.key < table.limit)  cell = *(table.origin + work.key)
-//   then:
-//     if (cell == 0)  link.library_call(kFindCell, &work), and look once more
-//     if (cell == 0)  cell = one that leads to counters which nobody reads
+//       thread   = *(thread pointer + work.tls_offset)
+//       cell     = work.key + thread->current / 4      // one table has room for every context
+//       counters = *cell
+//     if (counters == 0)  link.library_call(kFindCell, &work), and look once more
+//     if (counters == 0)  cell = one that leads to counters which nobody reads
 //   at each counter:
-//     (*cell)[index]++                 // a function that makes no call reads the cell only once
+//     counters = *cell                                 // only if a call may have come before
+//     counters[index]++
+//
+// A light function's cell is in the thread's own CellTable, at origin + work.key, if that key is
+// below its limit.
 //
 // Only some pieces have a counter. The function's layout tells how to derive the others, and which
 // source lines each piece holds:

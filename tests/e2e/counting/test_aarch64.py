@@ -8,7 +8,8 @@ import shutil
 import aarch64
 import pytest
 from aarch64 import OLDEST_CPU, TARGET, CrossWorkspace, qemu
-from harness import CHECKOUT, LIGHT_FLAG, MODES, PREFIX, PROGRAMS, Workspace
+from annotations import line_with, runs_by_line
+from harness import CHECKOUT, LIGHT_FLAG, MODES, PREFIX, PROGRAMS, WORK_FLAG, Workspace
 from hazard_cases import BUILDS, CASES, as_light, check_run, shell
 from toolchains import CLANGS
 
@@ -91,6 +92,14 @@ def test_signed_return_addresses(name, prefix, tmp_path):
 )
 def test_light_build(name, prefix, tmp_path):
     check_case(name, tmp_path, prefix, f"-O2 -mbranch-protection=pac-ret+leaf+bti {LIGHT_FLAG}")
+
+
+@pytest.mark.parametrize("flags", [[], [LIGHT_FLAG]], ids=["default", "light"])
+def test_work_build(cross, flags):
+    source = PROGRAMS / "work" / "flow.c"
+    flags = [WORK_FLAG, "-fno-unroll-loops", f"-I{PREFIX}/include", *flags]
+    cross.run(*qemu(), cross.compile(source, flags=flags), "forks")
+    assert runs_by_line(cross, "forks", cross.profiles)[line_with(source, "runs 170")] == "170"
 
 
 def hooked_cases():
