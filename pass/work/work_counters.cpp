@@ -92,7 +92,9 @@ WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
     const FoundCell found = emit_cell_search(first, link, counted_.back().descriptor, spare_cell_);
     for (unsigned index = 0; index < places.size(); ++index) {
       const auto [place, follows_cut] = places[index];
-      emit_counter(place, follows_cut ? emit_cell_reading(place, found.cell) : found.counters,
+      // At -O0 each value that is kept takes a word of the stack.
+      const bool reads_cell = follows_cut || function->hasOptNone();
+      emit_counter(place, reads_cell ? emit_cell_reading(place, found.cell) : found.counters,
                    index);
     }
   }

@@ -43,10 +43,12 @@ def test_case_in_a_light_build(source, level, clang, tmp_path):
 
 
 def work_builds():
-    """A quick run takes every fourth."""
+    """A quick run takes about every fourth, and the one that nearly fills the stack."""
     for turn, each in enumerate(builds_by_each_clang(quick_levels=["-O2"])):
         is_quick = turn // len(EVERY_CLANG) // 2 % 4 == 0
         marks = each.marks if is_quick else pytest.mark.full
+        if each.id == "recursion_deep-O0-clang19":
+            marks = ()
         yield pytest.param(*each.values, marks=marks, id=each.id)
 
 
