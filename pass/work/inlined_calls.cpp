@@ -29,7 +29,7 @@ bool is_own_loop(const llvm::Loop& loop, const InlinedCall& call) {
 
 struct VariableNote {
   const llvm::DILocation* at;
-  bool is_parameter;
+  const llvm::DILocalVariable* variable;
   bool is_lost;  // the variable has no value from here on
 };
 
@@ -37,7 +37,7 @@ struct VariableNote {
 void add_notes(const llvm::Instruction& instruction, std::vector<VariableNote>& notes) {
   const auto take = [&](const auto& note) {
     if (!note.getDebugLoc()) return;
-    notes.push_back({note.getDebugLoc().get(), note.getVariable()->isParameter(),
+    notes.push_back({note.getDebugLoc().get(), note.getVariable(),
                      llvm::any_of(note.location_ops(), [](const llvm::Value* value) {
                        return llvm::isa<llvm::UndefValue>(value);
                      })});
@@ -136,6 +136,26 @@ llvm::DenseSet<const llvm::Instruction*> find_rewritten(const llvm::Function& fu
   return rewritten;
 }
 
+llvm::DenseSet<const llvm::DILocation*> find_range_tests(const llvm::Function& function) {
+  llvm::DenseSet<const llvm::DILocation*> tests;
+  if (!function.hasOptNone()) return tests;
+  llvm::DenseSet<const llvm::DIScope*> loops;
+  std::vector<VariableNote> notes;
+  for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+    add_notes(instruction, notes);
+    for (const VariableNote& note : std::exchange(notes, {})) {
+      if (note.variable->isArtificial() && note.variable->getName().substr(0, 5) == "__end")
+        loops.insert(note.variable->getScope());
+    }
+    const llvm::DILocation* at = instruction.getDebugLoc().get();
+    if (at != nullptr && llvm::isa<llvm::BranchInst>(instruction) && shows_line(instruction) &&
+        loops.erase(at->getScope())) {
+      tests.insert(at);
+    }
+  }
+  return tests;
+}
+
 std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,
                                             const llvm::DominatorTree& dominators,
                                             const llvm::LoopInfo& loops) {
@@ -152,7 +172,7 @@ std::vector<InlinedCall> find_inlined_calls(const llvm::Function& function,
     add_notes(instruction, notes);
     if (is_note(instruction) && !instruction.isTerminator()) continue;
     for (const VariableNote& note : notes) {
-      if (!note.is_parameter || note.at->getInlinedAt() == nullptr) continue;
+      if (!note.variable->isParameter() || note.at->getInlinedAt() == nullptr) continue;
       InlinedCall& call = call_at(note.at);
       call.notes.push_back(&instruction);
       call.has_sure_note = call.has_sure_note || is_sure(note, notes);

@@ -18,6 +18,10 @@ bool shows_line(const llvm::Instruction& instruction);
 llvm::DenseSet<const llvm::Instruction*> find_rewritten(const llvm::Function& function,
                                                         const llvm::LoopInfo& loops);
 
+// Where a range-based `for` tests for its end. The source has no such test, so it is no run of a
+// line.
+llvm::DenseSet<const llvm::DILocation*> find_range_tests(const llvm::Function& function);
+
 struct InlinedCall {
   const llvm::DISubprogram* callee = nullptr;
   const llvm::DILocation* site = nullptr;

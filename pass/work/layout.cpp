@@ -39,6 +39,7 @@ class LayoutWriter {
       : function_(function),
         graph_(graph),
         rewritten_(find_rewritten(function, loops)),
+        range_tests_(find_range_tests(function)),
         inlined_(find_inlined_calls(function, dominators, loops)) {}
 
   std::string run() && {
@@ -123,7 +124,9 @@ class LayoutWriter {
       WorkItem kind = WorkItem::kInstructions;
       if (shows_line(*at)) {
         line = place(location);
-        kind = rewritten_.contains(at) ? WorkItem::kRewrittenLine : WorkItem::kLine;
+        kind = range_tests_.contains(location) ? WorkItem::kInstructions
+               : rewritten_.contains(at)       ? WorkItem::kRewrittenLine
+                                               : WorkItem::kLine;
       }
       edge_of_[at] = edge;
       if (function_.hasOptNone() && location != nullptr && location->getLine() != 0 &&
@@ -176,6 +179,7 @@ class LayoutWriter {
   const llvm::Function& function_;
   const FlowGraph& graph_;
   llvm::DenseSet<const llvm::Instruction*> rewritten_;
+  llvm::DenseSet<const llvm::DILocation*> range_tests_;
   std::vector<InlinedCall> inlined_;
   LayoutList texts_;
   LayoutList places_;

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .. import callgrind_file
@@ -24,9 +25,8 @@ COVERED_RUNS = 8
 
 LIGHT_WORK = Variant("light-work", (*LIGHT.flags, *WORK.flags), plugin=True)
 UNOPTIMISED = Variant("work-O0", ("-O0", *LIGHT_WORK.flags), plugin=True, shared=False)
-COVERED = Variant(
-    "coverage", ("-O0", "-fprofile-instr-generate", "-fcoverage-mapping"), shared=False
-)
+COVERAGE = ("-fprofile-instr-generate", "-fcoverage-mapping", "-mllvm", "-system-headers-coverage")
+COVERED = Variant("coverage", ("-O0", *COVERAGE), shared=False)
 CACHEGRIND = ("valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no")
 
 Lines = Counter[tuple[str, int]]  # runs, by the base name of a file and a line
@@ -120,12 +120,17 @@ def _annotated_lines(lab: Lab, workload: Workload) -> Lines:
     lab.run(Command([lab.builder.workload(workload, UNOPTIMISED), 1]))
     merged = lab.scratch / "merged.arcprof"
     run(lab.tool("merge", "-o", merged))
+    names = [
+        f"{function['symbol']}@{Path(function['file']).name}"
+        for function in lab.export()["functions"]
+        if function["instrumented"]
+    ]
+    with ThreadPoolExecutor(max_workers=2) as pool:
+        texts = pool.map(
+            lambda name: output_of(lab.tool().words[0], "annotate", name, merged), names
+        )
     lines: Lines = Counter()
-    for function in lab.export()["functions"]:
-        if not function["instrumented"]:
-            continue
-        name = f"{function['symbol']}@{Path(function['file']).name}"
-        text = output_of(lab.tool().words[0], "annotate", name, merged)
+    for text in texts:
         for title, table in re.findall(r"^(\S.*):\n((?:.+\n)+)", text, re.M):
             ends = [re.search(rf"\b{column}\b", table) for column in ("runs", "line")]
             if ends[0] is None or ends[1] is None:

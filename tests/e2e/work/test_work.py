@@ -100,18 +100,20 @@ def test_a_profile_without_work_says_how_to_get_it(work):
     assert "arcprof flags --work" in work.tool("report", "--metric", "work", status=1).stderr
 
 
-def test_line_counts_equal_those_of_llvm_cov(work):
+@pytest.mark.parametrize("source", [LEDGER, PROGRAMS / "work" / "ranges.cpp"], ids=["C", "C++"])
+def test_line_counts_equal_those_of_llvm_cov(work, source):
     coverage = ["-O0", "-fprofile-instr-generate", "-fcoverage-mapping"]
-    work.run(work.compile(LEDGER, output="covered", flags=coverage, plugin=False), 57)
+    work.run(work.compile(source, output="covered", flags=coverage, plugin=False), 57)
     work.run("llvm-profdata-19", "merge", "default.profraw", "-o", "counts")
     lcov = work.run("llvm-cov-19", "export", "--format=lcov", "--instr-profile=counts", "covered")
     theirs = {int(n): runs for n, runs in re.findall(r"^DA:(\d+),(\d+)", lcov.stdout, re.M)}
 
-    work.run(work.compile(LEDGER, flags=["-O0", WORK_FLAG]), 57)
+    work.run(work.compile(source, flags=["-O0", WORK_FLAG]), 57)
     ours = {}
-    for function in work_of(work.profile()):
-        ours |= runs_by_line(work, function)
-    assert len(ours) > 30 and "0" in ours.values()
+    for function in work.profile().functions:
+        if function["file"] == str(source) and function["instrumented"]:
+            ours |= runs_by_line(work, function["symbol"])
+    assert len(ours) > len(theirs) / 2 and "0" in ours.values()
     assert ours == {line: theirs[line] for line in ours}
 
 
