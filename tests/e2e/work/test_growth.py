@@ -115,6 +115,24 @@ def test_scaling_says_when_the_fit_is_poor(runs):
     assert re.search(r"POOR, \d+% .* \?\d.* checksum", text)
 
 
+def test_a_step_does_not_swamp_the_forecast(work):
+    source = work.write(
+        "step.c",
+        "#include <stdlib.h>\nvolatile int sink;\n"
+        "__attribute__((noinline)) void spill(int n) { while (n-- > 0) ++sink; }\n"
+        "int main(int count, char** words) {\n"
+        "  for (int i = atoi(words[1]) * 100; i > 0; --i) ++sink;\n"
+        "  spill(atoi(words[1]) > 500 ? atoi(words[1]) : 0);\n"
+        "}\n",
+    )
+    app = work.compile(source, flags=[WORK_FLAG])
+    for size in 250, 500, 1000, 2000:
+        work.run(app, size, env={"ARCPROF_DIR": size})
+    spill = json.loads(work.tool("scaling", *SIZES, "--format", "json").stdout)["functions"][0]
+    assert spill["name"] == "spill" and spill["fit"] == "poor" and spill["exponent"] > 2
+    assert spill["percent_at_10x"] == pytest.approx(spill["percent"], rel=0.1)
+
+
 @pytest.mark.parametrize(
     "sizes, message",
     [
@@ -135,6 +153,9 @@ def test_the_plot_is_logarithmic_on_both_axes(runs):
     slopes = {}
     for curve in ElementTree.fromstring(svg).iter("g"):
         dots = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in curve.iter("circle")]
+        if curve.find("title").text == "strtol":
+            assert not dots  # it has only calls, which do not belong on an axis of work
+            continue
         steps = [(y0 - y1) / (x1 - x0) for (x0, y0), (x1, y1) in zip(dots, dots[1:])]
         assert steps == pytest.approx([steps[0]] * 3, rel=0.1)
         slopes[curve.find("title").text] = steps[-1]

@@ -20,9 +20,14 @@ double mean_of(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-// A function that has no fit is taken to grow like the input.
-double forecast(const Series& series) {
-  const double exponent = series.fit ? std::min(series.fit->exponent, kSteepestForecast) : 1;
+// A function that has no fit is taken to grow like the input. A poor fit is often a step, as when a
+// cache fills, which would swamp all other forecasts. So it is held to its latest growth.
+double forecast(const std::vector<double>& sizes, const Series& series) {
+  double exponent = series.fit ? std::min(series.fit->exponent, kSteepestForecast) : 1;
+  if (series.fit && series.fit->is_poor()) {
+    exponent = std::min(exponent, std::log(series.values.back() / series.values.rbegin()[1]) /
+                                      std::log(sizes.back() / sizes.rbegin()[1]));
+  }
   return series.values.back() * std::pow(kForecastFactor, exponent);
 }
 
@@ -70,12 +75,12 @@ void share_out(Scaling& scaling) {
   for (ScaledFunction& function : scaling.functions) {
     function.cost.fit = fit_power(scaling.sizes, function.cost.values);
     function.calls.fit = fit_power(scaling.sizes, function.calls.values);
-    all_forecasts += forecast(function.cost);
+    all_forecasts += forecast(scaling.sizes, function.cost);
   }
   for (ScaledFunction& function : scaling.functions) {
     if (function.cost.values.back() <= 0) continue;
     function.share = 100 * function.cost.values.back() / scaling.whole.values.back();
-    function.forecast_share = 100 * forecast(function.cost) / all_forecasts;
+    function.forecast_share = 100 * forecast(scaling.sizes, function.cost) / all_forecasts;
   }
 }
 
@@ -161,9 +166,10 @@ Scaling fit_scaling(const std::map<double, BuildRuns>& runs, const std::string& 
   });
   scaling.whole.fit = fit_power(scaling.sizes, scaling.whole.values);
   share_out(scaling);
-  std::ranges::sort(scaling.functions, {}, [](const ScaledFunction& function) {
+  std::ranges::sort(scaling.functions, {}, [&](const ScaledFunction& function) {
     return std::tuple(!function.is_superlinear(), -function.forecast_share.value_or(0),
-                      -forecast(function.calls), std::tie(function.name, function.built.object));
+                      -forecast(scaling.sizes, function.calls),
+                      std::tie(function.name, function.built.object));
   });
   add_warnings(runs, scaling);
   return scaling;

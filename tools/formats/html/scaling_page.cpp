@@ -51,7 +51,7 @@ class LogPlot {
   LogPlot(const analysis::Scaling& scaling, std::span<const analysis::ScaledFunction> functions)
       : scaling_(scaling), functions_(functions) {
     for (const analysis::ScaledFunction& function : functions) {
-      const analysis::Series& series = function.series();
+      const analysis::Series& series = function.cost;
       for (const double value : series.values) include(value);
       if (series.fit && !series.fit->is_poor()) include(on_curve(*series.fit, last_size_));
     }
@@ -105,7 +105,7 @@ class LogPlot {
 
   [[nodiscard]] std::string curve(const analysis::ScaledFunction& function,
                                   const char* colour) const {
-    const analysis::Series& series = function.series();
+    const analysis::Series& series = function.cost;
     std::string text = fmt::format(R"(<g stroke="{0}" fill="{0}"><title>{1}</title>)", colour,
                                    as_html(function.name));
     for (std::size_t index = 0; index < series.values.size(); ++index) {
@@ -156,7 +156,7 @@ std::string scaling_page(const analysis::Scaling& scaling, std::size_t top) {
         R"(<td class="name" title="{}"><span style="color:{}">&#9679;</span> {}</td></tr>)"
         "\n",
         as_html(rows[index].built.name + " in " + rows[index].built.object_path),
-        index < kCurveColours.size() ? kCurveColours[index] : "transparent",
+        index < kCurveColours.size() && rows[index].share ? kCurveColours[index] : "transparent",
         as_html(rows[index].name));
   }
   return text + "</table></html>\n";

@@ -121,8 +121,8 @@ std::string source_text(std::string_view line) {
 
 // The compiler gives such a line some of the jumps that pass it, and not others.
 bool is_brace(const std::string& text) {
-  const std::size_t rest = text.find_first_not_of(" };");
-  return text.find('}') < rest && (rest == std::string::npos || text[rest] == '/');
+  const std::size_t rest = text.find_first_not_of(" {};");
+  return text.find_first_of("{}") < rest && (rest == std::string::npos || text[rest] == '/');
 }
 
 class AnnotationWriter {
