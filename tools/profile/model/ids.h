@@ -96,9 +96,10 @@ class List : public std::vector<Item> {
   [[nodiscard]] Item translate(ItemId id) const { return id == kNone ? Item(kNone) : (*this)[id]; }
 };
 
-// Two ids as one key of a hash table. Either may be none.
+// Two ids as one key of a hash table. Either may be none. Before version 19, LLVM's tables hash
+// only the lower half of a key, so that half depends on both.
 constexpr std::uint64_t key_of(Id high, Id low) {
-  return std::uint64_t{high + 1} << 32 | (low + 1);
+  return std::uint64_t{high + 1} << 32 | (low + 1 + (high + 1) * 0x9e3779b1U);
 }
 
 }  // namespace arcprof::profile
