@@ -23,8 +23,7 @@ class Annotate : public Command {
 
   std::vector<Option> options() override {
     return with_filter_options(
-        {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
-          store(function_), /*required=*/true},
+        {function_option(function_),
          {"--asm", "", "Print its instructions instead, by running time; needs objdump",
           set_true(asm_)},
          metric_option(input_.metric, "elapsed time"),

@@ -19,6 +19,11 @@ Option pattern_option(const char* name, const char* help, std::vector<std::strin
 
 }  // namespace
 
+Option function_option(std::string& function) {
+  return {"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
+          store(function), /*required=*/true};
+}
+
 Option profiles_option(std::vector<std::string>& profiles) {
   return {.names = "PROFILE",
           .value = "",

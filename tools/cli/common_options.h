@@ -11,6 +11,7 @@
 
 namespace arcprof::cli {
 
+Option function_option(std::string& function);
 Option profiles_option(std::vector<std::string>& profiles);
 Option search_path_option(std::vector<std::string>& folders);
 Option output_option(std::string& output,

@@ -35,12 +35,8 @@ class LatencyCommand : public Command {
 
   std::vector<Option> options() override {
     return with_filter_options(
-        {{"FUNCTION", "", "A name or a symbol; add @OBJECT or @FILE to choose among namesakes",
-          store(function_), /*required=*/true},
-         full_names_option(names_),
-         profiles_option(input_.profiles),
-         output_option(output_),
-         search_path_option(input_.search_paths)},
+        {function_option(function_), full_names_option(names_), profiles_option(input_.profiles),
+         output_option(output_), search_path_option(input_.search_paths)},
         input_.filter);
   }
 
