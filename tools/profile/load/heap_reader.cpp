@@ -1,12 +1,11 @@
 #include "tools/profile/load/heap_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
 #include "tools/profile/load/code_reader.h"
+#include "tools/profile/load/warn_once.h"
 
 namespace arcprof::profile {
 namespace {
@@ -135,35 +134,30 @@ void HeapReader::add_counters(std::size_t figure) {
   }
 }
 
-void HeapReader::warn(const char* text) {
-  Profile& profile = interner_.profile();
-  const std::string sentences =
-      fmt::format(fmt::runtime(text),
-                  std::filesystem::path(profile.processes.back().program).filename().string());
-  if (std::ranges::count(profile.warnings, sentences, &Warning::text) == 0)
-    profile.warnings.emplace_back(sentences);
-}
-
 void HeapReader::finish() {
   if (!heap_) return;
   if ((heap_->flags & Heap::kHidden) != 0) {
-    return warn(
+    return warn_once_of_program(
+        interner_.profile(),
         "The heap of {} could not be recorded, because it has a malloc of its own. Link its "
         "allocator as a shared library, or build it without one.");
   }
   if ((heap_->flags & Heap::kStopped) != 0) {
-    return warn(
+    return warn_once_of_program(
+        interner_.profile(),
         "The heap profile of {} broke off, and is left out. Memory or disk space ran out, or a "
         "signal handler interrupted an allocation and did not return.");
   }
   if ((heap_->flags & Heap::kBypassed) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "{} also calls an allocator by its own names, such as mallocx or tc_malloc. Those calls "
         "are "
         "not seen, so allocations may be too few, and leaks too many.");
   }
   if ((heap_->flags & Heap::kMissed) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "A signal handler of {} has interrupted the allocator, and then used it or jumped out of "
         "it. "
         "Some allocations and frees are missing.");

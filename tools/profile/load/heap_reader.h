@@ -35,7 +35,6 @@ class HeapReader {
 
   std::optional<Counter> place_of_stack(format::Ref stack, ContextId context);
   void add_counters(std::size_t figure);
-  void warn(const char* text);
 
   const RecordIndex& index_;
   Interner& interner_;

@@ -1,12 +1,11 @@
 #include "tools/profile/load/locks/lock_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <memory>
 
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/load/locks/lock_places.h"
+#include "tools/profile/load/warn_once.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -163,39 +162,34 @@ void LockReader::settle_blame(std::vector<Use>& uses, Lock& lock) {
   }
 }
 
-void LockReader::warn(const char* text) {
-  Profile& profile = interner_.profile();
-  const std::string sentences =
-      fmt::format(fmt::runtime(text),
-                  std::filesystem::path(profile.processes.back().program).filename().string());
-  if (std::ranges::count(profile.warnings, sentences, &Warning::text) == 0)
-    profile.warnings.emplace_back(sentences);
-}
-
 std::size_t LockReader::read() {
   std::optional<std::uint32_t> flags;
   std::map<format::Ref, std::vector<const LockUse*>> by_lock;
   file_.for_each<Locking>([&](const Locking& raw) { flags = raw.flags; });
   if (!flags) return 0;
   if ((*flags & Locking::kStopped) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "The lock profile of {} broke off, and is left out. Raise ARCPROF_MAX_MEMORY, or free some "
         "disk space.");
     return 0;
   }
   if ((*flags & Locking::kLostHolds) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "A thread of {} has held more than 32 locks at once, or has left one for another thread "
         "to release. Those holds have no time and no blame.");
   }
   if ((*flags & Locking::kTooManyLocks) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "{} has had locks at more than a million addresses, or at more than `ulimit -v` or `ulimit "
         "-d` has left room for. The later ones are named by each place that takes them, and have "
         "no time held, holder or waker.");
   }
   if ((*flags & Locking::kMissedCalls) != 0) {
-    warn(
+    warn_once_of_program(
+        interner_.profile(),
         "Some acquisitions in {} are not counted. A signal handler has interrupted a call of a "
         "lock's function, and has then used a lock or jumped out.");
   }

@@ -48,7 +48,6 @@ class LockReader {
   std::optional<Use> read_use(const format::LockUse& raw, LockKind kind);
   void settle_blame(std::vector<Use>& uses, Lock& lock);
   void add_blame(Counter counter, double ns);
-  void warn(const char* text);
 
   format::FileView file_;
   const Timebase& time_;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "tools/profile/load/warn_once.h"
 #include "tools/profile/model/work_metrics.h"
 #include "tools/support/limits.h"
 
@@ -133,11 +134,6 @@ void WorkReader::add_place(const Known& known, std::span<const WorkLayout::Item>
   add(context, place, uncounted_calls_, is_uncounted ? 1 : 0);
 }
 
-void WorkReader::warn(const std::string& text) {
-  std::vector<Warning>& warnings = interner_.profile().warnings;
-  if (std::ranges::count(warnings, text, &Warning::text) == 0) warnings.emplace_back(text);
-}
-
 void WorkReader::finish(const Mark& mark) {
   if (layouts_.empty()) return;
   Profile& profile = interner_.profile();
@@ -146,17 +142,21 @@ void WorkReader::finish(const Mark& mark) {
       (code_.switches_stacks() ||
        std::ranges::any_of(std::span(profile.contexts).subspan(mark.contexts),
                            &Context::switched))) {
-    warn(
+    warn_once(
+        interner_.profile(),
         "The program has fibers and several threads. If a fiber moves to another thread, the calls "
         "that it has open share their counters with the old one, and their work may be wrong. Keep "
         "each fiber on one thread for exact figures.");
   }
   if (with_lines_ && profile.counters.size() > kMostCounters) {
-    warn(fmt::format(
-        "There are more than {} million figures by context and line, so later contexts have no "
-        "lines, and counts by line are too low. Work by function holds. Name fewer profiles, or "
-        "build with --light as well.",
-        kMostCounters / 1'000'000));
+    warn_once(
+        interner_.profile(),
+        fmt::format(
+            "There are more than {} million figures by context and line, so later contexts have no "
+            "lines, and counts by line are too low. Work by function holds. Name fewer profiles, "
+            "or "
+            "build with --light as well.",
+            kMostCounters / 1'000'000));
   }
 }
 

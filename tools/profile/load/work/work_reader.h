@@ -34,7 +34,6 @@ class WorkReader {
   };
   using Runs = std::vector<std::uint64_t>;
 
-  void warn(const std::string& text);
   MetricId declare(std::string_view name);
   void add(ContextId context, Counter place, MetricId metric, double value);
   [[nodiscard]] Counter counter_at(const Known& known, LocationId location) const;
