@@ -2,16 +2,17 @@
 #include <omp.h>
 #include <stdio.h>
 
+#include "../spin.h"
+
 #define NOINLINE __attribute__((noinline))
 
 static long total;
 static int scale; /* the number of arguments, plus one */
 
 NOINLINE static void row(int turns) {
-  volatile long sum = 0;
-  for (int turn = 0; turn < turns; turn++) sum += turn;
+  SPIN(turns);
 #pragma omp atomic
-  total += sum;
+  total += turns;
 }
 
 NOINLINE static void step(int rows) {

@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "../spin.h"
+
 #define INLINE static inline __attribute__((always_inline))
 // Keeps a frame of its own under its own name, whichever compiler builds it.
 #ifdef __clang__
@@ -42,17 +44,7 @@ INLINE long long cpu_ns(void) {
     printf("%s %lld %lld %lld\n", name, began, monotonic_ns() - began, cpu_used); \
   } while (0)
 
-// Macros, so that their time stands on the line that uses them.
-#define SPIN(rounds)                                  \
-  do {                                                \
-    unsigned long value = 1;                          \
-    for (long round = 0; round < (rounds); round++) { \
-      value *= value;                                 \
-      __asm__ volatile("" : "+r"(value));             \
-    }                                                 \
-  } while (0)
-
-// Uses this much CPU time, however often the thread is preempted.
+// Uses this much CPU time on the line that it stands on, however often the thread is preempted.
 #define BURN_MS(ms)                                      \
   do {                                                   \
     const long long until = cpu_ns() + (ms) * 1000000LL; \
