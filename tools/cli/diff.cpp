@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -128,9 +126,7 @@ class Diff : public Command {
     if (format_ == "html") return formats::html_diff(comparison, verdicts);
     if (format_ == "markdown")
       return formats::diff_markdown(comparison, verdicts, top_ != kAllRows ? top_ : kMarkdownRows);
-    return formats::diff_report(
-        comparison, verdicts, top_,
-        output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal{});
+    return formats::diff_report(comparison, verdicts, top_, terminal_for(output_));
   }
 
   std::string old_;

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "tools/cli/choose_function.h"
 #include "tools/cli/common_options.h"
@@ -50,8 +49,8 @@ class LatencyCommand : public Command {
       throw Error(fmt::format("the durations of the calls of '{}' are unknown: {}.", function_,
                               why_no_durations(results, vertex)));
     }
-    const Terminal terminal = output_ == kStandardOutput ? terminal_at(STDOUT_FILENO) : Terminal();
-    write_output(output_, formats::latency_report(results, latencies.at(vertex), names_, terminal));
+    write_output(output_, formats::latency_report(results, latencies.at(vertex), names_,
+                                                  terminal_for(output_)));
     check_output_name(output_, "text");
     return kSuccess;
   }

@@ -89,7 +89,7 @@ bool names_a_loader(std::string_view elf) {
 }
 
 // Completes "it ...". Moves `file` on to a script's interpreter.
-std::string_view obstacle_in(fs::path& file, const std::string& wrapped, int interpreters = 0) {
+std::string_view obstacle_in(fs::path& file, Wrapped wrapped, int interpreters = 0) {
   std::error_code ignored;
   if (!is_regular_file(file, ignored) || access(file.c_str(), X_OK) != 0) return {};
   constexpr std::string_view kPrivileged =
@@ -108,9 +108,9 @@ std::string_view obstacle_in(fs::path& file, const std::string& wrapped, int int
   if (!bytes.starts_with(ELFMAG "\2")) return "is not a 64-bit program. Build it as one";
   const bool is_loader = canonical(file, ignored).filename().native().starts_with("ld-");
   if (names_a_loader(bytes) || is_loader) return {};
-  if (wrapped.starts_with("heap"))
+  if (wrapped.heap)
     return "is statically linked, which hides its allocator. Link it without -static";
-  if (!wrapped.empty()) return "is statically linked, which hides them. Link it without -static";
+  if (wrapped.locks) return "is statically linked, which hides them. Link it without -static";
   // With the runtime or the pass's hooks in it, it speaks for itself.
   if (bytes.find("ARCPROF_MODE") != std::string_view::npos) return {};
   return "is statically linked. Link it without -static, or rebuild it with libarcprof.a";
@@ -135,12 +135,16 @@ std::string wrapper_library(const std::string& name) {
   return fmt::format("{}/arcprof/{}.so", library_folder(), name);
 }
 
-std::string why_not_preloaded(const std::string& command, const std::string& wrapped) {
+std::string why_not_preloaded(const std::string& command, Wrapped wrapped) {
   fs::path file = find_on_path(command);
   const std::string_view obstacle = obstacle_in(file, wrapped);
   if (obstacle.empty()) return {};
-  return fmt::format("{} will run, but {}cannot be recorded: it {}.", file.string(),
-                     wrapped.empty() ? "" : "its " + wrapped + " ", obstacle);
+  const char* lost = wrapped.heap && wrapped.locks ? "its heap and locks "
+                     : wrapped.heap                ? "its heap "
+                     : wrapped.locks               ? "its locks "
+                                                   : "";
+  return fmt::format("{} will run, but {}cannot be recorded: it {}.", file.string(), lost,
+                     obstacle);
 }
 
 }  // namespace arcprof::cli

@@ -11,8 +11,13 @@ std::string libraries_to_preload();
 // The same for the wrappers of "heap" or "locks".
 std::string wrapper_library(const std::string& name);
 
+// What is to be recorded besides times and calls.
+struct Wrapped {
+  bool heap = false;
+  bool locks = false;
+};
+
 // Empty unless the loader is sure to leave them out of the program that this command starts.
-// `wrapped` is what else is to be recorded, such as "heap"; or empty.
-std::string why_not_preloaded(const std::string& command, const std::string& wrapped);
+std::string why_not_preloaded(const std::string& command, Wrapped wrapped);
 
 }  // namespace arcprof::cli

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -52,18 +53,14 @@ void start_run(const std::string& libraries) {
          1);
 }
 
-// In front of all others, since it has to wrap a preloaded allocator too.
-void wrap_allocator() {
-  const std::string library = wrapper_library("heap");
-  const std::string others = variable("LD_PRELOAD");
-  if (!others.starts_with(library)) setenv("LD_PRELOAD", (library + ":" + others).c_str(), 1);
-}
+enum class Place : std::uint8_t { kFirst, kLast };
 
-void wrap_locks() {
-  const std::string library = wrapper_library("locks");
+// An outer `arcprof record` may have put it there already.
+void preload(const std::string& library, Place place) {
   const std::string others = variable("LD_PRELOAD");
-  if (others.find(library) == std::string::npos)
-    setenv("LD_PRELOAD", (others + ":" + library).c_str(), 1);
+  const bool is_first = place == Place::kFirst;
+  if (is_first ? others.starts_with(library) : others.find(library) != std::string::npos) return;
+  setenv("LD_PRELOAD", (is_first ? library + ":" + others : others + ":" + library).c_str(), 1);
 }
 
 class Record : public Command {
@@ -73,15 +70,15 @@ class Record : public Command {
   }
 
   std::vector<Option> options() override {
-    return {
-        {"--heap", "", "Also record who allocates; see `arcprof report --heap`", set_true(heap_)},
-        {"--locks", "", "Also record who holds and awaits locks; see `arcprof report --locks`",
-         set_true(locks_)},
-        {.names = "COMMAND",
-         .value = "",
-         .help = "The program and its arguments, after --",
-         .take = append_to(words_),
-         .repeatable = true}};
+    return {{"--heap", "", "Also record who allocates; see `arcprof report --heap`",
+             set_true(wrapped_.heap)},
+            {"--locks", "", "Also record who holds and awaits locks; see `arcprof report --locks`",
+             set_true(wrapped_.locks)},
+            {.names = "COMMAND",
+             .value = "",
+             .help = "The program and its arguments, after --",
+             .take = append_to(words_),
+             .repeatable = true}};
   }
 
   bool take_trailing_words(const std::vector<std::string>& words) override {
@@ -98,13 +95,10 @@ class Record : public Command {
     const bool nested = variable("LD_PRELOAD").find(libraries) != std::string::npos &&
                         !variable("ARCPROF_RUN").empty();
     if (!nested) start_run(libraries);
-    if (heap_) wrap_allocator();
-    if (locks_) wrap_locks();
-    const char* wrapped = heap_ && locks_ ? "heap and locks"
-                          : heap_         ? "heap"
-                          : locks_        ? "locks"
-                                          : "";
-    if (const std::string warning = why_not_preloaded(words[0], wrapped); !warning.empty())
+    // It has to wrap a preloaded allocator too.
+    if (wrapped_.heap) preload(wrapper_library("heap"), Place::kFirst);
+    if (wrapped_.locks) preload(wrapper_library("locks"), Place::kLast);
+    if (const std::string warning = why_not_preloaded(words[0], wrapped_); !warning.empty())
       tell("warning: " + warning);
 
     std::vector<char*> arguments(words.size() + 1);
@@ -122,8 +116,7 @@ class Record : public Command {
     return error == ENOENT ? kNotFound : kCannotRun;
   }
 
-  bool heap_ = false;
-  bool locks_ = false;
+  Wrapped wrapped_;
   std::vector<std::string> words_;
   std::vector<std::string> trailing_words_;
 };

@@ -1,7 +1,5 @@
 #include "tools/formats/report/report.h"
 
-#include <unistd.h>
-
 #include "tools/cli/common_options.h"
 #include "tools/cli/input.h"
 #include "tools/cli/output.h"
@@ -65,11 +63,9 @@ class Report : public Command {
         input_, options_.heap || options_.locks ? Detail::kLines : Detail::kFunctions, {output_});
     if (options_.heap) require_recorded(results, std::string(profile::kAllocations));
     if (options_.locks) require_recorded(results, profile::kLockBlame);
-    if (output_ == kStandardOutput) {
-      options_.terminal = terminal_at(STDOUT_FILENO);
-    } else {
-      print_warnings(results);  // the heading has them, but nobody sees that in a file
-    }
+    // The heading has them, but nobody sees that in a file.
+    if (output_ != kStandardOutput) print_warnings(results);
+    options_.terminal = terminal_for(output_);
     options_.arguments = input_arguments();
     write_output(output_, lay_out(results));
     check_output_name(output_, "text");

@@ -1,7 +1,6 @@
 #include "tools/analysis/diff/scaling.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <cstdlib>
@@ -90,12 +89,10 @@ class ScalingCommand : public Command {
     for (const std::string& warning : scaling.warnings) {
       if (!is_seen) print_warning(warning);
     }
-    write_output(output_,
-                 format_ == "json" ? formats::scaling_json(scaling)
-                 : format_ == "html"
-                     ? formats::scaling_page(scaling, top_)
-                     : formats::scaling_report(scaling, top_,
-                                               is_seen ? terminal_at(STDOUT_FILENO) : Terminal{}));
+    write_output(output_, format_ == "json" ? formats::scaling_json(scaling)
+                          : format_ == "html"
+                              ? formats::scaling_page(scaling, top_)
+                              : formats::scaling_report(scaling, top_, terminal_for(output_)));
     check_output_name(output_, format_);
     return kSuccess;
   }
