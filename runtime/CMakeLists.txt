@@ -83,8 +83,8 @@ add_runtime_folder(modules
   code_ranges.cpp functions.cpp light_functions.cpp objects.cpp startup_modules.cpp
   timed_names.cpp)
 add_runtime_folder(tree
-  call_sampling.cpp callbacks.cpp child_table.cpp counter_table.cpp invariants.cpp journal.cpp
-  retiming.cpp timeline.cpp timing.cpp tree.cpp waits.cpp)
+  call_sampling.cpp callbacks.cpp child_table.cpp clock_costs.cpp counter_table.cpp invariants.cpp
+  journal.cpp retiming.cpp timeline.cpp timing.cpp tree.cpp waits.cpp)
 add_runtime_folder(sampler
   full_stacks.cpp perf_event.cpp sample_rate.cpp sampler.cpp signal_mask.cpp stack_excerpts.cpp)
 add_runtime_folder(threads

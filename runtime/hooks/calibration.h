@@ -1,5 +1,5 @@
-// Timing a call takes time itself. The runtime measures that cost once, at its start, and stores it
-// in the header, so that the tool can take it out of the figures.
+// Timing a call takes time itself. The runtime measures that cost at its start, and stores it in
+// the header, so that the tool can take it out of the figures (runtime/tree/clock_costs.h).
 #pragma once
 
 namespace arcprof::runtime {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/tree/clock_costs.h"
+
 namespace arcprof::runtime {
 
 Thresholds thresholds;
@@ -49,6 +51,7 @@ bool is_clock_pair_stale(std::uint64_t now) {
 }
 
 void store_clock_pair(const GlobalLock& /*guard*/) {
+  if (is_clock_pair_stale(read_clock())) review_clock_costs();
   format::set_latest_clock(*header, read_clock_pair());
 }
 

@@ -55,7 +55,8 @@ inline void charge(Node& node, const Interval& interval) {
   cpu::add(node.intervals, 1);
 }
 
-// Keeps the rate of ticks in the header as exact as the run so far allows.
+// Keeps the rate of ticks in the header as exact as the run so far allows, and the clock's costs
+// too.
 bool is_clock_pair_stale(std::uint64_t now);
 void store_clock_pair(const GlobalLock& guard);
 
