@@ -21,17 +21,18 @@ def play(work, app, scenario, **env):
 
 
 def test_named_calls_add_up_over_threads_processes_and_merges(work, app):
-    took = sorted(play(work, app, "family", ARCPROF_TIME="store"))
+    # The program's clock would include a sample's time, which a duration leaves out.
+    readings = play(work, app, "family", ARCPROF_TIME="store", ARCPROF_SAMPLE_HZ=0)
+    inside, outside = sorted(readings[::2]), sorted(readings[1::2])
     work.tool("merge", work.profiles, "-o", "merged")
     for source in (work.profiles, "merged"):
         profile = work.profile(source)
         latency = profile.function("store")["latency"]
         assert (latency["timed_calls"], latency["untimed_calls"]) == (2400, 0)
         for key, share in (("p50_ns", 0.5), ("p90_ns", 0.9), ("p99_ns", 0.99)):
-            rank = math.ceil(share * len(took)) - 1
-            # The program's clock is outside the hooks, and a preemption may fall between the two.
-            assert 0.95 * took[rank - 3] - 500 <= latency[key] <= 1.05 * took[rank]
-        assert 0.95 * took[-3] <= latency["max_ns"] <= 1.01 * took[-1]
+            rank = math.ceil(share * 2400) - 1
+            assert 0.95 * inside[rank] <= latency[key] <= 1.05 * outside[rank]
+        assert 0.95 * inside[-1] <= latency["max_ns"] <= 1.01 * outside[-1]
         assert not latency["max_is_lower_bound"]
 
         slowest = latency["slowest"]

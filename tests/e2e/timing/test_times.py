@@ -82,8 +82,8 @@ def test_recursion_counts_once(play, mode):
         check_total(profile.function(name)["slowest_ns"], clock[name])
     assert profile.arc("descend", "descend")["total_ns"] == 0
     assert profile.arc("pong", "ping")["total_ns"] == 0
-    assert clocked(profile, "ping") == timed(60)
-    assert clocked(profile, "pong") == timed(21)
+    for name in ("ping", "pong"):
+        assert clocked(profile, name) == timed(sum(each.cpu for each in clock[f"in_{name}"]) / MS)
 
 
 def test_threads_are_summed(play, mode):

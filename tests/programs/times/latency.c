@@ -39,10 +39,12 @@ CALLED void lookup(long number) {
   sink++;
 }
 
-CALLED void store(long number) {
+// Returns the time between its hooks.
+CALLED long store(long number) {
+  const long start = now();
   spin(5000);
   if (number % 40 == 39) make_room(2000);
-  sink++;
+  return now() - start;
 }
 
 static void steady(void) {
@@ -51,13 +53,15 @@ static void steady(void) {
 
 static void* throttled(void* unused) {
   enum { kCalls = 1200 };
+  long inside[kCalls];
   long took[kCalls];
   for (long number = 0; number < kCalls; ++number) {
     const long start = now();
-    store(number);
+    inside[number] = store(number);
     took[number] = now() - start;
   }
-  for (long number = 0; number < kCalls; ++number) printf("store %ld\n", took[number]);
+  for (long number = 0; number < kCalls; ++number)
+    printf("inside %ld\nstore %ld\n", inside[number], took[number]);
   return unused;
 }
 

@@ -56,12 +56,12 @@ FRAME void descend(int depth) {
 void pong(int depth);
 
 FRAME void ping(int depth) {
-  BURN_MS(6);
+  MEASURE("in_ping", BURN_MS(6));
   pong(depth);
 }
 
 FRAME void pong(int depth) {
-  BURN_MS(2);
+  MEASURE("in_pong", BURN_MS(2));
   if (depth > 1) ping(depth - 1);
 }
 
