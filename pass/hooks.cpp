@@ -77,16 +77,20 @@ Value* load_is_on(Instruction* before, llvm::Constant* link) {
   return tls_offset;
 }
 
-Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descriptor)
+Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descriptor,
+             llvm::Constant* work)
     : machine_(hooks_for(*before->getFunction())), link_(link), descriptor_(descriptor) {
   // The compiler cannot see the calls inside the assembly, which would overwrite the red zone.
   before->getFunction()->addFnAttr(llvm::Attribute::NoRedZone);
 
   llvm::Type* word = llvm::Type::getInt64Ty(before->getContext());
-  const Fork fork = emit_fork(before, word, {link, descriptor}, machine_.enter);
+  const Fork fork = work == nullptr ? emit_fork(before, word, {link, descriptor}, machine_.enter)
+                                    : emit_fork(before, llvm::StructType::get(word, word, word),
+                                                {link, descriptor, work}, machine_.enter_with_cell);
+  after_slow_entry_ = fork.slow->getTerminator();
 
   // On aarch64 this also gives a leaf function a frame record, and so its return address a place.
-  IRBuilder<> builder(fork.slow->getTerminator());
+  IRBuilder<> builder(after_slow_entry_);
   Value* frame = builder.CreateIntrinsic(llvm::Intrinsic::addressofreturnaddress,
                                          {llvm::PointerType::getUnqual(builder.getInt8Ty())}, {});
   Value* slow_token =
@@ -95,10 +99,16 @@ Hooks::Hooks(Instruction* before, llvm::Constant* link, llvm::Constant* descript
 
   builder.SetInsertPoint(fork.join, fork.join->begin());
   builder.SetCurrentDebugLocation({});
-  llvm::PHINode* token = builder.CreatePHI(word, 2);
-  token->addIncoming(fork.result, fork.fast);
-  token->addIncoming(slow_token, fork.slow);
-  token_ = token;
+  IRBuilder<> fast(fork.fast->getTerminator());
+  const auto join = [&](unsigned output, Value* slow) {
+    llvm::PHINode* phi = builder.CreatePHI(word, 2);
+    phi->addIncoming(work == nullptr ? fork.result : fast.CreateExtractValue(fork.result, output),
+                     fork.fast);
+    phi->addIncoming(slow, fork.slow);
+    return phi;
+  };
+  token_ = join(0, slow_token);
+  if (work != nullptr) cell_ = {join(1, llvm::UndefValue::get(word)), join(2, builder.getInt64(0))};
 }
 
 Hooks::Hooks(llvm::Constant* link, Value* is_on)

@@ -24,14 +24,26 @@ llvm::Instruction* gather_allocas(llvm::BasicBlock& entry);
 // An i64 that is 0 while recording is off.
 llvm::Value* load_is_on(llvm::Instruction* before, llvm::Constant* link);
 
+// Where a frame of a work build counts (work_format.h). Both are i64s.
+struct FoundCell {
+  llvm::Value* cell = nullptr;
+  llvm::Value* counters = nullptr;  // 0 if the cell is still to be found
+};
+
 // The hooks of one function. Each is placed before the given instruction, and may split its block.
 class Hooks {
  public:
-  // Emits the entry hook.
-  Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor);
+  // Emits the entry hook. Given a WorkDescriptor, it also looks for the frame's cell.
+  Hooks(llvm::Instruction* before, llvm::Constant* link, llvm::Constant* descriptor,
+        llvm::Constant* work);
   // For a function without a context, which may use library_call(). `is_on` is an i64, 0 while
   // recording is off. If it is a context, the exit hooks make that current.
   Hooks(llvm::Constant* link, llvm::Value* is_on);
+
+  // Has null values if the entry hook has not looked.
+  [[nodiscard]] const FoundCell& cell() const { return cell_; }
+  // Runs if the runtime has counted the call, as it does the first in each context.
+  [[nodiscard]] llvm::Instruction* after_slow_entry() const { return after_slow_entry_; }
 
   void exit(llvm::Instruction* before) const;
   // Smaller and slower, for paths that are slow anyway.
@@ -54,6 +66,8 @@ class Hooks {
   llvm::Constant* link_;
   llvm::Constant* descriptor_;
   llvm::Value* token_;
+  FoundCell cell_;
+  llvm::Instruction* after_slow_entry_ = nullptr;
 };
 
 }  // namespace arcprof::pass

@@ -39,28 +39,49 @@ std::string count(Aarch64Function function) {
              : "2: ldxr x14, [x17]\n add x14, x14, #1\n stxr w15, x14, [x17]\n cbnz w15, 2b\n";
 }
 
-// The slot's address depends on the key, so the key is read first on a weakly ordered machine too.
-Assembly enter(Aarch64Function function) {
+// Jumps to label 1 while recording is off. The slot's address depends on the key, so the key is
+// read first on a weakly ordered machine too.
+std::string count_call(Aarch64Function function, const EntryOperands& with) {
   static_assert(abi::kSlotKey == 0);
   // clang-format off
-  return {"adrp x16, $1\n"
-          "ldr $0, [x16, :lo12:$1]\n"
-          "cbz $0, 1f\n"
-          "mrs x16, tpidr_el0\n"
-          "adrp x17, $2\n"
-          "ldr x16, [x16, $0]\n"
-          "ldr x15, [x17, :lo12:$2]\n"
-          "ldr $0, " + at("x16", abi::kThreadCurrent) +
-          "add x17, $0, w15, uxtw\n"
-          "add x15, x15, x16\n"
-          "ldr x14, [x17], #" + to_string(abi::kSlotCalls) + "\n"
-          "cmp x14, x15\n" +
-          branch(function, "ne", "eq", "${3:l}") +
-          count(function) +
-          "ldr x14, " + at("x17", abi::kSlotNext - abi::kSlotCalls) +
-          "str x14, " + at("x16", abi::kThreadCurrent) +
+  return "adrp x16, " + with.link + "\n"
+         "ldr $0, [x16, :lo12:" + with.link + "]\n"
+         "cbz $0, 1f\n"
+         "mrs x16, tpidr_el0\n"
+         "adrp x17, " + with.descriptor + "\n"
+         "ldr x16, [x16, $0]\n"
+         "ldr x15, [x17, :lo12:" + with.descriptor + "]\n"
+         "ldr $0, " + at("x16", abi::kThreadCurrent) +
+         "add x17, $0, w15, uxtw\n"
+         "add x15, x15, x16\n"
+         "ldr x14, [x17], #" + to_string(abi::kSlotCalls) + "\n"
+         "cmp x14, x15\n" +
+         branch(function, "ne", "eq", with.slow) +
+         count(function) +
+         "ldr " + with.context + ", " + at("x17", abi::kSlotNext - abi::kSlotCalls) +
+         "str " + with.context + ", " + at("x16", abi::kThreadCurrent);
+  // clang-format on
+}
+
+constexpr char kByEntry[] = "~{x14},~{x15},~{x16},~{x17},~{cc}";
+
+Assembly enter(Aarch64Function function) {
+  return {count_call(function, {"$1", "$2", "${3:l}", "x14"}) + "1:", "=&r,i,i", kByEntry};
+}
+
+// The key is read first. It is 0 while recording is off, and then stands for the counters.
+Assembly enter_with_cell(Aarch64Function function) {
+  const std::string key = "$5+" + to_string(offsetof(abi::WorkDescriptor, key));
+  // clang-format off
+  return {"adrp $2, " + key + "\n"
+          "add $2, $2, :lo12:" + key + "\n"
+          "ldar $2, [$2]\n" +
+          count_call(function, {"$3", "$4", "${6:l}", "$1"}) +
+          "cbz $2, 1f\n"
+          "add $1, $2, $1, lsr #" + to_string(abi::kHandleShift) + "\n"
+          "ldr $2, [$1]\n"
           "1:",
-          "=&r,i,i", "~{x14},~{x15},~{x16},~{x17},~{cc}"};
+          "=&r,=&r,=&r,i,i,i", kByEntry};
   // clang-format on
 }
 
@@ -122,6 +143,7 @@ Assembly check_jump_noted(Aarch64Function function) {
 MachineHooks hooks(Aarch64Function function) {
   const std::string pass_token = "mov x17, $0\n";
   return {enter(function),
+          enter_with_cell(function),
           enter_slowly(function),
           exit(function),
           {pass_token + call(offsetof(abi::Link, leave)), "r,i", kByCall},

@@ -9,16 +9,27 @@
 #include <string>
 
 #include "arcprof/internal/abi.h"
+#include "arcprof/internal/work_format.h"
 #include "pass/assembly.h"
 
 namespace arcprof::pass {
 
+// How the text of an entry hook names its operands.
+struct EntryOperands {
+  std::string link;
+  std::string descriptor;
+  std::string slow;
+  std::string context;  // the register that gets the new context
+};
+
 // Each comment lists the operands in order. A fast path may jump to `slow`.
 struct MachineHooks {
-  Assembly enter;         // token (out), link, descriptor, slow
-  Assembly enter_slowly;  // token (out), link, descriptor, place of the return address
-  Assembly exit;          // token, link, slow
-  Assembly exit_slowly;   // token, link
+  Assembly enter;  // token (out), link, descriptor, slow
+  // Also looks for the cell of a work build (work_format.h), and gives 0 for counters if it fails.
+  Assembly enter_with_cell;  // token, cell, counters (all out), link, descriptor, work's, slow
+  Assembly enter_slowly;     // token (out), link, descriptor, place of the return address
+  Assembly exit;             // token, link, slow
+  Assembly exit_slowly;      // token, link
   // These three do nothing if the token is 0.
   Assembly exit_out_of_line;  // token, link
   Assembly resume;            // token, link, descriptor

@@ -18,24 +18,43 @@ Assembly call_if_on(const std::string& arguments, std::size_t entry_point, const
           kBoth};
 }
 
-Assembly enter() {
+// Jumps to label 1 while recording is off.
+std::string count_call(const EntryOperands& with) {
   const std::string current = to_string(abi::kThreadCurrent) + "(%rax)";
   // clang-format off
-  return {"movq ${1:c}(%rip), $0\n"
-          "testq $0, $0\n"
+  return "movq " + with.link + "(%rip), $0\n"
+         "testq $0, $0\n"
+         "jz 1f\n"
+         "movq " + with.descriptor + "(%rip), %r10\n"
+         "movq %fs:($0), %rax\n"
+         "movq " + current + ", $0\n"
+         "movl %r10d, %r11d\n"
+         "addq %rax, %r10\n"
+         "cmpq %r10, " + in_slot(abi::kSlotKey) + "\n"
+         "jne " + with.slow + "\n"
+         "incq " + in_slot(abi::kSlotCalls) + "\n"
+         "movq " + in_slot(abi::kSlotNext) + ", " + with.context + "\n"
+         "movq " + with.context + ", " + current + "\n";
+  // clang-format on
+}
+
+Assembly enter() {
+  return {count_call({"${1:c}", "${2:c}", "${3:l}", "%r11"}) + "1:", "=&r,i,i",
+          std::string("~{rax},") + kBoth};
+}
+
+// The key is read first. It is 0 while recording is off, and then stands for the counters.
+Assembly enter_with_cell() {
+  // clang-format off
+  return {"movq ${5:c}+" + to_string(offsetof(abi::WorkDescriptor, key)) + "(%rip), $2\n" +
+          count_call({"${3:c}", "${4:c}", "${6:l}", "$1"}) +
+          "testq $2, $2\n"
           "jz 1f\n"
-          "movq ${2:c}(%rip), %r10\n"
-          "movq %fs:($0), %rax\n"
-          "movq " + current + ", $0\n"
-          "movl %r10d, %r11d\n"
-          "addq %rax, %r10\n"
-          "cmpq %r10, " + in_slot(abi::kSlotKey) + "\n"
-          "jne ${3:l}\n"
-          "incq " + in_slot(abi::kSlotCalls) + "\n"
-          "movq " + in_slot(abi::kSlotNext) + ", %r11\n"
-          "movq %r11, " + current + "\n"
+          "shrq $$" + to_string(abi::kHandleShift) + ", $1\n"
+          "addq $2, $1\n"
+          "movq ($1), $2\n"
           "1:",
-          "=&r,i,i", std::string("~{rax},") + kBoth};
+          "=&r,=&r,=&r,i,i,i", std::string("~{rax},") + kBoth};
   // clang-format on
 }
 
@@ -73,6 +92,7 @@ Assembly check_jump_noted() {
 MachineHooks hooks() {
   return {
       enter(),
+      enter_with_cell(),
       {"leaq ${2:c}(%rip), %r10\n " + call(offsetof(abi::Link, enter)), "={r11},i,i,0",
        "~{r10},~{flags}"},
       exit(),

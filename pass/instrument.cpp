@@ -135,7 +135,8 @@ Places find_places(llvm::Function& function, const TailCalls& tail_calls) {
 }
 
 void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constant* descriptor,
-                   const FunctionSet& counted, const TailCalls& tail_calls) {
+                   const FunctionSet& counted, const TailCalls& tail_calls,
+                   const WorkCounters& work) {
   llvm::EliminateUnreachableBlocks(function);  // tail calls that were copied
   const UndoNotes notes(function);
   prevent_inlining(function);
@@ -143,8 +144,9 @@ void add_all_hooks(llvm::Function& function, llvm::Constant* link, llvm::Constan
   const Places places = find_places(function, tail_calls);
   const TailCallHooks tail_call_hooks(function, tail_calls);
   Instruction* first = gather_allocas(function.getEntryBlock());
-  const Hooks hooks(first, link, descriptor);
+  const Hooks hooks(first, link, descriptor, work.for_entry_hook(function));
   tail_call_hooks.emit(hooks, first);
+  work.find_cell(function, &hooks);
   for (const auto& [call, needs] : places.calls) surround(*call, needs, hooks);
   for (BasicBlock* pad : places.landing_pads) hooks.resume(&*pad->getFirstInsertionPt());
   for (Instruction* exit : places.exits) hooks.exit(exit);
@@ -272,9 +274,10 @@ bool instrument(llvm::Module& module, Stage stage) {
   for (llvm::Function* function : selection.counted) {
     if (is_light(*function)) {
       instrument_lightly(*function, link, jumps, descriptors);
+      work.find_cell(*function, nullptr);
     } else {
       add_all_hooks(*function, link, descriptors.describe(*function, library_call_flags(*function)),
-                    selection.counted, tail_calls);
+                    selection.counted, tail_calls, work);
     }
     count_library_calls(*function, link, descriptors);
   }

@@ -9,9 +9,12 @@
 #include <numeric>
 
 #include "pass/library_calls.h"
+#include "pass/selection.h"
 
 namespace arcprof::pass {
 namespace {
+
+using format::WorkCount;
 
 constexpr unsigned kOutside = 0;
 constexpr std::uint64_t kBranchCounterCost = 2;  // it needs a block and a jump of its own
@@ -81,7 +84,7 @@ class FlowPlanner {
   void add_segments(llvm::BasicBlock& block) {
     FlowEdge segment{start_of(&block),
                      kOutside,
-                     false,
+                     WorkCount::kDerived,
                      frequencies_.getBlockFreq(&block).getFrequency(),
                      &block,
                      &*block.getFirstInsertionPt()};
@@ -119,7 +122,7 @@ class FlowPlanner {
       const std::uint64_t frequency =
           (frequencies_.getBlockFreq(&block) * probabilities_.getEdgeProbability(&block, target))
               .getFrequency();
-      graph_.edges.push_back({end_of(&block), start_of(target), false,
+      graph_.edges.push_back({end_of(&block), start_of(target), WorkCount::kDerived,
                               llvm::SaturatingMultiply(frequency, kBranchCounterCost), &block,
                               nullptr, nullptr, target,
                               after_cuts_.contains(&block) || has_cut(block)});
@@ -136,9 +139,13 @@ class FlowPlanner {
     llvm::IntEqClasses tree(graph_.vertices);
     for (const unsigned index : order) {
       FlowEdge& edge = graph_.edges[index];
-      edge.has_counter = tree.findLeader(edge.from) == tree.findLeader(edge.to);
+      if (tree.findLeader(edge.from) == tree.findLeader(edge.to)) edge.count = WorkCount::kCounter;
       tree.join(edge.from, edge.to);
     }
+    // A running process's calls are not read at the same moment as its counters. So they stand in
+    // only for a count from which no other is derived.
+    FlowEdge& start = graph_.edges.front();
+    if (start.to == start.from && !is_light(function_)) start.count = WorkCount::kCalls;
   }
 
   llvm::Function& function_;

@@ -15,6 +15,7 @@
 
 #include <vector>
 
+#include "arcprof/internal/work_format.h"
 #include "pass/tail_calls.h"
 
 namespace arcprof::pass {
@@ -22,7 +23,7 @@ namespace arcprof::pass {
 struct FlowEdge {
   unsigned from = 0;
   unsigned to = 0;
-  bool has_counter = false;
+  format::WorkCount count = format::WorkCount::kDerived;
   std::uint64_t frequency = 0;
   llvm::BasicBlock* block = nullptr;
   // A segment has these, in `block`. The first is where its counter would go.

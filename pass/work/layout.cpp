@@ -49,7 +49,7 @@ class LayoutWriter {
     LayoutList edges;
     for (const FlowEdge& edge : graph_.edges) {
       if (edge.first != nullptr) add_segment(edges.size, edge);
-      edges.add({edge.from, edge.to, edge.has_counter ? 1U : 0U});
+      edges.add({edge.from, edge.to, static_cast<unsigned>(edge.count)});
     }
     for (const InlinedCall& call : inlined_) add_inlined(call);
     for (const auto& [edge, line] : bare_lines_) {

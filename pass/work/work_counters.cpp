@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <vector>
 
 #include "arcprof/internal/work_format.h"
-#include "pass/hooks.h"
 #include "pass/work/flow_graph.h"
 #include "pass/work/layout.h"
 #include "pass/work/work_hooks.h"
@@ -38,7 +38,7 @@ llvm::StructType* work_descriptor_type(llvm::LLVMContext& context) {
 
 // Null if the edge needs no counter.
 llvm::Instruction* make_place_for_counter(const FlowEdge& edge) {
-  if (!edge.has_counter) return nullptr;
+  if (edge.count != format::WorkCount::kCounter) return nullptr;
   if (edge.first != nullptr) return edge.first;
   return llvm::SplitCriticalEdge(edge.block->getTerminator(),
                                  llvm::GetSuccessorNumber(edge.block, edge.target),
@@ -46,9 +46,20 @@ llvm::Instruction* make_place_for_counter(const FlowEdge& edge) {
       ->getTerminator();
 }
 
+llvm::Instruction* emit_placeholder(llvm::Instruction* before) {
+  llvm::IRBuilder<> builder(before);
+  return llvm::cast<llvm::Instruction>(
+      builder.CreateFreeze(llvm::UndefValue::get(builder.getInt64Ty())));
+}
+
+void replace_placeholder(llvm::Instruction* placeholder, llvm::Value* value) {
+  placeholder->replaceAllUsesWith(value);
+  placeholder->eraseFromParent();
+}
+
 }  // namespace
 
-WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
+WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) : link_(link) {
   if (llvm::none_of(selection.counted, [](llvm::Function* each) { return counts_work(*each); }))
     return;
   // A return that other paths share may need a counter, which no jump could be followed by.
@@ -82,34 +93,56 @@ WorkCounters::WorkCounters(const Selection& selection, llvm::Constant* link) {
                         " has too many branches to count its work. Exclude it.");
       continue;
     }
-    counted_.push_back(
-        {function,
-         add_work_variable(module, llvm::Constant::getNullValue(work_descriptor_type(context)),
-                           /*is_constant=*/false, function->getComdat()),
-         add_work_variable(module, llvm::ConstantDataArray::getString(context, layout, false),
-                           /*is_constant=*/true, function->getComdat()),
-         static_cast<std::uint32_t>(layout.size()), static_cast<std::uint32_t>(places.size())});
-    const FoundCell found = emit_cell_search(first, link, counted_.back().descriptor, spare_cell_);
+    const Counted counted{
+        add_work_variable(module, llvm::Constant::getNullValue(work_descriptor_type(context)),
+                          /*is_constant=*/false, function->getComdat()),
+        add_work_variable(module, llvm::ConstantDataArray::getString(context, layout, false),
+                          /*is_constant=*/true, function->getComdat()),
+        static_cast<std::uint32_t>(layout.size()),
+        static_cast<std::uint32_t>(places.size()),
+        emit_placeholder(first),
+        emit_placeholder(first)};
+    counted_.insert({function, counted});
     for (unsigned index = 0; index < places.size(); ++index) {
       const auto [place, follows_cut] = places[index];
       // At -O0 each value that is kept takes a word of the stack.
       const bool reads_cell = follows_cut || function->hasOptNone();
-      emit_counter(place, reads_cell ? emit_cell_reading(place, found.cell) : found.counters,
-                   index);
+      emit_counter(
+          place,
+          reads_cell ? emit_cell_reading(place, counted.pending_cell) : counted.pending_counters,
+          index);
     }
   }
+}
+
+// At -O0 the hook's further results would only take more words of the stack.
+llvm::Constant* WorkCounters::for_entry_hook(const llvm::Function& function) const {
+  const Counted counted = counted_.lookup(&function);
+  return counted.counters != 0 && !function.hasOptNone() ? counted.descriptor : nullptr;
+}
+
+void WorkCounters::find_cell(const llvm::Function& function, const Hooks* hooks) const {
+  const Counted counted = counted_.lookup(&function);
+  if (counted.descriptor == nullptr) return;
+  // A function without counters only has to be described, once for each of its contexts.
+  const bool is_rare = counted.counters == 0 && hooks != nullptr;
+  const FoundCell found = emit_cell_search(
+      is_rare ? hooks->after_slow_entry() : counted.pending_cell, link_, counted.descriptor,
+      spare_cell_, hooks != nullptr ? hooks->cell() : FoundCell());
+  replace_placeholder(counted.pending_cell, found.cell);
+  replace_placeholder(counted.pending_counters, found.counters);
 }
 
 void WorkCounters::describe(const Descriptors& descriptors) const {
   if (spare_cell_ == nullptr) return;
   llvm::IRBuilder<> builder(spare_cell_->getContext());
   std::uint32_t most_counters = 1;
-  for (const Counted& each : counted_) {
+  for (const auto& [function, each] : counted_) {
     most_counters = std::max(most_counters, each.counters);
     each.descriptor->setInitializer(llvm::ConstantStruct::get(
         work_descriptor_type(builder.getContext()),
         {builder.getInt64(0), builder.getInt64(0),
-         distance(each.descriptor, descriptors.of(*each.function)),
+         distance(each.descriptor, descriptors.of(*function)),
          distance(each.descriptor, each.layout), builder.getInt32(each.layout_size),
          builder.getInt32(each.counters)}));
   }

@@ -2,11 +2,11 @@
 // hooks, so that the work is the program's own.
 #pragma once
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 
-#include <vector>
-
 #include "pass/descriptors.h"
+#include "pass/hooks.h"
 #include "pass/selection.h"
 
 namespace arcprof::pass {
@@ -16,19 +16,28 @@ class WorkCounters {
   // Puts in the counters.
   WorkCounters(const Selection& selection, llvm::Constant* link);
 
+  // The WorkDescriptor for the function's entry hook to look for its cell with; or null.
+  [[nodiscard]] llvm::Constant* for_entry_hook(const llvm::Function& function) const;
+
+  // Call once for each counted function, when it has its other hooks. A light one has no `hooks`.
+  void find_cell(const llvm::Function& function, const Hooks* hooks) const;
+
   // Call once each function has its descriptor.
   void describe(const Descriptors& descriptors) const;
 
  private:
   struct Counted {
-    llvm::Function* function;
     llvm::GlobalVariable* descriptor;
     llvm::GlobalVariable* layout;
     std::uint32_t layout_size;
     std::uint32_t counters;
+    // They stand for the cell and its counters until those are found.
+    llvm::Instruction* pending_cell;
+    llvm::Instruction* pending_counters;
   };
 
-  std::vector<Counted> counted_;
+  llvm::Constant* link_;
+  llvm::MapVector<const llvm::Function*, Counted> counted_;
   llvm::GlobalVariable* spare_cell_ = nullptr;
 };
 

@@ -8,7 +8,6 @@
 
 #include "arcprof/internal/work_format.h"
 #include "pass/assembly.h"
-#include "pass/hooks.h"
 #include "pass/selection.h"
 #include "pass/undo.h"
 
@@ -71,45 +70,61 @@ llvm::CallBase* emit_marked(llvm::IRBuilder<>& builder, llvm::Type* result, llvm
   return call;
 }
 
-}  // namespace
-
-FoundCell emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
-                           llvm::Constant* descriptor, llvm::Constant* spare_cell) {
-  const Assembly code = cell_probe(*before->getFunction());
+// Returns `found` if it has counters. Else it returns what `search` emits before the instruction
+// that it is given.
+FoundCell or_else(const FoundCell& found, llvm::Instruction* before,
+                  llvm::function_ref<FoundCell(llvm::Instruction*)> search) {
   llvm::IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation({});
-  llvm::Type* word = builder.getInt64Ty();
-  llvm::CallBase* probe = nullptr;
-  const auto look = [&] {
-    probe = emit_marked(builder, llvm::StructType::get(word, word), descriptor, code);
-    return FoundCell{builder.CreateExtractValue(probe, 0), builder.CreateExtractValue(probe, 1)};
-  };
-  const FoundCell found = look();
-  llvm::BasicBlock* head = probe->getParent();
-  llvm::Instruction* slow = llvm::SplitBlockAndInsertIfThen(
+  llvm::BasicBlock* head = before->getParent();
+  llvm::Instruction* rare = llvm::SplitBlockAndInsertIfThen(
       builder.CreateIsNull(found.counters), before, /*Unreachable=*/false,
       llvm::MDBuilder(before->getContext()).createBranchWeights(1, 2000));
-  slow->setDebugLoc({});
+  rare->setDebugLoc({});
   head->getTerminator()->setDebugLoc({});
-
-  Hooks(link, load_is_on(slow, link))
-      .library_call(slow, *probe, abi::LibraryCall::kFindCell,
-                    llvm::ConstantExpr::getPtrToInt(descriptor, word));
-  mark_as_hook(*llvm::cast<llvm::CallBase>(slow->getPrevNode()));
-  builder.SetInsertPoint(slow);
-  FoundCell made = look();
-  made.cell = builder.CreateSelect(builder.CreateIsNull(made.counters),
-                                   llvm::ConstantExpr::getPtrToInt(spare_cell, word), made.cell);
-  made.counters = emit_cell_reading(slow, made.cell);
+  const FoundCell other = search(rare);
 
   builder.SetInsertPoint(before->getParent(), before->getParent()->begin());
+  builder.SetCurrentDebugLocation({});
   const auto join = [&](llvm::Value* FoundCell::* part) {
-    llvm::PHINode* phi = builder.CreatePHI(word, 2);
+    llvm::PHINode* phi = builder.CreatePHI(builder.getInt64Ty(), 2);
     phi->addIncoming(found.*part, head);
-    phi->addIncoming(made.*part, slow->getParent());
+    phi->addIncoming(other.*part, rare->getParent());
     return phi;
   };
   return {join(&FoundCell::cell), join(&FoundCell::counters)};
+}
+
+}  // namespace
+
+FoundCell emit_cell_search(llvm::Instruction* before, llvm::Constant* link,
+                           llvm::Constant* descriptor, llvm::Constant* spare_cell,
+                           const FoundCell& entered) {
+  const Assembly code = cell_probe(*before->getFunction());
+  llvm::Type* word = llvm::Type::getInt64Ty(before->getContext());
+  llvm::CallBase* probe = nullptr;
+  const auto look = [&](llvm::Instruction* place) {
+    llvm::IRBuilder<> builder(place);
+    builder.SetCurrentDebugLocation({});
+    probe = emit_marked(builder, llvm::StructType::get(word, word), descriptor, code);
+    return FoundCell{builder.CreateExtractValue(probe, 0), builder.CreateExtractValue(probe, 1)};
+  };
+  const auto ask_runtime = [&](llvm::Instruction* place) {
+    Hooks(link, load_is_on(place, link))
+        .library_call(place, *probe, abi::LibraryCall::kFindCell,
+                      llvm::ConstantExpr::getPtrToInt(descriptor, word));
+    mark_as_hook(*llvm::cast<llvm::CallBase>(place->getPrevNode()));
+    const FoundCell made = look(place);
+    llvm::IRBuilder<> builder(place);
+    llvm::Value* cell =
+        builder.CreateSelect(builder.CreateIsNull(made.counters),
+                             llvm::ConstantExpr::getPtrToInt(spare_cell, word), made.cell);
+    return FoundCell{cell, emit_cell_reading(place, cell)};
+  };
+  const auto search = [&](llvm::Instruction* place) {
+    return or_else(look(place), place, ask_runtime);
+  };
+  return entered.cell != nullptr ? or_else(entered, before, search) : search(before);
 }
 
 llvm::Value* emit_cell_reading(llvm::Instruction* before, llvm::Value* cell) {

@@ -115,7 +115,8 @@ Cell* locate_cell(Thread& thread, abi::WorkDescriptor& descriptor, const abi::De
     return reinterpret_cast<Cell*>(thread.light_cells.origin + descriptor.key);
   }
   if (!ensure_mapped(context_cells, address_space / sizeof(Slot))) return nullptr;
-  descriptor.key = address_of(context_cells) - (base_address >> abi::kHandleShift);
+  __atomic_store_n(&descriptor.key, address_of(context_cells) - (base_address >> abi::kHandleShift),
+                   __ATOMIC_RELEASE);
   return &context_cells[(thread.current - base_address) / sizeof(Slot)];
 }
 

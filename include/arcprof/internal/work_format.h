@@ -5,12 +5,14 @@
 // each thread. Its frame keeps the address of a "cell", which holds that of the vector. Cells are
 // in private memory, so that a forked child can lead its open frames away from its parent's file.
 //
-//   after the entry hook:
+//   in the entry hook, which has the thread at hand if it counts the call inline:
 //     counters = 0
-//     if (work.tls_offset != 0)
-//       thread   = *(thread pointer + work.tls_offset)
+//     if (work.key != 0)
 //       cell     = work.key + thread->current / 4      // one table has room for every context
 //       counters = *cell
+//   after it:
+//     if (counters == 0 and work.tls_offset != 0)
+//       thread = *(thread pointer + work.tls_offset), and look as above
 //     if (counters == 0)  link.library_call(kFindCell, &work), and look once more
 //     if (counters == 0)  cell = one that leads to counters which nobody reads
 //   at each counter:
@@ -62,19 +64,26 @@ namespace arcprof::format {
 // length, and "id" means an index plus one, or 0 for none.
 //
 //   vertices  their number
-//   edges     from, to, whether it has the next counter
+//   edges     from, to, WorkCount
 //   texts     size, bytes
 //   places    the texts of the function and the file, line, the id of the place that inlines it
 //   items     WorkItem, edge, the id of a place, value
 //
 // An edge is a straight piece of code or a branch. As much flows into each vertex as out of it, and
-// the edges without a counter form a forest.
+// the derived edges form a forest.
 struct WorkLayout {
   static constexpr Kind kKind = Kind{40};
 
   Record record;
   Ref function;
   std::uint32_t size;
+};
+
+// Where the number of an edge's runs comes from.
+enum class WorkCount : std::uint8_t {
+  kDerived,
+  kCounter,  // the next one
+  kCalls,    // those of the context
 };
 
 // What an edge holds at one place. For the first three the value is a number of instructions.

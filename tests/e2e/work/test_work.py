@@ -84,6 +84,28 @@ def test_work_has_totals_by_function_arc_and_context(ledger):
     assert f"main;post;rank;compare {own['compare']}\n" in folded
 
 
+def test_a_function_without_counters_has_work_for_each_recorded_call(work):
+    source = work.write(
+        "straight.c",
+        "#include <arcprof/arcprof.h>\n#include <sys/wait.h>\n#include <unistd.h>\n"
+        "volatile int sink;\n"
+        "__attribute__((noinline)) void step(void) { ++sink; }\n"
+        "__attribute__((noinline)) void steps(int count) { while (count-- > 0) step(); }\n"
+        "int main(int count, char** words) {\n"
+        "  steps(count == 1 ? 1 : 7000);\n"
+        "  if (count == 1) return 0;\n"
+        "  arcprof_reset();\n"
+        "  steps(3000);\n"
+        "  if (fork() == 0) steps(2000); else wait(0);\n"
+        "}\n",
+    )
+    app = work.compile(source, flags=[WORK_FLAG, f"-I{PREFIX}/include"])
+    work.run(app, env={"ARCPROF_DIR": "once"})
+    once = work_of(work.profile("once"))["step"]
+    work.run(app, "more")
+    assert once > 0 and work_of(work.profile())["step"] == 5000 * once
+
+
 def test_the_report_says_how_much_time_has_no_work(work):
     source = work.write(
         "fill.c",

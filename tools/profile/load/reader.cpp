@@ -237,14 +237,14 @@ std::string read_process(const Snapshot& snapshot, LoadContext& load) {
   LatencyReader latency_reader(snapshot, time, index, code, profile, mark);
   for (RawRecord& record : deferred.latency) damaged += latency_reader.read(record) ? 0 : 1;
   std::vector<TimedCall> slowest = std::move(latency_reader).finish();
-  WorkReader work_reader(code, index, load);
+  WorkReader work_reader(code, index, load, mark);
   for (RawRecord& record : deferred.work) {
     const bool sound = record.kind == format::WorkLayout::kKind
                            ? read_as<format::WorkLayout>(record, work_reader)
                            : read_as<format::WorkCounters>(record, work_reader);
     damaged += sound ? 0 : 1;
   }
-  work_reader.finish(mark);
+  work_reader.finish();
   if (snapshot.has_timelines()) {
     TimelineReader timeline_reader(snapshot, time, index, profile, mark, std::move(slowest));
     for (RawRecord& record : deferred.timelines)

@@ -8,6 +8,8 @@
 
 namespace arcprof::profile {
 
+using format::WorkCount;
+
 // After the first number that is missing or too large, all are 0.
 class WorkLayout::Numbers {
  public:
@@ -49,8 +51,9 @@ std::optional<WorkLayout> WorkLayout::parse(std::string_view bytes) {
   layout.vertices_ = in.length();
   for (std::size_t left = in.length(); left > 0 && in.is_sound(); --left) {
     layout.edges_.push_back(
-        {in.below(layout.vertices_), in.below(layout.vertices_), in.below(2) != 0});
-    layout.counters_ += layout.edges_.back().has_counter ? 1 : 0;
+        {in.below(layout.vertices_), in.below(layout.vertices_),
+         static_cast<WorkCount>(in.below(static_cast<unsigned>(WorkCount::kCalls) + 1))});
+    layout.counters_ += layout.edges_.back().count == WorkCount::kCounter ? 1 : 0;
   }
   for (std::size_t left = in.length(); left > 0 && in.is_sound(); --left)
     layout.texts_.push_back(in.text());
@@ -88,7 +91,7 @@ void WorkLayout::take_items(Numbers& in) {
 bool WorkLayout::order_tree() {
   std::vector<std::vector<Id>> tree(vertices_);
   for (Id id = 0; id < edges_.size(); ++id) {
-    if (edges_[id].has_counter) continue;
+    if (edges_[id].count != WorkCount::kDerived) continue;
     tree[edges_[id].from].push_back(id);
     tree[edges_[id].to].push_back(id);
   }
@@ -107,7 +110,7 @@ bool WorkLayout::order_tree() {
     while (next < steps_.size()) grow(steps_[next++].leaf);
   }
   std::ranges::reverse(steps_);
-  return steps_.size() + counters_ == edges_.size();
+  return std::ssize(steps_) == std::ranges::count(edges_, WorkCount::kDerived, &FlowEdge::count);
 }
 
 Location WorkLayout::location_of(Id place) const {
@@ -120,7 +123,8 @@ Location WorkLayout::location_of(Id place) const {
   return location;
 }
 
-std::vector<std::uint64_t> WorkLayout::derive(std::span<const std::uint64_t> counters) const {
+std::vector<std::uint64_t> WorkLayout::derive(std::span<const std::uint64_t> counters,
+                                              std::uint64_t calls) const {
   std::vector<std::uint64_t> runs(edges_.size());
   std::vector<std::uint64_t> surplus(vertices_);  // what flows in, less what flows out
   const auto settle = [&](Id id, std::uint64_t count) {
@@ -130,7 +134,8 @@ std::vector<std::uint64_t> WorkLayout::derive(std::span<const std::uint64_t> cou
   };
   auto counter = counters.begin();
   for (Id id = 0; id < edges_.size(); ++id) {
-    if (edges_[id].has_counter) settle(id, *counter++);
+    if (edges_[id].count == WorkCount::kCounter) settle(id, *counter++);
+    if (edges_[id].count == WorkCount::kCalls) settle(id, calls);
   }
   for (const auto& [id, leaf] : steps_)
     settle(id, edges_[id].from == leaf ? surplus[leaf] : -surplus[leaf]);

@@ -37,8 +37,9 @@ class WorkLayout {
     return call.value != 0 ? texts_[call.value - 1] : "";
   }
 
-  // How often each edge ran.
-  [[nodiscard]] std::vector<std::uint64_t> derive(std::span<const std::uint64_t> counters) const;
+  // How often each edge ran, in a context with these counters and calls.
+  [[nodiscard]] std::vector<std::uint64_t> derive(std::span<const std::uint64_t> counters,
+                                                  std::uint64_t calls) const;
   [[nodiscard]] double work_in(const std::vector<std::uint64_t>& runs) const;
 
  private:
@@ -46,7 +47,7 @@ class WorkLayout {
   struct FlowEdge {
     Id from;
     Id to;
-    bool has_counter;
+    format::WorkCount count;
     double instructions = 0;
   };
   struct Place {

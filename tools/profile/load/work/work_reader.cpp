@@ -23,6 +23,13 @@ MetricId WorkReader::declare(std::string_view name) {
   return profile.metrics.declare({.name = std::string(name), .internal = is_line_fact(name)});
 }
 
+void WorkReader::sum_calls() {
+  const Profile& profile = interner_.profile();
+  calls_.resize(profile.contexts.size() - mark_.contexts);
+  for (const Edge& edge : std::span(profile.edges).subspan(mark_.edges))
+    calls_[edge.callee - mark_.contexts] += edge.calls;
+}
+
 bool WorkReader::read(const format::WorkLayout& raw, RawRecord& record) {
   const Id code = index_.find(raw.function, format::Kind::kFunction);
   std::string_view bytes;
@@ -32,7 +39,10 @@ bool WorkReader::read(const format::WorkLayout& raw, RawRecord& record) {
   }
   std::optional<WorkLayout> layout = WorkLayout::parse(bytes);
   if (!layout) return false;
-  if (layouts_.empty()) work_ = declare(kWork);
+  if (layouts_.empty()) {
+    work_ = declare(kWork);
+    sum_calls();
+  }
   if (layouts_.empty() && with_lines_) {
     line_runs_ = declare(kLineRuns);
     rewritten_ = declare(kRewritten);
@@ -70,10 +80,12 @@ bool WorkReader::read(const format::WorkCounters& raw, RawRecord& record) {
   for (std::uint64_t count = 0; counters.size() < raw.size; counters.push_back(count)) {
     if (!record.content.take(count) || count > kMostRuns) return false;
   }
-  if (std::ranges::count(counters, 0) == std::ssize(counters)) return true;
+  const std::uint64_t calls = calls_[context - mark_.contexts];
+  if (calls > kMostRuns) return false;
+  if (calls == 0 && std::ranges::count(counters, 0) == std::ssize(counters)) return true;
 
   threads_.insert(thread);
-  const Runs runs = known.layout.derive(counters);
+  const Runs runs = known.layout.derive(counters, calls);
   if (!with_lines_ || known.layout.places() == 0 || profile.counters.size() > kMostCounters) {
     add(context, known.unplaced, work_, known.layout.work_in(runs));
     return true;
@@ -134,13 +146,13 @@ void WorkReader::add_place(const Known& known, std::span<const WorkLayout::Item>
   add(context, place, uncounted_calls_, is_uncounted ? 1 : 0);
 }
 
-void WorkReader::finish(const Mark& mark) {
+void WorkReader::finish() {
   if (layouts_.empty()) return;
   Profile& profile = interner_.profile();
-  place_calls(std::move(sites_), profile, mark);
+  place_calls(std::move(sites_), profile, mark_);
   if (threads_.size() > 1 &&
       (code_.switches_stacks() ||
-       std::ranges::any_of(std::span(profile.contexts).subspan(mark.contexts),
+       std::ranges::any_of(std::span(profile.contexts).subspan(mark_.contexts),
                            &Context::switched))) {
     warn_once(
         interner_.profile(),
@@ -154,8 +166,7 @@ void WorkReader::finish(const Mark& mark) {
         fmt::format(
             "There are more than {} million figures by context and line, so later contexts have no "
             "lines, and counts by line are too low. Work by function holds. Name fewer profiles, "
-            "or "
-            "build with --light as well.",
+            "or build with --light as well.",
             kMostCounters / 1'000'000));
   }
 }

@@ -14,14 +14,18 @@ namespace arcprof::profile {
 
 class WorkReader {
  public:
-  WorkReader(const CodeReader& code, RecordIndex& index, LoadContext& load)
-      : code_(code), index_(index), interner_(load.interner), with_lines_(load.lines) {}
+  WorkReader(const CodeReader& code, RecordIndex& index, LoadContext& load, const Mark& mark)
+      : code_(code),
+        index_(index),
+        interner_(load.interner),
+        mark_(mark),
+        with_lines_(load.lines) {}
 
   bool read(const format::WorkLayout& raw, RawRecord& record);
   bool read(const format::WorkCounters& raw, RawRecord& record);
 
   // Gives the calls of the profile's last process their exact sites.
-  void finish(const Mark& mark);
+  void finish();
 
  private:
   struct Known {
@@ -35,6 +39,7 @@ class WorkReader {
   using Runs = std::vector<std::uint64_t>;
 
   MetricId declare(std::string_view name);
+  void sum_calls();
   void add(ContextId context, Counter place, MetricId metric, double value);
   [[nodiscard]] Counter counter_at(const Known& known, LocationId location) const;
   void find_places(Known& known, ContextId context);
@@ -44,7 +49,9 @@ class WorkReader {
   const CodeReader& code_;
   RecordIndex& index_;
   Interner& interner_;
+  Mark mark_;
   bool with_lines_;
+  std::vector<std::uint64_t> calls_;  // of the process's contexts, from its first
   std::vector<Known> layouts_;
   std::vector<SiteCount> sites_;
   std::set<ThreadId> threads_;  // that have work
