@@ -38,6 +38,7 @@ class LayoutWriter {
                const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops)
       : function_(function),
         graph_(graph),
+        loops_(loops),
         rewritten_(find_rewritten(function, loops)),
         range_tests_(find_range_tests(function)),
         inlined_(find_inlined_calls(function, dominators, loops)) {}
@@ -52,8 +53,8 @@ class LayoutWriter {
       edges.add({edge.from, edge.to, static_cast<unsigned>(edge.count)});
     }
     for (const InlinedCall& call : inlined_) add_inlined(call);
-    for (const auto& [edge, line] : bare_lines_) {
-      if (!shown_.contains(line)) code_[{edge, line}].kind = WorkItem::kLine;
+    for (const auto& [at, line] : bare_lines_) {
+      if (!shown_.contains(line)) code_[{edge_of_.lookup(at), line}].kind = WorkItem::kLine;
     }
     for (const auto& [key, code] : code_) {
       if (code.kind != WorkItem::kInstructions || code.weight != 0)
@@ -131,7 +132,7 @@ class LayoutWriter {
       edge_of_[at] = edge;
       if (function_.hasOptNone() && location != nullptr && location->getLine() != 0 &&
           !is_note(*at))
-        add_bare_lines(edge, *at, line);
+        add_bare_lines(*at, line);
       add_code(edge, line, kind, weight_of(*at));
       if (const auto* call = llvm::dyn_cast<llvm::CallBase>(at))
         add_call(edge, *call, shows_line(*at) ? line : 0);
@@ -139,18 +140,29 @@ class LayoutWriter {
     }
   }
 
+  // The line of `while (1)` runs in each round, but holds only the jump back to the loop's start.
+  [[nodiscard]] const llvm::Instruction* runs_with(const llvm::BranchInst& branch) const {
+    const llvm::BasicBlock* target = branch.getSuccessor(0);
+    const llvm::Loop* loop = loops_.getLoopFor(target);
+    const bool is_head = loops_.isLoopHeader(target) && loop->contains(&branch) &&
+                         loop->getStartLoc() == branch.getDebugLoc();
+    return is_head ? &target->front() : &branch;
+  }
+
   // Unoptimised code also tells of lines such as `break;` and `} else {`, which compute nothing.
-  void add_bare_lines(unsigned edge, const llvm::Instruction& instruction, unsigned& line) {
+  void add_bare_lines(const llvm::Instruction& instruction, unsigned& line) {
     const llvm::DILocation* location = instruction.getDebugLoc().get();
-    if (llvm::isa<llvm::BranchInst>(instruction) && !shows_line(instruction)) {
+    if (const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+        branch != nullptr && !shows_line(instruction)) {
       line = place(location);
-      bare_lines_.emplace_back(edge, line);
+      bare_lines_.emplace_back(runs_with(*branch), line);
     }
     for (const auto* scope = llvm::dyn_cast<llvm::DILexicalBlockBase>(location->getScope());
          scope != nullptr && opened_.insert({scope, location->getInlinedAt()}).second;
          scope = llvm::dyn_cast<llvm::DILexicalBlockBase>(scope->getScope())) {
       if (const auto* block = llvm::dyn_cast<llvm::DILexicalBlock>(scope))
-        bare_lines_.emplace_back(edge, place(block, block->getLine(), location->getInlinedAt()));
+        bare_lines_.emplace_back(&instruction,
+                                 place(block, block->getLine(), location->getInlinedAt()));
     }
   }
 
@@ -178,6 +190,7 @@ class LayoutWriter {
 
   const llvm::Function& function_;
   const FlowGraph& graph_;
+  const llvm::LoopInfo& loops_;
   llvm::DenseSet<const llvm::Instruction*> rewritten_;
   llvm::DenseSet<const llvm::DILocation*> range_tests_;
   std::vector<InlinedCall> inlined_;
@@ -192,8 +205,9 @@ class LayoutWriter {
   unsigned first_line_ = 0;
   std::map<std::pair<unsigned, unsigned>, Code> code_;  // by edge and place
   llvm::DenseMap<const llvm::Instruction*, unsigned> edge_of_;
-  llvm::DenseSet<unsigned> shown_;                         // the places that are not bare
-  std::vector<std::pair<unsigned, unsigned>> bare_lines_;  // edges and places
+  llvm::DenseSet<unsigned> shown_;  // the places that are not bare
+  // Each is a place, with an instruction that runs as often.
+  std::vector<std::pair<const llvm::Instruction*, unsigned>> bare_lines_;
   llvm::DenseSet<std::pair<const llvm::DILexicalBlockBase*, const llvm::DILocation*>> opened_;
 };
 

@@ -21,5 +21,7 @@ int main() {
   do {
     add_all({});
   } while (--left != 0);
+  while (true)
+    if (++left == 9) break;
   return 0;
 }
