@@ -117,7 +117,7 @@ void leave_timed(Thread& thread, Edge& edge, std::uint64_t token, std::uint64_t 
   const std::uint64_t entered_at = at<Node>(edge.callee).entered_at;
   const bool whole = ((entered_at ^ token) & kStartMask) == 0;
   const std::uint64_t ticks = whole ? end - entered_at : (end - token) & kStartMask;
-  const bool negative = ticks > (whole ? kTimed : kStartMask / 2);  // a sample fell in between
+  const bool negative = ticks > (whole ? kTimed : kStartMask / 2);  // the clock has stepped back
   if (thread.timeline != nullptr)
     note_end(*thread.timeline, edge, token, negative ? 0 : ticks, now);
   if (negative) return note_call(thread, edge, 0);

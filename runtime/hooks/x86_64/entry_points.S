@@ -88,10 +88,15 @@
         orq     %rax, %rdx
 .endm
 
+// In the red zone, which a signal leaves alone.
+#define OVERHEAD_AT_READING -8(%rsp)
+
 // rdi = the interval's length. Gives up where charge_interval() has more to do, and if a signal
 // handler has ended an interval since read_clock, which also proves that everything read since then
-// still holds.
+// still holds. That includes the overhead, which a sample may raise right afterwards.
 .macro end_interval otherwise
+        movq    THREAD_OVERHEAD(%rcx), %rax
+        movq    %rax, OVERHEAD_AT_READING
         movq    %rdi, %rax
         negq    %rdi
         addq    %rdx, %rdi
@@ -138,7 +143,7 @@ begin arcprof_enter_hook
         incq    EDGE_CALLS(%rsi)
         addq    %rdi, NODE_TICKS(%r9)
         incq    NODE_INTERVALS(%r9)
-        subq    THREAD_OVERHEAD(%rcx), %rdx
+        subq    OVERHEAD_AT_READING, %rdx
         movl    EDGE_CALLER(%rsi), %eax
         movq    NODE_ENTERED_AT(%r8), %r11
         cmpl    %eax, NODE_PARENT(%r8)
@@ -191,10 +196,10 @@ begin arcprof_leave_hook
         handle_of %rdi
         movq    %rax, THREAD_CURRENT(%rcx)
         movq    %rdx, %rax
-        subq    THREAD_OVERHEAD(%rcx), %rax
+        subq    OVERHEAD_AT_READING, %rax
         subq    %r11, %rax
         btq     $TOKEN_START_BITS-1, %rax
-        jc      3f                                      // negative: a sample fell in between
+        jc      3f                                      // negative: the clock has stepped back
         andq    start_mask(%rip), %rax
         addq    %rax, EDGE_TICKS(%rsi)
         cmpq    EDGE_SLOWEST(%rsi), %rax

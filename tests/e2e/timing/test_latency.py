@@ -66,6 +66,13 @@ def test_a_sample_stands_for_the_untimed_calls(work, app):
     assert f"{latency['timed_calls']} of 40000 calls" in text and "ARCPROF_TIME=lookup" in text
 
 
+def test_a_sample_inside_a_hook_leaves_no_call_without_time(work, app):
+    play(work, app, "multiplying", ARCPROF_TIME="multiply", ARCPROF_SAMPLE_HZ=10000)
+    text = work.tool("latency", "multiply").stdout
+    assert "All 1000000 calls were timed." in text
+    assert re.search(r"from +to .*\n *(\S+) ", text)[1] != "0"
+
+
 def test_the_first_calls_never_pass_for_the_distribution(work, app):
     play(work, app, "stalls", ARCPROF_SAMPLE_HZ=0)
     latency = work.profile().function("outer")["latency"]

@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../spin.h"
+
 #define CALLED __attribute__((noinline))
 
 static volatile long sink;
@@ -45,6 +47,13 @@ CALLED long store(long number) {
   spin(5000);
   if (number % 40 == 39) make_room(2000);
   return now() - start;
+}
+
+// It takes less than a sample does, and much more than its hooks.
+CALLED void multiply(void) { SPIN(700); }
+
+static void multiplying(void) {
+  for (long number = 0; number < 1000000; ++number) multiply();
 }
 
 static void steady(void) {
@@ -166,6 +175,7 @@ static void jumping(void) {
 int main(int count, char** arguments) {
   const char* scenario = count > 1 ? arguments[1] : "";
   if (strcmp(scenario, "steady") == 0) steady();
+  if (strcmp(scenario, "multiplying") == 0) multiplying();
   if (strcmp(scenario, "family") == 0) family();
   if (strcmp(scenario, "stalls") == 0) stalls();
   if (strcmp(scenario, "turning") == 0) turning();
