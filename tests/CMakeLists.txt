@@ -25,8 +25,8 @@ endforeach()
 
 # These spend their time in compilers or a browser, and hardly in the tool: `-LE slow` leaves them
 # out.
-set(slow cases cmake cmake_builds configuring html linking lto package pass property sanitizers
-         selecting toolchains workloads wrapper_commands wrappers)
+set(slow cases cmake cmake_builds configuring html html_diff linking lto package pass property
+         sanitizers selecting toolchains workloads wrapper_commands wrappers)
 list(TRANSFORM slow PREPEND e2e.)
 set_tests_properties(${slow} PROPERTIES LABELS slow)
 # The longest start first, so that no core is left idle at the end.

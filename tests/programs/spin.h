@@ -1,5 +1,5 @@
-// A loop whose time follows from its number of rounds. One that counts in a volatile variable has no
-// such time: a processor forwards its stores up to five times as fast in one moment as in the next.
+// A loop whose time follows from its number of rounds. That does not hold for one that counts in a
+// volatile variable, whose stores a processor may forward several times as fast at some moments.
 #pragma once
 
 // A macro, so that its time stands on the line that uses it. A round takes about a nanosecond.
