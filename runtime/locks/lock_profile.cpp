@@ -270,8 +270,10 @@ bool start_lock_profile() {
   return prepare_any_hold(locker, hold, address, kind, call);
 }
 
-void begin_lock_wait(LockHold& hold) {
+void begin_lock_wait(LockHold& hold, std::uint32_t owner) {
   hold.since = read_clock();
+  hold.use->owner = owner;
+  hold.use->waiting_since = hold.since;
   if (hold.entry == nullptr) return;
   auto& mutex = hold.entry->mutex;
   // If this holder is never seen to release the lock, an earlier one is not to blame.
@@ -282,6 +284,7 @@ void begin_lock_wait(LockHold& hold) {
 
 void end_lock_wait(LockHold& hold, WaitEnding ending) {
   const std::uint64_t now = read_clock();
+  hold.use->waiting_since = 0;
   hold.use->contended += ending == WaitEnding::kSuccess ? 1 : 0;
   hold.use->waited_ticks += ticks_in_window(hold.since, now);
   if (hold.entry == nullptr) return;

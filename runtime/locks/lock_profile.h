@@ -36,7 +36,8 @@ bool start_lock_profile();
 // If it returns false, none of the next three may follow.
 bool prepare_hold(Locker& locker, LockHold& hold, std::uint64_t address, format::LockKind kind,
                   const CallRegisters& call);
-void begin_lock_wait(LockHold& hold);
+// `owner` is the tid that the lock names as its holder, or 0.
+void begin_lock_wait(LockHold& hold, std::uint32_t owner);
 void end_lock_wait(LockHold& hold, WaitEnding ending);
 // With `may_nest`, the thread may hold the lock already.
 void take_lock(Locker& locker, LockHold& hold, bool may_nest);

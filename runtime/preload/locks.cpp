@@ -93,7 +93,8 @@ void find_lock_functions() {
 }
 // NOLINTEND(*-macro-usage,*-macro-parentheses)
 
-// The ways to take a lock. Each knows its kind, whether a try is safe, and how a busy lock looks.
+// The ways to take a lock. Each knows its kind, whether a try is safe, how a busy lock looks, and
+// who has it.
 
 struct Mutex {
   static constexpr LockKind kKind = LockKind::kMutex;
@@ -104,9 +105,10 @@ struct Mutex {
   // A try may leave a robust mutex locked that is past recovery, or change the thread's priority.
   [[nodiscard]] bool may_try() const { return (flags() & kRobustOrPrioritised) == 0; }
   [[nodiscard]] int try_it() const { return next_pthread_mutex_trylock.find()(lock); }
+  [[nodiscard]] int owner() const { return read_once(lock->__data.__owner); }
   [[nodiscard]] bool looks_busy() const {
-    const int owner = read_once(lock->__data.__owner);
-    return owner != 0 && !(may_nest() && owner == runtime::sys(SYS_gettid));
+    const int holder = owner();
+    return holder != 0 && !(may_nest() && holder == runtime::sys(SYS_gettid));
   }
 };
 
@@ -121,6 +123,7 @@ struct ReadWriteLock {
     return (kForWriting ? next_pthread_rwlock_trywrlock : next_pthread_rwlock_tryrdlock)
         .find()(lock);
   }
+  [[nodiscard]] int owner() const { return read_once(lock->__data.__cur_writer); }
   [[nodiscard]] bool looks_busy() const {
     const unsigned state = read_once(lock->__data.__readers);
     return (state & kWriteLocked) != 0 || (kForWriting && state >= kOneReader);
@@ -167,7 +170,7 @@ template <auto kEnding = posix_ending, typename Way, typename Real>
   const bool tries = patience == Patience::kWaits && is_next_libc && way.may_try();
   int result = 0;
   if (tries ? way.try_it() != 0 : patience != Patience::kNone && way.looks_busy()) {
-    hooks->begin_wait(hold);
+    hooks->begin_wait(hold, static_cast<std::uint32_t>(way.owner()));
     result = real();
     hooks->end_wait(hold, kEnding(result));
   } else if (!tries) {

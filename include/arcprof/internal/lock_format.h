@@ -84,6 +84,8 @@ struct LockUse {
   std::uint64_t waited_ticks;
   std::uint64_t blame_ticks;  // other threads add to this one too
   Ref waker;
+  std::uint32_t owner;          // the tid that held the lock at `waiting_since`; 0 if unknown
+  std::uint64_t waiting_since;  // the tick at which a wait began that is still open; or 0
 
   [[nodiscard]] std::uint64_t hash() const { return key; }
 };
@@ -99,6 +101,6 @@ void for_each_counter_of(LockUse& use, Sum& sum) {
   sum(use.blame_ticks);
 }
 
-static_assert(sizeof(LockPlace) == 2 * kUnit);
+static_assert(sizeof(LockPlace) == 2 * kUnit && sizeof(LockUse) <= 2 * kUnit);
 
 }  // namespace arcprof::format

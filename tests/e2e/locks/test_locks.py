@@ -2,9 +2,11 @@
 
 import json
 import re
+import subprocess
 
 import pytest
-from harness import CHECKOUT, LIGHT_FLAG, PREFIX, PROGRAMS
+from harness import CHECKOUT, LIGHT_FLAG, PREFIX, PROGRAMS, TOOL
+from server import eventually
 
 MS = 1e6
 HEADERS = f"-I{PREFIX}/include"
@@ -125,6 +127,42 @@ def test_every_call_has_its_usual_result(work):
     shared = lock(profile, line_of("behaviour.c", "other process"))
     assert users(shared)["[unknown holder]", None]["blame_ns"] == shared["waited_ns"] >= 30 * MS
     assert blame(profile, "[unknown holder]") >= shared["waited_ns"]
+
+
+@pytest.mark.parametrize("plugin", [False, True])
+def test_a_deadlock_is_named_while_it_lasts_and_after_a_kill(work, plugin):
+    def waits():
+        text = " ".join(work.profile().warnings)
+        found = re.findall(
+            r"Thread (\d+) waits in (\w+) at .*?:(\d+) for (\w+), .*? (\d+) held", text
+        )
+        return set(found) if len(found) == 2 else None
+
+    command = [TOOL, "record", "--locks", "--", work.compile("locks/deadlock.c", plugin=plugin)]
+    with subprocess.Popen(command, cwd=work.folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            main, other = str(process.pid), process.stdout.readline().strip()
+            expected = {
+                (
+                    main,
+                    "transfer",
+                    str(line_of("deadlock.c", "wants the journal")),
+                    "journal",
+                    other,
+                ),
+                (
+                    other,
+                    "audit",
+                    str(line_of("deadlock.c", "wants the accounts")),
+                    "accounts",
+                    main,
+                ),
+            }
+            assert eventually(waits) == expected
+        finally:
+            process.kill()
+    assert waits() == expected
+    assert "2 acquisitions, none of which had to wait" in work.tool("report", "--locks").stdout
 
 
 def test_guard_pages_in_the_stack_are_not_read(work):

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "names/names.h"
-
 namespace arcprof::analysis {
 namespace {
 
@@ -37,11 +35,6 @@ std::vector<LockSummary> summarize_locks(const profile::Profile& profile) {
     return std::pair(lock_rank(lock.figures), std::tie(lock.name));
   });
   return summaries;
-}
-
-std::string variable_text(const profile::LockName& name) {
-  return names::short_name(name.variable) +
-         (name.offset != 0 ? "+" + std::to_string(name.offset) : "");
 }
 
 const char* word_for(profile::LockKind kind) {

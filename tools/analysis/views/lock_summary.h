@@ -20,9 +20,6 @@ struct LockSummary {
 // Those that were waited for longest first, and then those that were held longest.
 std::vector<LockSummary> summarize_locks(const profile::Profile& profile);
 
-// Such as "table_lock", or "server+64" for a part of a variable. Empty if it is none.
-std::string variable_text(const profile::LockName& name);
-
 // "mutex", "rwlock" or "condition".
 const char* word_for(profile::LockKind kind);
 

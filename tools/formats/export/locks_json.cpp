@@ -39,7 +39,7 @@ void put_lock(Json& json, const analysis::LockSummary& lock) {
   const profile::LockName& name = lock.name;
   const bool is_variable = !name.variable.empty();
   json.field("kind", analysis::word_for(name.kind));
-  json.field_if(is_variable, "variable", analysis::variable_text(name));
+  json.field_if(is_variable, "variable", profile::variable_text(name));
   json.field_if(is_variable, "object", name.object);
   json.field_if(!is_variable, "first_taken",
                 [&] { json.object([&] { put_code_place(json, name.first_taken); }); });

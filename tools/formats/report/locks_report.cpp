@@ -74,7 +74,7 @@ class LockWriter {
   }
 
   [[nodiscard]] std::string name_of(const LockSummary& lock) const {
-    if (!lock.name.variable.empty()) return printable(analysis::variable_text(lock.name));
+    if (!lock.name.variable.empty()) return printable(profile::variable_text(lock.name));
     return fmt::format("first {} in {}", lock.name.kind == LockKind::kCondition ? "used" : "taken",
                        text_of(lock.name.first_taken));
   }
@@ -101,7 +101,7 @@ class LockWriter {
         count_of(whole_number(whole_.acquisitions), "acquisition", "acquisitions");
     std::string text =
         whole_.waited_ns == 0
-            ? all + ", and no thread had to wait for a lock."
+            ? all + ", none of which had to wait."
             : fmt::format("{} of {} found the lock taken. Threads waited {} for locks in all.",
                           count_text(whole_.contended), all, duration(whole_.waited_ns));
     if (!results_.filtered.filter.empty())

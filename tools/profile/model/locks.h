@@ -38,6 +38,9 @@ struct LockName {
   auto operator<=>(const LockName&) const = default;
 };
 
+// Such as "table_lock", or "server+64" for a part of a variable. Empty if it is none.
+std::string variable_text(const LockName& name);
+
 // For a condition variable, an acquisition is a wait, and only it and the time waited apply.
 struct LockFigures {
   double acquisitions = 0;

@@ -5,7 +5,6 @@
 
 #include "tools/profile/load/code_reader.h"
 #include "tools/profile/load/locks/lock_places.h"
-#include "tools/profile/load/warn_once.h"
 #include "tools/support/limits.h"
 
 namespace arcprof::profile {
@@ -124,6 +123,18 @@ std::optional<LockReader::Use> LockReader::read_use(const LockUse& raw, LockKind
   return use;
 }
 
+std::optional<OpenLockWait> LockReader::open_wait_in(const LockUse& raw) {
+  if (raw.waiting_since == 0) return std::nullopt;
+  const auto* lock = file_.find<format::Lock>(raw.lock);
+  const Place* place = place_at(raw.place);
+  const std::optional<LockName> name = lock != nullptr ? name_of(*lock) : std::nullopt;
+  if (place == nullptr || !name) return std::nullopt;
+  const Profile& profile = interner_.profile();
+  return OpenLockWait{time_.since_start(raw.waiting_since),
+                      profile.threads[profile.contexts[place->context].thread].tid, raw.owner,
+                      *name, name_of(*place, name->kind)};
+}
+
 void LockReader::add_blame(Counter counter, double ns) {
   counter.metric = blame_;
   counter.value = ns;
@@ -167,39 +178,19 @@ std::size_t LockReader::read() {
   std::map<format::Ref, std::vector<const LockUse*>> by_lock;
   file_.for_each<Locking>([&](const Locking& raw) { flags = raw.flags; });
   if (!flags) return 0;
-  if ((*flags & Locking::kStopped) != 0) {
-    warn_once_of_program(
-        interner_.profile(),
-        "The lock profile of {} broke off, and is left out. Raise ARCPROF_MAX_MEMORY, or free some "
-        "disk space.");
-    return 0;
-  }
-  if ((*flags & Locking::kLostHolds) != 0) {
-    warn_once_of_program(
-        interner_.profile(),
-        "A thread of {} has held more than 32 locks at once, or has left one for another thread "
-        "to release. Those holds have no time and no blame.");
-  }
-  if ((*flags & Locking::kTooManyLocks) != 0) {
-    warn_once_of_program(
-        interner_.profile(),
-        "{} has had locks at more than a million addresses, or at more than `ulimit -v` or `ulimit "
-        "-d` has left room for. The later ones are named by each place that takes them, and have "
-        "no time held, holder or waker.");
-  }
-  if ((*flags & Locking::kMissedCalls) != 0) {
-    warn_once_of_program(
-        interner_.profile(),
-        "Some acquisitions in {} are not counted. A signal handler has interrupted a call of a "
-        "lock's function, and has then used a lock or jumped out.");
-  }
   Profile& profile = interner_.profile();
+  warn_of_lock_flaws(profile, *flags);
+  if ((*flags & Locking::kStopped) != 0) return 0;
   blame_ = profile.metrics.declare({kLockBlame, Unit::kNanoseconds});
   profile.processes.back().metrics.insert(kLockBlame);
 
+  std::vector<OpenLockWait> open_waits;
   file_.for_each<LockUse>([&](const LockUse& raw) {
     if (has_figures(raw)) by_lock[raw.lock].push_back(&raw);
+    if (std::optional<OpenLockWait> wait = open_wait_in(raw))
+      open_waits.push_back(std::move(*wait));
   });
+  warn_of_open_waits(profile, std::move(open_waits));
   std::size_t damaged = 0;
   for (const auto& [ref, records] : by_lock) {
     const auto* raw = file_.find<format::Lock>(ref);

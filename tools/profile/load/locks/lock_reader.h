@@ -10,6 +10,7 @@
 #include "arcprof/internal/snapshot.h"
 #include "tools/profile/file/timebase.h"
 #include "tools/profile/load/full_stacks.h"
+#include "tools/profile/load/locks/lock_warnings.h"
 #include "tools/profile/load/locks/variables.h"
 
 namespace arcprof::profile {
@@ -46,6 +47,7 @@ class LockReader {
   [[nodiscard]] CodePlace name_of(const Place& place, LockKind kind) const;
   std::optional<LockName> name_of(const format::Lock& raw);
   std::optional<Use> read_use(const format::LockUse& raw, LockKind kind);
+  std::optional<OpenLockWait> open_wait_in(const format::LockUse& raw);
   void settle_blame(std::vector<Use>& uses, Lock& lock);
   void add_blame(Counter counter, double ns);
 
