@@ -39,18 +39,19 @@ bool is_in_runtime(std::uint64_t address);
 // The program headers in a library's first page. Empty if they are not there.
 std::span<const Elf64_Phdr> segments_in(const char* first_page);
 
-// Calls visit(type, content, size) for each note of this name.
+// Calls visit(type, content, size) for each note of this name. A segment's alignment says nothing
+// of its notes, since mold puts those of 4 and of 8 bytes into one. The latter need no padding
+// inside.
 template <typename Visit>
 void for_each_note(std::uint64_t bias, const Elf64_Phdr* segments, int count, const char* name,
                    Visit visit) {
   for (const Elf64_Phdr* segment = segments; segment != segments + count; ++segment) {
     if (segment->p_type != PT_NOTE) continue;
-    const std::uint64_t alignment = segment->p_align == 8 ? 8 : 4;
     const std::uint64_t end = bias + segment->p_vaddr + segment->p_memsz;
     for (std::uint64_t next = bias + segment->p_vaddr; next + sizeof(Elf64_Nhdr) <= end;) {
       const auto* note = reinterpret_cast<const Elf64_Nhdr*>(next);
-      const std::uint64_t content = round_up(next + sizeof *note + note->n_namesz, alignment);
-      next = round_up(content + note->n_descsz, alignment);
+      const std::uint64_t content = round_up(next + sizeof *note + note->n_namesz, 4);
+      next = round_up(content + note->n_descsz, 4);
       if (content + note->n_descsz <= end && note->n_namesz == length_of(name) + 1 &&
           starts_with(reinterpret_cast<const char*>(note + 1), name)) {
         visit(note->n_type, reinterpret_cast<const char*>(content), note->n_descsz);
