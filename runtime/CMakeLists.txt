@@ -134,6 +134,11 @@ set_property(TARGET arcprof_runtime PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURC
 set(strong __monstartup _mcleanup _mcount __fentry__)
 list(TRANSFORM strong PREPEND --localize-symbol= OUTPUT_VARIABLE localize)
 list(TRANSFORM strong PREPEND --globalize-symbol= OUTPUT_VARIABLE globalize)
+# The runtime brings in libc's pthread_key_create. GCC's libraries then take the program for one with
+# threads, and call these through weak references, which bring in nothing.
+set(threading cond_broadcast cond_destroy cond_init cond_wait create getspecific join mutex_destroy
+              mutex_init mutex_lock mutex_trylock mutex_unlock once)
+list(TRANSFORM threading PREPEND --undefined=pthread_)
 set(whole "${CMAKE_CURRENT_BINARY_DIR}/arcprof.o")
 add_custom_command(OUTPUT "${whole}"
   COMMAND "${CMAKE_LINKER}" -r -o joined.o ${archive_objects}
@@ -141,6 +146,7 @@ add_custom_command(OUTPUT "${whole}"
           --strip-symbol=*@GLIBC_* ${localize} joined.o
   COMMAND "${CMAKE_OBJCOPY}" ${globalize} joined.o
   COMMAND "${CMAKE_LINKER}" -r -T "${CMAKE_CURRENT_SOURCE_DIR}/one_section.ld" -o "${whole}" joined.o
+          ${threading}
   DEPENDS ${archive_targets} ${archive_objects} one_section.ld
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(arcprof_runtime_static STATIC "${whole}")

@@ -36,6 +36,7 @@ def check_app(work, *link_command):
         product([*LINKERS, "mold"], HIDING, ["main.o", "all.o"]),
         ("bfd", "hidden", "main.o"),
         ("lld", "all_but_one", "all.o"),
+        ("mold", "hidden", "main.o"),
     ),
 )
 def test_objects_whose_symbols_were_made_local(work, linker, hiding, first):
@@ -68,6 +69,14 @@ def test_mold_takes_the_archive_before_libc(work, hooks):
     flags = [PLUGIN_FLAG] if hooks == "plugin" else hooks.split()
     objects = compile_sources(work, *flags)
     check_app(work, work.cc, "-static", "-fuse-ld=mold", *flags, *objects, STATIC_RUNTIME)
+
+
+def test_the_archive_leaves_no_weak_reference_of_libgfortran_null(work):
+    source = work.write("main.f90", "program p\ncall work()\nprint '(i1)', 7\nend\n")
+    helper = work.compile(work.write("c.c", "void work_(void) {}"), output="c.o", flags=["-c"])
+    work.run("gfortran", "-static", source, helper, STATIC_RUNTIME, "-o", "app")
+    assert work.run("./app").stdout == "7\n"
+    assert work.profile().calls("work_") == 1
 
 
 def test_a_static_program_with_hooks_of_its_own_is_recorded(work):
