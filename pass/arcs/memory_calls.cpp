@@ -49,7 +49,8 @@ bool needs_no_call(const llvm::MemIntrinsic& operation) {
   if (function.hasOptNone())
     return kind == llvm::Intrinsic::memcpy && size <= kLongestUnoptimisedCopy;
   const std::uint64_t width = store_width(function);
-  const std::uint64_t odd_stores = std::bitset<8>(size % width).count();
+  // What is too short for the widest vector goes in words, and not in narrower vectors.
+  const std::uint64_t odd_stores = size % width / 8 + std::bitset<3>(size % width).count();
   const bool may_overlap = kind != llvm::Intrinsic::memmove && !operation.isVolatile();
   return size / width + (may_overlap ? std::min<std::uint64_t>(odd_stores, 1) : odd_stores) <=
          most_stores(function, kind);
