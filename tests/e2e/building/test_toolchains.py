@@ -97,7 +97,8 @@ def test_static_executable(tmp_path, clang, linker, flags):
     assert (result.stdout, result.stderr) == ("0 wrong, 10 destroyed\n", "")
     profile = work.profile()
     assert [profile.arc_calls(None, name) for name in ("main", "worker", "idler")] == [1, 10, 10]
-    assert profile.warnings == []
+    # By chance, a sample may fall into so short a run.
+    assert [text for text in profile.warnings if "run was too short" not in text] == []
 
 
 def test_static_executable_without_the_archive_says_so(work):

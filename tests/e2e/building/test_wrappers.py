@@ -225,7 +225,8 @@ def test_a_changed_list_makes_make_compile_again(work):
         ("--arcprof-exclude=st?p", "main twice"),
         ("--arcprof-include=step --arcprof-include-file=*.cpp -g -pipe -fPIC", "step twice"),
         ("--arcprof-list=hot.list -flto -fno-inline", "main step"),
-        pytest.param("--arcprof-min-size=5 -masm=intel", "main", marks=full),
+        # GCC 12 cannot write the hooks of position-independent code in this syntax.
+        pytest.param("--arcprof-min-size=5 -masm=intel -fno-pie -no-pie", "main", marks=full),
     ],
 )
 def test_gcc_leaves_out_functions(work, flags, counted):

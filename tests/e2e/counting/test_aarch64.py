@@ -58,6 +58,8 @@ def every_case():
         for clang in CLANGS:
             if (source.name, clang) == ("coroutine_hand_over", 14):
                 continue  # with -g it makes no tail call there, so the plain build overflows too
+            if source.name == "vfork":
+                continue  # qemu makes a fork of it, and lets the parent run on
             quick = source.name in QUICK_CASES and (level, clang) == ("-O2", 19)
             marks = [] if quick else [full]
             yield pytest.param(

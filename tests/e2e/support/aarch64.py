@@ -33,7 +33,8 @@ def install(folder, *options):
 
 
 def qemu(*options, cpu=NEWEST_CPU):
-    return ["qemu-aarch64", "-L", SYSROOT, "-cpu", cpu, *options]
+    """With glib's own allocator, qemu 7.2 can hang in a child that a threaded program forks."""
+    return ["env", "G_SLICE=always-malloc", "qemu-aarch64", "-L", SYSROOT, "-cpu", cpu, *options]
 
 
 def is_executable(path):
