@@ -54,7 +54,7 @@ def test_the_flag_alone_gives_calls_and_times(day):
 
 
 def test_a_function_that_has_jumped_is_put_back_on_the_stack(day):
-    found = stacks(day)
+    found = stacks(day, "--metric", "running")
     assert max(found, key=found.get) == "main;lengthy;relay;spin"
     assert not day.profile().function("relay")["hides_tail_call"]
 

@@ -85,7 +85,9 @@ def test_stacks_of_every_shape_are_whole(work, stacks):
     assert profile.function("leaf")["estimated"]
     assert "turn < turns" in work.tool("annotate", "leaf").stdout
     (waiting,) = (f for f in profile.functions if f["metrics"]["blocked"]["self"] > 0)
-    assert waiting["name"] == "[waiting]" and waiting["wait_ns"] >= 199 * MS
+    # Where a preemption shares its interval, a part of the sleep is guessed to be that.
+    assert sum(function["wait_ns"] for function in profile.functions) >= 199 * MS
+    assert waiting["name"] == "[waiting]" and waiting["wait_ns"] >= 180 * MS
     assert waiting["self_ns"] == pytest.approx(waiting["wait_ns"], abs=MS)
 
 
