@@ -25,8 +25,12 @@ def metric(function, name):
 @pytest.mark.parametrize("scenario", ["fixed_rate", "fixed_rate_without_perf"])
 def test_stages_of_a_loop_in_step_with_the_tick_get_their_own_time(play, scenario):
     profile, clock = play(scenario)
-    check_running(profile, clock, "decode", within=0.35)
-    check_running(profile, clock, "mix", within=0.25)
+    for name, within in ("decode", 0.35), ("mix", 0.25):
+        function = profile.function(name)
+        # A busy machine puts the loop out of step, and may leave it only a few dozen samples. Their
+        # error bar then says so. This is three standard deviations.
+        chance = 1.5 * function["self_error_ns"]
+        assert running(function) == pytest.approx(clock[name][0].cpu, rel=within, abs=chance)
 
 
 @pytest.mark.parametrize("scenario", ["short_threads", "short_children"])

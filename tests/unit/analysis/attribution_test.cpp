@@ -182,6 +182,24 @@ BOOST_AUTO_TEST_CASE(samples_share_out_a_region_and_nothing_beyond) {
   BOOST_TEST(profile.warnings.empty());
 }
 
+BOOST_AUTO_TEST_CASE(time_that_no_sample_stands_for_was_the_kernels) {
+  const ContextId main = call(kRoot, 1, 1000 * kMs);
+  const ContextId faulting = call(main, 1, 0);
+  const ContextId computing = call(main, 1, 0);
+  count(faulting, 100);
+  count(computing, 100);
+  sample(faulting, 200).in_kernel = true;
+  sample(computing, 380);
+  profile.processes[0].perf_samples = 380;
+  attribute();
+  BOOST_TEST(node(computing).self_ns == 400 * kMs);
+
+  // Then any code may have run unseen.
+  profile.threads[0].unsampled = true;
+  attribute();
+  BOOST_TEST(node(computing).self_ns == 1000 * kMs * 380 / 580);
+}
+
 BOOST_AUTO_TEST_CASE(a_sample_in_a_prologue_belongs_to_the_callee) {
   const auto outer = call(kRoot, 1, 1000);
   const auto quick = call(outer, 1, 0);

@@ -13,6 +13,10 @@ namespace arcprof::analysis {
 namespace {
 
 constexpr double kNearlyAllWaits = 0.9;
+// Delivering the samples takes up to this share of the time, evenly and unseen.
+constexpr double kUsuallyUnsampled = 0.05;
+constexpr double kFewestKernelSamples = 4;
+constexpr double kMostKernelFactor = 5;
 
 class Attributor {
  public:
@@ -58,6 +62,7 @@ class Attributor {
       add_unsampled(span.leader, span.running_ns, 0);
     } else {
       if (span.claims.empty()) add_guesses(span);
+      make_up_for_missed_ticks(span);
       costs_.add_claims(span);
       if (const auto probes = probes_.find(span.leader); probes != probes_.end())
         check_against_probes(spans_, span, probes->second);
@@ -80,6 +85,29 @@ class Attributor {
     }
     if (const double rest_ns = span.running_ns - span.claimed(); rest_ns > 0)
       span.claims.push_back({span.leader, nullptr, rest_ns, 1});
+  }
+
+  // A perf event sees all the time outside the kernel. Only ticks see the rest, and on a busy
+  // machine a thread misses many. So the time that no sample stands for was mostly the kernel's.
+  void make_up_for_missed_ticks(Span& span) const {
+    const profile::Thread& thread = profile_.threads[profile_.contexts[span.leader].thread];
+    if (spans_.process_of(span.leader).perf_samples == 0 || span.weights.samples == 0 ||
+        thread.unsampled || thread.pooled > 1) {
+      return;
+    }
+    const auto in_kernel = [](const Claim& claim) {
+      return claim.sample != nullptr && claim.sample->in_kernel;
+    };
+    double kernel_ns = 0;
+    double samples = 0;
+    for (const Claim& claim : span.claims) {
+      kernel_ns += in_kernel(claim) ? claim.weight : 0;
+      samples += in_kernel(claim) ? claim.samples : 0;
+    }
+    const double missed_ns = (1 - kUsuallyUnsampled) * span.busy_ns() - span.weights.all();
+    if (samples < kFewestKernelSamples || missed_ns <= 0) return;
+    const double factor = std::min(1 + missed_ns / kernel_ns, kMostKernelFactor);
+    for (Claim& claim : span.claims) claim.weight *= in_kernel(claim) ? factor : 1;
   }
 
   void share_by_claims(const Span& span) {

@@ -48,6 +48,7 @@ bool SampleReader::read(const format::Sample& raw, RawRecord& record) {
   const bool is_wait = (raw.flags & format::Sample::kBlocked) != 0;
   sample.count = is_wait ? 0 : raw.count;
   (is_wait ? sample.blocked_ns : sample.weight_ns) = static_cast<double>(raw.weight_ns);
+  sample.in_kernel = (raw.flags & format::Sample::kInKernel) != 0;
   sample.in_hook = (raw.flags & format::Sample::kInHook) != 0;
   sample.in_runtime = (raw.flags & format::Sample::kInRuntime) != 0;
   const bool has_excerpt = (raw.flags & format::Sample::kHasExcerpt) != 0 || raw.excerpt != 0;

@@ -192,6 +192,7 @@ struct Sample {
   // first. Empty if those are unknown.
   std::vector<PathFrame> path;
   ContextId callee = kNone;  // an untimed callee's context, if the sample fell outside its hooks
+  bool in_kernel = false;
   // The profiler's own time.
   bool in_hook = false;
   bool in_runtime = false;
