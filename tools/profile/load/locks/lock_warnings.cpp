@@ -17,7 +17,7 @@ constexpr double kLeastOpenWaitNs = 100e6;
 constexpr std::size_t kMostOpenWaitsNamed = 5;
 
 std::string place_text(const CodePlace& place) {
-  const std::string function = names::bare_name(place.symbol);
+  std::string function = names::bare_name(place.symbol);
   if (place.line == 0) return function;
   return fmt::format("{} at {}:{}", function, std::filesystem::path(place.file).filename().string(),
                      place.line);
