@@ -6,10 +6,22 @@
 #include "arcprof/internal/clock_rate.h"
 #include "tests/fuzz/pipeline.h"
 #include "tests/unit/file_builder.h"
+#include "tools/analysis/tree/build_tree.h"
+#include "tools/profile/load/loader.h"
 #include "tools/support/error.h"
 
 namespace arcprof::test {
 namespace {
+
+double seconds_in(const profile::Profile& profile, const analysis::CallTree& tree,
+                  std::string_view name) {
+  double ns = 0;
+  for (const analysis::NodeId id : tree.nodes.ids()) {
+    if (profile.functions[tree.nodes[id].function].name == name)
+      ns += tree.self.at(id, profile::kRunning);
+  }
+  return ns / 1e9;
+}
 
 // A loop of a second, whose samples have all met the second of its two equal stages.
 struct LoopInStep : FileBuilder {
@@ -50,12 +62,7 @@ struct LoopInStep : FileBuilder {
 
   double running_seconds(std::string_view name) {
     const formats::Results results = run_pipeline(bytes());
-    double ns = 0;
-    for (const analysis::NodeId id : results.tree.nodes.ids()) {
-      if (results.profile.functions[results.tree.nodes[id].function].name == name)
-        ns += results.tree.self.at(id, profile::kRunning);
-    }
-    return ns / 1e9;
+    return seconds_in(results.profile, results.tree, name);
   }
 
   format::Ref loop = 0;
@@ -72,6 +79,21 @@ BOOST_AUTO_TEST_CASE(probes_overrule_samples_that_keep_step) {
   BOOST_TEST(running_seconds("first") == 0.4);
   BOOST_TEST(running_seconds("second") == 0.4);
   BOOST_TEST(running_seconds("loop") == 0.2);
+}
+
+// `merge` and `top` read one process after another with the same loader.
+BOOST_AUTO_TEST_CASE(probes_say_nothing_of_the_next_process) {
+  const MemoryFile without_probes(bytes());
+  probe(first_edge, 1000, 100);
+  probe(second_edge, 1000, 100);
+  profile::Loader loader({});
+  loader.add(MemoryFile(bytes()).path());
+  BOOST_TEST_REQUIRE(loader.profile().probes.size() == 2U);
+  loader.forget_processes();
+  loader.add(without_probes.path());
+  loader.name_outside();
+  const analysis::CallTree tree = analysis::build_call_tree(loader.profile());
+  BOOST_TEST(seconds_in(loader.profile(), tree, "second") == 1.0);
 }
 
 BOOST_AUTO_TEST_CASE(samples_in_long_calls_overrule_probes) {

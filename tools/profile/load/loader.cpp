@@ -79,17 +79,14 @@ void Loader::warn_of_binaries() {
 }
 
 void Loader::forget_processes() {
-  profile_.processes.clear();
-  profile_.threads.clear();
-  profile_.contexts.clear();
-  profile_.edges.clear();
-  profile_.arcs.clear();
-  profile_.unknown_caller = kNone;
-  profile_.samples.clear();
-  profile_.counters.clear();
-  profile_.timeline.clear();
-  profile_.latencies.clear();
-  profile_.warnings.clear();
+  // It names what stays, so that no list can carry one process's ids into the next.
+  Profile kept;
+  kept.metrics = std::move(profile_.metrics);
+  kept.objects = std::move(profile_.objects);
+  kept.functions = std::move(profile_.functions);
+  kept.locations = std::move(profile_.locations);
+  kept.timed_names = std::move(profile_.timed_names);
+  profile_ = std::move(kept);
   load_->validator = {};
 }
 

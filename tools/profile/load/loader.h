@@ -36,7 +36,7 @@ class Loader {
   List<ProcessId, FunctionId> name_outside();
   void warn_of_binaries();  // that are missing or have changed
 
-  // Keeps only what further files can use: objects, functions, places and open binaries.
+  // Keeps only what further files can use: names, places and open binaries.
   void forget_processes();
 
  private:
