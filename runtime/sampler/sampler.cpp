@@ -127,7 +127,11 @@ void move_to_perf_event(const GlobalLock& guard, Thread& thread, std::uint64_t a
   thread.perf_samples = 0;
   thread.perf_refused = !open_perf_event(guard, thread, kSampleSignal, period_ns);
   if (!thread.perf_refused) {
-    if (thread.source != Source::kPerf) thread.kernel_debt_ns = 0;
+    if (thread.source != Source::kPerf) {
+      // The event has missed nothing yet. Time from a pause must not go to the code that follows.
+      thread.kernel_debt_ns = 0;
+      thread.cpu_at_timer_ns = thread_cpu_ns(thread.tid);
+    }
     thread.period_asked_ns = asked_ns;
     thread.perf_period_ns = period_ns;
     thread.source = Source::kPerf;

@@ -238,6 +238,12 @@ def test_a_program_that_wants_the_signal_has_it(work, signals, scene):
     assert warnings_on(profile, "SIGURG")
 
 
+def test_kernel_time_from_a_pause_does_not_go_to_the_next_system_call(work, signals):
+    profile = record(work, signals, "pause_in_kernel")
+    assert running(profile, "read_zeros") < 150 * MS
+    assert running(profile, "read_zeros") + running(profile, UNSAMPLED) == about(240)
+
+
 def test_a_handler_that_masks_the_signal_gives_its_time_to_nobody(work, signals):
     result = work.tool("record", "--", signals, "mask_in_handler")
     assert result.stderr == ""

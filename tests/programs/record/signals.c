@@ -1,4 +1,5 @@
 /* A plain program that looks closely at its signals. It ends with 0 if all is as it should be. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,14 +58,23 @@ static void block_all(void) {
   EXPECT(!is_blocked());
 }
 
-static void block_by_name(void) {
+static void block_by_name(void (*work)(void)) {
   sigset_t one;
   sigemptyset(&one);
   sigaddset(&one, SIGURG);
   sigprocmask(SIG_BLOCK, &one, NULL);
-  meanwhile();
+  work();
   EXPECT(is_blocked() && take_pending() == -1);
   sigprocmask(SIG_UNBLOCK, &one, NULL);
+}
+
+/* Nearly all of its 120 ms are the kernel's. */
+APART void read_zeros(void) {
+  static char buffer[1 << 20];
+  const int zeros = open("/dev/zero", O_RDONLY);
+  for (const long end = cpu_us() + 120000; cpu_us() < end;)
+    EXPECT(read(zeros, buffer, sizeof buffer) > 0);
+  close(zeros);
 }
 
 static void handle(void) {
@@ -96,7 +106,11 @@ int main(int count, char** arguments) {
   const char* scene = count > 1 ? arguments[1] : "";
   before();
   if (strcmp(scene, "block_all") == 0) block_all();
-  if (strcmp(scene, "block_by_name") == 0) block_by_name();
+  if (strcmp(scene, "block_by_name") == 0) block_by_name(meanwhile);
+  if (strcmp(scene, "pause_in_kernel") == 0) {
+    block_by_name(read_zeros);
+    read_zeros();
+  }
   if (strcmp(scene, "handle") == 0) handle();
   if (strcmp(scene, "mask_in_handler") == 0) mask_in_handler();
   after();
