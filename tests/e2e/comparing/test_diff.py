@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import PROGRAMS
+from harness import CHECKOUT, PROGRAMS
 
 SOURCES = PROGRAMS / "compare"
 
@@ -167,6 +167,14 @@ def test_a_warning_is_printed_once(builds):
         for argument in range(3):
             builds.work.run(builds.old, argument, env={"ARCPROF_DIR": side})
     done = builds.diff("many-old", "many-new")
+    assert (done.stdout + done.stderr).count("too short for the estimated times") == 1
+
+
+def test_so_is_one_whose_figure_differs_between_the_sides(work):
+    old, new = (CHECKOUT / "tests" / "samples" / f"version-{n}.arcprof" for n in (1, 2))
+    assert "it has 45 samples" in work.tool("report", old).stdout
+    assert "it has 28 samples" in work.tool("report", new).stdout
+    done = work.tool("diff", old, new)
     assert (done.stdout + done.stderr).count("too short for the estimated times") == 1
 
 

@@ -229,6 +229,9 @@ void BuildRuns::add(Reading reading, const Filter& filter) {
   add_processes(reading, run);
   // Repeated runs mostly repeat their warnings.
   if (command.runs.size() == 1 || is_damaged(reading)) {
+    for (profile::Warning& warning : reading.profile.warnings) {
+      if (!warning.general.empty()) warning.text = warning.general;
+    }
     for (std::string& sentence : profile::sentences_of(reading.profile.warnings)) {
       if (std::ranges::count(warnings, sentence) == 0) warnings.push_back(std::move(sentence));
     }

@@ -55,15 +55,23 @@ std::uint64_t count_samples(const profile::Profile& profile) {
 
 void warn_of_few_samples(profile::Profile& profile, std::uint64_t samples, const CallTree& tree) {
   if (samples >= kSamplesToTrust || !rests_on_samples(profile, tree)) return;
-  const bool off = std::ranges::none_of(profile.processes, &profile::Process::sample_hz);
+  if (std::ranges::none_of(profile.processes, &profile::Process::sample_hz)) {
+    profile.warnings.emplace_back(
+        "Sampling was off, so the estimated times are guesses from each function's first calls. "
+        "Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact.");
+    return;
+  }
   const bool counted = std::ranges::any_of(profile.functions, &profile::Function::instrumented);
-  profile.warnings.emplace_back(
-      off ? "Sampling was off, so the estimated times are guesses from each function's first "
-            "calls. Unset ARCPROF_SAMPLE_HZ, or use ARCPROF_MODE=exact."
-          : fmt::format("The run was too short for the estimated times to mean much: it has {} {}. "
-                        "Run it for longer, or raise ARCPROF_SAMPLE_HZ.{}",
-                        samples, samples == 1 ? "sample" : "samples",
-                        counted ? " Counts are exact." : ""));
+  const auto too_short = [&](const std::string& detail) {
+    return fmt::format(
+        "The run was too short for the estimated times to mean much{}. Run it for longer, or raise "
+        "ARCPROF_SAMPLE_HZ.{}",
+        detail, counted ? " Counts are exact." : "");
+  };
+  profile::Warning warning(
+      too_short(fmt::format(": it has {} {}", samples, samples == 1 ? "sample" : "samples")));
+  warning.general = too_short("");
+  profile.warnings.push_back(std::move(warning));
 }
 
 }  // namespace arcprof::analysis

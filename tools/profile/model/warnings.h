@@ -31,6 +31,7 @@ struct Warning {
 
   Kind kind = Kind::kOther;
   std::string text;
+  std::string general;  // if set, the text without this run's figures, to say once of many runs
   ProcessId process = kNone;
 };
 
