@@ -45,12 +45,18 @@ def test_the_flat_profile_has_counts_and_objects(mixed):
 
 
 @pytest.mark.parametrize(
-    "key, first",
-    [("calls", "churn"), ("total", "main"), ("name", "code]"), ("self", "churn|crunch")],
+    "key, first", [("calls", "churn"), ("total", "main"), ("self", "churn|crunch")]
 )
 def test_the_flat_profile_can_be_sorted(mixed, key, first):
     (row,) = flat_rows(mixed, "--sort", key, "--top", "1")
     assert row[-1] in first.split("|")
+
+
+def test_it_can_be_sorted_by_name(mixed):
+    # Which other rows there are depends on where samples happen to fall.
+    certain = ["churn", "crunch", "helper", "helper", "main", "on_item"]
+    names = [row[-1] for row in flat_rows(mixed, "--sort", "name")]
+    assert [name for name in names if name in certain] == certain
 
 
 def test_a_long_sleep_is_listed_apart_from_the_hot_spots(mixed):
