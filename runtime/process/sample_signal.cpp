@@ -89,9 +89,10 @@ void on_sample_signal(int /*signal*/, siginfo_t* info, void* context) {
   if (tls.thread == &unattached || !fork_wiped->same_process) return;
   Thread& thread = *tls.thread;
   const auto& interrupted = *static_cast<const ucontext_t*>(context);
-  // The system call may have waited for a lock, and the hook that is about to run can tell whose
+  // The thread may just have waited for a lock, and the hook that is about to run can tell whose
   // wait that was. Not twice in a row, or code that lives in system calls would never be charged.
-  thread.left_to_hook = !thread.left_to_hook && cpu::has_left_kernel(interrupted);
+  const bool has_switched = thread.switches != nullptr && may_have_waited(thread);
+  thread.left_to_hook = !thread.left_to_hook && (has_switched || cpu::has_left_kernel(interrupted));
   if (thread.left_to_hook) {
     take_sample(GlobalLock(InSampleHandler()), thread, *info, interrupted, 0);
   } else {
