@@ -37,6 +37,8 @@ void look_for_wait(Thread& thread, Node& node, std::uint64_t now) {
     thread.unchecked_site_ticks = 0;
     return;
   }
+  // That record is no thread's, so nothing would ever stop a sampler that was started for it.
+  if ((thread.flags & Thread::kCalibration) != 0) return;
   if (thread.tid == 0) identify_thread(GlobalLock(), thread);
   const CpuTime time = compare_clocks(thread);
   charge_wait(thread, node, time);

@@ -427,6 +427,10 @@ def test_a_hazard_changes_nothing_in_a_plain_build(source, tmp_path):
     assert not warnings_on(newest(work), "damaged")
 
 
+def test_a_stall_at_start_up_leaves_no_second_sampler_behind(work):
+    assert work.tool("record", "--", build(work, "stalled_start.c")).stdout == "1\n"
+
+
 def test_the_wrappers_leave_errors_masks_and_handlers_as_they_are(work):
     app = build(work, "unchanged.c")
     assert work.tool("record", "--", app).stdout == work.run(app).stdout != ""
