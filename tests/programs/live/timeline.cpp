@@ -35,6 +35,8 @@ KEEP void batch(int calls) {
 }
 
 KEEP void steady() {
+  // A kept call seems to start late by the profiler's own work in it, which this must outlast.
+  usleep(30'000);
   for (int round = 0; round < 40; ++round) batch(50);
 }
 
