@@ -37,12 +37,13 @@ FRAME void decode(int rounds) { SPIN(rounds); }
 FRAME void mix(int rounds) { SPIN(rounds); }
 
 // Every 4 ms, which is a whole number of ticks on most kernels. The first calls are not typical.
+// It runs long enough to outweigh its first 30 ms of CPU time, which only ticks can sample.
 FRAME void fixed_rate(void) {
   long long decoding = 0;
   long long mixing = 0;
   for (int call = 0; call < 100; call++) decode(1), mix(1);
   long long next = monotonic_ns();
-  for (int frame = 0; frame < 400; frame++) {
+  for (int frame = 0; frame < 1200; frame++) {
     const long long start = cpu_ns();
     for (int call = 0; call < 400; call++) decode(600);
     const long long middle = cpu_ns();
