@@ -37,7 +37,8 @@ static void heavy(void) {
   shared(300);
   for (int round = 0; round < 50; round++) {
     task_pause();
-    for (int turn = 0; turn < 4000000; turn++) sink = sink * 31 + 2;
+    /* Rounds of one length could keep step with the kernel's tick. */
+    for (int turn = 0; turn < 1000000 * (1 + round % 7); turn++) sink = sink * 31 + 2;
   }
 }
 
